@@ -1,0 +1,1 @@
+"""The workflow controller, on a virtual clock."""

@@ -1,0 +1,1 @@
+"""Kubernetes: quantities, strategic merge, admission, and the kubelet that plays the failures."""

@@ -1,0 +1,1 @@
+"""What results mean: the verdict, findings, what-if, worst case and expectations."""

@@ -1,0 +1,76 @@
+"""Decoded manifests that remember which line each field came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+Path = tuple[str | int, ...]
+
+
+class Span(NamedTuple):
+    """Lines of the user's text, counted from 1. That of a mapping's field starts at its key."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One Kubernetes object, as Go would write it after decoding it. `data` is shared: never change it.
+
+    What was added to make a fragment run, and settings from outside the manifest, have no spans.
+    """
+
+    kind: str  # or `workflowDefaults`, for the controller's setting
+    name: str
+    data: Json
+    spans: Mapping[Path, Span] = field(default_factory=dict, repr=False)
+    lines: Sequence[str] = field(default=(), repr=False)  # the user's whole text
+
+
+class Place(NamedTuple):
+    """Where a field is written, or would be."""
+
+    document: Document
+    path: Path = ()
+
+    def at(self, *keys: str | int) -> "Place":
+        return Place(self.document, self.path + keys)
+
+    @property
+    def value(self) -> Any:
+        """What is written there, or None."""
+        value: Any = self.document.data
+        try:
+            for key in self.path:
+                value = value[key]
+        except (KeyError, IndexError, TypeError):
+            return None
+        return value
+
+    @property
+    def span(self) -> Span | None:
+        """The lines of the field, or of the nearest one around it that is written."""
+        spans = self.document.spans
+        return next((spans[path] for end in range(len(self.path), -1, -1) if (path := self.path[:end]) in spans), None)
+
+    @property
+    def line(self) -> int | None:
+        return span.first if (span := self.span) else None
+
+    def line_with(self, text: str) -> int | None:
+        """The first of the field's lines that holds `text`, or None."""
+        if (span := self.span) is None:
+            return None
+        lines = self.document.lines[span.first - 1 : span.last]
+        return next((number for number, line in enumerate(lines, span.first) if text in line), None)
+
+    @property
+    def origin(self) -> str:
+        """Where a setting is inherited from, in the user's words; empty if it is the template's own."""
+        level = self.path[2:] if self.path[:2] == ("spec", "workflowSpec") else self.path[1:]
+        if level[:1] == ("templates",):
+            return ""
+        block = "templateDefaults" if level[:1] == ("templateDefaults",) else "spec"
+        return f"the controller's workflowDefaults ({block})" if self.document.kind == "workflowDefaults" else block

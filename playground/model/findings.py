@@ -1,0 +1,30 @@
+"""Something that the user should know about their manifest."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.model.document import Json
+from playground.model.scenario import Rule
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A mechanical change that mends a finding."""
+
+    title: str
+    manifest: str  # the whole text after the change
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    line: int | None  # from 1, in the manifest as the user gave it
+    message: str
+    failures: tuple[Rule, ...] | None = None  # failures that show it, if the scripted ones do not
+    fix: Fix | None = None
+
+    def to_dict(self) -> Json:
+        return {"code": self.code, "severity": self.severity, "line": self.line, "message": self.message}

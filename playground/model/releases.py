@@ -1,0 +1,158 @@
+"""The release table: a row per Argo release and a named field per difference.
+
+No version number is compared anywhere else. The defaults are the behaviour of 4.1, and each older row
+lists what differs from the next newer one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+
+from playground.model.dialects import EXPR_3_5, EXPR_3_6, EXPR_3_7, EXPR_4_1, Dialect
+from playground.model.errors import ScenarioError
+
+_LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
+_EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    name: str = "4.1"
+    version: str = "v4.1.2"  # the tag that the recordings were made with
+    released: bool = True
+    series: str = "4.1"  # names the manifest schema and the documentation pages
+    expr: Dialect = EXPR_4_1
+
+    # Tags
+    late_variables: tuple[str, ...] = (*_EARLY_LATE_VARIABLES, "item", *_LAST_RETRY)
+    finds_late_variables_in_syntax_tree: bool = True  # else among the tokens
+    writes_expression_values_as_json: bool = True  # else as Go's %v
+    strict_expression_tags: bool = True  # a syntax error is an error, and a strict pass says "x is missing"
+    waits_for_missing_references: bool = True  # else a missing steps. or tasks. value stays as text
+
+    # Retries
+    binds_last_retry_in_body: bool = True
+    binds_retry_history: bool = False  # lastRetry.exitCodes, .memreqnum and .memrequnit
+    honours_backoff_cap: bool = True
+    saturates_backoff: bool = True  # else a wait past 64-bit nanoseconds wraps around
+    has_longer_transient_list: bool = True
+    pod_name_follows_default_strategy: bool = True
+    waits_for_descendants: bool = True  # `childrenFulfilled`: a finished node with unfinished leaves is walked again
+
+    # Pods
+    names_container_in_message: bool = True
+    init_failure_is_error: bool = True
+    pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
+    timeout_accepts_bare_seconds: bool = True
+
+    # Steps and DAGs
+    step_fault_prefix: str = "failed to resolve references: "
+    loops_have_status: bool = True
+    skipped_nodes_have_outputs: bool = True
+    item_expressions_see_globals: bool = True
+    decodes_string_items: bool = True
+    false_when_empties_with_param: bool = True
+    dag_outputs_keep_retried_items: bool = True
+    verdict_closes_task_groups: bool = True
+    nil_output_expression_fails: bool = True
+    runs_children_of_inline_templates: bool = True
+    target_exit_handlers_run_in_dag: bool = False
+    literal_argument_beats_config_map: bool = True
+    supplied_output_takes_input_default: bool = True
+
+    # Validation
+    placeholder_prefix: str = "__argo__internal__placeholder-"
+    validation_stores_templates: bool = True
+    refuses_outer_input_in_referenced_inline: bool = True
+    resolves_tagged_template_ref: bool = True
+    refuses_input_in_step_name: bool = False
+    full_stop_after_timeout_message: bool = False
+    older_validation_wording: bool = False  # a full stop after the templateRef message, and ". Choose one."
+
+
+_4_1 = Release()
+_4_0 = replace(
+    _4_1,
+    name="4.0",
+    version="v4.0.10",
+    series="4.0",
+    expr=EXPR_3_7,
+    timeout_accepts_bare_seconds=False,
+    refuses_outer_input_in_referenced_inline=False,
+    older_validation_wording=True,
+)
+_3_7 = replace(
+    _4_0,
+    name="3.7",
+    version="v3.7.18",
+    series="3.7",
+    step_fault_prefix="Failed to resolve references: ",
+    refuses_input_in_step_name=True,
+    full_stop_after_timeout_message=True,
+)
+_3_6 = replace(
+    _3_7,
+    name="3.6",
+    version="v3.6.19",
+    series="3.6",
+    expr=EXPR_3_6,
+    finds_late_variables_in_syntax_tree=False,
+    strict_expression_tags=False,
+    waits_for_missing_references=False,
+    binds_last_retry_in_body=False,
+    honours_backoff_cap=False,
+    has_longer_transient_list=False,
+    waits_for_descendants=False,
+    names_container_in_message=False,
+    loops_have_status=False,
+    skipped_nodes_have_outputs=False,
+    decodes_string_items=False,
+    false_when_empties_with_param=False,
+    verdict_closes_task_groups=False,
+    nil_output_expression_fails=False,
+    runs_children_of_inline_templates=False,
+    target_exit_handlers_run_in_dag=True,
+    literal_argument_beats_config_map=False,
+    placeholder_prefix="placeholder-",
+    refuses_input_in_step_name=False,
+)
+_3_5 = replace(
+    _3_6,
+    name="3.5",
+    version="v3.5.15",
+    series="3.5",
+    expr=EXPR_3_5,
+    late_variables=_EARLY_LATE_VARIABLES,
+    writes_expression_values_as_json=False,
+    saturates_backoff=False,
+    pod_name_follows_default_strategy=False,
+    init_failure_is_error=False,
+    pod_template_carries_inputs=True,
+    step_fault_prefix="",
+    item_expressions_see_globals=False,
+    dag_outputs_keep_retried_items=False,
+    supplied_output_takes_input_default=False,
+    validation_stores_templates=False,
+    resolves_tagged_template_ref=False,
+)
+_PROPOSAL = replace(
+    _4_1,
+    name="proposal",
+    released=False,
+    binds_retry_history=True,
+    late_variables=(*_4_1.late_variables, "lastRetry.exitCodes", "lastRetry.memreqnum", "lastRetry.memrequnit"),
+)
+
+RELEASES: Mapping[str, Release] = MappingProxyType(
+    {release.name: release for release in (_3_5, _3_6, _3_7, _4_0, _4_1, _PROPOSAL)}
+)
+"""Oldest first."""
+
+DEFAULT_RELEASE = "4.1"
+"""What a scenario with no `argo` means, for ever."""
+
+
+def find_release(name: str, line: int | None = None) -> Release:
+    if name not in RELEASES:
+        raise ScenarioError(f"There is no Argo release {name!r} here. Choose one of {', '.join(RELEASES)}.", line)
+    return RELEASES[name]

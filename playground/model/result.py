@@ -1,0 +1,117 @@
+"""The result of one run. Names and values follow Argo's `status.nodes`; times are seconds from the start."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from playground.model.document import Json, Place
+from playground.model.findings import Finding
+from playground.model.records import Attempt, PatchUse, Played, Pod, Question, Reason, Strategy, TagUse
+
+
+class Node(NamedTuple):
+    name: str
+    id: str
+    display_name: str
+    type: str  # Pod, Container, Retry, Steps, StepGroup, DAG, TaskGroup, Suspend, Skipped, HTTP or Plugin
+    phase: str
+    message: str
+    exit_code: str | None
+    started_at: int | None
+    finished_at: int | None
+    inputs: Mapping[str, str]
+    outputs: Mapping[str, str]  # output parameters
+    result: str | None
+    pod: Pod | None
+
+    parent: str | None  # the node it is drawn under; None for the entrypoint and the workflow's own hooks
+    is_hook: bool  # a hook or an exit handler
+    # What the selectors of a failure rule match
+    template: str
+    step: str | None
+    item: int | None
+    site: str
+    # Where it is written
+    place: Place | None  # its template
+    call_place: Place | None  # the step, task or hook that called it
+
+    played: Played | None
+    strategy: Strategy | None  # on a Retry node
+    attempt: Attempt | None  # on each attempt under a Retry node
+    reason: Reason | None  # why it was skipped, failed without a pod's fault, or still waits
+    tags: tuple[TagUse, ...]  # the last word on each tag in its template and its call
+    patches: tuple[PatchUse, ...]
+    variables: tuple[Mapping[str, str | None], ...]  # the scopes that its tags saw; later ones win
+
+    def to_dict(self) -> Json:
+        data: Json = {
+            "name": self.name,
+            "type": self.type,
+            "phase": self.phase,
+            "message": self.message,
+            "exitCode": self.exit_code,
+            "startedAt": self.started_at,
+            "finishedAt": self.finished_at,
+            "inputs": dict(self.inputs),
+            "pod": self.pod.to_dict() if self.pod else None,
+            "template": self.template,
+            "parent": self.parent,
+            "reason": self.reason.to_dict() if self.reason else None,
+        }
+        if attempt := self.attempt:
+            seen, decision = attempt.expression_variables, attempt.decision
+            data["attempt"] = {
+                "index": attempt.index,
+                "variables": dict(attempt.body_variables),
+                "expressionVariables": None if seen is None else dict(seen),
+                "decision": decision
+                and {"action": decision.action, "waited": decision.waited, **decision.reason.to_dict()},
+            }
+        return data
+
+
+class Unfinished(NamedTuple):
+    reason: Literal["hangs", "endless", "suspended", "budget", "not-simulated"]
+    message: str
+    line: int | None = None
+    node: str | None = None  # the name of the node that waits, or retries for ever
+    cause: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    argo: str
+    name: str
+    phase: str
+    message: str
+    duration: int  # until the run ended, or until the last thing that happened in it
+    nodes: tuple[Node, ...]  # in order of creation
+    unfinished: Unfinished | None = None
+    reason: Reason | None = None  # for a fault of the workflow as a whole, such as `invalid-spec`
+    questions: tuple[Question, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Node]:
+        return {node.name: node for node in self.nodes}
+
+    @cached_property
+    def children(self) -> Mapping[str | None, list[Node]]:
+        """Nodes by the name of their parent, in order of creation."""
+        children: dict[str | None, list[Node]] = {}
+        for node in self.nodes:
+            children.setdefault(node.parent, []).append(node)
+        return children
+
+    def to_dict(self) -> Json:
+        unfinished = self.unfinished
+        return {
+            "argo": self.argo,
+            "phase": self.phase,
+            "message": self.message,
+            "duration": self.duration,
+            "unfinished": unfinished and {"reason": unfinished.reason, "message": unfinished.message},
+            "nodes": [node.to_dict() for node in self.nodes],
+            "findings": [finding.to_dict() for finding in self.findings],
+        }

@@ -1,0 +1,121 @@
+"""A scenario: what a user saves, links to and checks in. The manifest in it is still only text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground.model.releases import DEFAULT_RELEASE
+
+Kind = Literal["success", "exit", "oom", "evicted", "preempted", "deleted", "init-error", "wait-error"]
+
+DEFAULT_EXIT_CODES: Mapping[Kind, int | None] = {
+    "success": 0,
+    "exit": 1,
+    "oom": 137,
+    "evicted": 137,
+    "preempted": 143,
+    "deleted": None,
+    "init-error": None,
+    "wait-error": 0,
+}
+DEFAULT_DURATION = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one pod ends."""
+
+    kind: Kind
+    exit_code: int | None  # `main`'s; None where Kubernetes reports none
+    duration: int = DEFAULT_DURATION  # seconds
+    message: str | None = None  # None for the kind's own
+    result: str | None = None
+    parameters: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, kind: Kind, duration: int = DEFAULT_DURATION) -> "Outcome":
+        return cls(kind, DEFAULT_EXIT_CODES[kind], duration)
+
+
+SUCCESS = Outcome.of("success")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What happens to the pods that all of its selectors match."""
+
+    template: str | None = None
+    step: str | None = None
+    item: int | None = None
+    site: str | None = None
+    sequence: tuple[Outcome, ...] = ()
+    then: Outcome = SUCCESS
+    needs: Mapping[str, str] = field(default_factory=dict)  # quantities for `memory` and `ephemeral-storage`
+    shared: bool = False
+    resume: int | None = None  # seconds
+    assumed: bool = False  # `then` is a replay's guess at what was never recorded
+
+
+@dataclass(frozen=True)
+class Controller:
+    """What the cluster's operator has set."""
+
+    workflow_defaults: Mapping[str, Any] | None = None
+    transient_error_pattern: str = ""
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One entry of `compare`. A field that is None is inherited."""
+
+    title: str = ""
+    argo: str | None = None
+    manifest: str | None = None
+    parameters: Mapping[str, str] | None = None
+    controller: Controller | None = None
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """An inclusive range, in the words of the file (`8`, `10m`, `4Gi`). A single value is both ends."""
+
+    min: str | None = None
+    max: str | None = None
+
+
+@dataclass(frozen=True)
+class Expect:
+    phase: str | None = None
+    pods: Bounds | None = None
+    duration: Bounds | None = None
+    peak_memory: Bounds | None = None
+    memory: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    findings: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What turns a scenario into an exercise. The scenario's `expect` is the goal of the task. Text is Markdown."""
+
+    question: str = ""
+    choices: tuple[str, ...] = ()
+    answer: int | None = None  # the right choice, counted from 1
+    why: str = ""
+    task: str = ""
+    hint: str = ""
+    solution: Alternative | None = None  # its title says what changed
+
+
+@dataclass(frozen=True)
+class Scenario:
+    manifest: str
+    argo: str = DEFAULT_RELEASE
+    title: str = ""
+    notes: str = ""
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    controller: Controller = Controller()
+    node_memory: str | None = None  # `cluster.nodeMemory`
+    failures: tuple[Rule, ...] = ()
+    compare: tuple[Alternative, ...] = ()
+    expect: Expect | None = None
+    lesson: Lesson | None = None
