@@ -44,6 +44,12 @@ class Release:
     init_failure_is_error: bool = True
     pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
     timeout_accepts_bare_seconds: bool = True
+    inherits_boundary_node_selector: bool = True
+    fails_unstarted_containers: bool = True  # a set's waiting containers fail with the pod
+    lends_pod_metadata_to_templates: bool = True
+    defaults_keep_to_their_type: bool = True
+    docs_version: str = "latest"  # in the address that a failed entrypoint look-up names
+    labels_run_with_its_template: bool = True
 
     # Steps and DAGs
     step_fault_prefix: str = "failed to resolve references: "
@@ -51,7 +57,7 @@ class Release:
     skipped_nodes_have_outputs: bool = True
     item_expressions_see_globals: bool = True
     decodes_string_items: bool = True
-    false_when_empties_with_param: bool = True
+    resolves_when_first: bool = True  # so a false `when` leaves the rest of the step as written
     dag_outputs_keep_retried_items: bool = True
     verdict_closes_task_groups: bool = True
     nil_output_expression_fails: bool = True
@@ -62,10 +68,14 @@ class Release:
 
     # Validation
     placeholder_prefix: str = "__argo__internal__placeholder-"
-    validation_stores_templates: bool = True
+    validates_references_with_stand_ins: bool = True
     refuses_outer_input_in_referenced_inline: bool = True
     resolves_tagged_template_ref: bool = True
     refuses_input_in_step_name: bool = False
+    reserves_container_names: bool = True
+    validation_reads_default_metadata: bool = True
+    exit_handler_may_name_any_global_artifact: bool = True
+    metric_names_allow_colon: bool = False
     full_stop_after_timeout_message: bool = False
     older_validation_wording: bool = False  # a full stop after the templateRef message, and ". Choose one."
 
@@ -80,6 +90,8 @@ _4_0 = replace(
     timeout_accepts_bare_seconds=False,
     refuses_outer_input_in_referenced_inline=False,
     older_validation_wording=True,
+    reserves_container_names=False,
+    labels_run_with_its_template=False,
 )
 _3_7 = replace(
     _4_0,
@@ -107,13 +119,15 @@ _3_6 = replace(
     loops_have_status=False,
     skipped_nodes_have_outputs=False,
     decodes_string_items=False,
-    false_when_empties_with_param=False,
+    resolves_when_first=False,
     verdict_closes_task_groups=False,
     nil_output_expression_fails=False,
     runs_children_of_inline_templates=False,
     target_exit_handlers_run_in_dag=True,
     literal_argument_beats_config_map=False,
     placeholder_prefix="placeholder-",
+    lends_pod_metadata_to_templates=False,
+    validation_reads_default_metadata=False,
     refuses_input_in_step_name=False,
 )
 _3_5 = replace(
@@ -132,8 +146,14 @@ _3_5 = replace(
     item_expressions_see_globals=False,
     dag_outputs_keep_retried_items=False,
     supplied_output_takes_input_default=False,
-    validation_stores_templates=False,
+    validates_references_with_stand_ins=False,
     resolves_tagged_template_ref=False,
+    inherits_boundary_node_selector=False,
+    fails_unstarted_containers=False,
+    docs_version="release-3.5",
+    exit_handler_may_name_any_global_artifact=False,
+    defaults_keep_to_their_type=False,
+    metric_names_allow_colon=True,
 )
 _PROPOSAL = replace(
     _4_1,

@@ -89,6 +89,7 @@ class Result:
     nodes: tuple[Node, ...]  # in order of creation
     unfinished: Unfinished | None = None
     reason: Reason | None = None  # for a fault of the workflow as a whole, such as `invalid-spec`
+    waits: tuple[Reason, ...] = ()  # everything that an unfinished run is waiting for
     questions: tuple[Question, ...] = ()
     findings: tuple[Finding, ...] = ()
 
