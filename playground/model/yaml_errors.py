@@ -17,7 +17,11 @@ _UNQUOTED_TAG = re.compile(r"""(?:^\s*|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}
 _TEMPLATE_LANGUAGES = (
     (_HELM_ACTION, "a Helm value or action", "Paste the output of `helm template`"),
     (re.compile(r"\{%-?\s*+[a-z]+\b|\{#\s"), "a Jinja statement", "Paste the rendered text"),
-    (re.compile(r"%\{~?\s*+(?:if|for|else|end)|\$\{(?:var|local|each|module)\."), "Terraform", "Paste the rendered text"),
+    (
+        re.compile(r"%\{~?\s*+(?:if|for|else|end)|\$\{(?:var|local|each|module)\."),
+        "Terraform",
+        "Paste the rendered text",
+    ),
     (
         re.compile(r"^\s*+local \w+(?:\(.{0,99}\))? = (?:import '|import \"|\{$)"),
         "jsonnet",

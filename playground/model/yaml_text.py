@@ -195,7 +195,9 @@ class _Builder:
         self.characters += anchor.characters
         if self.values >= MAX_VALUES or self.characters > MAX_CHARACTERS:
             limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
-            raise ScenarioError(f"With its aliases written out, the YAML passes the playground's limit of {limits}.", line)
+            raise ScenarioError(
+                f"With its aliases written out, the YAML passes the playground's limit of {limits}.", line
+            )
         if len(self.open) + anchor.depth > MAX_DEPTH + 1:
             raise _too_deep(line)
         self.open[-1].depth = max(self.open[-1].depth, anchor.depth)
@@ -239,7 +241,9 @@ class _Builder:
     def bad_key(self, node: Node) -> ScenarioError:
         line = "".join(self.text.split("\n")[node.line - 1 : node.line])
         cause = yaml_errors.unrendered(line) or yaml_errors.unquoted_tag(line)
-        return ScenarioError(cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line)
+        return ScenarioError(
+            cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line
+        )
 
 
 def _tagged(tag: str, text: str, line: int) -> Scalar:

@@ -1,0 +1,64 @@
+"""The scenario file, format 1."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from playground.model import yaml_text
+from playground.model.errors import ScenarioError
+from playground.model.scenario import Alternative, Rule, Scenario
+from playground.model.yaml_text import Node
+from playground.scenario.file_reading import read_outcome, read_scenario
+from playground.scenario.file_writing import dump, to_data
+from playground.scenario.remarks import LINE_END, short
+
+__all__ = ["dump", "find", "from_data", "manifest_line_offset", "parse_failures", "to_data", "with_alternative"]
+
+_FORMAT_FIELD = re.compile(r"""(?:^ *+|[{,] ?)["']?scenario["']? *+:|^manifest:""", re.MULTILINE)
+_SURELY_A_SCENARIO = re.compile(r"^scenario:", re.MULTILINE)
+_BLOCK_HEADER = re.compile(r"manifest[\"']? *: +(&\S+ +)?\|")
+
+
+def find(text: str) -> Node | None:
+    """The tree of `text` if that is a scenario file, for `read_scenario`. Raises ScenarioError if it is a broken one."""
+    text = text.removeprefix("\ufeff")
+    if not _FORMAT_FIELD.search(text):
+        return None
+    try:
+        documents, duplicates = yaml_text.parse(LINE_END.sub("\n", text))
+    except ScenarioError:
+        if _SURELY_A_SCENARIO.search(text):
+            raise
+        return None
+    node, *others = [document for document in documents if document.value is not None] or [Node(None)]
+    if "scenario" not in node.fields and not {"manifest", "failures"} <= node.fields.keys():
+        return None
+    if others:
+        raise ScenarioError("A scenario file is one YAML document. Indent this under `manifest: |`.", others[0].line)
+    if duplicates:
+        key, earlier, later = duplicates[0]
+        raise ScenarioError(f"`{short(key)}` is already given on line {earlier.line}. Keep one of the two.", later.line)
+    return node
+
+
+def from_data(data: Any) -> Scenario:
+    return read_scenario(Node.of(data))
+
+
+def manifest_line_offset(text: str) -> int:
+    """What to add to a line of the manifest to get the line of `text`; 0 unless it is a block in a scenario file."""
+    node = find(text)
+    line = node.at("manifest").line if node else 0
+    return line if line and _BLOCK_HEADER.search(LINE_END.split(text, line)[line - 1]) else 0
+
+
+def parse_failures(text: str) -> Rule:
+    """One rule for all pods, from outcomes such as `oom,1,oom`."""
+    words = filter(None, map(str.strip, text.split(",")))
+    return Rule(sequence=tuple(read_outcome(Node(word), "outcome") for word in words))
+
+
+def with_alternative(scenario: Scenario, alternative: Alternative) -> Scenario:
+    """The scenario with what the alternative sets."""
+    changes = {name: value for name, value in vars(alternative).items() if value is not None and name != "title"}
+    return replace(scenario, **changes)

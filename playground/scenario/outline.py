@@ -1,0 +1,115 @@
+"""What a manifest holds that can be scripted or set: its templates and its parameters."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from playground.argo.templates import template_type
+from playground.model.document import Document, Place
+from playground.model.submission import Submission
+
+_LOOPS = ("withItems", "withParam", "withSequence")
+
+
+class Template(NamedTuple):
+    name: str  # empty for an inline template, which only its step selects
+    type: str
+    line: int | None
+    steps: tuple[str, ...]  # the steps and tasks that call it
+    looped: bool  # it runs inside a loop, at any level
+    outputs: tuple[str, ...]  # the names of its output parameters
+
+
+class Parameter(NamedTuple):
+    name: str
+    value: str | None  # None if the user has to give one
+    enum: tuple[str, ...]
+    line: int | None
+
+
+class Outline(NamedTuple):
+    templates: tuple[Template, ...]
+    parameters: tuple[Parameter, ...]
+
+
+def outline(submission: Submission) -> Outline:
+    """Every template in the manifest, the main document's first, and the parameters of the run."""
+    documents = sorted(submission.documents, key=lambda document: document is not submission.main)
+    return Outline(_templates(documents), _parameters(submission))
+
+
+def spec_of(document: Document) -> Place:
+    return Place(document, ("spec", "workflowSpec") if document.kind == "CronWorkflow" else ("spec",))
+
+
+def each(place: Place) -> Iterator[Place]:
+    """The items of a list."""
+    return (place.at(index) for index in range(len(place.value or ())))
+
+
+def calls_in(template: Place) -> Iterator[Place]:
+    """The steps and tasks of a template, and of those that are inline in it."""
+    steps = (step for group in each(template.at("steps")) for step in each(group))
+    for call in (*steps, *each(template.at("dag", "tasks"))):
+        yield call
+        if "inline" in call.value:
+            yield from calls_in(call.at("inline"))
+
+
+def _templates(documents: list[Document]) -> tuple[Template, ...]:
+    named: dict[str, Place] = {}  # a failure rule selects by name alone, so one name is one entry
+    callers: dict[str, dict[str, None]] = {}
+    callees: dict[str, list[str]] = {}
+    inline: list[tuple[str, Place]] = []
+    in_loops: list[str] = []
+    for template in (template for document in documents for template in each(spec_of(document).at("templates"))):
+        name = template.value.get("name", "")
+        named.setdefault(name, template)
+        for call in calls_in(template):
+            if "inline" in call.value:
+                inline.append((name, call))
+            callee = call.at("templateRef", "template").value or call.value.get("template", "")
+            callers.setdefault(callee, {})[call.value.get("name", "")] = None
+            callees.setdefault(name, []).append(callee)
+            if callee and _loops(call):
+                in_loops.append(callee)
+    looped = set()
+    while in_loops:
+        looped.add(name := in_loops.pop())
+        in_loops += callees.pop(name, ())
+    return (
+        *(_template(name, place, tuple(callers.get(name, ())), name in looped) for name, place in named.items()),
+        *(
+            _template("", call.at("inline"), (call.value.get("name", ""),), holder in looped or _loops(call))
+            for holder, call in inline
+        ),
+    )
+
+
+def _loops(call: Place) -> bool:
+    return any(key in call.value for key in _LOOPS)
+
+
+def _template(name: str, place: Place, steps: tuple[str, ...], looped: bool) -> Template:
+    outputs = tuple(output["name"] for output in place.at("outputs", "parameters").value or ())
+    return Template(name, template_type(place.value), place.line, steps, looped, outputs)
+
+
+def _parameters(submission: Submission) -> tuple[Parameter, ...]:
+    """The workflow's arguments, strongest first, then the entrypoint's inputs that nothing supplies."""
+    main = spec_of(submission.main)
+    library = main.at("workflowTemplateRef", "name").value
+    sources = [one for one in submission.documents if one.name == library and one.kind.endswith("WorkflowTemplate")]
+    specs = [main, *map(spec_of, [*sources[:1], *filter(None, [submission.workflow_defaults])])]
+    places = [place for spec in specs for place in each(spec.at("arguments", "parameters"))]
+    entrypoint = next((name for spec in specs if (name := spec.at("entrypoint").value)), None)
+    for template in (template for spec in specs for template in each(spec.at("templates"))):
+        if template.value.get("name") == entrypoint:
+            inputs = each(template.at("inputs", "parameters"))
+            places += [place for place in inputs if not {"value", "default", "valueFrom"} & place.value.keys()]
+    parameters: dict[str, Parameter] = {}
+    for place in places:
+        data = place.value
+        known = parameters.get(data["name"])
+        if "valueFrom" not in data and (known is None or (known.value is None and "value" in data)):
+            parameters[data["name"]] = Parameter(data["name"], data.get("value"), (*data.get("enum", ()),), place.line)
+    return tuple(parameters.values())

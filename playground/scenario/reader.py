@@ -1,0 +1,56 @@
+"""Whatever a user gives us, as a Scenario: a scenario file, a link, or pasted text."""
+
+import json
+
+from playground.model import yaml_text
+from playground.model.errors import ScenarioError
+from playground.model.releases import find_release
+from playground.model.scenario import Scenario
+from playground.scenario import decoding, file, links
+from playground.scenario.file_reading import read_scenario
+from playground.scenario.prepare import prepare
+from playground.scenario.remarks import Remarks
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise ScenarioError("This is not text in UTF-8 or UTF-16. If it is a manifest, save it as UTF-8.") from None
+
+
+def read(text: str) -> Scenario:
+    """The scenario in `text`. A manifest is only text here, so one that cannot be decoded is accepted."""
+    yaml_text.check_size(text)
+    if links.is_link(text):
+        return links.decode(text)
+    if node := file.find(text):
+        return read_scenario(node)
+    return Scenario(text)
+
+
+def load(text: str) -> Scenario:
+    """As `read`, but a manifest that cannot be decoded is a ScenarioError too, with its line counted in `text`."""
+    scenario = read(text)
+    try:
+        prepare(scenario)
+    except ScenarioError as error:
+        raise _located(error, text, scenario) from None
+    return scenario
+
+
+def _located(error: ScenarioError, text: str, scenario: Scenario) -> ScenarioError:
+    if scenario.manifest == text:
+        return error
+    node = file.find(text)
+    if node and error.line is None:
+        try:  # the file has the lines that the controller's setting has lost
+            defaults = node.at("controller", "workflowDefaults")
+            decoding.decode(defaults, "workflowDefaults", find_release(scenario.argo), Remarks(text))
+        except ScenarioError as placed:
+            return placed
+    if error.line is not None and (offset := file.manifest_line_offset(text)):
+        return ScenarioError(error.message, error.line + offset)
+    message = error.message if error.line is None else f"On line {error.line} of the manifest: {error.message}"
+    return ScenarioError(message, node.at("manifest").line if node else None)

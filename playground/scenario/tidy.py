@@ -1,0 +1,190 @@
+"""Pasted text made into YAML. Every repair works within a line, so that lines still point into the user's text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from playground.model import yaml_text
+from playground.model.errors import ScenarioError
+from playground.model.yaml_errors import unrendered
+from playground.model.yaml_text import Stream
+from playground.scenario.remarks import Remarks
+
+_BLOCK_HEADER = re.compile(r"([ -]*+)(?:([^\s:#][^:#]*+): ++)?(?:[&!]\S++ ++)?[|>][-+\d]{0,2} *+(?:#.*)?")
+_YAML_BLOCKS = ("podSpecPatch", "workflowDefaults", "config")  # text that is itself YAML
+
+_ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
+_INVISIBLE = "\u200b\ufeff\u2060"
+_SPACES = dict.fromkeys(map(ord, _ODD_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
+_ODD_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_ODD_SPACES}{_INVISIBLE}]")
+_QUOTE_MARK = re.compile(r" {0,3}> ?")
+_FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:([\w+-]++)(?: [^`]*+)?)?")
+_TIGHT_FENCE = re.compile(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
+_FIELD_LINE = re.compile(r"""[\s-]*+(?:["']?[\w./-]++["']?:(?:\s|$)|[{\[])""")
+_PROMPT = re.compile(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
+_HEREDOC_END = re.compile(r"EO[FT] *")
+_DOTS = r"(?:\.{3,}+|…++|\. \. \.|<snip>)"
+_GAP = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
+_GAP_LINE = re.compile(rf" *+(?:- ++)?(?:{_GAP}(?: [^:]*+)?|\.\.)")
+_GAP_VALUE = re.compile(rf"(?<=:) ++{_GAP} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
+_HELM_ESCAPE = re.compile(
+    r"""\{\{-? *+(?:print[f]? ++)?(?:`([^`]*+)`|"((?:[^"\\\n]|\\.)*+)") *+(\| *+s?quote *+)?-?\}\}"""
+)
+_HELM_COMMENT = re.compile(r"\{\{-? ?/\*(?:(?!\*/|\{\{-? ?/\*).)*+\*/ ?-?\}\}", re.DOTALL)
+_JINJA_ESCAPE = re.compile(r"\{%-? *+(?:end)?raw *+-?%\}|\{\{ *+'(\{\{[^'\n]*+|\}\})' *+\}\}")
+_SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+
+
+class Tidied(NamedTuple):
+    stream: Stream
+    has_gaps: bool  # parts were left out with `...`
+
+
+def parse(remarks: Remarks) -> Tidied:
+    """The documents in the text of `remarks`, which is told of each repair. Raises ScenarioError."""
+    lines = list(remarks.lines)
+    lines[0] = lines[0].removeprefix("\ufeff")
+    _mend_spaces(lines, remarks)
+    _drop_quote_marks(lines, remarks)
+    _keep_fenced(lines, remarks)
+    _drop_prompts(lines, remarks)
+    has_gaps = _drop_gaps(lines, remarks)
+    text = _undo_escapes("\n".join(lines), remarks)
+    if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have
+        text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
+    try:
+        return Tidied(yaml_text.parse(text), has_gaps)
+    except ScenarioError:
+        if stream := _with_first_line_indented(text, remarks):
+            return Tidied(stream, has_gaps)
+        raise
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _structure(lines: list[str]) -> Iterator[int]:
+    """The indices of the lines that are YAML, and not the text of a block scalar such as a script."""
+    deeper_than = None
+    for index, line in enumerate(lines):
+        if deeper_than is not None and (not line.strip() or _indent(line) > deeper_than):
+            continue
+        deeper_than = None
+        yield index
+        if (header := _BLOCK_HEADER.fullmatch(line)) and header[2] not in _YAML_BLOCKS:
+            deeper_than = len(header[1]) if header[2] else len(header[1]) - 2
+
+
+def _mend_spaces(lines: list[str], remarks: Remarks) -> None:
+    if remarks.text.isascii():
+        return
+    if first := next((index + 1 for index in _structure(lines) if _ODD_LAYOUT.match(lines[index])), None):
+        lines[:] = [line.translate(_SPACES) for line in lines]
+        remarks.assume(first, "No-break and other special spaces, as web pages have them, were read as plain spaces.")
+
+
+def _drop_quote_marks(lines: list[str], remarks: Remarks) -> None:
+    if any(lines) and all(_QUOTE_MARK.match(line) for line in lines if line):
+        lines[:] = [line.partition(">")[2].removeprefix(" ") for line in lines]
+        remarks.assume(1, "The `>` that quotes each line was passed over.")
+
+
+def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
+    """Blank all but the code blocks that hold YAML, each of which becomes a document."""
+    if "```" not in remarks.text and "~~~" not in remarks.text:
+        return
+    fences = [index for index in _structure(lines) if _FENCE.fullmatch(lines[index])]
+    tight = [index for index in _structure(lines) if lines[index].count("```") == 1]
+    if not fences and not (len(tight) > 1 and all(_TIGHT_FENCE.search(lines[index]) for index in tight)):
+        return
+    fences = sorted({*fences, *tight})
+    if len(fences) == 1 and not any(_FIELD_LINE.match(line) for line in lines[fences[0] :]):
+        fences.insert(0, -1)  # only the closing fence was copied
+    kept = [""] * len(lines)
+    for start, end in zip(fences[::2], [*fences[1::2], len(lines)], strict=False):
+        opening = _FENCE.fullmatch(lines[start])
+        first = "" if opening or start < 0 else lines[start].partition("```")[2]
+        block = [first, *lines[start + 1 : end], *(line.partition("```")[0] for line in lines[end : end + 1])]
+        lead = next((line for line in block if line.strip(" .…-") and not _is_aside(line)), "")
+        if _FIELD_LINE.match(lead) or "{{" in lead or (opening and opening[1] in ("yaml", "yml")):
+            block[0] = block[0] or "---"
+            kept[max(start, 0) : end + 1] = block[start < 0 :]
+    lines[:] = kept
+    remarks.assume(max(fences[0], 0) + 1, "Only the YAML inside the code fences was read.")
+
+
+def _is_aside(line: str) -> bool:
+    return line.lstrip().startswith("#") or bool(_PROMPT.fullmatch(line))
+
+
+def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
+    """A shell command ends the output of the one before it."""
+    prompts = [index for index, line in enumerate(lines) if line[:1] not in " #" and _PROMPT.fullmatch(line)]
+    for index in prompts:
+        lines[index] = "---"
+    if prompts:
+        lines[:] = ["" if _HEREDOC_END.fullmatch(line) else line for line in lines]
+        remarks.assume(prompts[0] + 1, "The shell command was passed over.")
+
+
+def _drop_gaps(lines: list[str], remarks: Remarks) -> bool:
+    if not any(mark in remarks.text for mark in ("..", "…", ". . .", "<snip>")):
+        return False
+    gaps = []
+    written = [index for index in _structure(lines) if lines[index].strip() and lines[index].lstrip()[0] != "#"]
+    for index, following in zip(written, [*written[1:], None], strict=False):
+        line, after = lines[index], "---" if following is None else lines[following]
+        if line.rstrip() == "..." and after.startswith(("---", "apiVersion:")):  # YAML's own end of a document
+            lines[index] = "---"
+            continue
+        lines[index] = "" if _GAP_LINE.fullmatch(line.rstrip()) else _GAP_VALUE.sub("", line)
+        if lines[index] != line:
+            gaps.append(index + 1)
+            if not lines[index] and line.lstrip().startswith("- ") and _indent(after) == _indent(line) + 2:
+                lines[index] = line[: _indent(line) + 1]  # the item goes on below
+    if gaps:
+        remarks.assume(gaps[0], "`...` was taken for parts that are left out, here and wherever else it stands.")
+    return bool(gaps)
+
+
+def _undo_escapes(text: str, remarks: Remarks) -> str:
+    """Write what Helm or Jinja would, where that takes no values."""
+    for pattern, render, message in (
+        (_HELM_COMMENT, lambda match: "\n" * match[0].count("\n"), "Helm's comments were passed over."),
+        (_HELM_ESCAPE, _helm_literal, "Helm's escapes around Argo's tags were undone, as `helm template` would."),
+        (_JINJA_ESCAPE, lambda match: match[1] or "", "Jinja's escapes around Argo's tags were undone."),
+    ):
+        if first := next((match for match in pattern.finditer(text) if render(match) != match[0]), None):
+            remarks.assume(text.count("\n", 0, first.start()) + 1, message)
+            text = pattern.sub(render, text)
+    return text
+
+
+def _helm_literal(match: re.Match[str]) -> str:
+    literal = match[1] if match[2] is None else re.sub(r'\\(["\\])', r"\1", match[2])
+    if "{{" not in literal and "}}" not in literal:  # some other Go template, such as one for kubectl
+        return match[0]
+    return json.dumps(literal, ensure_ascii=False) + "\n" * literal.count("\n") if match[3] else literal
+
+
+def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:
+    """A selection that starts at the first word leaves that line's indentation behind."""
+    lines = text.split("\n")
+    written = [index for index, line in enumerate(lines) if line.strip(" -") and not _is_aside(line)]
+    if len(written) < 2 or len(text) > 100_000 or unrendered(text):
+        return None
+    first, least = written[0], min(_indent(lines[index]) for index in written[1:])
+    line = lines[first].lstrip(" ")
+    if least <= _indent(lines[first]):
+        return None
+    for indent in (least - 2, least, least - 4) if line.startswith("- ") else (least,):
+        lines[first] = " " * indent + line
+        try:
+            stream = yaml_text.parse("\n".join(lines))
+        except ScenarioError:
+            continue
+        remarks.assume(first + 1, "The first line was indented to fit the rest.")
+        return stream
+    return None
