@@ -74,7 +74,8 @@ def _containers(
         return {}
     if (main := status.main) is None:
         # Kubernetes reports the containers behind a failed init container as waiting.
-        return dict.fromkeys(names, ("Failed", "Pod Failed whilst container running"))
+        waiting = ("Failed", "Pod Failed whilst container running")
+        return dict.fromkeys(names, waiting if release.fails_unstarted_containers else ("Pending", ""))
     states = dict.fromkeys(names, ("Succeeded", ""))
     if names and main.exit_code:
         phase = "Error" if main.exit_code == EXECUTOR_FAULT else "Failed"

@@ -6,6 +6,7 @@ differ at the edges: only the first can keep the user's spelling, and each overf
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -66,8 +67,18 @@ def stored(text: str) -> Quantity:
     """A container's request or limit as the API server keeps it: rounded up to a thousandth."""
     sent = parse(parse(text).canonical)
     nanos = _shift(sent.nanos, -6) * 10**6
-    family, _ = _read_suffix(sent.canonical.lstrip("+-0123456789."))
+    return Quantity(sent.canonical if nanos == sent.nanos else _write(nanos, _family(sent)), _shift(nanos, -9), nanos)
+
+
+def total(parts: Sequence[Quantity]) -> Quantity:
+    """The sum, in the family of the first part that is not zero."""
+    nanos = sum(part.nanos for part in parts)
+    family: _Family = next((_family(part) for part in parts if part.nanos), "decimal")
     return Quantity(_write(nanos, family), _shift(nanos, -9), nanos)
+
+
+def _family(quantity: Quantity) -> _Family:
+    return _read_suffix(quantity.canonical.lstrip("+-0123456789."))[0]
 
 
 def _read_suffix(suffix: str) -> tuple[_Family, int]:
