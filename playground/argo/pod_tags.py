@@ -34,7 +34,7 @@ class PodTags(NamedTuple):
     def in_fields(self, fields: Json) -> Json:
         try:
             # As in a real pod, the text ends in `}}`, which closes any stray `{{`.
-            replaced: Json = json.loads(self._replace(go_json.marshal({"pod": fields}, False), self.variables))["pod"]
+            replaced: Json = json.loads(self._pass(go_json.marshal({"pod": fields}, False), self.variables))["pod"]
         except ArgoError as error:
             raise self._broken(error) from None
         return replaced
@@ -43,9 +43,7 @@ class PodTags(NamedTuple):
         """First without the inputs and then with them, so a tag that a global brings in is replaced in turn."""
         without_inputs = {name: value for name, value in self.variables.items() if not name.startswith("inputs.")}
         try:
-            replaced: str = json.loads(
-                self._replace(self._replace(go_json.marshal(text), without_inputs), self.variables)
-            )
+            replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), self.variables))
         except ArgoError as error:
             message = "Failed to substitute the PodSpecPatch variables"
             raise PodError(message, "tag-broken", error.message, field="podSpecPatch", level=level) from None
@@ -67,7 +65,7 @@ class PodTags(NamedTuple):
         carried: Json = json.loads(inner)
         return carried
 
-    def _replace(self, text: str, variables: Mapping[str, str | None]) -> str:
+    def _pass(self, text: str, variables: Mapping[str, str | None]) -> str:
         """A tag that is left again keeps the reason it was first left for, when more was in scope."""
         uses: dict[str, TagUse] = {}
         text = tags.replace(text, variables, self.release, now=self.now, log=uses)

@@ -58,7 +58,8 @@ def parse(text: str) -> Quantity:
     if not (whole or fraction):
         raise ArgoError("unable to parse numeric part of quantity")
     if family == "binary" and abs(nanos) > (_INT64 - 1) * _NANO:
-        nanos = (_INT64 - 1) * _NANO * (1 if nanos > 0 else -1)
+        value = (_INT64 - 1) * (1 if nanos > 0 else -1)
+        return Quantity(str(value), value, value * _NANO)
     return Quantity(_write(nanos, family), _long_value(nanos), nanos)
 
 
@@ -72,6 +73,8 @@ def stored(text: str) -> Quantity:
 
 def total(parts: Sequence[Quantity]) -> Quantity:
     """The sum, in the family of the first part that is not zero."""
+    if len(parts) == 1:
+        return parts[0]
     nanos = sum(part.nanos for part in parts)
     family: _Family = next((_family(part) for part in parts if part.nanos), "decimal")
     return Quantity(_write(nanos, family), _shift(nanos, -9), nanos)

@@ -4,7 +4,8 @@ They cover what a workflow's tags and patches tend to get wrong: names, images, 
 the deadline. Probes, ports, affinity, security settings and the sources of volumes are taken to be right.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from playground.cluster import names
 from playground.cluster.quantity import Quantity
@@ -15,6 +16,7 @@ from playground.model.document import Json
 _MAX_DEADLINE = 2**31 - 1
 _CONTAINER_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 _POD_RESOURCES = ("cpu", "memory")
+_STANDARD_RESOURCE = re.compile(r"(requests\.|limits\.)?(cpu|memory|ephemeral-storage)|storage|pods|hugepages-.*")
 
 
 def metadata_faults(name: str, labels: Mapping[str, str]) -> list[str]:
@@ -39,7 +41,7 @@ def spec_faults(spec: Json, resources: Mapping[str, Sequence[Resources]], total:
         for index, container in enumerate(spec.get(field, ())):
             path, name = f"spec.{field}[{index}]", container.get("name", "")
             yield from _container_faults(path, container, volumes)
-            yield from _resource_faults(f"{path}.resources", stored[index])
+            yield from _resource_faults(f"{path}.resources", stored[index], _container_resource_name_faults)
             yield from _claim_faults(f"{path}.resources", container.get("resources", {}), claims)
             if name in seen:
                 yield f"{path}.name: Duplicate value: {quote(name)}"
@@ -107,10 +109,14 @@ def _mount_faults(path: str, mounts: Iterable[Json], volumes: Collection[str]) -
         taken.add(directory)
 
 
-def _resource_faults(path: str, resources: Resources) -> Iterator[str]:
+def _resource_faults(
+    path: str, resources: Resources, name_faults: Callable[[str, str], Iterable[str]]
+) -> Iterator[str]:
     for name, limit in resources.limits.items():
+        yield from name_faults(f"{path}.limits[{name}]", name)
         yield from _amount_faults(f"{path}.limits[{name}]", name, limit)
     for name, request in resources.requests.items():
+        yield from name_faults(f"{path}.requests[{name}]", name)
         yield from _amount_faults(f"{path}.requests[{name}]", name, request)
         is_exact = _is_extended(name) or name.startswith("hugepages-")
         if name not in resources.limits:
@@ -123,16 +129,28 @@ def _resource_faults(path: str, resources: Resources) -> Iterator[str]:
             )
 
 
+def _container_resource_name_faults(path: str, name: str) -> Iterator[str]:
+    yield from _resource_name_faults(path, name)
+    if "/" not in name and name not in _CONTAINER_RESOURCES and not name.startswith("hugepages-"):
+        yield from _invalid(path, name, ["must be a standard resource for containers"])
+    elif "/" in name and "kubernetes.io/" not in name and not _is_extended(name):
+        yield from _invalid(path, name, ["doesn't follow extended resource name standard"])
+
+
+def _pod_resource_name_faults(path: str, name: str) -> Iterable[str]:
+    if (faults := _resource_name_faults(path, name)) or name.startswith("hugepages-"):
+        return faults
+    return _unsupported(path, name, "cpu", "hugepages-", "memory")
+
+
+def _resource_name_faults(path: str, name: str) -> list[str]:
+    faults = names.qualified_name_faults(name)
+    if not faults and "/" not in name and not _STANDARD_RESOURCE.fullmatch(name):
+        faults = ("must be a standard resource type or fully qualified",)
+    return _invalid(path, name, faults)
+
+
 def _amount_faults(path: str, name: str, amount: Quantity) -> Iterator[str]:
-    faults = list(names.qualified_name_faults(name))
-    if "/" in name:
-        if "kubernetes.io/" not in name and not _is_extended(name):
-            faults.append("doesn't follow extended resource name standard")
-    elif name not in _CONTAINER_RESOURCES and not name.startswith("hugepages-"):
-        if not faults and name != "storage":
-            faults.append("must be a standard resource type or fully qualified")
-        faults.append("must be a standard resource for containers")
-    yield from _invalid(path, name, faults)
     if amount.nanos < 0:
         yield from _invalid(path, amount.canonical, ["must be greater than or equal to 0"])
     if _is_extended(name) and amount.nanos % 10**9:
@@ -161,11 +179,7 @@ def _pod_resource_faults(written: Json, containers: Sequence[Resources], total: 
     limits = amounts(written.get("limits"))
     implied = {name: amount for name, amount in {**limits, **total.requests}.items() if name in _POD_RESOURCES}
     requests: Amounts = (implied if limits else {}) | amounts(written.get("requests"))
-    for side, given in (("limits", limits), ("requests", requests)):
-        for name in given:
-            if name not in _POD_RESOURCES and not name.startswith("hugepages-"):
-                yield from _unsupported(f"spec.resources.{side}[{name}]", name, "cpu", "hugepages-", "memory")
-    yield from _resource_faults("spec.resources", Resources(requests, limits))
+    yield from _resource_faults("spec.resources", Resources(requests, limits), _pod_resource_name_faults)
     for name, needed in total.requests.items():
         if name in requests and requests[name].nanos < needed.nanos:
             rule = f"must be greater than or equal to aggregate container requests of {needed.canonical}"

@@ -15,15 +15,16 @@ def should_execute(text: str) -> bool:
     if not text:
         return True
     try:
-        tokens = lexer.read(text)
-        tree = parser.parse(tokens)
+        tokens = parser.checked(lexer.read(text))
+        parser.parse(tokens)
     except ArgoError as error:
         hint = _HINT if "Invalid token" in error.message else ""
         raise ArgoError(f"Invalid 'when' expression '{text}': {error.message}{hint}") from None
 
-    # Argo turns the words into strings and has govaluate check them again, which finds `!word` and bad patterns.
+    # Argo turns the words into strings and has govaluate read them again, which finds `!word` and bad patterns.
+    tokens = [lexer.Token("STRING", token.value) if token.kind == "VARIABLE" else token for token in tokens]
     try:
-        parser.check([token._replace(kind="STRING") if token.kind == "VARIABLE" else token for token in tokens])
+        tree = parser.parse(parser.checked(tokens))
     except ArgoError as error:
         raise ArgoError(f"Failed to parse 'when' expression '{text}': {error.message}") from None
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from playground.lang import regex
+from playground.lang.expr import go_math
 from playground.lang.go_format import format_value
 from playground.lang.go_values import truncate
-from playground.lang.when.parser import Access, Literal, Node, Prefixed
+from playground.lang.when.parser import Access, Literal, Node, Pattern, Prefixed
 from playground.model.errors import ArgoError
 
 _MODIFIER = "the modifier '{}', it is not a number"
@@ -59,14 +60,14 @@ def _apply(symbol: str, left: Any, operand: Node) -> Any:
             _require(list, _COMPARATOR, symbol, right)
             return any(_equal(left, item) for item in right)
         case "=~" | "!~":
-            _require(str, _COMPARATOR, symbol, left, right)
+            _require(str, _COMPARATOR, symbol, left, str(right) if isinstance(right, Pattern) else right)
             return _matches(left, right) == (symbol == "=~")
         case "<" | "<=" | ">" | ">=":
             if type(left) is not type(right) or type(left) not in (float, str):
                 raise _misuse(left, _COMPARATOR, symbol)
             return _ORDERINGS[symbol](left, right)
         case "+":
-            if isinstance(left, str) or isinstance(right, str):
+            if str in (type(left), type(right)):
                 return format_value(left) + format_value(right)
             if not (isinstance(left, float) and isinstance(right, float)):
                 raise _misuse(left, _MODIFIER, symbol)
@@ -97,21 +98,8 @@ def _matches(text: str, pattern: str) -> bool:
         raise ArgoError(f"Unable to compile regexp pattern '{pattern}': {error.message}") from None
 
 
-def _divide(left: float, right: float) -> float:
-    return left / right if right else left * math.copysign(math.inf, right)
-
-
 def _remainder(left: float, right: float) -> float:
     return math.fmod(left, right) if right and math.isfinite(left) else math.nan
-
-
-def _power(base: float, exponent: float) -> float:
-    try:
-        return math.pow(base, exponent)
-    except (OverflowError, ValueError):
-        if base < 0 and not exponent.is_integer():
-            return math.nan
-        return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
 
 
 def _unsigned(number: float) -> int:
@@ -129,9 +117,9 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": _divide,
+    "/": go_math.divide,
     "%": _remainder,
-    "**": _power,
+    "**": go_math.power,
     "&": lambda left, right: truncate(left) & truncate(right),
     "|": lambda left, right: truncate(left) | truncate(right),
     "^": lambda left, right: truncate(left) ^ truncate(right),

@@ -23,7 +23,12 @@ _LEVELS = (
     ("**",),
 )
 _PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols}
+_MATCHERS = (Token("COMPARATOR", "=~"), Token("COMPARATOR", "!~"))
 _BINARY_KINDS = ("SEPARATOR", "TERNARY", "LOGICALOP", "COMPARATOR", "MODIFIER")
+
+
+class Pattern(str):
+    """A regular expression, which is no longer a string to the other operators."""
 
 
 class Literal(NamedTuple):
@@ -56,11 +61,11 @@ _NOTHING = Literal(None)
 
 def parse(tokens: list[Token]) -> Node:
     """Like govaluate, this stops without complaint at the first token that cannot continue the expression."""
-    check(tokens)
     return _Parser(tokens).expression(0)
 
 
-def check(tokens: list[Token]) -> None:
+def checked(tokens: list[Token]) -> list[Token]:
+    """The tokens, with each string that follows `=~` or `!~` turned into a pattern. Raises ArgoError."""
     kinds = [token.kind for token in tokens]
     if kinds.count("CLAUSE") != kinds.count("CLAUSE_CLOSE"):
         raise ArgoError("Unbalanced parenthesis")
@@ -72,9 +77,14 @@ def check(tokens: list[Token]) -> None:
             raise ArgoError(f"Cannot transition token types from {_describe(before)} to {_describe(token)}")
     if not tokens or "COMPARATOR" not in FOLLOWERS[kinds[-1]]:
         raise ArgoError("Unexpected end of expression")
-    for before, token in pairs:
-        if before.kind == "COMPARATOR" and before.value in ("=~", "!~") and token.kind == "STRING":
-            regex.check(token.value)
+    return [_as_pattern(token) if before in _MATCHERS else token for before, token in pairs]
+
+
+def _as_pattern(token: Token) -> Token:
+    if token.kind != "STRING":
+        return token
+    regex.check(token.value)
+    return Token("PATTERN", Pattern(token.value))
 
 
 def _describe(token: Token) -> str:
