@@ -4,37 +4,53 @@ The cause is read from the text at the place where the parser stopped, since lib
 """
 
 import re
+from typing import NamedTuple
 
 import yaml
 
 from playground.model.errors import ScenarioError
 
-_HELM_ACTION = re.compile(
-    r"\{\{-?\s*+(?:/\*|\$?\.(?:Values|Release|Chart|Capabilities|Files|Template)\b"
-    r"|(?:if|else|end|range|with|define|include|template|tpl|toYaml|required|printf|default|quote)(?=[\s}])|\$\w)"
+_UNQUOTED_TAG = re.compile(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
+
+_HELM = "This is a Helm value or action that has not been rendered. Paste the output of `helm template`"
+_JINJA = "This is Jinja that has not been rendered. Paste the rendered text"
+_TERRAFORM = "This is a Terraform or shell variable that has not been rendered. Paste the rendered text"
+_JSONNET = "This is jsonnet that has not been rendered. Paste the output of `jsonnet`"
+# What no finished manifest holds, even in quotes; then what is suspect only where something else is wrong.
+_PLACEHOLDERS = (
+    (re.compile(r"""\{\{[^{}\n]{0,80}?(?:(?<![\w)\]])\.(?:Values|Release|Chart)\.|\binclude ")"""), _HELM),
+    (re.compile(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
+    (re.compile(r"%\{~? *+(?:if|for|else|endif|endfor)\b|\$\{(?:var|local|each|module)\."), _TERRAFORM),
 )
-_UNQUOTED_TAG = re.compile(r"""(?:^\s*|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
-_TEMPLATE_LANGUAGES = (
-    (_HELM_ACTION, "a Helm value or action", "Paste the output of `helm template`"),
-    (re.compile(r"\{%-?\s*+[a-z]+\b|\{#\s"), "a Jinja statement", "Paste the rendered text"),
-    (
-        re.compile(r"%\{~?\s*+(?:if|for|else|end)|\$\{(?:var|local|each|module)\."),
-        "Terraform",
-        "Paste the rendered text",
-    ),
-    (
-        re.compile(r"^\s*+local \w+(?:\(.{0,99}\))? = (?:import '|import \"|\{$)"),
-        "jsonnet",
-        "Paste the output of `jsonnet`",
-    ),
+_WHOLE_VARIABLE = (re.compile(r"^\$\{\w++\}$"), _TERRAFORM)
+_SUSPECTS = (
+    (re.compile(r"\{\{(?:-\s|\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|tpl|toYaml)[\s}]))"), _HELM),
+    (re.compile(r"\{%|\{#\s"), _JINJA),
+    (re.compile(r"\$\{\w++\}"), _TERRAFORM),
+    (re.compile(r"^\s*+local \w++.{0,99}? = "), _JSONNET),
 )
+
+
+class Placeholder(NamedTuple):
+    text: str
+    cause: str
+
+
+def placeholder(value: str, needs_literal: bool) -> Placeholder | None:
+    """What some template language has left in a value. `needs_literal`: no shell will ever read the value."""
+    return _find(value, (*_PLACEHOLDERS, _WHOLE_VARIABLE) if needs_literal else _PLACEHOLDERS)
 
 
 def unrendered(line: str) -> str | None:
-    """What to say of a line that is still in some template language, or None."""
-    for pattern, what, way_out in _TEMPLATE_LANGUAGES:
-        if pattern.search(line):
-            return f"This is {what} that has not been rendered. {way_out}, or write the value in its place."
+    """What to say of a faulty line if it is still in some template language."""
+    found = _find(line, _PLACEHOLDERS + _SUSPECTS)
+    return found.cause if found else None
+
+
+def _find(text: str, patterns: tuple[tuple[re.Pattern[str], str], ...]) -> Placeholder | None:
+    for pattern, cause in patterns:
+        if match := pattern.search(text):
+            return Placeholder(match[0], f"{cause}, or write the value in its place.")
     return None
 
 

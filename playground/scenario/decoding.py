@@ -10,7 +10,7 @@ from playground.cluster import quantity
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.releases import Release
-from playground.model.yaml_errors import unrendered
+from playground.model.yaml_errors import placeholder, unrendered
 from playground.model.yaml_text import Node
 from playground.scenario import stray_fields
 from playground.scenario.remarks import Remarks, describe, short
@@ -99,6 +99,8 @@ class _Decoder:
         value = node.value
         if isinstance(value, str):
             self.check_quotes(node, path)
+            if "{" in value:
+                self.check_rendered(node, path)
             return value
         if value is None:
             return ""
@@ -135,6 +137,16 @@ class _Decoder:
             fix = self.remarks.edit("Put it in quotes", node.line, pattern, f'"{node.source}"')
             self.remarks.add("value-misread", "note", node.line, message, fix)
         return text
+
+    def check_rendered(self, node: Node, path: Path) -> None:
+        """A placeholder that YAML let through stops us only where it decides the retries. A script may mean it."""
+        is_decisive = "retryStrategy" in path or path[-1] == "podSpecPatch"
+        if (is_decisive or "\n" not in node.value) and (found := placeholder(node.value, is_decisive)):
+            written = (number for number in range(node.line, node.last + 1) if found.text in self.remarks.line(number))
+            line = next(written, node.line) or None
+            if is_decisive:
+                raise ScenarioError(found.cause, line)
+            self.remarks.add("unrendered-template", "warning", line, f"{found.cause} Here it stays as text.")
 
     def check_quotes(self, node: Node, path: Path) -> None:
         if node.source and (match := _CURLY_QUOTED.fullmatch(node.source)) and path[-1] != "description":

@@ -20,7 +20,7 @@ _BLOCK_HEADER = re.compile(r"manifest[\"']? *: +(&\S+ +)?\|")
 
 
 def find(text: str) -> Node | None:
-    """The tree of `text` if that is a scenario file, for `read_scenario`. Raises ScenarioError if it is a broken one."""
+    """The tree of `text` if that is a scenario file. Raises ScenarioError if it is a broken one."""
     text = text.removeprefix("\ufeff")
     if not _FORMAT_FIELD.search(text):
         return None

@@ -1,15 +1,15 @@
-"""The documents of a manifest, decoded for one release, and which of them runs."""
+"""The documents of a manifest, decoded for one release."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
-from playground.model import yaml_text
 from playground.model.document import Document
-from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.releases import Release
-from playground.scenario import decoding, tidy
-from playground.scenario.remarks import Remarks
+from playground.scenario.decoding import decode
+from playground.scenario.survey import survey
+
+_LARGE = 50_000  # characters
 
 
 class Manifest(NamedTuple):
@@ -19,15 +19,20 @@ class Manifest(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-@lru_cache(maxsize=16)
 def read_manifest(text: str, release: Release) -> Manifest:
-    yaml_text.check_size(text)
-    remarks = Remarks(text)
-    nodes = tidy.parse(remarks).stream.documents
-    documents = [decoding.decode(n, k, release, remarks) for n in nodes if (k := n.at("kind").value) in decoding.KINDS]
-    runnable = [d for d in documents if d.kind == "Workflow"] or [
-        d for d in documents if "entrypoint" in d.data.get("spec", {}) or d.kind == "CronWorkflow"
-    ]
-    if not runnable:
-        raise ScenarioError("There is no workflow in this text.")
-    return Manifest(runnable[0], tuple(documents), None, remarks.findings())
+    """Raises ScenarioError. Many small manifests are remembered, and few large ones."""
+    return (_read_large if len(text) > _LARGE else _read_small)(text, release)
+
+
+def _read(text: str, release: Release) -> Manifest:
+    found = survey(text)
+    remarks = found.remarks.copy()
+    decoded = [decode(one.node, one.kind, release, remarks) for one in found.objects]
+    main = next(document for document, one in zip(decoded, found.objects, strict=True) if one is found.main)
+    defaults = next((document for document in decoded if document.kind == "workflowDefaults"), None)
+    documents = tuple(document for document in decoded if document.kind != "workflowDefaults")
+    return Manifest(main, documents, defaults, remarks.findings())
+
+
+_read_small = lru_cache(maxsize=32)(_read)
+_read_large = lru_cache(maxsize=2)(_read)

@@ -6,7 +6,7 @@ from playground.model import yaml_text
 from playground.model.errors import ScenarioError
 from playground.model.releases import find_release
 from playground.model.scenario import Scenario
-from playground.scenario import decoding, file, links
+from playground.scenario import decoding, file, links, replay
 from playground.scenario.file_reading import read_scenario
 from playground.scenario.prepare import prepare
 from playground.scenario.remarks import Remarks
@@ -27,7 +27,7 @@ def read(text: str) -> Scenario:
         return links.decode(text)
     if node := file.find(text):
         return read_scenario(node)
-    return Scenario(text)
+    return replay.as_scenario(text)
 
 
 def load(text: str) -> Scenario:

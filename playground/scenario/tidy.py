@@ -23,6 +23,7 @@ _FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:([\w+-]++)(?: [^`]*+)?)?")
 _TIGHT_FENCE = re.compile(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
 _FIELD_LINE = re.compile(r"""[\s-]*+(?:["']?[\w./-]++["']?:(?:\s|$)|[{\[])""")
 _PROMPT = re.compile(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
+_SENTENCE = re.compile(r"[A-Z][^\s:]*+(?: [^:]*+(?::.*)?)?(?<![\"'])")
 _HEREDOC_END = re.compile(r"EO[FT] *")
 _DOTS = r"(?:\.{3,}+|…++|\. \. \.|<snip>)"
 _GAP = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
@@ -38,6 +39,7 @@ _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", 
 
 class Tidied(NamedTuple):
     stream: Stream
+    lines: list[str]  # as they were parsed
     has_gaps: bool  # parts were left out with `...`
 
 
@@ -49,15 +51,16 @@ def parse(remarks: Remarks) -> Tidied:
     _drop_quote_marks(lines, remarks)
     _keep_fenced(lines, remarks)
     _drop_prompts(lines, remarks)
+    _drop_prose(lines, remarks)
     has_gaps = _drop_gaps(lines, remarks)
     text = _undo_escapes("\n".join(lines), remarks)
     if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have
         text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
     try:
-        return Tidied(yaml_text.parse(text), has_gaps)
+        return Tidied(yaml_text.parse(text), text.split("\n"), has_gaps)
     except ScenarioError:
         if stream := _with_first_line_indented(text, remarks):
-            return Tidied(stream, has_gaps)
+            return Tidied(stream, text.split("\n"), has_gaps)
         raise
 
 
@@ -127,6 +130,17 @@ def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
     if prompts:
         lines[:] = ["" if _HEREDOC_END.fullmatch(line) else line for line in lines]
         remarks.assume(prompts[0] + 1, "The shell command was passed over.")
+
+
+def _drop_prose(lines: list[str], remarks: Remarks) -> None:
+    """Sentences above and below the YAML, as in a message with no code fences."""
+    for indices in (range(len(lines)), reversed(range(len(lines)))):
+        for index in indices:
+            if _SENTENCE.fullmatch(lines[index]):
+                lines[index] = ""
+                remarks.assume(index + 1, "This line was taken for a sentence, and passed over.")
+            elif lines[index].strip():
+                break
 
 
 def _drop_gaps(lines: list[str], remarks: Remarks) -> bool:

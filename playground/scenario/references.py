@@ -1,0 +1,154 @@
+"""A walk over the templates that a run can reach, as they are written, to find those that are not there."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from playground.model.document import Json
+from playground.model.yaml_text import Node
+
+Library = tuple[str, str]  # kind and name
+
+STAND_IN_LIST = '["a", "b"]'
+_OUTPUT = re.compile(
+    r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)"""
+)
+
+
+class Object(NamedTuple):
+    """A Kubernetes object that a run reads."""
+
+    kind: str
+    node: Node
+
+    @property
+    def name(self) -> str:
+        return text(self.node.at("metadata", "name"))
+
+    @property
+    def spec(self) -> Node:
+        return self.node.at("spec", "workflowSpec") if self.kind == "CronWorkflow" else self.node.at("spec")
+
+
+class Missing(NamedTuple):
+    """A template that is called and not there."""
+
+    library: Library | None  # None for one of the workflow's own
+    name: str
+    line: int  # of the first call
+    callers: list[str]  # the steps and tasks that call it
+
+
+def text(node: Node) -> str:
+    return node.value if isinstance(node.value, str) else ""
+
+
+def library_of(reference: Node) -> Library:
+    kind = "ClusterWorkflowTemplate" if reference.at("clusterScope").value is True else "WorkflowTemplate"
+    return kind, text(reference.at("name"))
+
+
+def calls(template: Node) -> list[Node]:
+    """A template's own steps or tasks."""
+    steps = [step for group in template.at("steps").items for step in group.items]
+    return [call for call in (*steps, *template.at("dag", "tasks").items) if isinstance(call.value, dict)]
+
+
+def targets(holder: Node) -> Iterator[Node]:
+    """All that a step, task or spec calls, hooks included, each in the form of a call."""
+    yield holder
+    for key in ("entrypoint", "onExit"):
+        if field := holder.fields.get(key):
+            yield Node({"template": field})
+    yield from holder.at("hooks").fields.values()
+
+
+def stand_in_container() -> Json:
+    return {"image": "alpine", "command": ["echo"]}
+
+
+class Reach:
+    """The templates that a run of `main` can reach, and those that it would miss."""
+
+    def __init__(self, main: Object, objects: list[Object]) -> None:
+        self.libraries = {(one.kind, one.name): one for one in reversed(objects) if one.kind.endswith("Template")}
+        self.templates: list[Node] = []
+        self.calls: list[tuple[Node, Node]] = []  # each with its template
+        self.missing: dict[tuple[Library | None, str], Missing] = {}
+        self._scopes: dict[Library | None, dict[str, Node]] = {}
+        self._read_outputs: dict[str, dict[tuple[str, str], bool]] | None = None
+
+        specs = [main.spec, *(one.spec for one in objects if one.kind == "workflowDefaults")]
+        reference = main.spec.at("workflowTemplateRef")
+        if reference.fields:
+            if (library := self.libraries.get(key := library_of(reference))) is None:
+                name = text(main.spec.at("entrypoint")) or "main"
+                self.missing[key, name] = Missing(key, name, reference.line, [])
+                return
+            specs.insert(1, library.spec)
+        self._scopes[None] = _by_name(specs)
+        entrypoint = next((spec.at("entrypoint") for spec in specs if text(spec.at("entrypoint"))), Node(None))
+        self._walk(
+            Node({**(specs[1].fields if reference.fields else {}), **main.spec.fields, "entrypoint": entrypoint})
+        )
+
+    def _walk(self, spec: Node) -> None:
+        waiting: list[tuple[Library | None, Node]] = [(None, call) for call in targets(spec)]
+        seen = set()
+        for scope, call in waiting:
+            scope, template = self._resolve(scope, call)
+            if template is None:
+                continue
+            self.calls.append((call, template))
+            if id(template) not in seen:
+                seen.add(id(template))
+                self.templates.append(template)
+                waiting += [(scope, target) for step in calls(template) for target in targets(step)]
+
+    def _resolve(self, scope: Library | None, call: Node) -> tuple[Library | None, Node | None]:
+        if "inline" in call.fields:
+            return scope, call.at("inline")
+        field = call.at("template")
+        if (reference := call.at("templateRef")).fields:
+            scope, field = library_of(reference), reference.at("template")
+        if not (name := text(field)) or "{{" in name or (scope and "{{" in scope[1]):
+            return scope, None
+        if scope and scope not in self._scopes:
+            self._scopes[scope] = _by_name([self.libraries[scope].spec] if scope in self.libraries else [])
+        if name not in self._scopes[scope]:
+            missing = self.missing.setdefault((scope, name), Missing(scope, name, field.line, []))
+            missing.callers.append(text(call.at("name")))
+        return scope, self._scopes[scope].get(name)
+
+    def outputs_read_from(self, callers: list[str]) -> Json:
+        """The `outputs` that a pod must declare for all that is read from those steps or tasks."""
+        if self._read_outputs is None:
+            self._read_outputs = {}
+            for template in self.templates:
+                loops = {found for call in calls(template) for found in _OUTPUT.findall(text(call.at("withParam")))}
+                for found in _OUTPUT.findall(json.dumps(template.plain())):
+                    self._read_outputs.setdefault(found[0], {})[found[1:]] = found in loops
+        read = {key: is_list for caller in callers for key, is_list in self._read_outputs.get(caller, {}).items()}
+        outputs: dict[str, list[Any]] = {}
+        for (kind, name), is_list in read.items():
+            source = {"path": f"/tmp/{name}", **({"default": STAND_IN_LIST} if is_list else {})}
+            outputs.setdefault(kind, []).append(
+                {"name": name, **({"valueFrom": source} if kind == "parameters" else source)}
+            )
+        return outputs
+
+    def stand_in(self, missing: Missing) -> Json:
+        """A pod that can take the place of a missing template."""
+        outputs = self.outputs_read_from(missing.callers)
+        return {"name": missing.name, "container": stand_in_container(), **({"outputs": outputs} if outputs else {})}
+
+
+def stand_in_library(library: Library, templates: list[Json], is_entry: bool) -> Json:
+    spec = {**({"entrypoint": templates[0]["name"]} if is_entry else {}), "templates": templates}
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": library[0], "metadata": {"name": library[1]}, "spec": spec}
+
+
+def _by_name(specs: list[Node]) -> dict[str, Node]:
+    templates = [template for spec in specs for template in spec.at("templates").items]
+    return {text(template.at("name")): template for template in reversed(templates)}

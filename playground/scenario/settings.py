@@ -1,0 +1,36 @@
+"""The controller's `workflowDefaults`, wherever in its ConfigMap or its Helm values they were pasted."""
+
+from playground.model import yaml_text
+from playground.model.errors import ScenarioError
+from playground.model.yaml_text import Node
+
+
+def find_defaults(document: Node, lines: list[str]) -> Node | None:
+    """The tree of the defaults, with lines that point into the whole text."""
+    is_config_map = document.at("kind").value == "ConfigMap"
+    for holder in (
+        (document.at("data"),) if is_config_map else (document, document.at("data"), document.at("controller"))
+    ):
+        config = holder.at("config")
+        if isinstance(config.value, str) and "workflowDefaults:" in config.value:
+            config = _parse_embedded(config, lines)
+        defaults = config.fields.get("workflowDefaults") or holder.fields.get("workflowDefaults")
+        if defaults:
+            return _parse_embedded(defaults, lines) if isinstance(defaults.value, str) else defaults
+    return None
+
+
+def _parse_embedded(node: Node, lines: list[str]) -> Node:
+    """YAML that is held as text. Only in a block do its lines have counterparts; else they all get the field's."""
+    is_block = "|" in "".join(lines[node.line - 1 : node.line]).partition(":")[2].strip()[:1]
+    try:
+        documents = yaml_text.parse(node.value, first_only=True).documents
+    except ScenarioError as error:
+        raise ScenarioError(error.message, node.line + (error.line or 0) * is_block) from None
+
+    def moved(inner: Node) -> Node:
+        value = {key: moved(field) for key, field in inner.fields.items()} or [*map(moved, inner.items)] or inner.value
+        first, last = (node.line + inner.line, node.line + inner.last) if is_block else (node.line, node.last)
+        return Node(value, first, last, inner.source)
+
+    return moved(documents[0]) if documents else Node(None, node.line, node.last)
