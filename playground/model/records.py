@@ -84,7 +84,7 @@ class Reason(NamedTuple):
     @property
     def line(self) -> int | None:
         if self.place is None:
-            return None
+            return self.values.get("line")
         return ("tag" in self.values and self.place.line_with(self.values["tag"])) or self.place.line
 
     def to_dict(self) -> Json:

@@ -1,0 +1,50 @@
+"""Our limits on one run, and the pauses that cut it into slices."""
+
+from playground.lang import expr
+from playground.model.errors import OverBudget
+
+MAX_NODES = 100_000
+MAX_WORK = 2_000_000
+"""A unit of work is a visit, a hundred bytes of text put through a substitution, or five steps of an expression."""
+
+_SLICE = 600
+
+
+class Budget:
+    __slots__ = ("_expr_steps", "_next_pause", "_nodes", "_work")
+
+    def __init__(self) -> None:
+        self._work = self._nodes = 0
+        self._next_pause = _SLICE
+        self._expr_steps = expr.steps_taken()
+
+    def spend(self, work: int) -> None:
+        self._work += work
+
+    def spend_on(self, text: str) -> None:
+        self._work += len(text) // 100
+
+    def make_room(self, nodes: int) -> None:
+        """Refuse at once what cannot fit."""
+        if self._nodes + nodes > MAX_NODES:
+            raise OverBudget(f"This run needs more than {MAX_NODES:,} nodes, which is the playground's limit.")
+
+    def add_node(self) -> None:
+        self.make_room(1)
+        self._nodes += 1
+        self._work += 4
+
+    def step(self) -> bool:
+        """Count a visit, and say whether it is time to pause."""
+        self._work += 1 + (expr.steps_taken() - self._expr_steps) // 5
+        self.resume()
+        if self._work < self._next_pause:
+            return False
+        if self._work > MAX_WORK:
+            raise OverBudget("This run takes more work than the playground allows for one run.")
+        self._next_pause = self._work + _SLICE
+        return True
+
+    def resume(self) -> None:
+        """Call after a pause: what other runs have evaluated meanwhile is not ours to pay for."""
+        self._expr_steps = expr.steps_taken()

@@ -1,0 +1,86 @@
+"""A DAG's own phase (`assessDAGPhase`): a search along child links that hands each branch's phase down to the targets."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from playground.argo.controller.links import latest_first
+from playground.argo.controller.member import is_excused
+from playground.argo.controller.nodes import BAD, COMPLETED, FULFILLED, LiveNode
+from playground.argo.controller.walk import Walk
+from playground.model.document import Json
+
+
+class Branch(NamedTuple):
+    phase: str
+    source: LiveNode | None = None  # the node whose phase it is
+
+
+class Verdict(NamedTuple):
+    phase: str
+    target: LiveNode | None = None  # the bad one, or one that the search did not reach
+    source: LiveNode | None = None
+
+
+def assess(walk: Walk, root: LiveNode, targets: Sequence[tuple[LiveNode, Json]], fail_fast: bool) -> Verdict:
+    reached = _search(walk, root, {node for node, _ in targets})
+    if reached is None:
+        return Verdict("Running")
+    verdict = Verdict("Succeeded")
+    for node, task in targets:
+        branch = reached.get(node)
+        if branch is None:
+            verdict = Verdict("Running", node)
+            if not fail_fast:
+                break
+        elif branch.phase in BAD and not is_excused(task, branch.phase):
+            verdict = Verdict(branch.phase, node, branch.source)
+            if fail_fast:
+                break
+    return verdict
+
+
+def worst_item(group: LiveNode) -> LiveNode | None:
+    """A TaskGroup takes the phase of its last unsuccessful item."""
+    return next((child for child in reversed(list(group.children)) if child.phase in BAD and not child.hooked), None)
+
+
+def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode, Branch] | None:
+    """The branch that reaches each target, or None at the first node that is missing or unfulfilled."""
+    reached: dict[LiveNode, Branch] = {}
+    closing: dict[LiveNode, str] = {}
+    queue = deque((child, Branch("Succeeded")) for child in root.children)
+    seen = {(child, branch.phase) for child, branch in queue}
+    finished = True
+    while queue:
+        node, branch = queue.popleft()
+        if node.phase in COMPLETED:
+            branch = Branch(node.phase, node)
+        elif node in walk.table.closable and walk.release.verdict_closes_task_groups:
+            closing[node] = next(
+                (child.phase for child in reversed(list(node.children)) if child.phase in BAD), "Succeeded"
+            )
+            branch = Branch(closing[node], node)
+        elif node.phase not in FULFILLED:
+            finished = False
+            break
+        if node in targets and (node not in reached or reached[node].phase not in BAD):
+            reached[node] = branch
+        for child in _successors(walk, node):
+            if (child, branch.phase) not in seen:
+                seen.add((child, branch.phase))
+                queue.append((child, branch))
+
+    walk.budget.spend(len(seen) // 4)
+    for group, phase in closing.items():
+        walk.table.mark(group, phase)
+    return reached if finished else None
+
+
+def _successors(walk: Walk, node: LiveNode) -> Iterator[LiveNode]:
+    """Under a Retry the search enters hooks, and steps over all else, even a task that is linked there."""
+    if node.type != "Retry":
+        yield from node.children
+        return
+    for child in latest_first(node, walk.table):
+        yield from (child,) if child.hooked else child.children

@@ -1,0 +1,71 @@
+"""Questions that the controller answers by following child links."""
+
+from collections.abc import Iterable, Iterator
+
+from playground.argo.controller.nodes import FULFILLED, LiveNode, Panic, Table
+
+
+def outbound(nodes: Iterable[LiveNode]) -> list[LiveNode]:
+    """`getOutboundNodes`: the nodes that whatever comes next is linked under."""
+    found = []
+    stack = list(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        if node.type == "Retry":
+            found.extend(list(node.children)[-1:])  # which may be its hook
+        elif node.type in ("Steps", "DAG", "StepGroup"):
+            stack.extend(reversed(node.outbound))
+        elif node.type == "TaskGroup" and node.children:
+            stack.extend(reversed(list(node.children)))
+        elif node.type == "Pod" and any(child.type == "Container" for child in node.children):
+            found.extend(_last_containers(node))
+        else:
+            found.append(node)
+    return found
+
+
+def _last_containers(pod: LiveNode) -> list[LiveNode]:
+    containers = [node for node in descendants(pod) if node.boundary is pod]
+    return [node for node in containers if not any(child.boundary is pod for child in node.children)]
+
+
+def descendants(root: LiveNode) -> Iterator[LiveNode]:
+    """Every existing node that can be reached from `root`, depth first."""
+    seen = {root}
+    stack = [iter(root.children)]
+    while stack:
+        node = next(stack[-1], None)
+        if node is None:
+            stack.pop()
+        elif node.phase and node not in seen:
+            seen.add(node)
+            yield node
+            stack.append(iter(node.children))
+
+
+def leaves_fulfilled(root: LiveNode) -> bool:
+    """`childrenFulfilled`, which looks only at the nodes that have no children."""
+    return all(node.children or node.phase in FULFILLED for node in descendants(root))
+
+
+def hooks_fulfilled(node: LiveNode) -> bool:
+    return not node.unfulfilled_children or not any(
+        child.hooked and child.phase and child.phase not in FULFILLED for child in node.children
+    )
+
+
+def latest_first(retry: LiveNode, table: Table) -> Iterator[LiveNode]:
+    """A Retry's children. Argo panics at one that `parallelism` has kept from existing (`getChildNodeIndex`)."""
+    for index, child in reversed(list(enumerate(retry.children))):
+        if not child.phase:
+            raise Panic(
+                f'could not find node named "{table.id_of(child)}", index {index} in Children of node {retry.name}'
+            )
+        yield child
+
+
+def speaker(node: LiveNode, table: Table) -> LiveNode:
+    """The node whose status and outputs later steps see: for a Retry, its last attempt."""
+    if node.type != "Retry":
+        return node
+    return next((child for child in latest_first(node, table) if not child.hooked), node)

@@ -1,0 +1,217 @@
+"""The decision after an attempt (`processNodeRetries`). The rules are tried in Argo's order, and the first one wins.
+
+Nothing in a strategy is parsed before an attempt has failed, so a broken one passes every green run.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from playground.argo.controller import backoff, conditions, retry_variables
+from playground.argo.controller.faults import Fault, first_line
+from playground.argo.controller.nodes import BAD, LiveNode
+from playground.argo.controller.walk import Walk
+from playground.argo.controller.workflow_variables import timestamp
+from playground.lang import duration
+from playground.lang.duration import SECOND
+from playground.model import words
+from playground.model.document import Json
+from playground.model.errors import ArgoError
+from playground.model.records import Decision, Reason, Strategy
+
+T = TypeVar("T")
+
+_PHASES = {"Always": BAD, "OnTransientError": BAD, "OnFailure": {"Failed"}, "OnError": {"Error"}}
+
+
+class Ruling(NamedTuple):
+    decision: Decision
+    message: str | None = None  # for the Retry node; None leaves it as it is
+    until: int | None = None  # when a wait ends
+    cut_off: int | None = None  # when the next pod will be stopped
+
+
+def policy_of(strategy: Json) -> str:
+    return str(strategy.get("retryPolicy") or ("Always" if strategy.get("expression") else "OnFailure"))
+
+
+def describe_policy(strategy: Json) -> str:
+    policy = policy_of(strategy)
+    return f"`retryPolicy: {policy}`" if "retryPolicy" in strategy else f"the default `retryPolicy`, `{policy}`,"
+
+
+class Hearing:
+    """One look at the finished last attempt of a Retry node."""
+
+    def __init__(self, walk: Walk, node: LiveNode, strategy: Strategy) -> None:
+        self._walk = walk
+        self._strategy = strategy
+        self._attempts = node.attempts
+        self._last = node.attempts[-1]
+        self._cut_off: int | None = None
+        self._waited = self._last.attempt.decision.waited if self._last.attempt and self._last.attempt.decision else 0
+
+    def rule(self) -> Ruling:
+        """Raises `Fault` for a strategy that cannot be followed."""
+        last = self._last
+        if last.phase not in BAD:
+            return Ruling(Decision("succeed", Reason("succeeded", "Succeeded, so there is nothing to retry.")))
+        variables = retry_variables.for_expression(self._walk, self._attempts)
+        if last.attempt:
+            last.attempt.expression_variables = variables
+        return (
+            self._workflow_deadline()
+            or self._backoff()
+            or self._policy()
+            or self._limit()
+            or self._expression(variables)
+            or self._retry()
+        )
+
+    def _workflow_deadline(self) -> Ruling | None:
+        walk = self._walk
+        if walk.deadline is None or not walk.is_past_deadline:
+            return None
+        text = f"Stopped: the workflow's `activeDeadlineSeconds`, {words.duration(walk.deadline)}, had run out."
+        place = walk.workflow.place("activeDeadlineSeconds")
+        reason = Reason("workflow-deadline", text, "activeDeadlineSeconds", place, {"deadline": walk.deadline})
+        if self._waited and self._last.finished_at is not None:
+            self._waited = min(self._waited, walk.table.now - self._last.finished_at)
+        when = timestamp(walk.deadline, "%Y-%m-%d %H:%M:%S +0000 UTC")
+        return self._stop(reason, f"retry exceeded workflow deadline {when}")
+
+    def _backoff(self) -> Ruling | None:
+        """The wait comes before policy and expression, so a failure that will not be retried sits it out too."""
+        settings = self._strategy.data.get("backoff")
+        if settings is None:
+            return None
+        walk, last, made = self._walk, self._last, len(self._attempts)
+        now = walk.table.now * SECOND
+
+        window_ends = None
+        if (window := self._field(duration.parse, "backoff", "maxDuration")) is not None:
+            window_ends = (self._attempts[0].started_at or 0) * SECOND + window
+            if now >= window_ends:
+                text = f"Stopped: `maxDuration: {settings['maxDuration']}` counts from the first attempt's start, and had run out."
+                reason = self._reason("max-duration", text, "backoff", "maxDuration", attempts=made)
+                return self._stop(reason, "Max duration limit exceeded")
+
+        wait = self._wait()
+        # With no finish time Argo counts from the year 1, so nothing is left to wait for.
+        wait_ends = -backoff.LONGEST if last.finished_at is None else last.finished_at * SECOND + wait
+        has_fraction = last.closed_in == walk.table.pass_number
+        if window_ends is not None and wait_ends + has_fraction > window_ends:
+            text = (
+                f"Stopped: a backoff of {words.duration(wait // SECOND)} would end past "
+                f"`maxDuration: {settings['maxDuration']}`, which counts from the first attempt's start."
+            )
+            reason = self._reason(
+                "backoff-exceeds-max", text, "backoff", "maxDuration", attempts=made, wait=wait // SECOND
+            )
+            return self._stop(reason, "Backoff would exceed max duration limit")
+
+        limit = self._strategy.data.get("limit")
+        if now + SECOND <= wait_ends and limit is not None and made <= (duration.whole_number(str(limit)) or 0):
+            text = f"Waiting out a backoff of {words.duration(wait // SECOND)}."
+            decision = Decision("wait", self._reason("backoff", text, "backoff"), wait // SECOND)
+            return Ruling(decision, f"Backoff for {backoff.in_words(wait)}", until=wait_ends // SECOND)
+
+        self._cut_off = None if window_ends is None else window_ends // SECOND
+        return None
+
+    def _wait(self) -> int:
+        release = self._walk.release
+        base = self._field(duration.parse, "backoff", "duration")
+        if base is None:
+            reason = self._reason("strategy-broken", "Error: `backoff` has no `duration`.", "backoff")
+            raise Fault("no base duration specified for retryStrategy", reason)
+        wait = backoff.length(base, self._field(_int32, "backoff", "factor"), len(self._attempts), release)
+        cap = self._field(duration.parse, "backoff", "cap") if release.honours_backoff_cap else None
+        return wait if cap is None else min(wait, cap)
+
+    def _policy(self) -> Ruling | None:
+        data, last = self._strategy.data, self._last
+        policy = policy_of(data)
+        if policy not in _PHASES:
+            reason = self._reason(
+                "strategy-broken", f"Error: there is no `retryPolicy` named `{policy}`.", "retryPolicy"
+            )
+            raise Fault(f"{policy} is not a valid RetryPolicy", reason)
+        if last.phase not in _PHASES[policy]:
+            (wanted,) = _PHASES[policy]
+            text = f"Not retried: the phase is {last.phase}, and {describe_policy(data)} retries only {wanted}."
+        elif policy == "OnTransientError" and not self._walk.is_transient(last.message):
+            text = "Not retried: `retryPolicy: OnTransientError` needs a message that Argo counts as transient."
+        else:
+            return None
+        return self._stop(self._reason("policy", text, "retryPolicy", policy=policy, phase=last.phase), last.message)
+
+    def _limit(self) -> Ruling | None:
+        limit, made = self._field(_int32, "limit"), len(self._attempts)
+        if limit is None or made <= limit:
+            return None
+        text = f"Stopped: `limit: {limit}` allows {words.count(max(limit, 0) + 1, 'attempt')}, and this was the last."
+        return self._stop(self._reason("limit", text, "limit", limit=limit), "No more retries left")
+
+    def _expression(self, variables: dict[str, str]) -> Ruling | None:
+        walk, last = self._walk, self._last
+        if not (source := self._strategy.data.get("expression")):
+            return None
+        if last.attempt:
+            last.attempt.expression_ran = True
+        try:
+            if conditions.holds(source, variables, walk.release, walk.table.now):
+                return None
+        except ArgoError as error:
+            text = f"Error: `expression` cannot be evaluated: {first_line(error.cause)}."
+            raise Fault(
+                error.message, self._reason("expression-broken", text, "expression", cause=error.cause)
+            ) from None
+        reason = self._reason(
+            "expression", f"Not retried: `expression` is false{_given(source, variables)}.", "expression"
+        )
+        return self._stop(reason, "retryStrategy.expression evaluated to false")
+
+    def _retry(self) -> Ruling:
+        data, last, made = self._strategy.data, self._last, len(self._attempts)
+        limit = self._field(_int32, "limit")
+        opening = f"Retry {made}, with no `limit`" if limit is None else f"Retry {made} of {limit}"
+        if source := data.get("expression"):
+            seen = last.attempt.expression_variables if last.attempt else None
+            field, why = "expression", f"`expression` is true{_given(source, dict(seen or {}))}"
+        elif policy_of(data) == "OnTransientError":
+            field, why = "retryPolicy", "`retryPolicy: OnTransientError` counts this message as transient"
+        else:
+            field, why = "retryPolicy", f"{describe_policy(data)} retries the phase {last.phase}"
+        reason = self._reason("retry", f"{opening}: {why}.", field, limit=limit)
+        return Ruling(Decision("retry", reason, self._waited), "" if "backoff" in data else None, cut_off=self._cut_off)
+
+    def _stop(self, reason: Reason, message: str) -> Ruling:
+        return Ruling(Decision("stop", reason, self._waited), message, cut_off=self._cut_off)
+
+    def _reason(self, rule: str, text: str, *keys: str, **values: Any) -> Reason:
+        return Reason(rule, text, ".".join(("retryStrategy", *keys)), self._strategy.place(*keys), values)
+
+    def _field(self, parse: Callable[[str], T], *keys: str) -> T | None:
+        value: Any = self._strategy.data
+        for key in keys:
+            value = value.get(key)
+        try:
+            return None if value is None else parse(str(value))
+        except ArgoError as error:
+            text = f"Error: `{'.'.join(keys)}: {value}` cannot be read: {first_line(error.cause or error.message)}."
+            raise Fault(error.message, self._reason("strategy-broken", text, *keys)) from None
+
+
+def _int32(text: str) -> int:
+    if (number := duration.whole_number(text)) is None:
+        raise ArgoError(f"value '{text}' cannot be resolved to an int", cause="it must be a whole number")
+    return (number + 2**31) % 2**32 - 2**31
+
+
+def _given(source: str, variables: dict[str, str]) -> str:
+    """The short variables that an expression names, with their values."""
+    names = [name for name in variables if name != "lastRetry.message" and f"{name} " in f"{source} ".translate(_WORDS)]
+    return " for " + " and ".join(f'`{name}` "{variables[name]}"' for name in names) if names else ""
+
+
+_WORDS = str.maketrans(dict.fromkeys("()[]{},=!<>|&+-*/?:\n\t", " "))

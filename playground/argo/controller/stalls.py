@@ -1,0 +1,50 @@
+"""Why a run in which nothing more can happen has not ended."""
+
+from playground.argo.controller.agenda import Unit
+from playground.argo.controller.nodes import ACTIVE, FULFILLED, LiveNode
+from playground.argo.controller.walk import Walk
+from playground.model.records import Reason
+
+
+def waits(walk: Walk) -> list[tuple[LiveNode, Reason]]:
+    """What the walk noted as it went, or else what the shape of the table shows."""
+    noted = [(node, reason) for node, reason in walk.waits.items() if node.phase not in FULFILLED and _matters(node)]
+    if noted:
+        return noted
+    if walk.parallelism is not None and walk.parallelism <= 0:
+        text = f"`parallelism: {walk.parallelism}` lets no pod start."
+        return [(_nobody(walk), Reason("stuck", text, "parallelism", walk.workflow.place("parallelism")))]
+    running = [node for node in walk.table.nodes if node.phase in ACTIVE and _matters(node)]
+    for node in reversed(running):
+        if reason := _diagnose(walk, node):
+            return [(node, reason)]
+    node = running[-1] if running else _nobody(walk)
+    text = f"`{node.display_name}` has nothing left to run, but Argo never comes back to close it."
+    return [(node, Reason("stuck", text, "", node.call_place))]
+
+
+def _nobody(walk: Walk) -> LiveNode:
+    return LiveNode(walk.workflow.name, "", Unit(None))
+
+
+def _matters(node: LiveNode) -> bool:
+    """False below a Steps or DAG node that has ended, and so has abandoned it."""
+    boundary = node.boundary
+    while boundary and boundary.phase not in FULFILLED:
+        boundary = boundary.boundary
+    return boundary is None
+
+
+def _diagnose(walk: Walk, node: LiveNode) -> Reason | None:
+    name, place = node.display_name, node.call_place
+    if node.type == "StepGroup" and any(child.type == "StepGroup" for child in node.children):
+        text = "This release takes the group after an empty step group for its child, and never walks past it again."
+        return Reason("stuck", text, "steps", place)
+    if node.is_hook and node.boundary and node.boundary.type == "DAG":
+        text = f"`{name}` moves on only while Argo visits the task that it belongs to, and those visits have stopped."
+        return Reason("stuck", text, "hooks", place)
+    if node.type == "DAG" and node.body.as_written is None and not walk.release.runs_children_of_inline_templates:
+        return Reason(
+            "stuck", f"This release cannot start the tasks of an inline DAG, so `{name}` never ends.", "inline", place
+        )
+    return None

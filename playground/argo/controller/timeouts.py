@@ -1,0 +1,38 @@
+"""A template's `timeout` (`checkTemplateTimeout`)."""
+
+from playground.argo.controller.faults import Fault, TimedOut, first_line
+from playground.argo.controller.nodes import LiveNode
+from playground.argo.controller.walk import Walk
+from playground.lang import duration
+from playground.model.document import Json, Place
+from playground.model.errors import ArgoError
+from playground.model.records import Reason
+
+
+def deadline(walk: Walk, node: LiveNode, template: Json, place: Place) -> int | None:
+    """The second at which the node's time is up."""
+    if "timeout" not in template or node.started_at is None:
+        return None
+    lenient = walk.release.timeout_accepts_bare_seconds
+    try:
+        length = (duration.parse if lenient else duration.parse_go)(template["timeout"])
+    except ArgoError as error:
+        text = f"`timeout` is not a duration: {first_line(error.message)}."
+        message = f"invalid timeout format{'' if lenient else '.'} {error.message}"
+        raise Fault(message, Reason("timeout", text, "timeout", place.at("timeout"))) from None
+    return node.started_at - (-length // duration.SECOND)
+
+
+def enforce(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
+    """The controller itself ends only a node that is still Pending. A Retry node never is."""
+    try:
+        ends_at = deadline(walk, node, template, place)
+        if ends_at is None or node.phase != "Pending":
+            return
+        if walk.table.now >= ends_at:
+            text = f"It was still Pending when its `timeout` of {template['timeout']} ran out."
+            raise TimedOut("timeout", Reason("timeout", text, "timeout", place.at("timeout")))
+        walk.at(ends_at, node.unit.wake)
+    except Fault as fault:
+        walk.table.mark(node, "Failed", fault.message, fault.reason)
+        raise

@@ -1,0 +1,141 @@
+"""A whole run: submit the workflow, make passes until it ends or nothing more can happen, and report."""
+
+from playground.argo import unmodelled, validation, workflow
+from playground.argo.controller import stalls
+from playground.argo.controller.dag import Dag
+from playground.argo.controller.endless import Endless
+from playground.argo.controller.nodes import LiveNode, Outputs, Table
+from playground.argo.controller.passes import Controller, Ending
+from playground.argo.controller.steps import Steps
+from playground.argo.controller.walk import Walk
+from playground.argo.templates import Library
+from playground.model.errors import ArgoError, NotSimulated, OverBudget
+from playground.model.records import Reason
+from playground.model.result import Node, Result, Unfinished
+from playground.model.slices import Sliced
+from playground.model.submission import Submission
+
+_NO_OUTPUTS = Outputs()
+
+
+def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
+    """`thorough` visits every node in every pass, as Argo does. Tests hold the quick walk to it."""
+    name, findings = workflow.run_name(submission), submission.findings
+
+    def without_nodes(phase: str, message: str, **more: object) -> Result:
+        return Result(submission.release.name, name, phase, message, 0, (), findings=findings, **more)  # type: ignore[arg-type]
+
+    phase, prefix = "Error", ""
+    try:
+        submitted = workflow.submit(submission)
+        library = Library(submitted)
+        phase, prefix = "Failed", "invalid spec: "
+        yield "Validating"
+        validation.validate(submitted, library)
+    except ArgoError as error:
+        reason = Reason("invalid-spec", error.cause or error.message, values={"line": error.line})
+        return without_nodes(phase, prefix + error.message, reason=reason)
+    except (OverBudget, NotSimulated) as limit:
+        return without_nodes("Running", "", unfinished=_gave_up(limit))
+
+    findings += tuple(unmodelled.notes(submitted, library))
+    walk = Walk(submission.scenario, submitted, library, {"steps": Steps, "dag": Dag})
+    walk.is_thorough = thorough
+    ending, unfinished, waits = Ending("Running"), None, []
+    try:
+        if outcome := (yield from _make_passes(walk)):
+            ending = outcome
+        else:
+            waits = stalls.waits(walk)
+            unfinished = _stalled(waits)
+    except Endless as endless:
+        unfinished = Unfinished("endless", endless.reason.text, endless.reason.line, endless.node.name, endless.reason)
+    except (OverBudget, NotSimulated) as limit:
+        unfinished = _gave_up(limit)
+
+    nodes = []
+    for live in walk.table.nodes:
+        nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if waits else None))
+        if len(nodes) % 1000 == 0:
+            yield walk.progress
+    return Result(
+        submission.release.name,
+        name,
+        ending.phase,
+        ending.message,
+        walk.table.last_change_at,
+        tuple(nodes),
+        unfinished,
+        ending.reason,
+        tuple(reason for _, reason in waits),
+        tuple(walk.questions.values()),
+        findings,
+    )
+
+
+def _make_passes(walk: Walk) -> Sliced[Ending | None]:
+    """A pass that changes anything is followed by another at the same time."""
+    controller, table = Controller(walk), walk.table
+    while True:
+        changes = table.changes
+        one_pass = controller.operate()
+        try:
+            while True:
+                yield next(one_pass)
+                walk.budget.resume()
+        except StopIteration as done:
+            if ending := done.value:
+                return Ending(*ending)
+        if table.changes == changes and table.pass_number > 1:
+            if walk.next_event_at is None:
+                return None
+            table.now = max(table.now, walk.next_event_at)
+
+
+def _stalled(waits: list[tuple[LiveNode, Reason]]) -> Unfinished:
+    """Waiting for a person is no fault, so anything else that waits comes first."""
+    node, reason = next((wait for wait in waits if wait[1].rule != "suspended"), waits[0])
+    shown = node if node.phase or node.parent is None else node.parent
+    return Unfinished(
+        "suspended" if reason.rule == "suspended" else "hangs", reason.text, reason.line, shown.name, reason
+    )
+
+
+def _gave_up(limit: OverBudget | NotSimulated) -> Unfinished:
+    return Unfinished("budget" if isinstance(limit, OverBudget) else "not-simulated", str(limit))
+
+
+def _snapshot(table: Table, node: LiveNode, wait: Reason | None) -> Node:
+    outputs = node.outputs or _NO_OUTPUTS
+    tags = node.tags.values()
+    return Node(
+        node.name,
+        table.id_of(node),
+        node.display_name,
+        node.type,
+        node.phase,
+        node.message,
+        outputs.exit_code,
+        node.started_at,
+        node.finished_at,
+        node.inputs,
+        {name: value for name, (value, _) in outputs.parameters.items() if value is not None},
+        outputs.result,
+        node.pod,
+        node.parent.name if node.parent else None,
+        node.is_hook,
+        node.template,
+        node.step,
+        node.item,
+        node.site,
+        node.place,
+        node.call_place,
+        node.played,
+        node.strategy,
+        node.attempt,
+        node.reason or wait,
+        # What a Retry, Steps or DAG node leaves as text is still to be replaced further down.
+        tuple(use for use in tags if use.value is not None) if node.type in ("Retry", "Steps", "DAG") else tuple(tags),
+        node.patches,
+        node.variables,
+    )

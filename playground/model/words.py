@@ -1,0 +1,97 @@
+"""Numbers and outcomes as people say them. In every sentence that we write, `backticks` mark code."""
+
+import re
+from collections.abc import Sequence
+
+from playground.model.scenario import Outcome
+
+MI = 2**20
+GI = 2**30
+
+_TIME_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+_KINDS = {
+    "success": "success",
+    "oom": "OOM",
+    "evicted": "evicted",
+    "preempted": "preempted",
+    "deleted": "deleted",
+    "init-error": "init error",
+    "wait-error": "wait error",
+}
+_CODE = re.compile(r"`([^`]+)`")
+
+
+def memory(size: int) -> str:
+    """Bytes in the unit that a manifest would use: `300Mi`, `1.5Gi`, `500M`. Other sizes are rounded."""
+    if size < MI and size % 1000:
+        return f"{size // 1024}Ki" if size % 1024 == 0 else f"{size} B"
+    if size == 0:
+        return "0"
+    if size % MI:
+        for suffix, unit in (("G", 10**9), ("M", 10**6)):
+            if size % unit == 0:
+                return f"{size // unit}{suffix}"
+    if size < MI:
+        return f"{size // 1000}k"
+    if size >= 10 * GI or (size % (GI // 4) == 0 and size >= GI):
+        return f"{decimal(size / GI)}Gi"
+    return f"{decimal(size / MI)}Mi"
+
+
+def decimal(value: float) -> str:
+    """At most two decimals, but never "0" for something that is not."""
+    if 0 < value < 0.1:
+        return f"{value:.2g}" if value >= 0.001 else "<0.001"
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def duration(seconds: int) -> str:
+    """`50 s`, `1 min 30 s`, `2 h`."""
+    parts = []
+    for name, unit in _TIME_UNITS:
+        whole, seconds = divmod(seconds, unit)
+        if whole:
+            parts.append(f"{whole:,} {name}")
+    return " ".join(parts) or "0 s"
+
+
+def outcome(ending: Outcome) -> str:
+    return f"exit {ending.exit_code}" if ending.kind == "exit" else _KINDS[ending.kind]
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[str], most: int = 6) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def shorten(text: str, most: int = 200) -> str:
+    """Text of any length as part of one line."""
+    text = " ".join(text[: most * 4].split())
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def code(text: str, most: int = 200) -> str:
+    """A name or a message, marked as code within a sentence."""
+    return "`" + (shorten(text, most).replace("`", "'") or '""') + "`"
+
+
+def sentence(text: str) -> str:
+    """With a capital letter and a full stop."""
+    text = text.strip()
+    return text[:1].upper() + text[1:] + ("" if not text or text.endswith((".", "?", "!", "…")) else ".")
+
+
+def spans(text: str) -> list[tuple[str, bool]]:
+    """The pieces of a sentence, each with whether it is code."""
+    return [(piece, index % 2 == 1) for index, piece in enumerate(_CODE.split(text)) if piece]
+
+
+def plain(text: str) -> str:
+    """A sentence for a place that cannot show code."""
+    return _CODE.sub(r"\1", text)
