@@ -59,7 +59,7 @@ def workload(template: Json, release: Release) -> Workload:
             member | {"name": member.get("name") or "main", "volumeMounts": member.get("volumeMounts", []) + mounts}
             for member in template["containerSet"].get("containers") or ()
         ]
-        main = next((member for member in members if member["name"] == "main"), members[-1] if members else {})
+        main: Json = next((member for member in members if member["name"] == "main"), members[-1] if members else {})
         return Workload("containerSet", members, main, main.get("name", "main"))
     executor = _executor("main", release)
     return Workload("resource" if "resource" in template else "data", [executor], executor, "main")
@@ -113,7 +113,7 @@ def _container(written: Json) -> Json:
 
 
 def _with_stand_ins(written: Json, name: str) -> Json:
-    container = _container(written) | {"name": name}
+    container: Json = _container(written) | {"name": name}
     for index, entry in enumerate(container["env"][:-1]):
         if _is_literal(entry):
             entry["value"] = StandIn(index)

@@ -15,7 +15,7 @@ class Review(NamedTuple):
 
     containers: Sequence[Resources]  # as stored, in the order of `spec.containers`
     faults: Sequence[str]
-    image_faults: Sequence[str]
+    late_faults: Sequence[str]
     breaches: Sequence[str]
 
     def refusal(self, name: str, labels: Mapping[str, str], active_deadline: int | None) -> str:
@@ -24,7 +24,7 @@ class Review(NamedTuple):
             *validation.metadata_faults(name, labels),
             *self.faults,
             *validation.deadline_faults(active_deadline),
-            *self.image_faults,
+            *self.late_faults,
         ]
         if faults:
             return f"Pod {quote(name)} is invalid: {_listing(faults)}"
@@ -42,7 +42,7 @@ def review(spec: Json, limit_ranges: LimitRanges) -> Review:
     return Review(
         containers,
         list(validation.spec_faults(spec, stored, total)),
-        list(validation.image_faults(spec)),
+        list(validation.late_faults(spec)),
         limit_ranges.breaches(containers + init_containers, total),
     )
 

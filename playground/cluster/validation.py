@@ -50,19 +50,22 @@ def spec_faults(spec: Json, resources: Mapping[str, Sequence[Resources]], total:
         yield from _pod_resource_faults(spec["resources"], resources["containers"], total)
     yield from _unsupported("spec.restartPolicy", spec.get("restartPolicy"), "Always", "OnFailure", "Never")
     yield from _label_faults("spec.nodeSelector", spec.get("nodeSelector", {}))
-    for field in ("serviceAccountName", "priorityClassName"):
-        if spec.get(field):
-            yield from _invalid(f"spec.{field}", spec[field], names.subdomain_faults(spec[field]))
+    yield from _reference_faults(spec, "serviceAccountName")
 
 
-def image_faults(spec: Json) -> Iterator[str]:
-    """Checked after all the rest."""
+def late_faults(spec: Json) -> Iterator[str]:
+    """What is checked after the deadline."""
+    yield from _reference_faults(spec, "priorityClassName")
     for field in ("containers", "initContainers"):
         for index, container in enumerate(spec.get(field, ())):
             if (image := container.get("image", "")) != image.strip():
                 yield from _invalid(
                     f"spec.{field}[{index}].image", image, ["must not have leading or trailing whitespace"]
                 )
+
+
+def _reference_faults(spec: Json, field: str) -> list[str]:
+    return _invalid(f"spec.{field}", spec[field], names.subdomain_faults(spec[field])) if spec.get(field) else []
 
 
 def _container_faults(path: str, container: Json, volumes: Collection[str]) -> Iterator[str]:
