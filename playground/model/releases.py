@@ -45,6 +45,7 @@ class Release:
     pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
     timeout_accepts_bare_seconds: bool = True
     inherits_boundary_node_selector: bool = True
+    pod_spec_has_resources: bool = True  # the pod-level field, which a patch may then set
     fails_unstarted_containers: bool = True  # a set's waiting containers fail with the pod
     lends_pod_metadata_to_templates: bool = True
     defaults_keep_to_their_type: bool = True
@@ -68,6 +69,7 @@ class Release:
 
     # Validation
     placeholder_prefix: str = "__argo__internal__placeholder-"
+    stand_in_mark: str = "__argo__internal__placeholder-"  # excuses a `templateRef` whose template is not found
     validates_references_with_stand_ins: bool = True
     refuses_outer_input_in_referenced_inline: bool = True
     resolves_tagged_template_ref: bool = True
@@ -90,6 +92,7 @@ _4_0 = replace(
     timeout_accepts_bare_seconds=False,
     refuses_outer_input_in_referenced_inline=False,
     older_validation_wording=True,
+    stand_in_mark="placeholder",
     reserves_container_names=False,
     labels_run_with_its_template=False,
 )
@@ -149,6 +152,7 @@ _3_5 = replace(
     validates_references_with_stand_ins=False,
     resolves_tagged_template_ref=False,
     inherits_boundary_node_selector=False,
+    pod_spec_has_resources=False,
     fails_unstarted_containers=False,
     docs_version="release-3.5",
     exit_handler_may_name_any_global_artifact=False,

@@ -1,0 +1,108 @@
+"""What can be known of a `{{=expression}}` tag from its text alone (`util/template/expression_template.go`)."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from playground.argo.tags.text import as_written, unescape
+from playground.lang import expr, go_json
+from playground.lang.expr import nodes
+from playground.model.errors import ArgoError
+from playground.model.releases import Release
+
+_LONGEST_CACHED = 2000
+_STRINGS_AND_COMMENTS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
+
+
+class Expression(NamedTuple):
+    tag: str  # as the user wrote it
+    leftover: str  # what Argo writes back when it leaves the tag alone
+    source: str = ""  # what expr is handed
+    escape_error: str = ""  # Go's complaint, if the text could not be unescaped
+    syntax_error: str = ""
+    names: tuple[str, ...] = ()  # the variables and member paths that it needs, in the order in which Argo asks
+    late: tuple[str, ...] = ()  # those of Argo's late variables that it names
+
+    def missing(self, variables: Mapping[str, object], roots: tuple[str, ...] | None = None) -> str | None:
+        """The first name, under `roots` if given, that is neither a variable nor the parent of one."""
+        bound = {parent for name in self.names if name in variables for parent in _lineage(name)}
+        for name in self.names:
+            if name not in bound and (roots is None or name.partition(".")[0] in roots):
+                prefix = name + "."
+                if not any(key.startswith(prefix) for key in variables):
+                    return name
+        return None
+
+
+def analyse(inside: str, release: Release) -> Expression:
+    """Read the inside of a tag that starts with `=`, as it stands in JSON text."""
+    return _remembered(inside, release) if len(inside) <= _LONGEST_CACHED else _analyse(inside, release)
+
+
+def _analyse(inside: str, release: Release) -> Expression:
+    # `Fix` (util/json/fix.go) is plain text replacement, so in text that was escaped twice it leaves `\>`.
+    fixed = inside.replace("\\u003c", "<").replace("\\u003e", ">").replace("\\u0026", "&")
+    tag, leftover = as_written(inside), "{{" + fixed + "}}"
+    source = unescape(fixed[1:])
+    if source is None:
+        return Expression(tag, leftover, escape_error=_complaint(f'"{fixed[1:]}"'))
+    try:
+        tree = expr.parse(source, release)
+    except expr.ExprError as error:
+        return Expression(tag, leftover, source, syntax_error=error.message)
+
+    names = tuple(name for name in _names(tree) if not expr.is_function(name, release))
+    if release.finds_late_variables_in_syntax_tree:
+        late = tuple(name for name in names if name in release.late_variables)
+    else:
+        late = _among_tokens(source, release.late_variables)
+    return Expression(tag, leftover, source, names=names, late=late)
+
+
+_remembered = lru_cache(maxsize=4096)(_analyse)
+
+
+def _complaint(json_text: str) -> str:
+    try:
+        go_json.check(json_text)
+    except ArgoError as error:
+        return error.message
+    return "invalid JSON"
+
+
+def _among_tokens(source: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Up to 3.6 any token will do, so `inputs.parameters.retries` waits for `retries` too."""
+    code = _STRINGS_AND_COMMENTS.sub(" ", source)
+    return tuple(name for name in names if name in code and re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", code))
+
+
+def _lineage(name: str) -> Iterator[str]:
+    while name:
+        yield name
+        name = name.rpartition(".")[0]
+
+
+def _names(tree: nodes.Node) -> list[str]:
+    """Argo's `getIdentifiers`: every identifier, and every member path that `??` or `?.` does not guard."""
+    guarded: set[nodes.Node] = set()
+    under_default: set[nodes.Node] = set()
+    in_order = list(nodes.walk(tree))
+    for node in reversed(in_order):
+        if node in under_default:
+            under_default.update(node.children)
+        elif isinstance(node, nodes.Binary) and node.operator == "??":
+            under_default.add(node.left)
+        elif isinstance(node, nodes.Member) and node.optional:
+            guarded.add(node.base)
+
+    paths: dict[nodes.Node, str] = {}
+    for node in in_order:
+        match node:
+            case nodes.Name(name):
+                paths[node] = name
+            case nodes.Member(base, nodes.Literal(str(key)), optional=False) if base in paths:
+                paths[node] = f"{paths[base]}.{key}"
+    guarded |= under_default
+    needed = (path for node, path in paths.items() if isinstance(node, nodes.Name) or node not in guarded)
+    return list(dict.fromkeys(needed))

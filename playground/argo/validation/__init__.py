@@ -1,0 +1,37 @@
+"""Argo's validation of a workflow before it runs (`workflow/validate/validate.go`), in its order and its words.
+
+Argo stops at the first fault, and puts the path of calls that led there in front of it. It checks a template's body
+once, with stand-ins for its inputs; a later call is checked only for its arguments. The checks of a workflow, of steps
+and of a DAG are generators that yield each call they make, so that a long chain of templates needs no recursion.
+"""
+
+from playground.argo.templates import Library, Template
+from playground.argo.validation.context import Checks, Context
+from playground.argo.validation.spec import check_spec
+from playground.argo.validation.template import check_call
+from playground.argo.workflow import Workflow
+from playground.model.errors import ArgoError
+
+__all__ = ["validate"]
+
+
+def validate(workflow: Workflow, library: Library) -> None:
+    """Raise ArgoError for the first fault. The run then ends Failed, with `invalid spec: ` before the message.
+
+    Expression tags are evaluated on the way, so this can raise OverBudget. It fills the library's stored templates.
+    """
+    context = Context(workflow.release, library)
+    stack: list[tuple[str, Checks]] = [("", check_spec(context, workflow))]
+    callee: Template | None = None
+    while stack:
+        try:
+            call = stack[-1][1].send(callee)
+        except StopIteration as done:
+            stack.pop()
+            callee = done.value
+        except ArgoError as error:
+            path = "".join(prefix for prefix, _ in stack)
+            raise ArgoError(path + error.message, error.cause, error.line) from None
+        else:
+            stack.append((call.prefix, check_call(context, call)))
+            callee = None

@@ -1,0 +1,72 @@
+"""Where an artifact is kept and where it is put. Artifacts are not simulated, but a fault in one stops the run."""
+
+import posixpath
+import re
+
+from playground.argo.validation.context import fault
+from playground.model.document import Json, Place
+
+# Argo's `HasLocationOrKey`: by kind of store, in Argo's order, the fields of which any one will do.
+_LOCATORS = {
+    "artifactory": ("url",),
+    "azure": ("blob",),
+    "git": ("repo",),
+    "gcs": ("key",),
+    "hdfs": ("addresses", "path"),
+    "http": ("url",),
+    "oss": ("key",),
+    "raw": (),
+    "s3": ("key",),
+    "plugin": ("key",),
+}
+_ENDS_LIKE_PARENT = re.compile(r"/..\Z")  # Argo's pattern, whose dots match any character
+
+
+def has_location(artifact: Json) -> bool:
+    store = next((store for store in _LOCATORS if store in artifact), None)
+    return store == "raw" or (store is not None and any(artifact[store].get(field) for field in _LOCATORS[store]))
+
+
+def check_path(artifact: Json, path: str, place: Place, *, is_leaf: bool) -> None:
+    """A pod's artifact needs a `path` that stays where it points (`CleanPath`); that of steps or a DAG has none."""
+    name, written = artifact.get("name", ""), artifact.get("path", "")
+    if not is_leaf:
+        if written:
+            raise fault(f"{path}.path only valid in container/script templates", place.at("path"))
+        return
+    if not written:
+        raise fault(f"error in {path}: Artifact '{name}' did not specify a path", place)
+    folder = (
+        written.partition("/../")[0] if "/../" in written else written[:-3] * bool(_ENDS_LIKE_PARENT.search(written))
+    )
+    cleaned = posixpath.normpath(re.sub("^/+", "/", written))
+    if folder and not (cleaned.startswith(folder + "/") and len(cleaned) > len(folder) + 1):
+        raise fault(
+            f"error in {path}: Artifact '{name}' attempted to use a path containing '..'. "
+            "Directory traversal is not permitted",
+            place.at("path"),
+            "Write it as a plain absolute path.",
+        )
+
+
+def check_location(location: Json, path: str, place: Place) -> None:
+    if "git" in location and not location["git"].get("repo"):
+        raise fault(f"{path}.git.repo is required", place.at("git"))
+    if "hdfs" in location and (message := _hdfs_fault(location["hdfs"], f"{path}.hdfs")):
+        raise fault(message, place.at("hdfs"))
+
+
+def _hdfs_fault(hdfs: Json, path: str) -> str:
+    for field in ("addresses", "path"):
+        if not hdfs.get(field):
+            return f"{path}.{field} is required"
+    if not hdfs["path"].startswith("/"):
+        return f"{path}.path must be a absolute file path"
+    if not hdfs.get("hdfsUser") and hdfs.keys().isdisjoint(("krbCCacheSecret", "krbKeytabSecret")):
+        return f"either {path}.hdfsUser, {path}.krbCCacheSecret or {path}.krbKeytabSecret is required"
+    common = ("krbServicePrincipalName", "krbConfigConfigMap")
+    for secret, needs in (("krbKeytabSecret", (*common, "krbUsername", "krbRealm")), ("krbCCacheSecret", common)):
+        if secret in hdfs and not all(field in hdfs for field in needs):
+            listed = ", ".join(f"{path}.{field}" for field in needs[:-1])
+            return f"{listed} and {path}.{needs[-1]} are required with {path}.{secret}"
+    return ""
