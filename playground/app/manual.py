@@ -1,0 +1,36 @@
+"""The pages of docs/ as HTML, in the look of the playground."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from playground.app.resources import DOCS
+from playground.app.templating import render
+
+_markdown = MarkdownIt("commonmark").enable("table")
+
+
+def pages() -> list[str]:
+    """Their names. Each is served as `docs/NAME.html`, beside the pictures of docs/."""
+    return sorted(file.stem for file in DOCS.glob("*.md"))
+
+
+def render_page(name: str) -> str:
+    tokens = _markdown.parse((DOCS / f"{name}.md").read_text(encoding="utf-8"))
+    headings = [
+        (token, tokens[index + 1].content) for index, token in enumerate(tokens) if token.type == "heading_open"
+    ]
+    for token, text in headings:
+        token.attrs["id"] = re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+    for token in tokens:
+        for child in token.children or ():
+            if child.type == "link_open":
+                _point_at_html(child)
+    body = Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
+    return str(render("manual.html", name=name, title=headings[0][1] if headings else name, pages=pages(), body=body))
+
+
+def _point_at_html(link: Token) -> None:
+    link.attrs["href"] = re.sub(r"^([\w-]+)\.md\b", r"\1.html", str(link.attrs["href"]))

@@ -1,0 +1,96 @@
+"""Puts the page together.
+
+Three Panel components sit in plain HTML: the editor, the plot, and an invisible bridge. The bridge carries the
+visitor's actions in, and the HTML of each region that has changed out. static/js/page.js patches it into place.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import panel as pn
+from bokeh.document import Document
+from jinja2 import Template
+from panel.custom import JSComponent
+from panel.io.state import set_curdoc
+
+from playground.app.plot import MemoryPlot
+from playground.app.resources import STATIC
+from playground.app.screen import Screen
+from playground.app.templating import render
+from playground.model.scenario import Scenario
+from playground.model.yaml_text import MAX_CHARACTERS
+
+TITLE = "Argo retry playground"
+
+_EDITOR_STYLE = (STATIC / "editor.css").read_text(encoding="utf-8")
+
+
+class Bridge(JSComponent):
+    _esm = """
+    export function render({ model, view }) {
+      dispatchEvent(new CustomEvent("playground:connect", { detail: { model, view } }));
+    }
+    """
+
+
+class Page:
+    """One visitor's page. `template` is what to serve."""
+
+    def __init__(self, scenario: Scenario | None = None) -> None:
+        self._document: Document | None = pn.state.curdoc
+        self._screen = Screen(self._refresh, scenario)
+        self._plot = MemoryPlot(self._choose_attempt)
+        self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
+        self._bridge.on_msg(self._receive)
+        self._due = False
+        self._closed = False
+
+        editor = pn.widgets.CodeEditor(  # type: ignore[no-untyped-call]
+            theme="textmate",
+            indent=2,
+            soft_tabs=True,
+            sizing_mode="stretch_both",
+            margin=0,
+            stylesheets=[_EDITOR_STYLE],
+        )
+        plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
+        self.template = pn.Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
+
+    def close(self) -> None:
+        self._closed = True
+        self._screen.store.stop_work()
+
+    def _receive(self, event: Any) -> None:
+        message = json.loads(event.data)
+        self._screen.handle(message["view"], message["action"], message["args"])
+
+    def _choose_attempt(self, node_name: str) -> None:
+        self._screen.handle("attempts", "show", {"name": node_name})
+
+    def _refresh(self) -> None:
+        """Ask for one update, after whatever else is ready on the loop: a quick run gets in before it."""
+        if not self._due:
+            self._due = True
+            asyncio.get_running_loop().call_soon(self._with_document, self._update)
+
+    def _with_document(self, action: Callable[[], None]) -> None:
+        if not self._closed:
+            with set_curdoc(self._document):
+                pn.state.execute(action)
+
+    def _update(self) -> None:
+        self._due = False
+        with pn.io.hold(self._document):
+            if update := self._screen.update():
+                self._bridge._send_msg(json.dumps(update))
+            self._plot.show(self._screen.picture)
+
+
+@cache
+def _frame() -> Template:
+    """templates/page.html, drawn as far as Bokeh's own slots."""
+    frame: Template = Template(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS))
+    return frame

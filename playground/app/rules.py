@@ -1,0 +1,99 @@
+"""Failure rules as the builder sees them: what can be scripted, what a rule is called, and where a new one goes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from playground.insight import nodes
+from playground.model.records import Question
+from playground.model.result import Node, Result
+from playground.model.scenario import Outcome, Rule
+from playground.scenario.outline import Outline, Template
+
+
+class Target(NamedTuple):
+    """The selectors of a rule."""
+
+    template: str | None = None
+    step: str | None = None
+    item: int | None = None
+    site: str | None = None
+
+    @classmethod
+    def of(cls, selected: Rule | Node) -> "Target":
+        return cls(selected.template, selected.step, selected.item, selected.site)
+
+    @property
+    def title(self) -> str:
+        if self.site is not None:
+            return self.site
+        if self.step is None:
+            title = self.template or "every pod"
+        else:
+            title = f"step {self.step}" + (f" ({self.template})" if self.template not in (None, self.step) else "")
+        return title if self.item is None else f"{title}, item {self.item}"
+
+    def covers(self, other: "Target") -> bool:
+        return all(mine in (None, theirs) for mine, theirs in zip(self, other, strict=True))
+
+    def blank_rule(self) -> Rule:
+        return Rule(self.template, self.step, self.item, self.site)
+
+
+def scriptable(outline: Outline) -> list[Template]:
+    return [template for template in outline.templates if template.type not in ("steps", "dag", "")]
+
+
+def find(rules: Sequence[Rule], target: Target) -> int | None:
+    return next((index for index, rule in enumerate(rules) if Target.of(rule) == target), None)
+
+
+def put(rules: Sequence[Rule], rule: Rule) -> tuple[Rule, ...]:
+    """Replace the rule with the same selectors. A new one goes ahead of any that would take its pods first."""
+    target = Target.of(rule)
+    if (index := find(rules, target)) is not None:
+        return (*rules[:index], rule, *rules[index + 1 :])
+    wider = (index for index, other in enumerate(rules) if _is_wider(Target.of(other), target))
+    index = next(wider, len(rules))
+    return (*rules[:index], rule, *rules[index:])
+
+
+def _is_wider(one: Target, other: Target) -> bool:
+    """By the narrowest selector that each has: a site, then an item, then a step, then a template."""
+    return [part is not None for part in reversed(one)] < [part is not None for part in reversed(other)]
+
+
+def matching(result: Result, target: Target) -> list[Node]:
+    """The pods and suspends of a run that the selectors match, whichever rule they followed."""
+    kinds = (*nodes.WORK_TYPES, "Suspend")
+    return [node for node in result.nodes if node.type in kinds and target.covers(Target.of(node))]
+
+
+def missing(outline: Outline, rule: Rule) -> str:
+    """What the rule names that the manifest does not have, or nothing."""
+    templates = [template for template in scriptable(outline) if rule.template in (None, template.name)]
+    if rule.template is not None and not templates:
+        return f"pod template `{rule.template}`"
+    if rule.step is not None and not any(rule.step in template.steps for template in templates):
+        return f"step `{rule.step}`"
+    return ""
+
+
+def answer(rules: Sequence[Rule], result: Result, question: Question, value: str) -> tuple[Rule, ...]:
+    """Give the output to the pods that the question is about, and leave their failures as they are."""
+
+    def give(outcome: Outcome) -> Outcome:
+        if question.parameter is None:
+            return outcome if outcome.result is not None else replace(outcome, result=value)
+        return replace(outcome, parameters={question.parameter: value, **outcome.parameters})
+
+    asked = Target(question.template or None, question.step)
+    followed = {node.played.rule for node in matching(result, asked) if node.played} or {None}
+    answered = tuple(rules)
+    for index in followed:
+        rule = Rule() if index is None else rules[index]
+        if rule.site is None and rule.step is None and rule.template is None:
+            rule = replace(rule, template=asked.template, step=None if asked.template else asked.step)
+        sequence = tuple(give(outcome) if outcome.kind == "success" else outcome for outcome in rule.sequence)
+        answered = put(answered, replace(rule, sequence=sequence, then=give(rule.then)))
+    return answered

@@ -1,0 +1,46 @@
+"""One run of a scenario, with all that the first paint needs."""
+
+from dataclasses import dataclass
+
+from playground.insight import attempts
+from playground.insight.attempts import Series
+from playground.insight.simulation import simulate
+from playground.insight.verdict import Verdict, verdict
+from playground.model.findings import Finding
+from playground.model.result import Result
+from playground.model.scenario import Scenario
+from playground.model.slices import Sliced
+from playground.scenario import replay
+from playground.scenario.outline import Outline, outline
+from playground.scenario.prepare import prepare
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    scenario: Scenario
+    result: Result
+    verdict: Verdict
+    series: list[Series]
+    main_series: Series | None
+    outline: Outline
+    assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
+    is_replay: bool
+
+
+def run_scenario(scenario: Scenario) -> Sliced[Run]:
+    yield "Reading the manifest"
+    submission = prepare(scenario)
+    result = yield from simulate(scenario)
+    yield "Explaining the run"
+    series = attempts.series(result)
+    yield "Explaining the run"
+    return Run(
+        scenario,
+        result,
+        verdict(result),
+        series,
+        attempts.main_series(series),
+        outline(submission),
+        tuple(finding for finding in submission.findings if finding.severity == "note"),
+        replay.is_finished_run(scenario.manifest),
+    )

@@ -1,0 +1,72 @@
+"""All the views of one visitor, and what the browser must be sent to show them. It needs no Panel and no browser."""
+
+from collections.abc import Callable
+
+from playground.app.picture import Picture
+from playground.app.session import Session
+from playground.app.store import Store
+from playground.app.views.failures import Failures
+from playground.app.views.header import Header
+from playground.app.views.results import Brief, Legend, Results
+from playground.app.views.source import Source
+from playground.app.views.verdict import Verdict
+from playground.model import words
+from playground.model.document import Json
+from playground.model.scenario import Scenario
+
+_MOST_MARKERS = 200
+
+
+class Screen:
+    def __init__(self, notify: Callable[[], None], given: Scenario | None = None) -> None:
+        """`notify` is called whenever `update` may have something new."""
+        self.store = store = Store(notify)
+        self._notify = notify
+        self._legend, brief, results = Legend(store), Brief(store), Results(store)
+        self._regions = (Header(store), Source(store), Failures(store), brief, Verdict(store), self._legend, results)
+        views = (*self._regions, *results.tabs, *filter(None, [brief.card]), Session(store, given))
+        self._views = {view.name: view for view in views}
+        self._sent: Json = {}
+
+    @property
+    def picture(self) -> Picture:
+        return self._legend.picture
+
+    def handle(self, view: str, action: str, args: Json) -> None:
+        self._views[view].handle(action, args)
+        self._notify()
+
+    def update(self) -> Json | None:
+        """What has changed since the last call."""
+        store = self.store
+        drawn = {view.name: str(view.render()) for view in self._regions}
+        regions = {name: html for name, html in drawn.items() if self._is_new(name, html)}
+        if self._is_new("markers", (store.revision, markers := self._markers())):
+            store.tell("markers", markers=markers)
+        if store.run and self._is_new("name", (store.openings, store.run.result.name)):
+            store.tell("named", name=store.run.result.name)
+        store.stop_unwanted_jobs()
+        state = "busy" if store.main.progress else "broken" if store.error else "ready"
+        commands, store.commands = store.commands, []
+        if self._is_new("state", state) or regions or commands:
+            return {"regions": regions, "commands": commands, "state": state}
+        return None
+
+    def _is_new(self, name: str, value: object) -> bool:
+        old, self._sent[name] = self._sent.get(name), value
+        return bool(old != value)
+
+    def _markers(self) -> list[Json]:
+        store = self.store
+        if error := store.error:
+            found = [(error.line, "error", error.message)]
+        else:
+            # Until the trial runs are done, the last ones' findings stay, so that markers do not blink with each key.
+            known = store.findings.value
+            of_run = store.run.result.findings if store.run else ()
+            found = [(one.line, one.severity, one.message) for one in (of_run if known is None else known)]
+        return [
+            {"line": line, "severity": severity, "message": words.plain(message)}
+            for line, severity, message in found[:_MOST_MARKERS]
+            if line
+        ]

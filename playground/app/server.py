@@ -1,0 +1,79 @@
+"""Serves the page, its static files and the manual. This is the only part of the app that needs a server."""
+
+import secrets
+import socket
+import webbrowser
+from collections.abc import Sequence
+
+import panel as pn
+from panel.io.server import get_server
+from tornado.web import HTTPError, RequestHandler, StaticFileHandler
+
+from playground.app import lessons, manual
+from playground.app.page import TITLE, Page
+from playground.app.resources import DOCS, STATIC
+from playground.app.run import run_scenario
+from playground.model.scenario import Scenario
+from playground.model.slices import finish
+from playground.model.yaml_text import MAX_CHARACTERS
+
+_LOOPBACK = ("localhost", "127.0.0.1")
+_EVERYWHERE = ("0.0.0.0", "::", "")
+
+
+class _Files(StaticFileHandler):
+    def set_extra_headers(self, path: str) -> None:
+        """The names of our files do not change with an upgrade, so the browser must ask whether they have."""
+        self.set_header("Cache-Control", "no-cache")
+
+
+class _Manual(RequestHandler):
+    def get(self, name: str) -> None:
+        if name not in manual.pages():
+            raise HTTPError(404)
+        self.write(manual.render_page(name))
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Sequence[str], open_browser: bool) -> None:
+    """Serve until interrupted. Port 0 picks a free one. Raises OSError if the address cannot be listened on."""
+
+    def visit() -> pn.Template:
+        page = Page(scenario)
+        pn.state.on_session_destroyed(lambda _: page.close())
+        return page.template
+
+    port = port or _free_port()
+    pn.extension("codeeditor")
+    server = get_server(
+        {"/": visit},
+        port=port,
+        address=host,
+        title=TITLE,
+        location=False,
+        ico_path="none",
+        # Only ids that this process made are accepted, so nobody can steer a visitor into a session they also hold.
+        sign_sessions=True,
+        secret_key=secrets.token_bytes(32),
+        websocket_max_message_size=8 * MAX_CHARACTERS,
+        websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_EVERYWHERE})],
+        extra_patterns=[
+            (r"/assets/(.*)", _Files, {"path": STATIC}),
+            (r"/docs/([\w-]+)\.html", _Manual),
+            (r"/docs/(.*)", _Files, {"path": DOCS}),
+        ],
+    )
+    finish(run_scenario(lessons.opening()))  # builds the parsers, so that the first visitor does not wait for them
+    server.start()
+    address = f"http://{'localhost' if host in (*_LOOPBACK, *_EVERYWHERE) else host}:{server.port}/"
+    print(f"The playground is at {address}", flush=True)
+    if open_browser:
+        webbrowser.open(address)
+    try:
+        server.io_loop.start()
+    except KeyboardInterrupt:
+        server.stop()

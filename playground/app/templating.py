@@ -1,0 +1,78 @@
+"""Templates to HTML. Every value is escaped, and these filters are the only ways in which text becomes markup."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from playground.model import words
+
+_LONGEST_NOTES = 20_000
+
+
+def _link_to_new_tab(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
+    tokens[index].attrs.update(target="_blank", rel="noopener noreferrer")
+    return renderer.renderToken(tokens, index, options, env)
+
+
+class _Notes(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+# An image would be a request to somebody else's server.
+_notes = _Notes("commonmark", {"html": False}).disable("image")
+_notes.add_render_rule("link_open", _link_to_new_tab)
+
+
+@lru_cache(maxsize=64)
+def _render_notes(text: str) -> Markup:
+    return Markup(_notes.render(text))
+
+
+def markdown(text: str) -> Markup:
+    """Anybody's Markdown, with no raw HTML and no images."""
+    return _render_notes(text if len(text) <= _LONGEST_NOTES else text[:_LONGEST_NOTES] + "…")
+
+
+def prose(sentence: str) -> Markup:
+    """One of our own sentences, in which backticks mark code."""
+    return Markup().join(Markup("<code>%s</code>") % text if code else text for text, code in words.spans(sentence))
+
+
+def act(action: str, /, **args: Any) -> Markup:
+    """The attribute that makes an element call `on_ACTION(**args)` on its view. A field adds its `value`."""
+    return Markup('data-action="%s"') % json.dumps([action, args])
+
+
+def data(name: str, value: Any) -> Markup:
+    """A `data-` attribute that holds JSON, as static/js/actions.js reads it."""
+    return Markup('data-%s="%s"') % (name, json.dumps(value))
+
+
+_environment = Environment(
+    loader=PackageLoader("playground.app"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.globals.update(act=act, data=data)
+_environment.filters.update(
+    markdown=markdown,
+    prose=prose,
+    plain=words.plain,
+    memory=words.memory,
+    duration=words.duration,
+    outcome=words.outcome,
+    counted=words.count,
+    shorten=words.shorten,
+)
+
+
+def render(template: str, /, **context: Any) -> Markup:
+    return Markup(_environment.get_template(template).render(context))

@@ -1,0 +1,63 @@
+"""The table of attempts: what each got, how it ended, what Argo decided, and the variables on both sides."""
+
+from playground.app.view import Tab
+from playground.insight import details
+from playground.insight.attempts import Row
+from playground.model.document import Json
+
+_PAGE = 25
+
+
+class Attempts(Tab):
+    name = "attempts"
+    title = "Attempts"
+    template = "attempts.html"
+
+    def reset(self) -> None:
+        self._shown = _PAGE
+
+    def context(self) -> Json:
+        rows = series.rows if (series := self.store.series) else ()
+        chosen = self._chosen()
+        # The last attempt says why Argo stopped, so it is never left out.
+        shown = [row for row in rows if row.number <= self._shown or row is chosen or row is rows[-1]]
+        names = (name for row in shown for name in (*row.expression_variables, *row.body_variables))
+        return {
+            "series": series,
+            "rows": shown,
+            "left_out": len(rows) - len(shown),
+            "variables": sorted(dict.fromkeys(names), key=lambda name: ("." in name, name.endswith("message"))),
+            "chosen": chosen,
+            "details": details.of(chosen.node) if chosen else None,
+        }
+
+    def _chosen(self) -> Row | None:
+        """The row of the chosen node or, if that is one of a group, the row that stands for it."""
+        series, node = self.store.series, self.store.node
+        if series is None or node is None:
+            return None
+        if own := next((row for row in series.rows if row.node is node), None):
+            return own
+        if node.attempt and node.name in series.members:
+            return next((row for row in series.rows if row.number == node.attempt.index + 1), None)
+        return None
+
+    def on_toggle(self, name: str) -> None:
+        chosen = self._chosen()
+        if chosen and chosen.node.name == name:
+            series = self.store.series
+            self.store.select(series.key if series and series.key != name else None, show_lines=False)
+        else:
+            self.on_show(name)
+
+    def on_show(self, name: str) -> None:
+        self.store.result_tab = self.name
+        self.store.select(name, show_lines=False)
+        if row := self._chosen():
+            self.store.tell("scroll", id="attempt-details")
+            self.store.tell("scroll", id=f"attempt-{row.number}")
+            if row.line:
+                self.store.show_lines(row.line)
+
+    def on_more(self) -> None:
+        self._shown += 4 * _PAGE

@@ -1,0 +1,308 @@
+"""The failure builder. It edits one rule at a time, and only the fields that the visitor touches."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from playground.app import fields, rules
+from playground.app.rules import Target
+from playground.app.view import View
+from playground.model import words
+from playground.model.document import Json
+from playground.model.errors import ScenarioError
+from playground.model.records import Question
+from playground.model.result import Node
+from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, Kind, Outcome, Rule
+
+THEN = -1  # the position of the outcome that follows the sequence
+_MOST_LISTED = 150
+_MOST_CHIPS = 100
+_MOST_QUESTIONS = 3
+
+_KINDS: dict[Kind, str] = {
+    "oom": "OOM: killed for lack of memory",
+    "exit": "Exit with an error code",
+    "evicted": "Evicted from its node",
+    "preempted": "Preempted: the node shuts down",
+    "deleted": "Deleted while it runs",
+    "init-error": "Argo's init container fails",
+    "wait-error": "Argo's wait container fails",
+    "success": "Success",
+}
+_QUICK_KINDS: tuple[Kind, ...] = ("oom", "exit", "evicted", "preempted", "deleted", "success")
+_CODED_KINDS = ("exit", "oom", "evicted", "preempted", "wait-error")
+_REPORTING_KINDS = ("success", "exit", "oom")
+
+
+class Failures(View):
+    name = "failures"
+    template = "failures.html"
+
+    def reset(self) -> None:
+        self._picked: Target | None = None
+        self._editing: int | None = None
+
+    # What is shown
+
+    @property
+    def _target(self) -> Target:
+        """What the visitor picked; else what the plot shows: the rule that those pods follow, or their template."""
+        if self._picked is not None:
+            return self._picked
+        failures, series = self.store.scenario.failures, self.store.series
+        shown = Target.of(series.rows[0].node) if series and series.has_pods else None
+        targets = [Target.of(rule) for rule in failures]
+        followed = next((target for target in targets if shown and target.covers(shown)), None)
+        if followed is not None or (targets and self.store.node is None):
+            return followed or targets[0]
+        return Target(shown.template or None) if shown else Target()
+
+    @property
+    def _rule(self) -> Rule:
+        failures, target = self.store.scenario.failures, self._target
+        index = rules.find(failures, target)
+        return target.blank_rule() if index is None else failures[index]
+
+    def context(self) -> Json:
+        run, failures = self.store.run, self.store.scenario.failures
+        target, rule = self._target, self._rule
+        index = rules.find(failures, target)
+        templates = rules.scriptable(run.outline) if run else []
+        own = [template for template in templates if target.template in (None, template.name)]
+        own = [template for template in own if target.step in template.steps] or own
+        pods = rules.matching(run.result, target) if run else []
+        played = [node.played for node in pods if node.played and index is not None and node.played.rule == index]
+        if self._editing is not None and self._editing >= len(rule.sequence):
+            self._editing = None
+        return {
+            "target": target,
+            "rule": rule,
+            "scripted": index is not None,
+            "groups": self._groups(target),
+            "looped": target.item is not None or (target.site is None and any(pod.item is not None for pod in pods)),
+            "many_sites": len({pod.site for pod in pods}) > 1,
+            "only_suspends": bool(own) and all(template.type == "suspend" for template in own),
+            "suspends": any(template.type == "suspend" for template in own),
+            "reached": {THEN if one.position is None else one.position for one in played},
+            "remark": self._remark(pods, index),
+            "strays": self._strays(),
+            "suggested_need": _just_enough(pods) if run and run.is_replay and "memory" not in rule.needs else None,
+            "questions": run.result.questions[:_MOST_QUESTIONS] if run else (),
+            "editing": self._editing,
+            "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
+            "quick": [Outcome.of(kind) for kind in _QUICK_KINDS],
+            "kinds": _KINDS,
+            "coded_kinds": _CODED_KINDS,
+            "reporting_kinds": _REPORTING_KINDS,
+            "most_chips": _MOST_CHIPS,
+            "then": THEN,
+            "default_duration": DEFAULT_DURATION,
+            "written_seconds": fields.written_seconds,
+        }
+
+    def _groups(self, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
+        """The choices of whose failures to edit, each with the value that stands for it."""
+        run, failures = self.store.run, self.store.scenario.failures
+        templates = rules.scriptable(run.outline) if run else []
+        # Among a replay's many rules, those with a failure in them come first.
+        by_interest = sorted(
+            failures, key=lambda rule: all(one.kind == "success" for one in (*rule.sequence, rule.then))
+        )
+        groups = {
+            "Scripted": [Target.of(rule) for rule in by_interest],
+            "Templates": [*(Target(template.name) for template in templates if template.name), Target()],
+            "Steps and tasks": [
+                Target(template.name or None, step) for template in templates for step in template.steps
+            ],
+            "Chosen": [current],
+        }
+        seen: set[Target] = set()
+        listed = []
+        for title, targets in groups.items():
+            fresh = [target for target in dict.fromkeys(targets) if target not in seen][:_MOST_LISTED]
+            seen.update(fresh)
+            if fresh:
+                listed.append((title, [(json.dumps(target), target) for target in fresh]))
+        return listed
+
+    def _remark(self, pods: list[Node], index: int | None) -> str:
+        """Why these pods do not do what the builder shows, if they do not."""
+        run = self.store.run
+        if run is None or not run.result.nodes or (index is not None and rules.missing(run.outline, self._rule)):
+            return ""
+        if not pods:
+            return "" if index is None else "No pod of this run is selected by this, so these failures do not happen."
+        followed = {pod.played.rule for pod in pods if pod.played} - {None}
+        if index in followed or not followed:
+            return ""
+        other = Target.of(run.scenario.failures[min(one for one in followed if one is not None)])
+        more = f" and {len(followed) - 1:,} more" if len(followed) > 1 else ""
+        return f"These pods now follow the failures of {words.code(other.title, 60)}{more}."
+
+    def _strays(self) -> list[tuple[int, str]]:
+        """The rules that name something the manifest does not have, and that no pod followed."""
+        if (run := self.store.run) is None or run.scenario.failures != self.store.scenario.failures:
+            return []
+        named = [(index, rules.missing(run.outline, rule)) for index, rule in enumerate(run.scenario.failures)]
+        strays = [(index, what) for index, what in named if what]
+        followed = {node.played.rule for node in run.result.nodes if node.played} if strays else set()
+        return [(index, what) for index, what in strays if index not in followed]
+
+    # Choosing
+
+    def on_target(self, value: str) -> None:
+        self._pick(Target(*json.loads(value)))
+
+    def on_item(self, value: str) -> None:
+        item = fields.whole_number(value) if value.strip() else None
+        if item is not None and item < 0:
+            raise ScenarioError("Items count from 0.")
+        self._pick(self._target._replace(item=item))
+
+    def _pick(self, target: Target) -> None:
+        self._picked, self._editing = target, None
+        self._plot_target()
+
+    def _plot_target(self) -> None:
+        run = self.store.run
+        pods = rules.matching(run.result, self._target) if run and self._target != Target() else []
+        if pods and pods[0].type != "Suspend":
+            # The Retry node, so that the table opens no row.
+            self.store.select((pods[0].attempt and pods[0].parent) or pods[0].name, show_lines=False)
+
+    def on_edit(self, position: int) -> None:
+        self._picked = self._target
+        self._editing = None if position == self._editing else position
+        if self._editing is not None:
+            self.store.tell("focus", id="outcome-kind")
+
+    def on_close(self, refocus: bool = True) -> None:
+        if refocus and self._editing is not None:
+            self._focus_chip(self._editing)
+        self._editing = None
+
+    def _focus_chip(self, position: int) -> None:
+        self.store.tell("focus", id=f"chip-{position}")
+
+    # Changing the rule
+
+    def _change(self, **changes: Any) -> None:
+        self._picked = self._target
+        self.store.change(failures=rules.put(self.store.scenario.failures, replace(self._rule, **changes)))
+
+    def on_add(self, kind: Kind) -> None:
+        rule = self._rule
+        like = rule.sequence[-1] if rule.sequence else rule.then
+        outcome = Outcome.of(kind, like.duration)
+        if kind == "success":
+            outcome = replace(outcome, result=rule.then.result, parameters=rule.then.parameters)
+        self._editing = None
+        self._change(sequence=(*rule.sequence, outcome))
+
+    def on_remove(self, position: int) -> None:
+        sequence = self._rule.sequence[:position] + self._rule.sequence[position + 1 :]
+        self._editing = None
+        self._change(sequence=sequence)
+        self._focus_chip(position if position < len(sequence) else THEN)
+
+    def on_move(self, position: int, to: int) -> None:
+        sequence = list(self._rule.sequence)
+        if not (0 <= to < len(sequence) and 0 <= position < len(sequence)):
+            return
+        sequence.insert(to, sequence.pop(position))
+        self._change(sequence=tuple(sequence))
+        if self._editing is None:
+            self._focus_chip(to)
+        else:
+            self._editing = to
+
+    def on_clear(self) -> None:
+        target, failures = self._target, self.store.scenario.failures
+        self._picked, self._editing = target, None
+        kept = tuple(rule for rule in failures if Target.of(rule) != target)
+        self.store.change_with_undo(f"Cleared the failures of {words.shorten(target.title, 60)}.", failures=kept)
+        self.store.tell("focus", id="target")
+
+    def on_needs(self, value: str) -> None:
+        needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
+        self._change(needs={**needs, "memory": fields.size(value)} if value.strip() else needs)
+
+    def on_explain_ooms(self, size: str) -> None:
+        """In a replay, let the job's need decide the OOMs in place of the recording, so that more memory can help."""
+        rule = self._rule
+        sequence = tuple(outcome for outcome in rule.sequence if outcome.kind != "oom")
+        then = Outcome.of("success", rule.then.duration) if rule.then.kind == "oom" else rule.then
+        self._change(needs={**rule.needs, "memory": fields.size(size)}, sequence=sequence, then=then)
+        self.store.tell("focus", id="needs")
+
+    def on_shared(self, value: bool) -> None:
+        self._change(shared=value)
+
+    def on_resume(self, value: str) -> None:
+        self._change(resume=fields.seconds(value) if value.strip() else None)
+
+    def on_adopt(self, index: int) -> None:
+        """Point a rule that matches nothing at the template in the plot."""
+        failures, series = self.store.scenario.failures, self.store.series
+        target = Target(series.template or None) if series and series.has_pods else Target()
+        others = failures[:index] + failures[index + 1 :]
+        self._picked = target
+        moved = rules.put(others, replace(failures[index], **target._asdict()))
+        self.store.change_with_undo(f"The failures now apply to {words.shorten(target.title, 60)}.", failures=moved)
+
+    def on_drop_strays(self) -> None:
+        strays = dict(self._strays())
+        self._picked = None
+        kept = tuple(rule for index, rule in enumerate(self.store.scenario.failures) if index not in strays)
+        self.store.change_with_undo("Removed the failures that matched nothing.", failures=kept)
+
+    def on_answer(self, question: list[Any], value: str) -> None:
+        if (run := self.store.run) and run.scenario.failures == self.store.scenario.failures:
+            self.store.change(failures=rules.answer(run.scenario.failures, run.result, Question(*question), value))
+
+    # Changing one outcome
+
+    def _outcome(self, position: int) -> Outcome:
+        return self._rule.then if position == THEN else self._rule.sequence[position]
+
+    def _set(self, position: int, **changes: Any) -> None:
+        outcome, sequence = replace(self._outcome(position), **changes), self._rule.sequence
+        if position == THEN:
+            self._change(then=outcome, assumed=self._rule.assumed and "kind" not in changes)
+        else:
+            self._change(sequence=(*sequence[:position], outcome, *sequence[position + 1 :]))
+
+    def on_kind(self, position: int, value: Kind) -> None:
+        self._set(position, kind=value, exit_code=DEFAULT_EXIT_CODES[value], message=None)
+
+    def on_exit_code(self, position: int, value: str) -> None:
+        kind = self._outcome(position).kind
+        code = None if kind in ("evicted", "preempted") and not value.strip() else fields.whole_number(value)
+        if code == 0 and kind in ("exit", "oom"):
+            raise ScenarioError("Exit code 0 is a success: choose that kind.")
+        self._set(position, exit_code=code)
+
+    def on_duration(self, position: int, value: str) -> None:
+        self._set(position, duration=fields.seconds(value))
+
+    def on_message(self, position: int, value: str) -> None:
+        self._set(position, message=value or None)
+
+    def on_result(self, position: int, value: str) -> None:
+        self._set(position, result=value or None)
+
+    def on_output(self, position: int, name: str, value: str) -> None:
+        parameters = {**self._outcome(position).parameters, name: value}
+        self._set(position, parameters={key: text for key, text in parameters.items() if text or key != name})
+
+
+def _just_enough(pods: list[Node]) -> str | None:
+    """A first guess at what a job needs: the least that it got by with, else half as much again as killed it."""
+    sized = [
+        (pod.played.outcome, pod.pod.memory_limit or pod.pod.memory_request) for pod in pods if pod.played and pod.pod
+    ]
+    killed = max((size for outcome, size in sized if size and outcome and outcome.kind == "oom"), default=None)
+    if killed is None:
+        return None
+    enough = (size for outcome, size in sized if size and size > killed and outcome and outcome.kind == "success")
+    return words.memory(min(enough, default=-(-killed * 3 // 2 // words.MI) * words.MI))

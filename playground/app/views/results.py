@@ -1,0 +1,83 @@
+"""The right-hand column around the verdict: the title and notes, the heading of the plot, and the tabs under it."""
+
+from playground.app import picture
+from playground.app.picture import CURVE_COLOURS, Curve, Picture
+from playground.app.store import Store
+from playground.app.tabs import LESSON_CARD, TABS
+from playground.app.view import Tab, View
+from playground.app.views.attempts import Attempts
+from playground.insight import compare
+from playground.insight.attempts import Series
+from playground.model.document import Json
+
+_MOST_LISTED = 200
+
+
+class Brief(View):
+    name = "brief"
+    template = "brief.html"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.card = LESSON_CARD(store) if LESSON_CARD else None
+
+
+class Legend(View):
+    """Chooses what the plot shows, and names its parts."""
+
+    name = "legend"
+    template = "legend.html"
+
+    def reset(self) -> None:
+        self.picture = Picture()
+
+    def context(self) -> Json:
+        run, series, node = self.store.run, self.store.series, self.store.node
+        if run is None or series is None:
+            self.picture = Picture()
+            return {"series": None}
+        chosen = next((row.number for row in series.rows if row.node is node), None)
+        self.picture = Picture(picture.points(series.rows), self._curves(series), chosen)
+        listed = run.series[:_MOST_LISTED]
+        return {
+            "series": series,
+            "listed": listed if any(one is series for one in listed) else [*listed, series],
+            "unlisted": len(run.series) - len(listed),
+            "picture": self.picture,
+        }
+
+    def _curves(self, series: Series) -> tuple[Curve, ...]:
+        store = self.store
+        alternatives = store.scenario.compare if store.plotted is None else store.plotted
+        if not alternatives:
+            return ()
+        comparison = store.later("curves", lambda run: compare.compare(run.scenario, alternatives), alternatives).value
+        if comparison is None:
+            return ()
+        own, *others = comparison.entries
+        if not (own.run and own.run.curve and own.run.curve.template == series.template):
+            return ()
+        return tuple(
+            Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", picture.points(entry.run.curve.rows))
+            for index, entry in enumerate(others)
+            if entry.run and entry.run.curve
+        )
+
+    def on_series(self, value: str) -> None:
+        self.store.select(value)
+
+
+class Results(View):
+    name = "results"
+    template = "results.html"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.tabs: list[Tab] = [Attempts(store), *(tab(store) for tab in TABS)]
+
+    def context(self) -> Json:
+        return {"chosen": next(tab for tab in self.tabs if tab.name == self.store.result_tab)}
+
+    def on_tab(self, name: str) -> None:
+        if any(tab.name == name for tab in self.tabs):
+            self.store.result_tab = name

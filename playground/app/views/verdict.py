@@ -1,0 +1,27 @@
+"""How the run went, or why there is none; and what to bear in mind about a replay or an unreleased Argo."""
+
+from playground.app.run import Run
+from playground.app.view import View
+from playground.model.document import Json
+from playground.model.releases import RELEASES
+from playground.model.slices import Sliced
+from playground.scenario import replay
+
+
+class Verdict(View):
+    name = "verdict"
+    template = "verdict.html"
+
+    def context(self) -> Json:
+        store = self.store
+        is_replay = store.run is not None and store.run.is_replay
+        return {
+            "release": RELEASES[store.scenario.argo],
+            "departure": store.later("departure", _departure).value if is_replay else None,
+        }
+
+
+def _departure(run: Run) -> Sliced[str]:
+    """Where the run first departs from the recorded one; empty if it does not."""
+    yield "Comparing with the recorded run"
+    return replay.departure(run.scenario.manifest, run.result) or ""

@@ -1,0 +1,46 @@
+// What the visitor is working on, kept in their browser. A draft is {id, name, time, edited, scenario}.
+//
+// Each tab remembers what it shows, for a reload. Once edited, that is also filed among the drafts that all tabs list.
+// Opening something else starts a new draft, so nothing is ever written over.
+
+const CURRENT = "retry-playground:current";
+const PREFIX = "retry-playground:draft:";
+const MOST_KEPT = 30;
+
+const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+
+/** Storage may be forbidden, full, or hold something that is not ours. */
+function attempt(action, otherwise = null) {
+  try {
+    return action();
+  } catch {
+    return otherwise;
+  }
+}
+
+export const thisTab = () => attempt(() => JSON.parse(sessionStorage.getItem(CURRENT)));
+
+/** Newest first. */
+export const all = () =>
+  attempt(() => Object.keys(localStorage), [])
+    .filter((key) => key.startsWith(PREFIX))
+    .map((key) => attempt(() => JSON.parse(localStorage.getItem(key))))
+    .filter((draft) => draft?.scenario)
+    .sort((a, b) => b.time - a.time);
+
+export const remove = (id) => attempt(() => localStorage.removeItem(PREFIX + id));
+
+export function start(scenario, id = newId()) {
+  for (const draft of all().slice(MOST_KEPT)) remove(draft.id);
+  return { id, name: "", time: Date.now(), edited: false, scenario };
+}
+
+/** Returns whether the browser took it. */
+export function keep(draft) {
+  const text = JSON.stringify({ ...draft, time: Date.now() });
+  return attempt(() => {
+    sessionStorage.setItem(CURRENT, text);
+    if (draft.edited) localStorage.setItem(PREFIX + draft.id, text);
+    return true;
+  }, false);
+}

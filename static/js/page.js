@@ -1,0 +1,209 @@
+// The browser's half of the page. Python (playground/app/page.py) sends HTML for regions and a few commands;
+// this sends back what the visitor does, and looks after links, drafts and files.
+
+import { listen } from "./actions.js";
+import { copy, download, dragDivider, hideToast, placePopovers, toast } from "./chrome.js";
+import * as drafts from "./drafts.js";
+import { Editor } from "./editor.js";
+import { patch } from "./patch.js";
+import { colourPlot, toggleTheme } from "./theme.js";
+
+const $ = (selector) => document.querySelector(selector);
+const { body } = document;
+const LONGEST_TEXT = Number(body.dataset.longestText);
+
+let bridge = null; // null until Python answers, and after it has gone
+let editor = null;
+let plot = null;
+let draft = null;
+let resumedId; // the draft that the scenario being opened carries on, if any
+let revision = 0; // counts the texts that Python has put in the editor, so that it can drop edits to an older one
+let warnedOfStorage = false;
+
+function send(view, action, args = {}) {
+  editor?.flush();
+  bridge?.send_msg(JSON.stringify({ view, action, args }));
+}
+
+// Drafts
+
+function keep(changes = {}) {
+  Object.assign(draft, changes);
+  if (changes.edited) forgetFragment();
+  if (drafts.keep(draft) || warnedOfStorage) return;
+  warnedOfStorage = true;
+  toast("This browser will not store your draft, so a reload would lose it. Use Save.", { error: true });
+}
+
+function forgetFragment() {
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+}
+
+function restore({ id, scenario }) {
+  resumedId = id;
+  send("session", "restore", { scenario });
+}
+
+function listDrafts() {
+  const rows = drafts.all().map((earlier) => {
+    const row = $("#draft-row").content.firstElementChild.cloneNode(true);
+    const [open, discard] = row.querySelectorAll("button");
+    const name = earlier.scenario.title || earlier.name || "Untitled";
+    const when = new Date(earlier.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    open.firstElementChild.textContent = name;
+    open.lastElementChild.textContent = earlier.id === draft?.id ? "open now" : when;
+    open.onclick = () => {
+      $("#drafts").hidePopover();
+      restore(earlier);
+    };
+    discard.ariaLabel = `Discard ${name}`;
+    discard.onclick = () => {
+      drafts.remove(earlier.id);
+      listDrafts();
+    };
+    return row;
+  });
+  $("#draft-list").replaceChildren(...rows);
+}
+
+// Text coming in
+
+function accepts({ length }) {
+  if (length <= LONGEST_TEXT) return true;
+  const size = (characters) => `${(characters / 1e6).toFixed(1)} MB`;
+  toast(`That is ${size(length)} of text, and this page takes at most ${size(LONGEST_TEXT)}.`, { error: true });
+  return false;
+}
+
+function edited(text, replacedAll) {
+  if (!draft) return;
+  if (replacedAll) draft = drafts.start(draft.scenario);
+  keep({ edited: true, scenario: { ...draft.scenario, manifest: text } });
+  if (accepts(text)) send("session", replacedAll ? "paste" : "edit", { text, revision });
+}
+
+function openFile(file) {
+  if (!file || !accepts({ length: file.size })) return;
+  const reader = new FileReader();
+  reader.onload = () => send("session", "open", { text: reader.result, name: file.name });
+  reader.onerror = () => toast(`${file.name} could not be read.`, { error: true });
+  reader.readAsText(file);
+}
+
+/** The link in the address bar, or "". */
+const fragment = () => (location.hash.length > 1 && accepts(location.hash) ? location.hash : "");
+
+// What Python can ask for
+
+const commands = {
+  opened({ scenario, text, pasted, linked }) {
+    const earlier = draft?.edited && !pasted && draft.id !== resumedId ? draft : null;
+    draft = drafts.start({ ...scenario, manifest: text }, pasted ? draft.id : resumedId);
+    if (!linked) forgetFragment();
+    keep({ edited: pasted });
+    resumedId = undefined;
+    hideToast();
+    if (earlier) toast("Your edits are kept under Drafts.", { action: ["Go back", () => restore(earlier)] });
+  },
+  settings: ({ scenario }) => keep({ edited: true, scenario: { ...scenario, manifest: draft.scenario.manifest } }),
+  named: ({ name }) => keep({ name }),
+  manifest({ text, undoable, ...rest }) {
+    revision = rest.revision;
+    editor.show(text, { undoable });
+    if (undoable) keep({ edited: true, scenario: { ...draft.scenario, manifest: text } });
+  },
+  markers: ({ markers }) => editor.mark(markers),
+  reveal: ({ first, last, focus }) => editor.reveal(first, last, focus),
+  focus: ({ id }) => (id === "editor" ? editor.focus() : document.getElementById(id)?.focus()),
+  scroll: ({ id }) => document.getElementById(id)?.scrollIntoView({ block: "nearest" }),
+  toast: ({ text, error, undo }) =>
+    toast(text, { error, action: undo ? ["Undo", () => send("session", "undo")] : null }),
+  download: ({ name, text }) => download(name, text),
+  async share({ text, what }) {
+    const field = $("#share-text");
+    field.value = text;
+    field.ariaLabel = what;
+    const copied = await copy(text);
+    $("#share-status").textContent = copied ? `${what} copied` : `${what} ready: press Ctrl+C or ⌘C to copy it`;
+    if (!copied) field.select();
+  },
+};
+
+function receive(message) {
+  const update = JSON.parse(message);
+  for (const [id, html] of Object.entries(update.regions)) patch(document.getElementById(id), html);
+  body.dataset.state = update.state;
+  for (const [name, args] of update.commands) commands[name](args);
+}
+
+// The buttons that need the browser
+
+function share(action) {
+  $("#share-status").textContent = bridge ? "Copying…" : "A link needs the server. Use Save.";
+  send("session", action, { base: location.origin + location.pathname });
+}
+
+const buttons = {
+  open: () => $("#file").click(),
+  // JSON is YAML, so a scenario can be saved with no server.
+  save: () => (bridge ? send("session", "save") : download("scenario.yaml", JSON.stringify(draft.scenario, null, 2))),
+  link: () => share("share_link"),
+  markdown: () => share("share_markdown"),
+  drafts: listDrafts,
+  reload: () => location.reload(),
+  dismiss: hideToast,
+  theme() {
+    toggleTheme();
+    if (plot) colourPlot(plot);
+  },
+};
+
+function connect({ detail: { model, view } }) {
+  const doc = view.model.document;
+  bridge = model;
+  plot = doc.get_model_by_name("plot");
+  colourPlot(plot);
+  bridge.on("msg:custom", receive);
+  doc.on_event("connection_lost", () => {
+    bridge = null;
+    body.dataset.state = "offline";
+    $("#offline").hidden = false;
+  });
+
+  const start = () => {
+    const editorView = Bokeh.index.find_one(doc.get_model_by_name("editor"));
+    if (!editorView?._editor) return setTimeout(start, 10);
+    const onOpen = (text) => send("session", "open", { text, name: "What you pasted" });
+    editor = new Editor(editorView, { onEdit: edited, onOpen, accepts });
+    const [own, link] = [drafts.thisTab(), fragment()];
+    if (own && !link) resumedId = own.id;
+    send("session", "start", { link, own: own?.scenario ?? null, latest: drafts.all()[0]?.scenario ?? null });
+  };
+  start();
+}
+
+listen(send);
+placePopovers();
+dragDivider($("#divider"));
+addEventListener("playground:connect", connect);
+addEventListener("hashchange", () => fragment() && send("session", "open_link", { link: location.hash }));
+addEventListener("pagehide", () => editor?.flush());
+document.addEventListener("click", ({ target }) => buttons[target.closest("[data-button]")?.dataset.button]?.());
+document.addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.key !== "s") return;
+  event.preventDefault();
+  buttons.save();
+});
+$("#file").addEventListener("change", ({ target }) => {
+  openFile(target.files[0]);
+  target.value = "";
+});
+for (const type of ["dragover", "drop"]) {
+  const takeFiles = (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (type === "drop") openFile(event.dataTransfer.files[0]);
+  };
+  addEventListener(type, takeFiles, true);
+}
