@@ -8,21 +8,19 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from playground.lang.go_format import format_float, format_value, quote
-from playground.lang.go_values import AnyMap, NilSlice, Stringer, to_bytes, type_name
+from playground.lang.go_values import AnyMap, NilSlice, Stringer, printable, to_bytes, type_name
 from playground.model.errors import ArgoError, OverBudget
 
 _ENCODERS = {
     sort: json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort).encode
     for sort in (False, True)
 }
-_ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029\ud800-\udfff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Where Python's text may not be Go's: a whole float, an exponent, and an empty list, which may be a nil slice.
 _DOUBTFUL = (re.compile(r"\.0(?:[,\]}]|$)"), re.compile(r"e[+-]\d+(?:[,\]}]|$)"), re.compile(r"\[\]"))
 _TOO_DEEP = "This JSON is nested more deeply than the playground can follow."
 
 
-def marshal(value: Any, sort_keys: bool = True, indent: str = "") -> str:
+def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: bool = True) -> str:
     """`json.Marshal`, or with `indent` `json.MarshalIndent`. Raises ArgoError for what JSON cannot hold.
 
     Go sorts the keys of a map and keeps the fields of a struct in order.
@@ -34,7 +32,8 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "") -> str:
         raise OverBudget(_TOO_DEEP) from None
     if text.isascii() and "<" not in text and ">" not in text and "&" not in text:
         return text
-    return _ESCAPED_BY_GO.sub(lambda found: f"\\u{ord(_SURROGATE.sub(chr(0xFFFD), found[0])):04x}", text)
+    escaped = "[<>&\u2028\u2029\ud800-\udfff]" if escape_html else "[\u2028\u2029\ud800-\udfff]"
+    return re.sub(escaped, lambda found: f"\\u{ord(printable(found[0])):04x}", text)
 
 
 def _by_python(value: Any, sort_keys: bool) -> str | None:
@@ -96,8 +95,8 @@ _CHECKER = json.JSONDecoder(parse_int=len, parse_float=len, parse_constant=_refu
 def unmarshal(text: str) -> Any:
     """`json.Unmarshal` into `any`, so every number is a float."""
     value = _decode(_DECODER, text)
-    if "\\ud" in text or "\\uD" in text or (not text.isascii() and _SURROGATE.search(text)):
-        return _DECODER.decode(_SURROGATE.sub("\ufffd", _ENCODERS[False](value)))
+    if "\\ud" in text or "\\uD" in text or printable(text) != text:
+        return _DECODER.decode(printable(_ENCODERS[False](value)))
     return value
 
 

@@ -5,6 +5,7 @@ Any other type is a class with a `go_type`, which is what `%T` prints. A string'
 Python's `surrogateescape` holds them.
 """
 
+import re
 from collections.abc import Iterator, MutableMapping
 from typing import Any, ClassVar
 
@@ -112,8 +113,16 @@ def truncate(number: float) -> int:
     return int(number) if MIN_INT <= number <= MAX_INT else MIN_INT
 
 
+def printable(text: str) -> str:
+    """The text with each invalid byte replaced, as when Go ranges over it or writes it as JSON."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def to_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # half of a UTF-16 pair, which stands for no byte
+        return printable(text).encode()
 
 
 def from_bytes(data: bytes) -> str:

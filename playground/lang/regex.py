@@ -14,7 +14,6 @@ from playground.lang.go_values import from_bytes, to_bytes
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 
 MAX_PATTERN_LENGTH = 20_000
-MAX_MATCHES = 50_000
 MAX_WORK = 200_000_000  # the most steps that a search may need at worst
 
 _GO_WORDING = {
@@ -44,8 +43,11 @@ class _Linear:
                 raise OverBudget("This regular expression is larger than the playground allows.") from None
             raise ArgoError(f"error parsing regexp: {_GO_WORDING.get(kind, kind)}: `{part}`") from None
 
+    def work(self, text: str) -> int:
+        return (len(text) + 50) * int(self.compiled.programsize)
+
     def subject(self, text: str) -> Any:
-        if len(text) * self.compiled.programsize > MAX_WORK:
+        if self.work(text) > MAX_WORK:
             raise OverBudget("This regular expression and this text together are larger than the playground allows.")
         return to_bytes(text)
 
@@ -97,8 +99,11 @@ class _Backtracking:
             ambiguous[-1] |= follows_ambiguous_group or piece == "|" or bool(found["repeat"])
             yield r"\Z" if piece == r"\z" or (piece == "$" and not multiline) else piece
 
+    def work(self, text: str) -> int:
+        return (self._choices * math.comb(len(text) + self._loops + 1, self._loops + 1)) + 500 * len(self._pattern)
+
     def subject(self, text: str) -> Any:
-        if self._choices * math.comb(len(text) + self._loops + 1, self._loops + 1) > MAX_WORK:
+        if self.work(text) > MAX_WORK:
             raise self._refusal("could take too long on this text")
         if "\v" in text or (not (text + self._pattern).isascii() and "(?i" in self._pattern):
             raise self._refusal("may match this text otherwise in Python than in Go")
@@ -124,6 +129,13 @@ def check(pattern: str) -> None:
     _compile(pattern)
 
 
+def worst_work(pattern: str, text: str) -> int:
+    """The most steps that one search can take, for a caller that makes many."""
+    engine = _compile(pattern)
+    engine.subject(text)
+    return engine.work(text)
+
+
 def search(pattern: str, text: str) -> bool:
     """`regexp.MatchString`."""
     engine = _compile(pattern)
@@ -143,8 +155,8 @@ def _scan(pattern: str, text: str) -> Iterator[tuple[str, Any]]:
         if end > done or not count:
             yield _text(subject[done:start]), found
             done, count = end, count + 1
-        if count > MAX_MATCHES:
-            raise OverBudget(f"A regular expression matches more often than the playground's limit of {MAX_MATCHES:,}.")
+        if count * len(subject) > MAX_WORK:
+            raise OverBudget("This regular expression matches more often in a long text than the playground allows.")
         at = end if end > start else end + 1
         while end == start and isinstance(subject, bytes) and b"\x80" <= subject[at : at + 1] < b"\xc0":
             at += 1

@@ -1,0 +1,47 @@
+"""An expression's outcome as text, for showing and for comparing with Argo's."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from playground.lang import go_json
+from playground.lang.expr.errors import ExprError
+from playground.lang.expr.program import run
+from playground.lang.go_format import format_value
+from playground.lang.go_values import printable, type_name
+from playground.model.errors import ArgoError, NotSimulated, OverBudget
+from playground.model.releases import Release
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Either `type` and `text`, with `json` if JSON can hold the value, or `stage` and `error`."""
+
+    type: str | None = None  # Go's %T
+    text: str | None = None  # Go's %v
+    json: str | None = None
+    stage: Literal["compile", "run", "not-simulated", "budget"] | None = None
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, str]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+def evaluate(source: str, variables: Mapping[str, Any], release: Release, now: float = 0) -> Evaluation:
+    """As `run`, but a failure is part of the answer."""
+    try:
+        value = run(source, variables, release, now)
+        return Evaluation(type_name(value), printable(format_value(value)), _json(value))
+    except ExprError as problem:
+        return Evaluation(stage="run" if problem.stage == "run" else "compile", error=printable(problem.message))
+    except NotSimulated as problem:
+        return Evaluation(stage="not-simulated", error=printable(str(problem)))
+    except OverBudget as problem:
+        return Evaluation(stage="budget", error=str(problem))
+
+
+def _json(value: Any) -> str | None:
+    try:
+        return go_json.marshal(value)
+    except ArgoError:
+        return None

@@ -1,0 +1,157 @@
+"""The syntax tree. Nodes compare by identity, and one node can have two parents, as `b` has in `a < b < c`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+
+class Span(NamedTuple):
+    """Offsets into the source."""
+
+    start: int
+    end: int
+    at: int  # where expr points when the node is at fault: an operator, a property, a function's name
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """Trees are cached and shared, so a node is never changed once it is made."""
+
+    span: Span = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        fields = [getattr(self, name) for name in self.__match_args__]
+        parts = [part for value in fields for part in (value if isinstance(value, tuple) else (value,))]
+        self.children: tuple[Node, ...] = tuple(part for part in parts if isinstance(part, Node))
+        self.size: int = 1 + sum(child.size for child in self.children)
+        self.depth: int = 1 + max((child.depth for child in self.children), default=0)
+
+
+@dataclass(eq=False, repr=False)
+class Literal(Node):
+    value: Any  # None, bool, int, float, str or bytes; from the optimiser also a list, frozenset or range
+
+
+@dataclass(eq=False, repr=False)
+class Name(Node):
+    name: str
+
+
+@dataclass(eq=False, repr=False)
+class Pointer(Node):
+    name: str  # "" for `#`, else "index" or "acc"
+
+
+@dataclass(eq=False, repr=False)
+class Unary(Node):
+    operator: str
+    operand: Node
+
+
+@dataclass(eq=False, repr=False)
+class Binary(Node):
+    operator: str
+    left: Node
+    right: Node
+
+
+@dataclass(eq=False, repr=False)
+class Member(Node):
+    """`base.key` and `base[key]` alike."""
+
+    base: Node
+    key: Node
+    optional: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Chain(Node):
+    """As far as a `?.` inside it skips when it meets nil."""
+
+    body: Node
+
+
+@dataclass(eq=False, repr=False)
+class Slice(Node):
+    base: Node
+    low: Node | None
+    high: Node | None
+
+
+@dataclass(eq=False, repr=False)
+class Call(Node):
+    """A call of something from the environment, or of a method."""
+
+    callee: Node
+    arguments: tuple[Node, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Builtin(Node):
+    name: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Loop(Node):
+    """A builtin that takes a predicate. The last three fields are the optimiser's."""
+
+    name: str
+    items: Node
+    predicate: Node | None = None
+    extra: Node | None = None  # the order of `sortBy`, or the first value of `reduce`
+    then: Node | None = None  # what is made of each item that `filter` or `find` keeps
+    must_find: bool = False
+    enough: int | None = None  # where `count` may stop
+
+
+@dataclass(eq=False, repr=False)
+class Conditional(Node):
+    condition: Node
+    then: Node
+    otherwise: Node
+
+
+@dataclass(eq=False, repr=False)
+class Let(Node):
+    name: str
+    value: Node
+    body: Node
+
+
+@dataclass(eq=False, repr=False)
+class Sequence(Node):
+    """`a; b`, and also the body of a predicate, which has a place of its own."""
+
+    items: tuple[Node, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Array(Node):
+    items: tuple[Node, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Map(Node):
+    items: tuple[Node, ...]  # keys and values in turn
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node of a tree, children before their parent, as expr's `ast.Walk` visits them."""
+    pending, found = [node], []
+    while pending:
+        found.append(pending.pop())
+        pending.extend(found[-1].children)
+    return reversed(found)
+
+
+def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    """A copy of the node with each child changed."""
+    changes: dict[str, Any] = {}
+    for name in node.__match_args__:
+        value = getattr(node, name)
+        if isinstance(value, tuple):
+            changes[name] = tuple(map(change, value))
+        elif isinstance(value, Node):
+            changes[name] = change(value)
+    return replace(node, **changes)
