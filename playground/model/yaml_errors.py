@@ -10,6 +10,7 @@ import yaml
 
 from playground.model.errors import ScenarioError
 
+BRACKETS = "A [ or { is not closed, a comma is missing, or a value inside needs quotes, as with any of []{},?: in it."
 _UNQUOTED_TAG = re.compile(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
 
 _HELM = "This is a Helm value or action that has not been rendered. Paste the output of `helm template`"
@@ -87,9 +88,9 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
         return ScenarioError("A quote is opened here and never closed. Add the closing quote.", began + 1)
     if cause := unquoted_tag(line):
         return ScenarioError(cause, stopped + 1)
-    if "flow" in context:
-        cause = "A [ or { is not closed, or a comma is missing. Inside one, a value with any of []{},? needs quotes."
-        return ScenarioError(cause, began + 1)
+    if "flow" in context or "unexpected ':'" in problem:
+        is_spread_out = lines[began].rstrip().endswith(("[", "{"))  # as JSON is, so its start may be far above
+        return ScenarioError(BRACKETS, (stopped if is_spread_out else began) + 1)
     return _slip(lines, stopped, context, problem)
 
 

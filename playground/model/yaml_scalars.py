@@ -59,4 +59,4 @@ def key_text(key: str | int | float | bool) -> str:
         return ".nan" if math.isnan(key) else ".inf" if key > 0 else "-.inf"
     bits = struct.pack("f", key)
     digits = next(count for count in range(1, 10) if struct.pack("f", float(f"{key:.{count}g}")) == bits)
-    return f"{float(f'{key:.{digits}g}'):.{digits if abs(key) >= 1e6 else max(digits, 6)}g}"
+    return f"{key:.{digits - 1}e}" if abs(key) >= 1e6 else f"{float(f'{key:.{digits}g}'):.{max(digits, 6)}g}"

@@ -7,13 +7,12 @@ work that it guards against is done.
 import base64
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import yaml
 
-from playground.model import yaml_errors
+from playground.model import yaml_errors, yaml_parsers
 from playground.model.errors import ScenarioError
 from playground.model.yaml_scalars import Scalar, key_text, resolve, through_json
 
@@ -21,7 +20,6 @@ MAX_CHARACTERS = 8_000_000  # of the text, and again of its values once aliases 
 MAX_VALUES = 500_000  # keys included, once aliases are written out
 MAX_DEPTH = 100
 
-_PARSER: Callable[[str], Any] = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
@@ -125,6 +123,7 @@ class _Open:
     """A list or mapping whose end has not been read."""
 
     node: Node
+    in_brackets: bool = False
     anchor: str | None = None
     values_before: int = 0
     characters_before: int = 0
@@ -142,7 +141,7 @@ class _Builder:
         self.values = self.characters = 0
 
     def build(self, first_only: bool) -> Stream:
-        for event in iter(_PARSER(self.text).get_event, None):
+        for event in iter(yaml_parsers.Parser(self.text).get_event, None):
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 self.scalar(event)
@@ -164,6 +163,8 @@ class _Builder:
         if event.tag:
             node.value = _tagged(event.tag.removeprefix(_CORE_TAG), text, line)
         elif not event.style:
+            if "?" in text and self.open[-1].in_brackets:  # libyaml allows it, and go-yaml does not
+                raise ScenarioError(yaml_errors.BRACKETS, line)
             node.value, node.source = resolve(text), text
         if event.anchor:
             self.anchors[event.anchor] = _Anchor(node, 1, len(text), 0)
@@ -174,11 +175,11 @@ class _Builder:
         line = event.start_mark.line + 1
         if len(self.open) > MAX_DEPTH:
             raise _too_deep(line)
-        self.open.append(_Open(Node(empty, line, line), event.anchor, self.values, self.characters))
+        self.open.append(_Open(Node(empty, line, line), event.flow_style, event.anchor, self.values, self.characters))
 
     def end(self, event: Any) -> None:
         closed = self.open.pop()
-        if event.end_mark.column > event.start_mark.column:  # a bracket; the end of a block takes no room
+        if closed.in_brackets:
             closed.node.last = event.end_mark.line + 1
         if closed.anchor:
             values, characters = self.values - closed.values_before + 1, self.characters - closed.characters_before
