@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from playground.insight import cause, endings, nodes, words
+from playground.insight import cause, endings, nodes
 from playground.insight.endings import Mark
+from playground.model import words
 from playground.model.result import Node, Result
 
 
@@ -154,7 +155,7 @@ def _within_retried_parent(result: Result, node: Node) -> str:
 def _row(result: Result, node: Node, number: int) -> Row:
     attempt, pod = node.attempt, node.pod
     decision = attempt.decision if attempt else None
-    deciding = decision.reason if decision else node.reason
+    deciding = endings.deciding(node)
     mark, label = endings.mark(node)
     return Row(
         node=node,

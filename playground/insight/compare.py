@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from playground.insight import attempts, parting, words
+from playground.insight import attempts, parting
 from playground.insight.attempts import Series
 from playground.insight.simulation import simulate
 from playground.insight.summary import Summary, summarise
 from playground.insight.verdict import Verdict, verdict
+from playground.model import words
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
 from playground.model.result import Result

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from playground.insight import words
 from playground.insight.nodes import BAD_PHASES, PARENT_TYPES, WORK_TYPES
+from playground.model import words
 from playground.model.records import Decision, Reason
 from playground.model.result import Node
 from playground.model.scenario import Kind
@@ -97,6 +97,13 @@ def missing_exit_code(node: Node) -> str:
         subject = "A steps template" if node.type == "Steps" else "A DAG"
         return f'{subject} has no exit code of its own, so `lastRetry.exitCode` was `"-1"`.'
     return 'The attempt has no exit code, so `lastRetry.exitCode` was `"-1"`.'
+
+
+def deciding(node: Node) -> Reason | None:
+    """The record whose line the user should look at: the node's own fault, else the decision after it."""
+    decision = node.attempt.decision if node.attempt else None
+    is_own = node.reason is not None and node.reason.rule != "child-failed"
+    return node.reason if is_own or decision is None else decision.reason
 
 
 def story(node: Node) -> str:

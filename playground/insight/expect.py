@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from playground.cluster import quantity
-from playground.insight import words
 from playground.insight.summary import summarise
 from playground.lang import duration
+from playground.model import words
 from playground.model.result import Result
 from playground.model.scenario import Bounds, Expect
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from playground.insight import attempts, words
+from playground.insight import attempts
 from playground.insight.attempts import Row, Series
 from playground.insight.verdict import verdict
+from playground.model import words
 from playground.model.releases import find_release
 from playground.model.result import Result
 from playground.model.scenario import Scenario

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 
-from playground.insight import endings, nodes, words
+from playground.insight import endings, nodes
+from playground.model import words
 from playground.model.records import Pod
 from playground.model.result import Node, Result
 

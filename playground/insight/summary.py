@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from playground.insight.words import GI
 from playground.model.result import Node, Result
+from playground.model.words import GI
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from playground.insight import endings, nodes
 from playground.insight.attempts import course
+from playground.model.records import Reason
 from playground.model.result import Node, Result
 
 FEWEST_GROUPED = 4
@@ -23,6 +24,7 @@ class TreeRow:
     finished_at: int | None  # None if one of them has not finished
     waits: tuple[tuple[int, int], ...]  # the start and end of each backoff: after an attempt, or within a Retry node
     sentence: str
+    reason: Reason | None  # the record that decided, with its rule and line
 
 
 def rows(result: Result, grouped: bool = True) -> list[TreeRow]:
@@ -125,6 +127,7 @@ def _row(result: Result, node: Node, alike: list[Node], depth: int, prefix: str)
         finished_at=max(ends) if len(ends) == len(alike) else None,
         waits=tuple(filter(None, map(_wait_after, attempts))),
         sentence=endings.story(node),
+        reason=endings.deciding(node),
     )
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from playground.insight import cause, endings, nodes, words
+from playground.insight import cause, endings, nodes
 from playground.insight.summary import summarise
+from playground.model import words
 from playground.model.result import Node, Result, Unfinished
 
 Tone = Literal["good", "bad", "stuck", "unknown"]
@@ -100,8 +101,7 @@ def _failure(result: Result) -> Verdict:
     top = next((node for node in tops if not node.is_hook), tops[-1])
     chain = cause.trace(result, top)
     culprit = chain[-1]
-    decision = culprit.attempt.decision if culprit.attempt else None
-    deciding = culprit.reason or (decision.reason if decision else None)
+    deciding = endings.deciding(culprit)
     details = [endings.story(culprit), *_around(result, chain), _argos_word(result)]
     return Verdict(
         "bad",

@@ -1,0 +1,151 @@
+"""What `check` does: find the files, and hold each to what it promises."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from playground.cli import source as sources
+from playground.cli.source import BadInput, Source
+from playground.cli.study import study
+from playground.insight import expect
+from playground.insight.verdict import verdict
+from playground.model import words, yaml_text
+from playground.model.errors import ScenarioError
+from playground.model.findings import Finding
+from playground.model.result import Result
+from playground.model.scenario import Expect, Scenario
+from playground.scenario.file import with_alternative
+
+SUFFIXES = (".yaml", ".yml", ".json")
+
+_KINDS = ("Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow")
+_LOOKS_LIKE_OURS = re.compile(rf"""^(kind: *["']?({"|".join(_KINDS)})\b|scenario: *\d)""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One file. Its lines are lines of the file."""
+
+    path: str
+    status: Literal["passed", "failed", "unreadable"]
+    summary: str
+    problems: Sequence[Finding] = ()  # all that keeps it from passing
+    checks: Sequence[expect.Check] = ()
+
+
+@dataclass
+class Report:
+    files: list[Checked] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+
+    def count(self, status: str) -> int:
+        return sum(file.status == status for file in self.files)
+
+    @property
+    def status(self) -> int:
+        return 2 if self.count("unreadable") else 1 if self.count("failed") else 0
+
+
+def check_all(paths: Sequence[str], only_argo: bool) -> Report:
+    """Raises BadInput if there is nothing to check, so that a wrong path cannot pass in CI."""
+    report = Report()
+    for path, is_named in dict(_files(paths)).items():
+        try:
+            source = sources.read(path)
+            if (is_named and not only_argo) or _is_ours(source.text):
+                report.files.append(_check(source))
+            else:
+                report.passed_over.append(path)
+        except BadInput as error:
+            problem = Finding("unreadable", "error", error.line, error.message)
+            report.files.append(Checked(error.name or path, "unreadable", "Cannot be read.", [problem]))
+    if not report.files and not only_argo:
+        raise BadInput(f"There is no Argo manifest or scenario in {', '.join(paths)}.")
+    return report
+
+
+def _files(paths: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Each file, and whether it was given by name. Hidden folders are left out."""
+    for path in paths:
+        if not os.path.isdir(path):
+            yield path, True
+            continue
+        for folder, folders, names in os.walk(path, onerror=_refuse):
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+            found = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names))
+            yield from ((file, False) for file in found if file.lower().endswith(SUFFIXES) and os.path.isfile(file))
+
+
+def _refuse(error: OSError) -> None:
+    raise error
+
+
+def _is_ours(text: str) -> bool:
+    """Whether it holds a scenario or an Argo workflow. Broken YAML that looks like one is reported, not passed over."""
+    if "argoproj.io" not in text and "scenario" not in text:
+        return False
+    try:
+        documents = yaml_text.parse(text).documents
+    except ScenarioError:
+        return bool(_LOOKS_LIKE_OURS.search(text))
+    objects = [one for document in documents for one in (document, *document.at("items").items)]
+    return any(
+        {"scenario", "manifest"} <= one.fields.keys()
+        or (one.at("kind").value in _KINDS and str(one.at("apiVersion").value).startswith("argoproj.io/"))
+        for one in objects
+    )
+
+
+def _check(source: Source) -> Checked:
+    scenario = source.scenario()
+    if scenario.lesson and scenario.lesson.solution and scenario.expect:
+        return _check_solution(source, scenario.expect, with_alternative(scenario, scenario.lesson.solution))
+    result = study(source, scenario)
+    warnings = [replace(one, line=source.line(one.line)) for one in _warnings(result)]
+    if scenario.expect:
+        return _held_to(source, scenario.expect, result, warnings)
+    if source.is_scenario:
+        return Checked(source.name, "passed", f"It has no `expect` to be held to. {verdict(result).headline}")
+    if warnings:
+        counts = Counter(one.severity for one in warnings)
+        summary = words.listing([words.count(counts[severity], severity) for severity in sorted(counts)])
+        return Checked(source.name, "failed", f"{summary}.", warnings)
+    caveat = f" {verdict(result).headline}" if result.phase != "Succeeded" else ""
+    return Checked(source.name, "passed", f"No warning or error.{caveat}")
+
+
+def _check_solution(source: Source, goal: Expect, solved: Scenario) -> Checked:
+    """A lesson's `expect` is the goal of its task, which the lesson as it stands is meant to miss."""
+    line = source.line_of("lesson", "solution")
+    try:
+        result = study(Source(source.name, solved.manifest), solved)
+    except BadInput as error:
+        raise BadInput(f"The solution cannot be read. {error.message}", source.name, line) from None
+    checked = _held_to(source, goal, result, [replace(one, line=line) for one in _warnings(result)])
+    return replace(checked, summary=f"With the lesson's solution: {checked.summary}")
+
+
+def _held_to(source: Source, goal: Expect, result: Result, warnings: Sequence[Finding]) -> Checked:
+    checks = expect.check(goal, result)
+    problems = []
+    for check in checks:
+        if not check.passed:
+            message = f"{check.label}: expected {check.expected}, got {check.actual}."
+            problems.append(Finding("expect", "error", source.line_of("expect", *check.field), message))
+            if check.field == ("findings",):
+                problems += [one for one in warnings if one.code not in (goal.findings or ())]
+    met = f"{sum(check.passed for check in checks)} of {words.count(len(checks), 'expectation')} met."
+    if problems:
+        return Checked(source.name, "failed", f"{met} {verdict(result).headline}", problems, checks)
+    return Checked(source.name, "passed", met, checks=checks)
+
+
+def _warnings(result: Result) -> list[Finding]:
+    """The warnings and errors, among them that Argo turns the manifest down."""
+    found = [finding for finding in result.findings if finding.severity != "note"]
+    if not result.nodes and not result.unfinished and not any(one.severity == "error" for one in found):
+        found.append(Finding("invalid-spec", "error", verdict(result).line, result.message))
+    return sorted(found, key=lambda one: one.line or 0)

@@ -1,0 +1,149 @@
+"""The commands and their options. Each imports what it needs when it runs, so that `run` starts quickly."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from playground.cli import source as sources
+from playground.cli import terminal
+from playground.cli.source import BadInput
+from playground.cli.terminal import Text
+from playground.model.errors import ScenarioError
+from playground.model.releases import RELEASES
+from playground.scenario import links
+from playground.scenario.file import parse_failures
+
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    """Ends every fault with a message and status 2, so that status 1 always means a failed check."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.exceptions.Exit, click.Abort):
+            raise
+        except click.UsageError as error:
+            raise click.UsageError(terminal.safe(error.format_message()), error.ctx) from None
+        except (BadInput, ScenarioError) as error:
+            message = str(error)
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}." if error.filename else error.strerror or str(error)
+        except Exception as error:
+            message = f"The playground has a bug, which this input brings out. Please report it: {error!r}"
+        terminal.show([[Text("Error: ", "red", bold=True), Text(" ".join(message.splitlines()))]], err=True)
+        raise click.exceptions.Exit(BAD_INPUT)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="argo-retry-playground", message="%(prog)s %(version)s")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """See what an Argo Workflows retryStrategy will do before production does.
+
+    With no command, opens the page. SOURCE is a file, a share link, or - for standard input; it may hold a scenario,
+    a manifest, a fragment of one, or a finished Workflow.
+
+    Exit status: 0 done, whatever the workflow's phase; 1 a check failed; 2 bad input.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(serve)
+
+
+@main.command()
+@click.argument("source", required=False)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=5006, show_default=True, metavar="N", help="Listen here."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="H", help="Listen on this address.")
+@click.option("--allow-origin", multiple=True, metavar="O", help="A HOST[:PORT] that visitors use. May be repeated.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...], no_browser: bool) -> None:
+    """Open the page, on SOURCE if one is given."""
+    scenario = None if source is None else sources.read(source).scenario()
+
+    from playground.app import server
+
+    try:
+        server.serve(scenario, port=port, host=host, allow_origins=allow_origin, open_browser=not no_browser)
+    except OSError as error:
+        why = error.strerror or error
+        raise BadInput(f"Cannot listen on {host}:{port}: {why}. Choose another --port or --host.") from None
+    except KeyboardInterrupt:
+        return
+
+
+def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair or pair.startswith("=")]:
+        raise click.BadParameter(f"{bad[0]!r} is not of the form NAME=VALUE.")
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+@main.command()
+@click.argument("source")
+@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
+@click.option(
+    "--fail", metavar="oom,1,oom", help="How each step's pods end, in turn. Replaces the scenario's failures."
+)
+@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def run(source: str, argo: str | None, fail: str | None, parameter: dict[str, str], as_json: bool) -> None:
+    """Print the run, and why Argo retried or stopped."""
+    from playground.cli import run_report
+    from playground.cli.study import study
+
+    given = sources.read(source)
+    scenario = given.scenario()
+    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    if fail is not None:
+        try:
+            scenario = replace(scenario, failures=(parse_failures(fail),))
+        except ScenarioError as error:
+            raise BadInput(error.message, "--fail") from None
+
+    result = study(given, scenario)
+    if as_json:
+        terminal.show_json(result.to_dict())
+    else:
+        terminal.show(run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter)))
+
+
+@main.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--format", "form", type=click.Choice(["text", "json", "github"]), default="text", show_default=True)
+@click.option("--only-argo", is_flag=True, help="Pass over named files that are not Argo's, as is done in a folder.")
+@click.pass_context
+def check(context: click.Context, paths: tuple[str, ...], form: str, only_argo: bool) -> None:
+    """Check files and folders, for CI.
+
+    A scenario is held to its `expect`, and a plain manifest to having no warning or error.
+    """
+    from playground.cli import check_report, checking
+
+    report = checking.check_all(paths, only_argo)
+    check_report.FORMS[form](report)
+    context.exit(report.status)
+
+
+@main.command()
+@click.argument("source")
+@click.option("--base", default=links.DEFAULT, show_default=True, metavar="URL", help="The page's address.")
+def link(source: str, base: str) -> None:
+    """Print a share link. It holds the whole manifest."""
+    terminal.show([[Text(links.encode(sources.read(source).scenario(), base))]])
+
+
+@main.command()
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def export(directory: Path) -> None:
+    """Write the page as a static site."""
+    from playground import site
+
+    site.export(directory)
+    terminal.show([[Text(f"Wrote the site to {directory}. Any static host can serve it.")]])

@@ -1,0 +1,106 @@
+"""Text for a terminal or a CI log. All that the commands print goes through here, so users' text stays text."""
+
+import io
+import json
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+WIDEST = 120
+_NARROWEST_TEXT = 40
+_WIDEST_COLUMN = 60  # a longer cell pushes its own row along, and leaves the others alone
+
+# Control characters, and those that break a line or reverse its direction
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub Actions obeys `::command::` at the start of a line of output, and `##[command]` anywhere in it
+_COMMAND = re.compile(r"(?<=##)\[|^(\s*):(?=:)")
+
+
+class Text(NamedTuple):
+    """Part of a line, in one style."""
+
+    text: str
+    colour: str | None = None
+    bold: bool = False
+    dim: bool = False
+
+
+Line = Sequence[Text]
+
+
+def safe(text: str) -> str:
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def width() -> int:
+    return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST) if sys.stdout.isatty() else WIDEST
+
+
+def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Line]:
+    """`text` wrapped to the terminal, after `first` on its first line and `rest` (or as many spaces) on the others."""
+    indent = _length(first)
+    rest = [Text(" " * indent)] if rest is None else rest
+    room = max(width() - indent, _NARROWEST_TEXT)
+    wrapped = textwrap.wrap(safe(re.sub(r"\s*\n\s*", " ", text.text)), room, break_on_hyphens=False)
+    return [[*(rest if index else first), text._replace(text=part)] for index, part in enumerate(wrapped)]
+
+
+def columns(header: Sequence[str], rows: Sequence[Sequence[Line]]) -> list[Line]:
+    """A line for the header, and one for each row of cells. A last cell that does not fit is cut short."""
+    table = [[[Text(title, dim=True)] for title in header], *rows]
+    widths = [min(max(map(_length, cells)), _WIDEST_COLUMN) for cells in zip(*table, strict=True)]
+    room = max(width() - sum(widths[:-1]) - 2 * len(widths[:-1]), _NARROWEST_TEXT)
+    lines: list[Line] = []
+    for *cells, last in table:
+        line: list[Text] = []
+        for cell, wide in zip(cells, widths, strict=False):
+            line += [*cell, Text(" " * (max(wide - _length(cell), 0) + 2))]
+        lines.append([*line, *(part._replace(text=_cut(safe(part.text), room)) for part in last)])
+    return lines
+
+
+def show(lines: Iterable[Line], err: bool = False) -> None:
+    write("\n".join(map(_render, lines)), err)
+
+
+def show_json(data: Any) -> None:
+    """Plain ASCII, which escapes every control character."""
+    write(json.dumps(data, indent=2).replace("##[", r"##\u005b"))
+
+
+def write(text: str, err: bool = False) -> None:
+    """Print text that is safe already. A reader that has gone away, such as `head`, is no error."""
+    stream = sys.stderr if err else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8")
+    try:
+        click.echo(text, stream, color=False if os.environ.get("NO_COLOR") else None)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python's last flush would fail again
+
+
+def _render(line: Line) -> str:
+    whole = "".join(safe(part.text) for part in line).rstrip()
+    if _COMMAND.search(whole):
+        return _COMMAND.sub(lambda match: rf"{match[1] or ''}\x{ord(match[0][-1]):02x}", whole)
+    styled = ""
+    for part in line:
+        length = len(safe(part.text))
+        text, whole = whole[:length], whole[length:]
+        is_plain = not text or part == Text(part.text)
+        styled += text if is_plain else click.style(text, part.colour, bold=part.bold or None, dim=part.dim or None)
+    return styled
+
+
+def _length(line: Line) -> int:
+    return sum(len(safe(part.text)) for part in line)
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
