@@ -33,6 +33,7 @@ class Node:
     line: int = 0
     last: int = 0
     source: str | None = None  # an unquoted scalar as it was written
+    key: str | None = None  # likewise a field's key, which YAML may have read as a number or boolean
 
     @classmethod
     def of(cls, data: Any, depth: int = 0) -> "Node":
@@ -97,6 +98,8 @@ def parse(text: str, first_only: bool = False) -> Stream:
     try:
         return _Builder(text).build(first_only)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
+            raise _too_deep(error.problem_mark and error.problem_mark.line + 1) from None
         raise yaml_errors.explain(error, text) from None
 
 
@@ -226,7 +229,7 @@ class _Builder:
             self.merge(parent, node)
         else:
             name = key.value if type(key.value) is str else key_text(key.value)
-            node.line = key.line
+            node.line, node.key = key.line, key.source
             if name in holder and name not in parent.merged:
                 self.duplicates.append(Duplicate(name, holder[name], node))
             holder[name] = node

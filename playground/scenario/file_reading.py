@@ -110,7 +110,7 @@ def _mapping_of(reader: Reader[T]) -> Reader[dict[str, T]]:
     def read(node: Node, name: str) -> dict[str, T]:
         if not isinstance(node.value, dict):
             raise _wrong(node, name, "a mapping")
-        return {key: reader(item, short(key)) for key, item in node.fields.items()}
+        return {item.key or key: reader(item, short(key)) for key, item in node.fields.items()}
 
     return read
 

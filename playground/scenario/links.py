@@ -15,7 +15,7 @@ DEFAULT = "http://localhost:5006/"
 MAX_UNPACKED_BYTES = MAX_CHARACTERS
 
 _START = re.compile(r"""\s*+[<"']?(?:(?:https?|file)://|[^\s#]*+#\d+\.|\d+\.e[AFJN])""")
-_FRAGMENT = re.compile(r"(\d{1,9})\.([\w-]*)", re.ASCII)
+_FRAGMENT = re.compile(r"(\d{1,9})\.([\w-]*+)[).,]?\.?", re.ASCII)
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _ASK_AGAIN = "Ask for the whole link again, or for the scenario as a file."
 
@@ -37,7 +37,7 @@ def is_link(text: str) -> bool:
 def decode(link: str) -> Scenario:
     """The scenario in a link or its fragment. Whitespace, as mail programs add it, is passed over."""
     check_size(link)
-    fragment = re.sub(r"\s|%20|%0[AD]|%3D|[=<>\"']", "", link.rpartition("#")[2]).rstrip(").,")
+    fragment = re.sub(r"\s|%20|%0[AD]|%3D|[=<>\"']", "", link.rpartition("#")[2])
     if not (match := _FRAGMENT.fullmatch(fragment)):
         if re.match(r"\d+\.", fragment):
             raise _damaged()

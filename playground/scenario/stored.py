@@ -1,11 +1,11 @@
 """What a finished run read from its cluster, recovered from the copies in its `status`."""
 
-from playground.model.document import Json
 from playground.model.yaml_text import Node
 from playground.scenario.recorded import RecordedRun
 from playground.scenario.references import Library, Object, library_of, text
 from playground.scenario.remarks import Remarks, short
 
+_PARAMETER_LABELS = {"workflows.argoproj.io/configmap-type": "Parameter"}
 _KINDS = {"namespaced": "WorkflowTemplate", "cluster": "ClusterWorkflowTemplate"}
 
 
@@ -21,9 +21,14 @@ def recover(main: Object, objects: list[Object], run: RecordedRun, remarks: Rema
     for (kind, name), spec in specs.items():
         line = min((template.line for template in spec.at("templates").items), default=spec.line)
         remarks.assume(line, f"The {kind} `{short(name)}` is read from the run's copy, which starts here. Edit that.")
-    recovered: list[tuple[Library, Json]] = [(key, {"spec": spec}) for key, spec in specs.items()]
-    recovered += [(key, {"data": data}) for key, data in _config_maps(run).items() if key not in pasted]
-    return [Object(kind, Node.of({"metadata": {"name": name}, **body})) for (kind, name), body in recovered]
+    libraries = [
+        Object(kind, Node.of({"metadata": {"name": name}, "spec": spec})) for (kind, name), spec in specs.items()
+    ]
+    return libraries + [
+        Object("ConfigMap", Node.of({"metadata": {"name": name, "labels": _PARAMETER_LABELS}, "data": data}))
+        for name, data in _config_maps(run).items()
+        if ("ConfigMap", name) not in pasted
+    ]
 
 
 def _stored_specs(main: Object, remarks: Remarks) -> dict[Library, Node]:
@@ -53,12 +58,12 @@ def _prefer(stored: Node | None, in_spec: Node, remarks: Remarks) -> Node:
     return stored or in_spec
 
 
-def _config_maps(run: RecordedRun) -> dict[Library, dict[str, str]]:
+def _config_maps(run: RecordedRun) -> dict[str, dict[str, str]]:
     """An input that came from a ConfigMap keeps both its source and its value."""
-    maps: dict[Library, dict[str, str]] = {}
+    maps: dict[str, dict[str, str]] = {}
     for node in run.nodes:
         for parameter in node.inputs:
             match parameter:
                 case {"value": str(value), "valueFrom": {"configMapKeyRef": {"name": str(name), "key": str(key)}}}:
-                    maps.setdefault(("ConfigMap", name), {})[key] = value
+                    maps.setdefault(name, {})[key] = value
     return maps

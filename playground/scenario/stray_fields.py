@@ -60,9 +60,9 @@ def _advice(types: list[str], key: str) -> tuple[str, str | None]:
         for name in _BELONGS_IN:
             if name in fields and fields[name].type in TYPES and key in fields_of(fields[name].type):
                 return f"It belongs under `{name}`. ", None
-        if len(types) > 1 and key in fields_of(types[-2]):
-            return "It belongs further out: indent it less. ", None
         if types[-1] in _CALLS and key in fields_of("Template"):
             return "It belongs on the template that is called. ", None
+        if len(types) > 1 and key in fields_of(types[-2]):
+            return "It belongs further out: indent it less. ", None
         right = nearest(key, fields)
     return (f"Did you mean `{right}`? " if right else ""), right

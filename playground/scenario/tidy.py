@@ -19,9 +19,12 @@ _INVISIBLE = "\u200b\ufeff\u2060"
 _SPACES = dict.fromkeys(map(ord, _ODD_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
 _ODD_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_ODD_SPACES}{_INVISIBLE}]")
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
-_FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:([\w+-]++)(?: [^`]*+)?)?")
+_FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:[\w+-]++(?: [^`]*+)?)?")
 _TIGHT_FENCE = re.compile(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
-_FIELD_LINE = re.compile(r"""[\s-]*+(?:["']?[\w./-]++["']?:(?:\s|$)|[{\[])""")
+_FIELD_LINE = re.compile(
+    r"""[\s\[{-]*+"?(?:apiVersion|kind|spec|name|template\w*|retry\w+|limit|backoff|expression|podSpecPatch"""
+    r"""|containers?|steps|tasks|workflowDefaults)"?:"""
+)
 _PROMPT = re.compile(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
 _SENTENCE = re.compile(r"[A-Z][^\s:]*+(?: [^:]*+(?::.*)?)?(?<![\"'])")
 _HEREDOC_END = re.compile(r"EO[FT] *")
@@ -107,19 +110,13 @@ def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
         fences.insert(0, -1)  # only the closing fence was copied
     kept = [""] * len(lines)
     for start, end in zip(fences[::2], [*fences[1::2], len(lines)], strict=False):
-        opening = _FENCE.fullmatch(lines[start])
-        first = "" if opening or start < 0 else lines[start].partition("```")[2]
-        block = [first, *lines[start + 1 : end], *(line.partition("```")[0] for line in lines[end : end + 1])]
-        lead = next((line for line in block if line.strip(" .…-") and not _is_aside(line)), "")
-        if _FIELD_LINE.match(lead) or "{{" in lead or (opening and opening[1] in ("yaml", "yml")):
-            block[0] = block[0] or "---"
+        first = "" if start < 0 or _FENCE.fullmatch(lines[start]) else lines[start].partition("```")[2]
+        last = [re.split("```|~~~", line)[0] for line in lines[end : end + 1]]
+        block = [first or "---", *lines[start + 1 : end], *last]
+        if any(map(_FIELD_LINE.match, block)):
             kept[max(start, 0) : end + 1] = block[start < 0 :]
     lines[:] = kept
     remarks.assume(max(fences[0], 0) + 1, "Only the YAML inside the code fences was read.")
-
-
-def _is_aside(line: str) -> bool:
-    return line.lstrip().startswith("#") or bool(_PROMPT.fullmatch(line))
 
 
 def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
@@ -186,7 +183,7 @@ def _helm_literal(match: re.Match[str]) -> str:
 def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:
     """A selection that starts at the first word leaves that line's indentation behind."""
     lines = text.split("\n")
-    written = [index for index, line in enumerate(lines) if line.strip(" -") and not _is_aside(line)]
+    written = [index for index, line in enumerate(lines) if line.strip(" -")[:1] not in ("", "#")]
     if len(written) < 2 or len(text) > 100_000 or unrendered(text):
         return None
     first, least = written[0], min(_indent(lines[index]) for index in written[1:])

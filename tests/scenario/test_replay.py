@@ -1,0 +1,130 @@
+"""The recordings in conformance/finished are compared with the other recordings."""
+
+import base64
+import gzip
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+
+import playground
+from playground.model.scenario import Outcome
+from playground.scenario import recorded, replay
+
+FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
+CAPPED = (FINISHED / "backoff-cap.yaml").read_text()
+
+
+def run(text):
+    return playground.simulate(playground.load(text))
+
+
+def pods(result):
+    return [node for node in result.nodes if node.type == "Pod"]
+
+
+def with_status(**status):
+    return json.dumps({**yaml.safe_load(CAPPED), "status": status}, indent=1)
+
+
+def with_node(**fields):
+    times = {"startedAt": "2026-03-01T00:00:00Z", "finishedAt": "2026-03-01T00:01:00Z"}
+    return with_status(nodes={"a": {"name": "capped(0)", "type": "Pod", **times, **fields}})
+
+
+def packed(data):
+    return base64.b64encode(gzip.compress(data, 1)).decode()
+
+
+@pytest.mark.parametrize("path", sorted(FINISHED.glob("*.yaml")), ids=lambda path: path.stem)
+def test_an_unedited_run_does_not_depart(path):
+    text = path.read_text()
+    assert replay.is_finished_run(text)
+    assert replay.departure(text, run(text)) is None
+
+
+def test_a_higher_limit_alone_rescues_nothing():
+    text = CAPPED.replace("limit: '3'", "limit: '5'")
+    result = run(text)
+    assert result.phase == "Failed"
+    assert [node.played.assumed for node in pods(result)] == [False] * 4 + [True] * 2
+    assert replay.departure(text, result) == "`capped(4)` is here, and not in the real run."
+
+
+def test_a_departure_names_the_first_pod_that_differs():
+    lower = CAPPED.replace("limit: '3'", "limit: '1'")
+    assert replay.departure(lower, run(lower)) == "`capped(2)` is in the real run, and not here."
+    unscripted = playground.simulate(replace(playground.load(CAPPED), failures=()))
+    assert replay.departure(CAPPED, unscripted).startswith("In the real run `capped(0)` was Failed (main: Error")
+
+
+@pytest.mark.parametrize("name", ["pipeline-backfill-days", "pipeline-video-renditions"])
+def test_an_edit_to_a_stored_template_takes_effect(name):
+    text = (FINISHED / f"{name}.yaml").read_text()
+    line = next(node for node in run(text).nodes if node.type == "Retry").strategy.place("limit").line
+    lines = text.split("\n")
+    lines[line - 1] = lines[line - 1].replace("limit: 2", "limit: 0")
+    assert {node.attempt.index for node in pods(run("\n".join(lines))) if node.attempt} == {0}
+
+
+@pytest.mark.parametrize(
+    ("phase", "message", "code", "outcome"),
+    [
+        ("Failed", "main: Error (exit code 2): no disk", "2", Outcome("exit", 2, 60, "no disk")),
+        ("Failed", "OOMKilled (exit code 137)", "137", Outcome("oom", 137, 60)),
+        ("Error", "pod deleted", None, Outcome("deleted", None, 60)),
+        ("Failed", "Error (exit code 64): no key", None, Outcome("init-error", None, 60, "no key")),
+        ("Error", "Error (exit code 64): no bucket", "0", Outcome("wait-error", 0, 60, "no bucket")),
+        ("Failed", "The node was low on memory.", None, Outcome("evicted", None, 60, "The node was low on memory.")),
+        ("Failed", "Node shutdown", "143", Outcome("preempted", 143, 60, "Node shutdown")),
+        ("Failed", "Step exceeded its deadline", None, Outcome("exit", 143, 70)),
+        ("Error", "Error applying PodSpecPatch", None, None),
+    ],
+)
+def test_an_outcome_is_read_from_its_node(phase, message, code, outcome):
+    rules = replay.rebuild_failures(with_node(phase=phase, message=message, outputs={"exitCode": code}))
+    assert [rule.sequence for rule in rules] == ([(outcome,)] if outcome else [])
+
+
+def test_a_resume_is_read_from_its_node():
+    (rule,) = replay.rebuild_failures(with_node(type="Suspend", phase="Succeeded"))
+    assert (rule.site, rule.resume) == ("capped", 60)
+
+
+def test_the_wording_of_a_run_picks_its_release():
+    assert playground.load(CAPPED).argo == "4.1"
+    assert playground.load(CAPPED.replace("main: Error", "Error")).argo == "3.6"
+
+
+def test_a_value_from_a_config_map_is_recovered():
+    parameter = {"name": "p", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "k"}}}
+    workflow = json.loads(with_node(phase="Succeeded", inputs={"parameters": [{**parameter, "value": "kept"}]}))
+    workflow["spec"]["templates"][0]["inputs"] = {"parameters": [parameter]}
+    assert pods(run(json.dumps(workflow)))[0].inputs == {"p": "kept"}
+
+
+def test_compressed_nodes_are_read():
+    nodes = json.dumps(yaml.safe_load(CAPPED)["status"]["nodes"]).encode()
+    assert replay.rebuild_failures(with_status(compressedNodes=packed(nodes))) == replay.rebuild_failures(CAPPED) != ()
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        ({"offloadNodeStatusVersion": "fnv:1"}, "offloaded"),
+        ({"compressedNodes": packed(b"{}" * 99)[:20]}, "cut off"),
+        ({"compressedNodes": packed(b" " * (recorded.MAX_NODE_BYTES + 1))}, "limit"),
+    ],
+    ids=["offloaded", "cut", "oversized"],
+)
+def test_nodes_out_of_reach_get_a_message(status, words):
+    text = with_status(**status)
+    with pytest.raises(playground.ScenarioError, match=words) as caught:
+        playground.load(text)
+    assert next(iter(status)) in text.split("\n")[caught.value.line - 1]
+
+
+def test_a_workflow_that_has_not_run_is_no_replay():
+    assert not replay.is_finished_run(with_status(nodes={}, phase="Pending"))
