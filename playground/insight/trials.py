@@ -1,0 +1,163 @@
+"""Trial runs: the scenario again, with other failures for one template.
+
+Every other pod succeeds, with the outputs and durations scripted for it, unless the template is only reached through
+their failures. Of a template with many calls, only the first one fails.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from playground.argo.run import run
+from playground.cluster.kubelet import Kubelet
+from playground.insight import nodes
+from playground.model.result import Node, Result
+from playground.model.scenario import SUCCESS, Kind, Outcome, Rule, Scenario
+from playground.model.slices import Sliced
+from playground.model.submission import Submission
+from playground.scenario.outline import calls_in, outline
+from playground.scenario.prepare import prepare
+
+
+class Allowance:
+    """What a search may still spend on runs, in the slices that they take. A slice is a few milliseconds."""
+
+    def __init__(self, slices: int) -> None:
+        self.left = slices
+
+    def run(self, submission: Submission, failures: tuple[Rule, ...]) -> Sliced[Result | None]:
+        """None if the allowance ends before the run does. The result has only the reader's findings."""
+        work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)))
+        while self.left > 0:
+            self.left -= 1
+            try:
+                yield next(work)
+            except StopIteration as done:
+                result: Result = done.value
+                return result
+        return None
+
+
+@dataclass(frozen=True)
+class Trial:
+    failures: tuple[Rule, ...]  # all of the scenario's rules, ready to be loaded
+    result: Result
+    pods: tuple[Node, ...]  # those of the call under trial, in order, with the attempts that got no pod
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One call of a template, set up for trials."""
+
+    submission: Submission
+    allowance: Allowance
+    rule: Rule  # selects the call; its `then` is a success with the scripted duration and outputs
+    others: tuple[Rule, ...]
+    calm: Trial  # the run in which the call succeeds at once
+    calls: int  # of the template in that run
+
+    @property
+    def duration(self) -> int:
+        """How long a failing pod runs: as long as one that succeeds, but not past its deadline."""
+        pod = self.calm.pods[0].pod
+        return min(self.rule.then.duration, (pod and pod.active_deadline) or self.rule.then.duration)
+
+    def outcome(self, failure: Kind | int) -> Outcome:
+        """A kind of failure, or an exit code."""
+        if isinstance(failure, int):
+            return Outcome("exit", failure, self.duration)
+        return Outcome.of(failure, self.duration)
+
+    def run(
+        self, sequence: Sequence[Outcome] = (), then: Outcome | None = None, *, every_call: bool = False
+    ) -> Sliced[Trial | None]:
+        """The call ends as `sequence` says, and then as `then`, or else succeeds. None once the allowance is spent."""
+        rule = replace(self.rule, sequence=tuple(sequence), then=then or self.rule.then)
+        if every_call and rule.template:
+            rule = replace(rule, step=None, item=None, site=None, shared=False)
+        failures = (rule, *self.others)
+        result = yield from self.allowance.run(self.submission, failures)
+        return result and Trial(failures, result, _selected(result, rule))
+
+
+def bench(scenario: Scenario, result: Result, template: str, allowance: Allowance) -> Sliced[Bench | None]:
+    """`result` is the scenario's own run. None if no pod of the template is reached, or the allowance ends first."""
+    submission = prepare(scenario, result.argo)
+    calmed = _calmed(scenario.failures)
+    kept = tuple(_calm(rule) if rule.template == template else rule for rule in scenario.failures)
+    for rules in (calmed,) if kept == calmed else (calmed, kept):
+        quiet = result if rules == scenario.failures else (yield from allowance.run(submission, rules))
+        if quiet is None:
+            return None
+        if pods := [node for node in quiet.nodes if node.template == template and is_work(node)]:
+            first = pods[0]
+            scripted = Kubelet(scenario).rule_for(first.template, first.step, first.item, first.site)
+            rule = replace(_selector(submission, quiet, pods), then=_calm(scripted or Rule()).then)
+            calls = len({pod.site for pod in pods})
+            if calls == 1:
+                rules = tuple(other for other in rules if other.template != template)
+            return Bench(
+                submission, allowance, rule, rules, Trial((rule, *rules), quiet, _selected(quiet, rule)), calls
+            )
+    return None
+
+
+def is_work(node: Node) -> bool:
+    """A pod, or an attempt that was meant to be one."""
+    return node.type in nodes.WORK_TYPES or (node.type == "Skipped" and node.attempt is not None)
+
+
+def _calmed(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Rules that no longer say anything are dropped, unless they shield pods from a later one."""
+    calm = [_calm(rule) for rule in rules]
+    while calm and calm[-1].then == SUCCESS and not calm[-1].sequence and calm[-1].resume is None:
+        calm.pop()
+    return tuple(calm)
+
+
+def _calm(rule: Rule) -> Rule:
+    """The rule without its failures. Where it has no success of its own, one takes as long as its first failure."""
+    successes = tuple(outcome for outcome in rule.sequence if outcome.kind == "success")
+    if rule.shared and successes:  # recursion counts on its results to differ
+        then = rule.then if rule.then.kind == "success" else successes[-1]
+        return replace(rule, sequence=successes, then=then, needs={}, assumed=False)
+    model = next((one for one in (*successes, rule.then, *rule.sequence) if one != SUCCESS), SUCCESS)
+    then = replace(model, kind="success", exit_code=0, message=None)
+    return replace(rule, sequence=(), then=then, needs={}, assumed=False)
+
+
+def _selector(submission: Submission, result: Result, pods: Sequence[Node]) -> Rule:
+    """The simplest rule that selects the first call alone. Under recursion it follows that call down."""
+    first = pods[0]
+    steps = next((one.steps for one in outline(submission).templates if one.name == first.template), ())
+    step = first.step if len(steps) > 1 or not first.template else None
+    rule = Rule(first.template or None, step, first.item)
+    if _recurs(result, first):
+        return replace(rule, shared=True)
+    if any(pod.site != first.site and _selects(rule, pod) for pod in pods):
+        return Rule(first.template or None, site=first.site)
+    return rule
+
+
+def _recurs(result: Result, node: Node) -> bool:
+    """Whether a template around the node calls itself, or another one around it."""
+    around: set[str] = set()
+    for parent in reversed(list(nodes.ancestors(result, node))):
+        if parent.type in nodes.PARENT_TYPES and parent.place and parent.template:
+            around.add(parent.template)
+            calls = calls_in(parent.place)
+            if any((call.at("template").value or call.at("templateRef", "template").value) in around for call in calls):
+                return True
+    return False
+
+
+def _selects(rule: Rule, node: Node) -> bool:
+    return (
+        node.template == (rule.template or "")
+        and rule.step in (None, node.step)
+        and rule.item in (None, node.item)
+        and rule.site in (None, node.site)
+    )
+
+
+def _selected(result: Result, rule: Rule) -> tuple[Node, ...]:
+    return tuple(node for node in result.nodes if is_work(node) and _selects(rule, node))
