@@ -54,6 +54,7 @@ class Release:
 
     # Steps and DAGs
     step_fault_prefix: str = "failed to resolve references: "
+    resolves_steps_concurrently: bool = True
     loops_have_status: bool = True
     skipped_nodes_have_outputs: bool = True
     item_expressions_see_globals: bool = True
@@ -146,6 +147,7 @@ _3_5 = replace(
     init_failure_is_error=False,
     pod_template_carries_inputs=True,
     step_fault_prefix="",
+    resolves_steps_concurrently=False,
     item_expressions_see_globals=False,
     dag_outputs_keep_retried_items=False,
     supplied_output_takes_input_default=False,

@@ -120,7 +120,7 @@ class Call:
                 return (yield from self._frame(node, bound).visit())
             if form.type == "suspend":
                 suspend.visit(walk, node, bound.data, form.template.place)
-            elif not node.phase:
+            elif not node.phase or pods.takes_over(node, form):
                 pods.start(walk, node, form, bound, self.caller, cut_off, self._in_exit_handler)
         except ArgoError as error:
             walk.table.mark(node, "Error", error.message, node.reason or explain(error, node.place))
@@ -135,7 +135,8 @@ class Call:
     def _frame(self, node: LiveNode, bound: Bound) -> Frame:
         if node.body is None:
             kind = self.walk.frames[self._form.type]
-            self.walk.table.create(node, kind.node_type, "Running")
+            if not node.phase:
+                self.walk.table.create(node, kind.node_type, "Running")
             node.body = kind(self.walk, node, self._form, bound, self._in_exit_handler)
         frame: Frame = node.body
         frame.rebind(bound)

@@ -42,7 +42,7 @@ def _results(node: LiveNode) -> dict[str, bool]:
         "Errored": node.phase == "Error",
         "Skipped": node.phase == "Skipped",
         "Omitted": node.phase == "Omitted",
-        "Daemoned": False,
+        "Daemoned": node.phase == "Succeeded" and node.is_daemon,
         "AnySucceeded": "Succeeded" in items,
         "AllFailed": items == {"Failed"},
     }

@@ -183,7 +183,8 @@ class Task:
             self._connect()
             self.node.template = member.template_name(self.data)
             walk.table.create(self.node, "TaskGroup", "Running")
-        self._plan_items(parts)
+        if expansion.is_loop(self.whole.resolved.step):
+            self._plan_items(parts)
         return True
 
     def _plan_items(self, parts: list[Resolved]) -> None:
@@ -273,7 +274,7 @@ class Task:
 
     def aggregate(self, with_retried: bool) -> Facts:
         prefix, facts = f"tasks.{self.data['name']}", Facts()
-        items = (node for node in self.node.children if not node.hooked and (with_retried or node.type != "Retry"))
+        items = (node for node in self.node.children if not node.hooked and not node.retried and (with_retried or node.type != "Retry"))
         try:
             facts.add_loop(prefix, items)
         finally:

@@ -36,6 +36,8 @@ class Facts:
                 self.parameters[f"{prefix}.{name}"] = timestamp(time)
         if node.pod:
             self.parameters[f"{prefix}.hostNodeName"] = "node"
+        if node.is_daemon:
+            self.parameters[f"{prefix}.ip"] = "10.0.0.1"
         if outputs := node.outputs:
             for name, value in (("outputs.result", outputs.result), ("exitCode", outputs.exit_code)):
                 if value is not None:

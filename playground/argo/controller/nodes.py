@@ -104,6 +104,11 @@ class LiveNode:
         self.call_place = call_place
 
     @property
+    def is_daemon(self) -> bool:
+        """A daemon runs here as any other pod does, but what follows it may still ask for its address."""
+        return self.pod is not None and self.place is not None and bool(self.place.at("daemon").value)
+
+    @property
     def display_name(self) -> str:
         if self.boundary is None:
             return self.name
@@ -146,9 +151,8 @@ class Table:
             return
         if reason:
             node.reason = reason
-        if message is not None and message != node.message:
+        if message is not None:  # no cause for another pass, and some are rewritten back and forth in every one
             node.message = message
-            self._changed(node)
         if phase != node.phase:
             self.set_phase(node, phase)
         if phase in FULFILLED and node.finished_at is None:

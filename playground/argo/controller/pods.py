@@ -21,6 +21,14 @@ from playground.model.scenario import Outcome
 _NODE_TYPES = {"http": "HTTP", "plugin": "Plugin"}
 
 
+def takes_over(node: LiveNode, form: Form) -> bool:
+    """A task whose `withParam` came out empty gets a TaskGroup, and is then called once with that as its node.
+
+    A container gets its pod all the same. Other templates make one only for a Pending node, and so never do.
+    """
+    return node.type == "TaskGroup" and node.pod is None and form.type in ("container", "containerSet")
+
+
 def start(
     walk: Walk,
     node: LiveNode,
@@ -32,7 +40,8 @@ def start(
 ) -> None:
     """The node is Pending for the rest of this pass. Raises `ArgoError` if its pod cannot be made."""
     table = walk.table
-    table.create(node, _NODE_TYPES.get(form.type, "Pod"), "Pending")
+    if not node.phase:
+        table.create(node, _NODE_TYPES.get(form.type, "Pod"), "Pending")
     deadline = None if in_exit_handler else walk.deadline
     pod = None
     if form.type in POD_TYPES:

@@ -40,6 +40,9 @@ def _diagnose(walk: Walk, node: LiveNode) -> Reason | None:
     if node.type == "StepGroup" and any(child.type == "StepGroup" for child in node.children):
         text = "This release takes the group after an empty step group for its child, and never walks past it again."
         return Reason("stuck", text, "steps", place)
+    if node.type == "TaskGroup" and not node.children:
+        text = f"The `withParam` of `{name}` is empty text, not a list, so Argo starts nothing and waits for ever."
+        return Reason("stuck", text, "withParam", place and place.at("withParam"))
     if node.is_hook and node.boundary and node.boundary.type == "DAG":
         text = f"`{name}` moves on only while Argo visits the task that it belongs to, and those visits have stopped."
         return Reason("stuck", text, "hooks", place)

@@ -74,21 +74,24 @@ class StepGroup:
         texts = [go_json.marshal(step, False) for step in steps]
         reading = walk.globals.read("".join(texts), self.node.unit)
         walk.waits.pop(self.node, None)
-        scopes, resolved, planned = [], [], []
+        scopes, resolved, planned = {}, {}, []
+        order = list(range(len(steps)))
+        if walk.release.resolves_steps_concurrently:  # Go runs its newest goroutine first, so that fault is reported
+            order = order[-1:] + order[:-1]
         prefix, place = walk.release.step_fault_prefix, self._place
         try:
-            for position, step in enumerate(steps):
+            for position in order:
                 if walk.budget.step():
                     yield walk.progress
-                place = self._place.at(position)
-                scopes.append(Scope(frame, self._index, texts[position], place))
+                step, place = steps[position], self._place.at(position)
+                scopes[position] = Scope(frame, self._index, texts[position], place)
                 try:
-                    resolved.append(expansion.resolve(step, scopes[-1], place))
+                    resolved[position] = expansion.resolve(step, scopes[position], place)
                 except tags.MissingReference as missing:
                     walk.waits[self.node] = expansion.wait_reason(missing, step, place)
                     return False
             prefix = ""
-            for position, whole in enumerate(resolved):
+            for position, whole in sorted(resolved.items()):
                 place = self._place.at(position)
                 parts = yield from expansion.expand(whole, scopes[position])
                 planned += [self._member(whole.step["name"], part, place) for part in parts]
