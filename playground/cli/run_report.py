@@ -33,6 +33,7 @@ _PHASES = {
     "Running": Text("●", "cyan"),
     "Pending": Text("◷", "yellow"),
 }
+_SAID_BY_THE_ROW = ("succeeded", "when-false")
 _RUNNING_ON = str.maketrans("├┬└─", "││  ")
 _BLANK: Line = ()
 
@@ -89,7 +90,7 @@ def _tree(source: Source, result: Result) -> Iterator[Line]:
     yield header
     for index, (row, line, following) in enumerate(zip_longest(rows, table, rows[1:])):
         yield line
-        if row.sentence and row.reason and row.reason.rule != "succeeded":
+        if row.sentence and row.reason and row.reason.rule not in _SAID_BY_THE_ROW:
             stem = "│ " if following and following.depth > row.depth else "  "
             margin = [Text(row.prefix.translate(_RUNNING_ON) + stem, dim=True)]
             yield from paragraph(Text(_with_line(source, row.sentence, row.reason.line), dim=True), margin, margin)
@@ -124,10 +125,10 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     rows, left_out = _ends(series.rows, MOST_ATTEMPTS)
     strategy = result.by_name[series.key].strategy
     has_expression = bool(strategy and strategy.data.get("expression"))
+    has_memory = any(row.request or row.limit for row in rows)
     views = [_views(row, has_expression) for row in rows]
     seen = dict.fromkeys(name for view in views for variables in view.values() for name in variables)
-    names = sorted(seen, key=lambda name: (name != "retries", name == "lastRetry.message"))
-    has_memory = any(row.request or row.limit for row in rows)
+    names = [name for name in seen if name != "lastRetry.message"]  # it is long, and stands in the tree
 
     titles = [name.removeprefix("lastRetry") if index > 1 else name for index, name in enumerate(names)]
     header = ["#", *["REQUEST", "LIMIT"] * has_memory, "OUTCOME", *["SEEN BY"] * bool(names), *titles]
@@ -137,7 +138,7 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
         colour = "green" if row.mark == "success" else "yellow" if row.mark in ("pending", "running") else "red"
         lead = [*_cells(str(row.number), *sizes), [Text(row.label, colour)]]
         for reader, variables in view.items():
-            values = [quote(words.shorten(variables[name])) if name in variables else "-" for name in names]
+            values = [quote(words.shorten(variables[name], 40)) if name in variables else "-" for name in names]
             table.append([*lead, [Text(reader, dim=True)], *_cells(*values)])
             lead = [_BLANK] * len(lead)
         if not view:
@@ -172,10 +173,11 @@ def _findings(source: Source, findings: Sequence[Finding]) -> Iterator[Line]:
     if findings:
         yield [Text("Findings", bold=True)]
     for finding in sorted(findings, key=lambda one: (list(SEVERITY_COLOURS).index(one.severity), one.line or 0)):
-        where = f", line {source.line(finding.line)}" if finding.line else ""
-        yield [Text(finding.severity, SEVERITY_COLOURS[finding.severity]), Text(f" {finding.code}{where}")]
-        for text in (finding.message, *advice(finding)):
-            yield from paragraph(Text(text), [Text("  ")])
+        where = f"Line {source.line(finding.line)}: " if finding.line else ""
+        label = [Text(f"{finding.severity:9}", SEVERITY_COLOURS[finding.severity])]
+        yield from paragraph(Text(f"{where}{finding.message} [{finding.code}]"), label)
+        for text in advice(finding):
+            yield from paragraph(Text(text, dim=True), [Text(" " * 9)])
 
 
 def advice(finding: Finding) -> Iterator[str]:
@@ -231,7 +233,7 @@ def _compared(entry: compare.Entry) -> list[Line]:
 
 
 def _with_line(source: Source, text: str, line: int | None) -> str:
-    return text if line is None else f"{text} [line\N{NO-BREAK SPACE}{source.line(line)}]"
+    return text if line is None else f"{text} [line {source.line(line)}]"
 
 
 def _memory(size: int | None) -> str:

@@ -47,7 +47,8 @@ def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Li
     indent = _length(first)
     rest = [Text(" " * indent)] if rest is None else rest
     room = max(width() - indent, _NARROWEST_TEXT)
-    wrapped = textwrap.wrap(safe(re.sub(r"\s*\n\s*", " ", text.text)), room, break_on_hyphens=False)
+    flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n"))))).replace("[line ", "[line\0")
+    wrapped = [part.replace("\0", " ") for part in textwrap.wrap(flowing, room, break_on_hyphens=False)]
     return [[*(rest if index else first), text._replace(text=part)] for index, part in enumerate(wrapped)]
 
 

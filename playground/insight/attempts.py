@@ -51,9 +51,9 @@ class Series:
 def series(result: Result) -> list[Series]:
     """In the order in which they began."""
     alike: dict[Hashable, list[tuple[Node, list[Node]]]] = {}
-    for head, attempts in _chains(result):
+    for head, attempts in chains(result):
         alike.setdefault((head.template, head.step, head.is_hook, *map(course, attempts)), []).append((head, attempts))
-    return [_series(result, chains) for chains in alike.values()]
+    return [_series(result, group) for group in alike.values()]
 
 
 def main_series(among: Sequence[Series]) -> Series | None:
@@ -99,20 +99,20 @@ def course(node: Node) -> Hashable:
     )
 
 
-def _chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
+def chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
     """Each Retry node with its attempts, and each pod that has none with its repeats.
 
     A pod with no strategy is repeated when a template around it is retried, or calls itself.
     """
-    chains: dict[Hashable, tuple[Node, list[Node]]] = {}
+    found: dict[Hashable, tuple[Node, list[Node]]] = {}
     outermost: dict[str | None, Mapping[str, str]] = {None: {}}  # by node: the site of each template's outermost call
     enclosing: dict[str | None, str] = {None: ""}
     for node in result.nodes:
         if node.type == "Retry":
-            chains[node.name] = (node, nodes.attempts_of(result, node))
+            found[node.name] = (node, nodes.attempts_of(result, node))
         elif node.type in nodes.WORK_TYPES and not node.attempt:
             key = node.site if node.is_hook else (enclosing[node.parent], node.step, node.item, node.template)
-            chains.setdefault(key, (node, []))[1].append(node)
+            found.setdefault(key, (node, []))[1].append(node)
         if node.name in result.children:
             sites, site = outermost[node.parent], enclosing[node.parent]
             if node.type in nodes.PARENT_TYPES:
@@ -121,27 +121,27 @@ def _chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
                 sites = {node.template: node.site, **sites}
                 site = sites[node.template]
             outermost[node.name], enclosing[node.name] = sites, site
-    return (chain for chain in chains.values() if chain[1])
+    return (chain for chain in found.values() if chain[1])
 
 
 def _is_loop_item(result: Result, node: Node) -> bool:
     return node.item is not None and nodes.call_of(result, node).name.endswith(")")
 
 
-def _series(result: Result, chains: list[tuple[Node, list[Node]]]) -> Series:
-    head, attempts = chains[0]
+def _series(result: Result, group: list[tuple[Node, list[Node]]]) -> Series:
+    head, attempts = group[0]
     title = nodes.title(result, head)
-    if len(chains) > 1:
-        title += f" and {len(chains) - 1:,} more like it"
+    if len(group) > 1:
+        title += f" and {len(group) - 1:,} more like it"
     elif head.type == "Retry":
         title += _within_retried_parent(result, head)
     return Series(
         key=head.name,
         title=title,
         template=head.template,
-        names=tuple(first.name for first, _ in chains),
+        names=tuple(first.name for first, _ in group),
         rows=tuple(_row(result, node, number) for number, node in enumerate(attempts, 1)),
-        members=frozenset(node.name for first, rest in chains for node in (first, *rest)),
+        members=frozenset(node.name for first, rest in group for node in (first, *rest)),
     )
 
 

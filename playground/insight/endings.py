@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from playground.insight.nodes import BAD_PHASES, PARENT_TYPES, WORK_TYPES
+from playground.insight.nodes import BAD_PHASES, WORK_TYPES
 from playground.model import words
 from playground.model.records import Decision, Reason
 from playground.model.result import Node
@@ -14,9 +14,15 @@ _DEEDS = {
     "success": "succeeded",
     "evicted": "was evicted",
     "preempted": "was preempted",
-    "deleted": "had its pod deleted",
+    "deleted": "was deleted mid-run",
     "init-error": "failed in Argo's `init` container",
     "wait-error": "failed in Argo's `wait` container",
+}
+_ORIGINS = {
+    "spec": "the workflow's `spec`",
+    "templateDefaults": "`templateDefaults`",
+    "the controller's workflowDefaults (spec)": "the controller's `workflowDefaults`",
+    "the controller's workflowDefaults (templateDefaults)": "`templateDefaults` in the controller's `workflowDefaults`",
 }
 
 
@@ -59,44 +65,29 @@ def deed(node: Node) -> str:
         return "found no node with room for it" if label == "no room" else "never started"
     if kind == "running":
         return "was left running"
-    return _DEEDS.get(kind) or ("ended in an error" if node.phase == "Error" else "failed")
+    return _DEEDS.get(kind) or ("raised an error" if node.phase == "Error" else "failed")
 
 
-def explain(reason: Reason) -> str:
-    """The core's sentence, with the field that decided and where it was inherited from."""
+def _decided(decision: Decision) -> str:
+    """The core's sentence on why Argo retried, waited or stopped, with the wait and where the field came from."""
+    reason = decision.reason
     text = words.sentence(reason.text)
-    origin = reason.place.origin if reason.place and reason.place.value is not None else ""
-    if not reason.field.startswith(("retryStrategy", "podSpecPatch", "timeout")) or not origin or origin in text:
+    if decision.waited and decision.action != "wait":
+        text = f"After {words.duration(decision.waited)} of backoff, {text[:1].lower()}{text[1:]}"
+    if not reason.field.startswith("retryStrategy") or reason.place is None or not reason.place.origin:
         return text
-    return f"{text} {words.code(reason.field)} is inherited from {inherited(origin)}."
+    subject = "the strategy" if reason.place.value is None else words.code(reason.field.rpartition(".")[2])
+    origin = _ORIGINS.get(reason.place.origin, reason.place.origin)
+    return f"{text.removesuffix('.')} ({subject} is inherited from {origin})."
 
 
-def inherited(origin: str) -> str:
-    return {"spec": "the workflow's `spec`", "templateDefaults": "`templateDefaults`"}.get(origin, origin)
-
-
-def decided(decision: Decision) -> str:
-    """Why Argo retried, waited or stopped."""
-    text = explain(decision.reason)
-    if not decision.waited or decision.action == "wait":
-        return text
-    wait = words.duration(decision.waited)
-    if decision.action == "retry":
-        return f"{text} It first waits out a backoff of {wait}."
-    return f"{text} Argo says so only after a backoff of {wait}."
-
-
-def missing_exit_code(node: Node) -> str:
-    """Where the -1 that the retry expression saw came from; empty if it saw none."""
-    attempt = node.attempt
-    if not attempt or not attempt.expression_ran or node.exit_code is not None:
+def _missing_exit_code(node: Node, decision: Decision) -> str:
+    """Where the -1 came from, if the retry expression read one."""
+    seen = (node.attempt.expression_variables if node.attempt else None) or {}
+    if seen.get("lastRetry.exitCode") != "-1" or "`lastRetry.exitCode`" not in decision.reason.text:
         return ""
-    if (attempt.expression_variables or {}).get("lastRetry.exitCode") != "-1":
-        return ""
-    if node.type in PARENT_TYPES:
-        subject = "A steps template" if node.type == "Steps" else "A DAG"
-        return f'{subject} has no exit code of its own, so `lastRetry.exitCode` was `"-1"`.'
-    return 'The attempt has no exit code, so `lastRetry.exitCode` was `"-1"`.'
+    lacking = {"Steps": "a steps template has", "DAG": "a DAG has"}.get(node.type, "this attempt left")
+    return f"The -1 means that {lacking} no exit code."
 
 
 def deciding(node: Node) -> Reason | None:
@@ -108,13 +99,18 @@ def deciding(node: Node) -> Reason | None:
 
 def story(node: Node) -> str:
     """All that the core recorded about why a node went as it did."""
+    played, decision = node.played, node.attempt.decision if node.attempt else None
+    ruling = f"{_decided(decision)} {_missing_exit_code(node, decision)}".strip() if decision else ""
     parts = []
-    if node.reason and node.reason.rule != "child-failed":
-        parts.append(explain(node.reason))
-    if node.played and node.played.override == "needs" and node.played.needs_memory and mark(node)[0] == "oom":
-        parts.append(f"The job needs {words.memory(node.played.needs_memory)}.")
-    if node.attempt and (decision := node.attempt.decision):
-        parts += [decided(decision), missing_exit_code(node)]
-    if node.played and node.played.assumed:
+    if node.reason and node.reason.rule != "child-failed" and not is_told(node.reason, ruling):
+        parts.append(words.sentence(node.reason.text))
+    if played and played.override == "needs" and played.needs_memory and mark(node)[0] == "oom":
+        parts.append(f"The job needs {words.memory(played.needs_memory)}.")
+    if played and played.assumed:
         parts.append("This outcome is assumed: the real run did not get this far.")
-    return " ".join(dict.fromkeys(filter(None, parts)))
+    return " ".join([*parts, ruling]).strip()
+
+
+def is_told(reason: Reason, text: str) -> bool:
+    """Whether `text` says it already. An error that is passed up leaves its reason on each node on the way."""
+    return reason.text[1:].removesuffix(".") in text

@@ -38,7 +38,7 @@ def allowed_attempts(retry: Node) -> int | None:
 
 
 def short_name(node: Node) -> str:
-    """The display name, without the workflow's name or a step group's index in front."""
+    """The display name; for a step group, only its index."""
     if node.type == "StepGroup":
         return node.name[node.name.rfind("[") :]
     return node.display_name
@@ -47,19 +47,18 @@ def short_name(node: Node) -> str:
 def title(result: Result, node: Node) -> str:
     """What the user calls a node: its step, after the steps that lead to it. The entrypoint goes by its template."""
     names: list[str] = []
+    named_by_its_hook = None
     for one in (node, *ancestors(result, node)):
-        if one.attempt or (one.type in GROUP_TYPES and one is not node):
+        is_passed = one.attempt or one.type == "StepGroup" or (one.type == "TaskGroup" and one is not node)
+        if is_passed or one.name == named_by_its_hook:
             continue
-        if one.parent is None and not one.is_hook:
-            names = names or [one.template or one.name]
-        elif one.is_hook:
-            names.append(one.name.rpartition(".hooks.")[2] + " hook" if _is_named_hook(one) else "onExit")
-        else:
-            names.append(short_name(one))
+        if one.is_hook:
+            names.append(one.display_name.removeprefix(f"{result.name}."))
+            named_by_its_hook = one.parent
+        elif one.parent is not None:
+            names.append(one.display_name)
+        elif not names:
+            names.append(one.template or one.name)
     if len(names) > _LONGEST_PATH:
         names[_LONGEST_PATH - 1 :] = ["…"]
     return " › ".join(reversed(names))
-
-
-def _is_named_hook(node: Node) -> bool:
-    return not node.name.endswith(".onExit")

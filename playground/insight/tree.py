@@ -34,9 +34,9 @@ def rows(result: Result, grouped: bool = True) -> list[TreeRow]:
     stack = [([node], 0, "", "") for node in reversed(result.children.get(None, ()))]
     while stack:
         alike, depth, prefix, below = stack.pop()
-        node = _shown_for(result, alike[0])
-        drawn.append(_row(result, node, alike, depth, prefix))
-        branches = list(_branches(result, node, shapes))
+        alike = [_shown_for(result, node) for node in alike]
+        drawn.append(_row(result, alike, depth, prefix))
+        branches = list(_branches(result, alike[0], shapes))
         stack += [(group, depth + 1, below + stem, below + rest) for group, stem, rest in reversed(branches)]
     return drawn
 
@@ -113,7 +113,8 @@ def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Nod
     return groups
 
 
-def _row(result: Result, node: Node, alike: list[Node], depth: int, prefix: str) -> TreeRow:
+def _row(result: Result, alike: list[Node], depth: int, prefix: str) -> TreeRow:
+    node = alike[0]
     starts = [one.started_at for one in alike if one.started_at is not None]
     ends = [one.finished_at for one in alike if one.finished_at is not None]
     attempts = nodes.attempts_of(result, node) if node.type == "Retry" else [node]
@@ -126,9 +127,15 @@ def _row(result: Result, node: Node, alike: list[Node], depth: int, prefix: str)
         started_at=min(starts, default=None),
         finished_at=max(ends) if len(ends) == len(alike) else None,
         waits=tuple(filter(None, map(_wait_after, attempts))),
-        sentence=endings.story(node),
+        sentence="" if _is_told_below(result, node) else endings.story(node),
         reason=endings.deciding(node),
     )
+
+
+def _is_told_below(result: Result, node: Node) -> bool:
+    if node.reason is None or node.attempt:
+        return False
+    return any(endings.is_told(node.reason, endings.story(child)) for child in result.children.get(node.name, ()))
 
 
 def _wait_after(node: Node) -> tuple[int, int] | None:

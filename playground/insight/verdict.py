@@ -4,32 +4,38 @@ from dataclasses import dataclass
 from typing import Literal
 
 from playground.insight import cause, endings, nodes
+from playground.insight.attempts import chains
 from playground.insight.summary import summarise
 from playground.model import words
+from playground.model.records import Reason
 from playground.model.result import Node, Result, Unfinished
 
 Tone = Literal["good", "bad", "stuck", "unknown"]
 
 _WHY_NOT_RETRIED = {
-    "limit": "and no retries were left",
-    "policy": "which the retry policy does not cover",
-    "expression": "and the retry expression said no",
-    "expression-broken": "and the retry expression is broken",
-    "strategy-broken": "and the retry strategy is broken",
-    "max-duration": "and `maxDuration` had run out",
-    "backoff-exceeds-max": "and the next backoff did not fit in `maxDuration`",
-    "workflow-deadline": "and the workflow's deadline had passed",
-    "error-passed-up": "which the retry policy does not cover",
+    "limit": "no retries were left",
+    "policy": "the retry policy does not cover that",
+    "error-passed-up": "the retry policy does not cover that",
+    "expression": "the retry expression said no",
+    "expression-broken": "the retry expression is broken",
+    "strategy-broken": "the retry strategy is broken",
+    "max-duration": "`maxDuration` had run out",
+    "backoff-exceeds-max": "the next backoff did not fit in `maxDuration`",
+    "workflow-deadline": "the workflow's deadline had passed",
 }
-_FAULTS = {
-    "patch-broken": "got no pod because its `podSpecPatch` is broken",
-    "pod-refused": "got no pod because Kubernetes refused it",
-    "tag-broken": "could not start because of a broken tag",
-    "when-broken": "has a broken `when`",
-    "hook-broken": "has a broken hook",
-    "deadline": "ran into the workflow's deadline",
-    "timeout": "ran into its `timeout`",
+_FAULTS = {  # what happened, and why
+    "patch-broken": ("got no pod", " because a `podSpecPatch` is broken"),
+    "pod-refused": ("got no pod", " because Kubernetes refused it"),
+    "tag-broken": ("could not start", " because of a broken tag"),
+    "when-broken": ("stopped at a broken `when`", ""),
+    "hook-broken": ("has a broken hook", ""),
+    "output-broken": ("could not give an output its value", ""),
+    "too-deep": ("reached Argo's limit on nested calls", ""),
+    "deadline": ("ran into the workflow's deadline", ""),
+    "cut-off": ("was cut off", " when `maxDuration` ran out"),
+    "timeout": ("failed on its `timeout`", ""),
 }
+_LONGEST_MESSAGE = 90  # a longer one only repeats the cause, which we have just told
 
 
 @dataclass(frozen=True)
@@ -56,9 +62,9 @@ def _success(result: Result) -> Verdict:
     lone = summary.pods == len(attempts) and all(attempt.type == "Pod" for attempt in attempts) and bool(attempts)
     if attempts and (lone or retried == [entry]):
         headline = f"Succeeded on {_attempt(result, attempts[-1])}, {after}."
-    elif len(retried) == 1 and retried[0].phase == "Succeeded":
+    elif len(retried) == 1 and retried[0].phase == "Succeeded" and not retried[0].reason:
         last = nodes.attempts_of(result, retried[0])[-1]
-        headline = f"Succeeded {after}, {_name(result, last)} on {_attempt(result, last)}."
+        headline = f"Succeeded {after}, once {_name(result, last)} passed on {_attempt(result, last)}."
     elif summary.retries:
         headline = f"Succeeded {after}, with {words.count(summary.retries, 'retry', 'retries')}."
     else:
@@ -68,41 +74,40 @@ def _success(result: Result) -> Verdict:
         figures.append(f"peak {words.memory(summary.peak_memory)}")
     headline = f"{headline} {words.sentence(', '.join(figures))}".strip()
 
-    if not (lost := _failures_lived_with(result)):
+    if not (lost := _failed_for_good(result)):
         return Verdict("good", headline)
     others = f", and {len(lost) - 1:,} more failed" if len(lost) > 1 else ""
     detail = f"{_name(result, lost[0])} {endings.deed(lost[0])}{others}, but that did not fail the run."
     return Verdict("good", headline, detail, lost[0].name)
 
 
-def _failures_lived_with(result: Result) -> list[Node]:
-    """The failed pods that no later attempt at the same call site made good."""
-    last = {node.site: node for node in result.nodes if node.type in nodes.WORK_TYPES}
-    return [node for node in last.values() if node.phase in nodes.BAD_PHASES]
+def _failed_for_good(result: Result) -> list[Node]:
+    """The failed pods that no later attempt made good."""
+    last = {head.site: pods[-1] for head, pods in chains(result)}
+    return [node for node in last.values() if node.type in nodes.WORK_TYPES and node.phase in nodes.BAD_PHASES]
 
 
 def _failure(result: Result) -> Verdict:
     reason = result.reason
+    said = words.sentence(reason.text) if reason else ""
+    line = (reason.line or reason.values.get("line")) if reason else None
+    if result.message.startswith("invalid spec:"):
+        detail = f"Argo's message is {words.code(result.message, 600)}."
+        hint = said if reason and reason.text not in result.message else ""
+        return Verdict("bad", "Argo turns the manifest down, so nothing runs.", f"{detail} {hint}".strip(), line=line)
     if not result.nodes:
-        detail = words.sentence(result.message) if reason is None else endings.explain(reason)
-        if result.message.startswith("invalid spec:"):
-            headline, detail = "Argo turns the manifest down, so nothing runs.", words.code(result.message, 600)
-        else:
-            headline = f"{_ended(result)} before anything ran."
-        return Verdict("bad", headline, detail, line=reason.line if reason else None)
+        return Verdict("bad", f"{_ended(result)} before anything ran.", said or words.code(result.message), line=line)
 
     opening = f"{_ended(result)} " + (f"after {words.duration(result.duration)}" if result.duration else "at once")
     tops = [node for node in result.children[None] if node.phase in nodes.BAD_PHASES]
     if not tops:
-        detail = endings.explain(reason) if reason else ""
-        headline = f"{opening}: {words.code(result.message)}."
-        return Verdict("bad", headline, detail, line=reason.line if reason else None)
+        return Verdict("bad", f"{opening}: {words.code(result.message)}.", said, line=line)
 
-    top = next((node for node in tops if not node.is_hook), tops[-1])
-    chain = cause.trace(result, top)
+    chain = cause.trace(result, next((node for node in tops if not node.is_hook), tops[-1]))
     culprit = chain[-1]
     deciding = endings.deciding(culprit)
-    details = [endings.story(culprit), *_around(result, chain), _argos_word(result)]
+    story = endings.story(culprit)
+    details = [story, *_around(result, chain, story), _others(result, culprit), _argos_word(result)]
     return Verdict(
         "bad",
         f"{opening}: {_what_happened(result, chain)}.",
@@ -115,56 +120,85 @@ def _failure(result: Result) -> Verdict:
 def _what_happened(result: Result, chain: list[Node]) -> str:
     """Which node it was, how it ended and why that was final."""
     culprit = chain[-1]
-    deed = _FAULTS.get(culprit.reason.rule) if culprit.reason else None
-    text = f"{_name(result, culprit)} {deed or endings.deed(culprit)}"
-    if culprit.attempt:
-        text += f" on {_attempt(result, culprit)}"
+    fault = culprit.reason.rule if culprit.reason else ""
+    deed, because = _FAULTS.get(fault, (endings.deed(culprit), ""))
+    attempt = f" on {_attempt(result, culprit)}" if culprit.attempt else ""
+    text = f"{_name(result, culprit)} {deed}{attempt}{because}"
     if any(node.reason and node.reason.rule == "fail-fast" for node in chain):
-        return f"{text}, and `failFast` ended the run"
-    if culprit.attempt and culprit.attempt.decision:
-        why = _WHY_NOT_RETRIED.get(culprit.attempt.decision.reason.rule)
-        return f"{text}, {why}" if why else text
-    if culprit.played and not any(node.type == "Retry" for node in chain):
-        return f"{text} and has no `retryStrategy`"
+        return f"{text}, and `failFast` allowed nothing more"
+    if fault in ("deadline", "cut-off"):
+        return text
+    if why := _why_not_retried(culprit):
+        return f"{text}, and {why}"
+    if culprit.played and not culprit.attempt:
+        is_wrapped = any(node.attempt for node in chain)
+        return f"{text}, and has no `retryStrategy`{' of its own' * is_wrapped}"
     return text
 
 
-def _around(result: Result, chain: list[Node]) -> list[str]:
+def _why_not_retried(node: Node) -> str | None:
+    decision = node.attempt.decision if node.attempt else None
+    return _WHY_NOT_RETRIED.get(decision.reason.rule) if decision else None
+
+
+def _around(result: Result, chain: list[Node], story: str) -> list[str]:
     """What the templates around the cause made of it, from the inside out."""
     said = []
     for node in reversed(chain[:-1]):
-        if node.attempt and node.attempt.decision:
-            made = words.count(node.attempt.index + 1, "attempt")
-            why = _WHY_NOT_RETRIED.get(node.attempt.decision.reason.rule)
-            said.append(f"Around it, {_name(result, node)} failed after {made}{f', {why}' if why else ''}.")
-        elif node.reason and node.reason.rule == "fail-fast":
-            said.append(endings.explain(node.reason))
-    return said[-3:]
+        if node.attempt and node.attempt.index:
+            why = _why_not_retried(node)
+            times = f"was tried {node.attempt.index + 1:,} times{f', until {why}' if why else ''}"
+            said.append(f"Around it, the whole of {_name(result, node)} {times}.")
+        elif node.reason and node.reason.rule != "child-failed" and not endings.is_told(node.reason, story):
+            said.append(words.sentence(node.reason.text))
+    return list(dict.fromkeys(said))[-3:]
+
+
+def _others(result: Result, culprit: Node) -> str:
+    others = sum(node.site != culprit.site for node in _failed_for_good(result))
+    return f"{words.count(others, 'other step')} failed too." if others else ""
 
 
 def _argos_word(result: Result) -> str:
-    return f"Argo's message is {words.code(result.message)}." if result.message else "Argo gives no message."
+    if not result.message:
+        return "Argo itself gives no message."
+    if len(result.message) > _LONGEST_MESSAGE or "\n" in result.message:
+        return ""
+    return f"Argo's message is {words.code(result.message.removesuffix('.'))}."
 
 
 def _unfinished(result: Result, unfinished: Unfinished) -> Verdict:
     node = result.by_name.get(unfinished.node or "")
     name = _name(result, node) if node else "the run"
-    when = f"after {words.duration(result.duration)}" if result.duration else "at the start"
+    when = f"after {words.duration(result.duration)}" if result.duration else "from the start"
     tone: Tone = "stuck"
     match unfinished.reason:
         case "hangs":
-            headline = f"Never ends: {when}, {name} waits for ever."
+            headline = f"Never ends: {when}, {_waiting(name, node, unfinished.cause)}."
         case "endless":
             headline = f"Never ends: Argo would retry {name} for ever."
         case "suspended":
-            headline = f"Suspended {when}: {name} waits for someone to resume it."
+            headline = f"Suspended: {when}, {name} waits for someone to resume it."
         case "budget":
             tone, pods = "unknown", words.count(summarise(result).pods, "pod")
-            headline = f"No verdict: the playground stopped at one of its own limits, after {pods}. Argo would go on."
+            headline = f"No verdict: the playground stopped after {pods}, at a limit that is its own and not Argo's."
         case "not-simulated":
             tone = "unknown"
-            headline = f"No verdict: {when} the run comes to something that the playground does not simulate."
-    return Verdict(tone, headline, words.sentence(unfinished.message), unfinished.node, unfinished.line)
+            headline = "No verdict: the run comes to something that the playground does not simulate."
+    detail = words.sentence(unfinished.message)
+    if unfinished.reason == "suspended":
+        detail = "To see what follows, give its template a rule with `resume`."
+    return Verdict(tone, headline, detail, unfinished.node, unfinished.line)
+
+
+def _waiting(name: str, node: Node | None, why: Reason | None) -> str:
+    if why and why.rule == "missing-value":
+        return f"Argo waits for {words.code(why.values['name'], 80)}, which never comes"
+    if why and why.rule == "no-room" and node:
+        return (
+            f"{name} waits{f' on attempt {node.attempt.index + 1}' if node.attempt else ''} for a node with room for it"
+        )
+    return f"{name} is stuck"
 
 
 def _entry(result: Result) -> Node | None:
