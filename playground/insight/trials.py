@@ -4,18 +4,23 @@ Every other pod succeeds, with the outputs and durations scripted for it, unless
 their failures. Of a template with many calls, only the first one fails.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
 from playground.insight import nodes
+from playground.model import words
 from playground.model.result import Node, Result
 from playground.model.scenario import SUCCESS, Kind, Outcome, Rule, Scenario
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
 from playground.scenario.outline import calls_in, outline
 from playground.scenario.prepare import prepare
+
+_NODES_PER_SLICE = 8
 
 
 class Allowance:
@@ -33,6 +38,7 @@ class Allowance:
                 yield next(work)
             except StopIteration as done:
                 result: Result = done.value
+                self.left -= len(result.nodes) // _NODES_PER_SLICE
                 return result
         return None
 
@@ -42,6 +48,11 @@ class Trial:
     failures: tuple[Rule, ...]  # all of the scenario's rules, ready to be loaded
     result: Result
     pods: tuple[Node, ...]  # those of the call under trial, in order, with the attempts that got no pod
+
+    @property
+    def started(self) -> list[Node]:
+        """The pods that ran, and so took an outcome."""
+        return [pod for pod in self.pods if pod.played and pod.played.outcome]
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,13 @@ class Bench:
     others: tuple[Rule, ...]
     calm: Trial  # the run in which the call succeeds at once
     calls: int  # of the template in that run
+
+    @cached_property
+    def text(self) -> str:
+        """All that the controller was given, as JSON, to tell what the workflow never mentions."""
+        submission = self.submission
+        documents = (*submission.documents, *filter(None, [submission.workflow_defaults]))
+        return json.dumps([*(document.data for document in documents), dict(submission.scenario.parameters)])
 
     @property
     def duration(self) -> int:
@@ -76,7 +94,7 @@ class Bench:
             rule = replace(rule, step=None, item=None, site=None, shared=False)
         failures = (rule, *self.others)
         result = yield from self.allowance.run(self.submission, failures)
-        return result and Trial(failures, result, _selected(result, rule))
+        return None if result is None else Trial(failures, result, _selected(result, rule))
 
 
 def bench(scenario: Scenario, result: Result, template: str, allowance: Allowance) -> Sliced[Bench | None]:
@@ -99,6 +117,17 @@ def bench(scenario: Scenario, result: Result, template: str, allowance: Allowanc
                 submission, allowance, rule, rules, Trial((rule, *rules), quiet, _selected(quiet, rule)), calls
             )
     return None
+
+
+def obstacle(template: str, bench: Bench | None, allowance: Allowance) -> str:
+    """Why no failure can be tried, where there is no bench or no pod on it runs."""
+    name = words.code(template) if template else "the inline template"
+    if bench is not None:
+        first = bench.calm.pods[0]
+        return f"No pod of {name} gets to run. {words.sentence(first.reason.text) if first.reason else ''}".strip()
+    if allowance.left <= 0:
+        return "The workflow is too large to be run again with other failures."
+    return f"The run never reaches {name}, so it has no pod to fail."
 
 
 def is_work(node: Node) -> bool:
