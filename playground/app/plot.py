@@ -15,11 +15,13 @@ from bokeh.models import (
     CategoricalColorMapper,
     ColumnDataSource,
     CustomJSTickFormatter,
+    FixedTicker,
     Grid,
     HoverTool,
     HSpan,
     LinearAxis,
     MultiLine,
+    NoOverlap,
     Plot,
     Range1d,
     Scatter,
@@ -55,9 +57,11 @@ _COLOURS = sorted({"--panel", *(name for _, name in _MARKS.values()), *(f"--curv
 
 _FONT = "-apple-system, BlinkMacSystemFont, Segoe UI, Inter, Roboto, system-ui, sans-serif"
 _BAR = 0.5  # of the distance between attempts
-_MOST_LABELLED = 12
+_MOST_NAMED = 9  # attempts, up to which the axis has room for each outcome's name
+_MOST_LABELLED = 14  # and the bars for their sizes
+_MOST_TICKS = 25
 _FEWEST_SLOTS = 4
-_HEADROOM = 1.24
+_HEADROOM = 1.22
 
 _AXIS_LABEL = """
 const inGi = ticks.every((mi) => mi % 256 == 0) && ticks.some((mi) => mi >= 1024);
@@ -79,8 +83,12 @@ class MemoryPlot:
         self._on_choose = on_choose
         self._shown = Picture()
         self._bars, self._dots = _source(_BARS), _source(_DOTS)
+        self._bars.name = "bars"
         self._lines, self._needs, self._chosen = _source("xs ys colour"), _source("y"), _source("x0 x1")
         self._x, self._y = Range1d(start=0.5, end=_FEWEST_SLOTS + 0.5), Range1d(start=0, end=1)
+        self._ticks = FixedTicker(ticks=[])
+        self._attempt_axis = _axis(self._ticks)
+        self._attempt_axis.major_label_policy = NoOverlap(min_distance=2)
         self._memory_axis = _axis(AdaptiveTicker(base=2, mantissas=[1], desired_num_ticks=4, num_minor_ticks=0))
         self._memory_axis.update(formatter=CustomJSTickFormatter(code=_AXIS_LABEL), axis_line_alpha=0)
 
@@ -97,11 +105,12 @@ class MemoryPlot:
             min_border_top=4,
             min_border_bottom=24,
         )
-        attempt_axis = _axis(AdaptiveTicker(min_interval=1, desired_num_ticks=12, num_minor_ticks=0))
-        self.figure.add_layout(attempt_axis, "below")
+        self.figure.add_layout(self._attempt_axis, "below")
         self.figure.add_layout(self._memory_axis, "left")
         self.figure.add_layout(_inked(Grid(dimension=1, axis=self._memory_axis), grid_line_color="--line"))
-        self.figure.add_tools(HoverTool(renderers=self._add_glyphs(), tooltips=_TOOLTIP, point_policy="follow_mouse"))
+        self.figure.add_tools(
+            HoverTool(renderers=self._add_glyphs(), tooltips=_TOOLTIP, point_policy="follow_mouse", show_arrow=False)
+        )
         self.figure.on_event(Tap, self._tapped)
 
     def _add_glyphs(self) -> list[Any]:
@@ -137,8 +146,10 @@ class MemoryPlot:
         sizes = [_mi(size) for point in everything for size in (point.request, point.limit, point.needs) if size]
         top = max(sizes, default=1)
         attempts = max((point.number for point in everything), default=0)
-        spare = max(_FEWEST_SLOTS - attempts, 0)
-        self._x.end, self._y.end = attempts + spare + 0.5, top * _HEADROOM
+        self._x.end, self._y.end = max(attempts, _FEWEST_SLOTS) + 0.5, top * _HEADROOM
+        self._ticks.ticks = list(range(1, attempts + 1, attempts // _MOST_TICKS + 1))
+        named = picture.points if attempts <= _MOST_NAMED else ()
+        self._attempt_axis.major_label_overrides = {point.number: f"{point.number} · {point.label}" for point in named}
         self._memory_axis.major_label_text_alpha = 1 if sizes else 0
 
         _fill(self._bars, [_bar(point, top, labelled=attempts <= _MOST_LABELLED) for point in picture.points])
@@ -168,7 +179,7 @@ class MemoryPlot:
 def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
     """An attempt with no memory to show has its mark half way up an empty outline, so that it is not read as zero."""
     y = top / 2 if point.request is None else _mi(point.request)
-    size = "" if point.request is None else f"{words.memory(point.request)} · "
+    caption = ("not set" if point.has_pod else "no pod") if point.request is None else words.memory(point.request)
     return {
         **_mark(point),
         **_tooltip(point, "Attempt"),
@@ -180,7 +191,7 @@ def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
         "limit": _mi(point.limit),
         "ghost": top if point.request is None else _mi(None),
         "mark_size": 13 if labelled else 7,
-        "caption": size + point.label if labelled else "",
+        "caption": caption if labelled else "",
         "text_y": max(y, _mi(point.limit or 0)),
     }
 

@@ -77,7 +77,7 @@ class Store:
         self._wanted.add(name)
         started_on, job = self._jobs.get(name) or (None, Job(self._notify))
         if self.run and self.main.fresh and started_on != (self.run, key):
-            job.start(work(self.run), _PAUSE if started_on else 0.05)
+            job.start(work(self.run), _PAUSE if started_on else _PAUSE / 6)
             started_on = (self.run, key)
         self._jobs[name] = (started_on, job)
         return job

@@ -44,7 +44,7 @@ export function download(name, text) {
 /** Hang each popover under the button that opens it. */
 export function placePopovers() {
   const place = ({ target, newState }) => {
-    if (newState !== "open" || !target.popover) return;
+    if (newState !== "open" || !target.matches(".popover")) return;
     const button = $(`[popovertarget="${target.id}"]`).getBoundingClientRect();
     const width = parseFloat(getComputedStyle(target).width);
     const left = Math.max(8, Math.min(button.left, document.documentElement.clientWidth - width - 8));

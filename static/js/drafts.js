@@ -40,7 +40,7 @@ export function keep(draft) {
   const text = JSON.stringify({ ...draft, time: Date.now() });
   return attempt(() => {
     sessionStorage.setItem(CURRENT, text);
-    if (draft.edited) localStorage.setItem(PREFIX + draft.id, text);
+    if (draft.edited && draft.scenario.manifest.trim()) localStorage.setItem(PREFIX + draft.id, text);
     return true;
   }, false);
 }

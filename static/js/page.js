@@ -77,7 +77,8 @@ function accepts({ length }) {
 
 function edited(text, replacedAll) {
   if (!draft) return;
-  if (replacedAll) draft = drafts.start(draft.scenario);
+  // Replacing or deleting most of the text starts a new draft, which leaves the old one as it was.
+  if (replacedAll || text.length < draft.scenario.manifest.length / 2 - 40) draft = drafts.start(draft.scenario);
   keep({ edited: true, scenario: { ...draft.scenario, manifest: text } });
   if (accepts(text)) send("session", replacedAll ? "paste" : "edit", { text, revision });
 }
@@ -100,7 +101,9 @@ const commands = {
     const earlier = draft?.edited && !pasted && draft.id !== resumedId ? draft : null;
     draft = drafts.start({ ...scenario, manifest: text }, pasted ? draft.id : resumedId);
     if (!linked) forgetFragment();
-    keep({ edited: pasted });
+    keep();
+    draft.edited = drafts.all().some(({ id }) => id === draft.id);
+    if (pasted) keep({ edited: true });
     resumedId = undefined;
     hideToast();
     if (earlier) toast("Your edits are kept under Drafts.", { action: ["Go back", () => restore(earlier)] });
@@ -146,7 +149,10 @@ function share(action) {
 const buttons = {
   open: () => $("#file").click(),
   // JSON is YAML, so a scenario can be saved with no server.
-  save: () => (bridge ? send("session", "save") : download("scenario.yaml", JSON.stringify(draft.scenario, null, 2))),
+  save() {
+    send("session", "save");
+    if (!bridge && draft) download("scenario.yaml", JSON.stringify(draft.scenario, null, 2));
+  },
   link: () => share("share_link"),
   markdown: () => share("share_markdown"),
   drafts: listDrafts,

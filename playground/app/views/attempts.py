@@ -26,7 +26,7 @@ class Attempts(Tab):
             "series": series,
             "rows": shown,
             "left_out": len(rows) - len(shown),
-            "variables": sorted(dict.fromkeys(names), key=lambda name: ("." in name, name.endswith("message"))),
+            "variables": sorted(dict.fromkeys(names), key=_column_order),
             "chosen": chosen,
             "details": details.of(chosen.node) if chosen else None,
         }
@@ -61,3 +61,8 @@ class Attempts(Tab):
 
     def on_more(self) -> None:
         self._shown += 4 * _PAGE
+
+
+def _column_order(name: str) -> tuple[bool, ...]:
+    """`retries` first, then the exit codes; the long message comes last."""
+    return "." in name, "exitCode" not in name, name.endswith("message")

@@ -1,0 +1,129 @@
+"""How long ten visitors wait for each edit while one more sends the worst inputs we know.
+
+Run `python benchmarks/visitors.py`. It starts its own server on loopback. The visitors speak Bokeh's protocol with no
+browser, since eleven browsers on one machine would measure the machine.
+"""
+
+import asyncio
+import json
+import re
+import statistics
+import time
+from itertools import count
+
+from tornado.httpclient import AsyncHTTPClient, HTTPRequest
+from tornado.websocket import websocket_connect
+
+from playground.app import lessons
+from tests.browser.launch import serving
+
+TYPISTS = 10
+BETWEEN_KEYS = 0.2  # seconds from an answer to the next key
+EACH_INPUT = 6  # seconds
+
+POD = "{name: pod, retryStrategy: {limit: 9}, container: {image: a, command: [a], args: ['%s']}}"
+LOOP = "{name: %s, steps: [[{name: s, template: %s, withSequence: {count: '%d'}}]]}"
+
+
+def workflow(*templates):
+    lines = "".join(f"  - {template}\n" for template in templates)
+    return f"kind: Workflow\nmetadata: {{name: w}}\nspec:\n  entrypoint: t0\n  templates:\n{lines}"
+
+
+WORST = {
+    "nothing": None,
+    "loops nested ten deep": workflow(
+        *(LOOP % (f"t{n}", f"t{n + 1}" if n < 9 else "pod", 10) for n in range(10)), POD % ""
+    ),
+    "10,000 pods": workflow(LOOP % ("t0", "pod", 10_000), POD % ""),
+    "costly expressions": workflow(
+        LOOP % ("t0", "pod", 1000), POD % "{{=sum(map(1..900, sum(map(1..900, # + asInt(retries)))))}}"
+    ),
+    "an alias bomb": "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+    "4 MB of YAML": workflow(
+        *(f"{{name: t{n}, container: {{image: {'a' * 50}, command: [a]}}}}" for n in range(38_000))
+    ),
+}
+
+
+class Visitor:
+    @classmethod
+    async def arrive(cls, address):
+        self = cls()
+        html = (await AsyncHTTPClient().fetch(address)).body.decode()
+        token = re.search(r'"token":"([^"]+)"', html)[1]
+        self.bridge = re.search(r'class="unseen">\s*<div id="[^"]+" data-root-id="([^"]+)"', html)[1]
+        request = HTTPRequest(address.replace("http", "ws", 1) + "ws", headers={"Origin": address.rstrip("/")})
+        self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
+        self.ids = count()
+        await self.hear("ACK")
+        self.send("PULL-DOC-REQ", {})
+        await self.hear('"roots"')
+        self.event("document_ready")
+        self.act("start", link="", own=None, latest=None)
+        await self.hear("attempt-1")
+        return self
+
+    def send(self, kind, content):
+        for frame in ({"msgid": str(next(self.ids)), "msgtype": kind}, {}, content):
+            self.socket.write_message(json.dumps(frame))
+
+    def event(self, name, **values):
+        event = {"type": "event", "name": name, "values": {"type": "map", "entries": list(values.items())}}
+        self.send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]})
+
+    def act(self, action, **args):
+        message = json.dumps({"view": "session", "action": action, "args": args})
+        self.event("data_event", model={"id": self.bridge}, data=message)
+
+    async def hear(self, text):
+        while True:
+            frame = await asyncio.wait_for(self.socket.read_message(), 120)
+            if frame is None:
+                raise ConnectionError("The server closed the connection.")
+            if isinstance(frame, str) and text in frame:
+                return
+
+
+async def type_once(visitor, size):
+    visitor.act("edit", text=lessons.opening().manifest.replace("? 4", f"? {size}"), revision=1)
+    await visitor.hear(f">{size}Gi<")
+
+
+async def type_until(visitor, end, sizes):
+    """Seconds from each edit to the table that shows it."""
+    waits = []
+    while (start := time.monotonic()) < end:
+        await type_once(visitor, next(sizes))
+        waits.append(time.monotonic() - start)
+        await asyncio.sleep(BETWEEN_KEYS)
+    return waits
+
+
+async def pester_until(visitor, end, text):
+    """Each time with a new comment, so that no cache helps."""
+    while text and time.monotonic() < end:
+        visitor.act("edit", text=f"{text}# {time.monotonic()}\n", revision=1)
+        await asyncio.sleep(EACH_INPUT / 2)
+
+
+async def measure(address):
+    pest, *typists = [await Visitor.arrive(address) for _ in range(TYPISTS + 1)]
+    sizes = count(10)
+    for name, text in WORST.items():
+        end = time.monotonic() + EACH_INPUT
+        typing = (type_until(visitor, end, sizes) for visitor in typists)
+        _, *each = await asyncio.gather(pester_until(pest, end, text), *typing)
+        waits = [1000 * wait for waits in each for wait in waits]
+        median, high = statistics.median(waits), statistics.quantiles(waits, n=20, method="inclusive")[-1]
+        print(
+            f"beside {name:22} {len(waits):4} edits: median {median:4.0f} ms, "
+            f"95th percentile {high:4.0f} ms, longest {max(waits):4.0f} ms"
+        )
+        await type_once(pest, next(sizes))
+
+
+if __name__ == "__main__":
+    with serving() as (_, address):
+        asyncio.run(measure(address))
+    print("The aim is a 95th percentile under 500 ms.")
