@@ -101,15 +101,16 @@ class PodBuilder:
         scope = PodTags(variables, self._release, now, tags)
         if "{{" in template_text:
             template = scope.in_template(template)
-        selector, labels = self._placement(template, boundary, scope)
+        settings = self._settings(template, boundary, scope)
+        labels = settings.pop("labels")
         self._add_patches(template, scope, patches)
 
         work = pod_layout.workload(template, self._release)
-        key = (pod_layout.shape(template, work), *selector.items(), *patches)
+        key = (pod_layout.shape(template, work), repr(settings), *patches)
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) == _MAX_PLANS:
                 self._plans.clear()
-            plan = self._plans[key] = self._plan(template, work, selector, patches)
+            plan = self._plans[key] = self._plan(template, work, settings, patches)
 
         if plan.pod.active_deadline is not OWN_DEADLINE:
             deadline = plan.pod.active_deadline
@@ -120,16 +121,18 @@ class PodBuilder:
             raise _refused(refusal, template, work, patches)
         return _filled_in(plan.pod, pod_name, work.main, deadline)
 
-    def _placement(self, template: Json, boundary: Json | None, scope: PodTags) -> tuple[Json, Json]:
-        """The pod's node selector and labels. The nearest selector replaces the others; labels add up."""
-        selector = template.get("nodeSelector")
+    def _settings(self, template: Json, boundary: Json | None, scope: PodTags) -> Json:
+        """The fields that a pod can inherit. Labels add up; of the others the nearest wins."""
+        spec, selector = self._spec, template.get("nodeSelector")
         if not selector and boundary and self._release.inherits_boundary_node_selector:
             selector = boundary.get("nodeSelector")
-        selector = selector or self._spec.get("nodeSelector", {})
-        labels = self._labels | template.get("metadata", {}).get("labels", {})
-        if (selector or labels) and "{{" in f"{selector}{labels}":
-            selector, labels = scope.in_fields({"nodeSelector": selector, "labels": labels}).values()
-        return selector, labels
+        settings = {
+            "labels": self._labels | template.get("metadata", {}).get("labels", {}),
+            "nodeSelector": selector or spec.get("nodeSelector") or None,
+            "serviceAccountName": template.get("serviceAccountName") or spec.get("serviceAccountName"),
+            "priorityClassName": template.get("priorityClassName") or spec.get("podPriorityClassName"),
+        }
+        return scope.in_fields(settings) if any(settings.values()) and "{{" in repr(settings) else settings
 
     def _add_patches(self, template: Json, scope: PodTags, patches: list[PatchUse]) -> None:
         if text := self._spec.get("podSpecPatch"):
@@ -137,8 +140,8 @@ class PodBuilder:
         if text := template.get("podSpecPatch"):
             patches.append(PatchUse("template", scope.in_patch(text, "template") if "{{" in text else text))
 
-    def _plan(self, template: Json, work: Workload, selector: Json, patches: list[PatchUse]) -> _Plan:
-        spec = _patched(pod_layout.lay_out(template, work, selector, self._spec, self._release), patches)
+    def _plan(self, template: Json, work: Workload, settings: Json, patches: list[PatchUse]) -> _Plan:
+        spec = _patched(pod_layout.lay_out(template, work, settings, self._spec, self._release), patches)
         if not self._release.pod_spec_has_resources:
             spec.pop("resources", None)
         containers = spec.get("containers", [])

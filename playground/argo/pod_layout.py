@@ -4,7 +4,7 @@ The pods of a loop mostly differ only in their arguments, the values of their `e
 stand-ins for those, so one patched and validated spec serves all the pods whose `shape` is the same.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from playground.argo.pod_error import PodError
@@ -32,11 +32,11 @@ _CHECKED_POD_FIELDS = (
     "sidecars",
     "initContainers",
     "volumes",
-    "serviceAccountName",
-    "priorityClassName",
     "podResources",
     "resourceClaims",
     "archiveLocation",
+    "automountServiceAccountToken",
+    "executor",
 )
 
 
@@ -77,8 +77,9 @@ def shape(template: Json, work: Workload) -> Hashable:
     return repr(parts)
 
 
-def lay_out(template: Json, work: Workload, selector: Mapping[str, str], spec: Json, release: Release) -> Json:
-    """`spec` is the workflow's. Raises PodError for a mount of a volume that nobody declares."""
+def lay_out(template: Json, work: Workload, settings: Json, spec: Json, release: Release) -> Json:
+    """`settings` go in as they are, and `spec` is the workflow's. Raises PodError."""
+    _check_executor_account(template, spec)
     mains = [
         _with_stand_ins(container, work.main_name) if container is work.main else _container(container)
         for container in work.containers
@@ -93,13 +94,24 @@ def lay_out(template: Json, work: Workload, selector: Mapping[str, str], spec: J
         "initContainers": [_container(_executor("init", release)), *init_containers],
         "volumes": _volumes([*mains, *init_containers, *sidecars], template, spec),
         "activeDeadlineSeconds": None if is_paused else OWN_DEADLINE,
-        "nodeSelector": dict(selector) or None,
-        "serviceAccountName": template.get("serviceAccountName") or spec.get("serviceAccountName"),
-        "priorityClassName": template.get("priorityClassName") or spec.get("podPriorityClassName"),
+        **settings,
         "resources": template.get("podResources", spec.get("podResources")),
         "resourceClaims": template.get("resourceClaims") or spec.get("resourceClaims"),
     }
     return {field: value for field, value in pod.items() if value is not None}
+
+
+def _check_executor_account(template: Json, spec: Json) -> None:
+    field = "automountServiceAccountToken"
+    has_account = any(layer.get("executor", {}).get("serviceAccountName") for layer in (template, spec))
+    if template.get(field, spec.get(field)) is False and not has_account:
+        raise PodError(
+            f"executor.serviceAccountName must not be empty if {field} is false",
+            "error",
+            "With no token mounted, Argo's executor needs an account of its own in `executor.serviceAccountName`.",
+            field=field,
+            level="template" if field in template else "workflow",
+        )
 
 
 def _executor(name: str, release: Release) -> Json:
@@ -129,8 +141,8 @@ def _is_literal(env_entry: Json) -> bool:
 def _volumes(containers: list[Json], template: Json, spec: Json) -> list[Json]:
     """A pod gets all of its template's volumes, but of the workflow's only those that the template mounts."""
     names = [*_ARGO_VOLUMES, *(volume.get("name", "") for volume in template.get("volumes", ()))]
-    offered = [volume.get("name", "") for volume in spec.get("volumes", ())]
-    offered += [claim.get("metadata", {}).get("name", "") for claim in spec.get("volumeClaimTemplates", ())]
+    declared = [*spec.get("volumes", ()), *(claim.get("metadata") for claim in spec.get("volumeClaimTemplates", ()))]
+    offered = [str(volume.get("name")) for volume in declared if isinstance(volume, dict)]
     for container in containers:
         for name in (mount.get("name", "") for mount in container.get("volumeMounts", ())):
             if name in names[len(_ARGO_VOLUMES) :]:

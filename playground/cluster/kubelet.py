@@ -52,7 +52,7 @@ class Kubelet:
 
     def __init__(self, scenario: Scenario) -> None:
         self._rules = scenario.failures
-        self._room = None if scenario.node_memory is None else quantity.parse(scenario.node_memory).value
+        self._room = None if scenario.node_memory is None else quantity.stored(scenario.node_memory).value
         self._positions: dict[tuple[int | None, str | None], int] = {}
 
         # A replay has a rule for every call site, so rules are looked up by their selectors and never scanned.
@@ -80,7 +80,7 @@ class Kubelet:
         """Settle how a pod will end. `pod` is None for an http or plugin template; `cut_off` is `ARGO_DEADLINE`."""
         index = self._find(template, step, item, site)
         rule = _NO_RULE if index is None else self._rules[index]
-        needs_memory = quantity.parse(rule.needs["memory"]).value if "memory" in rule.needs else None
+        needs_memory = quantity.stored(rule.needs["memory"]).value if "memory" in rule.needs else None
         if pod and self._room is not None and (pod.memory_request or 0) > self._room:
             return Fate(None, Played(None, "no-room", index, needs_memory=needs_memory), _UNSCHEDULABLE)
 
@@ -124,7 +124,7 @@ def _starvation(pod: Pod, rule: Rule) -> Kind | None:
     shortages: tuple[tuple[str, Kind], ...] = (("memory", "oom"), ("ephemeral-storage", "evicted"))
     for resource, kind in shortages:
         has, needs = pod.limits.get(resource) or pod.requests.get(resource), rule.needs.get(resource)
-        if has and needs and quantity.parse(has).nanos < quantity.parse(needs).nanos:
+        if has and needs and quantity.stored(has).nanos < quantity.stored(needs).nanos:
             return kind
     return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from playground.cluster.quantity import Quantity
 from playground.cluster.resources import Amounts, Resources, amounts
 from playground.model.document import Json
 
@@ -65,6 +66,10 @@ def _breaches(item: _Item, has: Resources) -> Iterator[str]:
         rule = f"{name} max limit to request ratio per {item.type} is {bound.canonical}"
         if lacking := next((side for side, given in sides.items() if name not in given or not given[name].nanos), ""):
             yield f"{rule}, but no {lacking} is specified or {lacking} is 0"
-        elif has.limits[name].nanos * 10**9 > bound.nanos * has.requests[name].nanos:
-            millionths = (2 * 10**6 * has.limits[name].nanos // has.requests[name].nanos + 1) // 2
-            yield f"{rule}, but provided ratio is {millionths // 10**6}.{millionths % 10**6:06}"
+        elif (ratio := _thousandths(has.limits[name]) / _thousandths(has.requests[name])) * 1000 > _thousandths(bound):
+            yield f"{rule}, but provided ratio is {ratio:f}"
+
+
+def _thousandths(amount: Quantity) -> float:
+    """Kubernetes works the ratio out in floating point, so one that is exactly at its bound can be refused."""
+    return float(amount.nanos // 10**6 if abs(amount.value) < 10**15 else amount.value * 1000)

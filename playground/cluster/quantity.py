@@ -68,7 +68,7 @@ def stored(text: str) -> Quantity:
     """A container's request or limit as the API server keeps it: rounded up to a thousandth."""
     sent = parse(parse(text).canonical)
     nanos = _shift(sent.nanos, -6) * 10**6
-    return Quantity(sent.canonical if nanos == sent.nanos else _write(nanos, _family(sent)), _shift(nanos, -9), nanos)
+    return _amount(sent.canonical if nanos == sent.nanos else _write(nanos, _family(sent)), nanos)
 
 
 def total(parts: Sequence[Quantity]) -> Quantity:
@@ -77,7 +77,12 @@ def total(parts: Sequence[Quantity]) -> Quantity:
         return parts[0]
     nanos = sum(part.nanos for part in parts)
     family: _Family = next((_family(part) for part in parts if part.nanos), "decimal")
-    return Quantity(_write(nanos, family), _shift(nanos, -9), nanos)
+    return _amount(_write(nanos, family), nanos)
+
+
+def _amount(canonical: str, nanos: int) -> Quantity:
+    """Its value stops at the ends of 64 bits, where that of `parse` wraps around as Go's does."""
+    return Quantity(canonical, max(-_INT64, min(_shift(nanos, -9), _INT64 - 1)), nanos)
 
 
 def _family(quantity: Quantity) -> _Family:

@@ -214,3 +214,15 @@ def test_a_random_patch_gives_a_pod_or_a_pod_error():
         except PodError as error:
             ends.add(error.rule)
     assert ends >= {"Pod", "patch-broken", "pod-refused"}
+
+
+def test_what_a_pod_inherits_can_read_its_inputs():
+    on = builder(serviceAccountName="{{inputs.parameters.team}}", podMetadata={"labels": {"pod": "{{pod.name}}"}})
+    assert build(work(), on, {"inputs.parameters.team": "data", "pod.name": "wf-1"}).name == "wf-1"
+    assert 'serviceAccountName: Invalid value: "A"' in fault(work(), on, {"inputs.parameters.team": "A"}).message
+
+
+def test_without_a_token_the_executor_needs_an_account():
+    on = builder(automountServiceAccountToken=False)
+    assert fault(work(), on).message.startswith("executor.serviceAccountName must not be empty")
+    assert build(work() | {"executor": {"serviceAccountName": "argo"}}, on).image == "alpine"

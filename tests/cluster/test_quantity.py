@@ -48,3 +48,7 @@ def test_the_canonical_form_is_the_same_amount(text):
     with contextlib.suppress(ArgoError, OverBudget):
         parsed = quantity.parse(text)
         assert abs(parsed.nanos) >= 10**30 or quantity.parse(parsed.canonical).nanos == parsed.nanos
+
+
+def test_a_stored_amount_too_large_for_64_bits_stays_large():
+    assert quantity.stored("1e900").value == 2**63 - 1

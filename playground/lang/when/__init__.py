@@ -16,7 +16,8 @@ def should_execute(text: str) -> bool:
         return True
     try:
         tokens = parser.checked(lexer.read(text))
-        parser.parse(tokens)
+        if "," in text:  # the only fault that takes a parse to find is a stray comma
+            parser.parse(tokens)
     except ArgoError as error:
         hint = _HINT if "Invalid token" in error.message else ""
         raise ArgoError(f"Invalid 'when' expression '{text}': {error.message}{hint}") from None
