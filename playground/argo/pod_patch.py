@@ -36,7 +36,7 @@ def _checked_json(text: str) -> str:
     try:
         go_json.check(text)
     except ArgoError as error:
-        raise ArgoError(f"It starts with `{{`, so it is read as JSON, but it is not JSON: {error.message}.") from None
+        raise ArgoError(f"The patch starts with `{{`, so it is read as JSON, and fails: {error.message}.") from None
     return text
 
 
@@ -45,7 +45,7 @@ def _yaml_as_json(text: str) -> str:
         return go_json.marshal(yaml_text.parse_value(text))
     except ScenarioError as error:
         where = "" if error.line is None else f" at its line {error.line}"
-        raise ArgoError(f"It is not valid YAML{where}. {error.message}") from None
+        raise ArgoError(f"The patch is not valid YAML{where}. {error.message}") from None
 
 
 def _load(text: str) -> Any:
