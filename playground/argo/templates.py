@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from playground.argo.workflow import Workflow, missing_document, reference_key
 from playground.cluster.merge import strategic_merge
-from playground.model.document import Document, Json, Place
+from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.releases import DEFAULT_RELEASE, RELEASES, Release
+from playground.model.releases import Release
 
 TYPE_NAMES = {
     "container": "Container",
@@ -84,7 +84,8 @@ class Library:
             if key:
                 self._store(key, template)
             # Up to 4.0 they go under the caller's document, so those of a first reference are stored only when called.
-            self._store_inline(template, template.scope if self._stores_inline_with_owner else scope)
+            goes_with_owner = self._workflow.release.refuses_outer_input_in_referenced_inline
+            self._store_inline(template, template.scope if goes_with_owner else scope)
         if not template_type(template.data):
             cause = (
                 "The template has none of `container`, `script`, `steps`, `dag` and the like. Check the indentation."
@@ -114,14 +115,10 @@ class Library:
             raise TemplateNotFound(f"template {name} not found", _choices(scope, name), place.at("template").line)
         return template
 
-    @property
-    def _stores_inline_with_owner(self) -> bool:
-        return self._workflow.release.refuses_outer_input_in_referenced_inline
-
     def _scope(self, reference: Json, place: Place) -> Scope:
         key = reference_key(reference)
         if key not in self._scopes:
-            document: Document | None = self._workflow.template_documents.get(key)
+            document = self._workflow.template_documents.get(key)
             if document is None:
                 error = missing_document(reference, place.at("templateRef").line)
                 raise TemplateNotFound(f"workflow template {key[1]} not found", error.cause, error.line)
@@ -186,7 +183,7 @@ def template_type(data: Json) -> str:
     return ""
 
 
-def with_defaults(data: Json, template_defaults: Json | None, release: Release = RELEASES[DEFAULT_RELEASE]) -> Json:
+def with_defaults(data: Json, template_defaults: Json | None, release: Release) -> Json:
     """Lay a template over `templateDefaults` (`mergedTemplateDefaultsInto`). Raises ArgoError if they do not merge.
 
     3.5 clears the defaults of other types only for some, so there a default `container` takes over a `containerSet`.

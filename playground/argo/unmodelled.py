@@ -49,7 +49,7 @@ def notes(workflow: Workflow, library: Library) -> list[Finding]:
     """One note for each such field of the spec and of the templates that the run can reach, in order of line."""
     found = {workflow.place(field.path): field for field in _OF_THE_SPEC if workflow.spec.get(field.path)}
     defaults = [layer.at("templateDefaults") for layer in workflow.layers]
-    for template in reachable(workflow, library):
+    for template in _reachable(workflow, library):
         kind, layers = template_type(template.data), [template.place, *defaults]
         for field in _OF_A_TEMPLATE:
             if kind in field.types and (place := _strongest(layers, field.path)) and place.value:
@@ -80,7 +80,7 @@ def _scarce_nodes(workflow: Workflow, layers: list[Place]) -> Place | None:
     return _strongest(strategy_layers, "retryStrategy.affinity")
 
 
-def reachable(workflow: Workflow, library: Library) -> list[Template]:
+def _reachable(workflow: Workflow, library: Library) -> list[Template]:
     """The templates that the entrypoint, the handlers and the hooks lead to, whatever their conditions say."""
     spec = workflow.spec
     pending = [

@@ -138,10 +138,17 @@ def test_a_rehearsal_leaves_what_is_not_simulated():
 
 def test_text_that_doubles_at_each_step_meets_the_limit():
     text = "x"
-    with pytest.raises(OverBudget, match="our limit"):
+    with pytest.raises(OverBudget, match="the playground's limit"):
         for _ in range(40):
             text = replace("{{a}}{{a}}", {"a": text})
     assert tags.MAX_TEXT / 4 <= len(text) <= tags.MAX_TEXT
+
+
+def test_many_costly_expressions_in_one_text_meet_the_limit():
+    costly = "{{=len(sprig.repeat(1000000, 'x'))}}"
+    assert replace(costly) == "1000000"
+    with pytest.raises(OverBudget, match="The expressions of one template"):
+        replace(costly * 1000)
 
 
 def test_a_great_many_open_braces_are_one_fault():

@@ -8,7 +8,7 @@ from playground.argo.templates import Library
 from playground.argo.validation import validate
 from playground.argo.workflow import submit
 from playground.model.document import Document
-from playground.model.errors import ArgoError
+from playground.model.errors import ArgoError, OverBudget
 from playground.model.releases import RELEASES
 from playground.model.scenario import Scenario
 from playground.model.submission import Submission
@@ -80,7 +80,9 @@ FAULTS = {
     "initContainers must all have container name": f"{POD}\ninitContainers: [{{image: x}}] {MARK}",
     'templates.main.sidecars: "wait" is a reserved': f"{POD}\nsidecars: [{{name: wait}}] {MARK}",
     'templates.main.podResources: "gpu" is not a valid': f"{POD}\npodResources: {{limits: {{gpu: 1}}}} {MARK}",
-    "templates.main: failed to resolve {{ pod.nam }}": f"script:\n  image: x\n  source: |\n    a\n    {{{{ pod.nam }}}} {MARK}",
+    "templates.main: failed to resolve {{ pod.nam }}": (
+        f"script:\n  image: x\n  source: |\n    a\n    {{{{ pod.nam }}}} {MARK}"
+    ),
     "templates.main.inputs.parameters[1].name 'a' is not unique": (
         f"{POD}\ninputs:\n  parameters:\n  - name: a\n  - name: a {MARK}"
     ),
@@ -117,7 +119,9 @@ FAULTS = {
     "templates.main.steps[0].b templates.show cannot finish template replacement": (
         'steps: [[{name: b, template: show, arguments: {parameters: [{name: v, value: "\\e[0m"}]}}]]'
     ),
-    "templates.main.steps failed to resolve {{item.b}}": f"steps:\n- - {show('{{item.b}}', ', withItems: [{a: 1}]')} {MARK}",
+    "templates.main.steps failed to resolve {{item.b}}": (
+        f"steps:\n- - {show('{{item.b}}', ', withItems: [{a: 1}]')} {MARK}"
+    ),
     "templates.main sorting failed: invalid dependency or": (
         f"dag:\n  tasks:\n  - {{name: a, template: pod}}\n  - {{name: b, template: pod, depends: a or a}} {MARK}"
     ),
@@ -175,7 +179,7 @@ def test_what_a_newer_release_began_to_refuse(body, last_accepting, first_refusi
 
 def test_a_cryptic_message_comes_with_the_way_out():
     error = refusal_of_main("container: {image: '{{workflow.parameters.image}}'}")
-    assert error.cause == "Declare `image` under `spec.arguments.parameters`."
+    assert error.cause.endswith("cannot be replaced. Declare `image` under `spec.arguments.parameters`.")
 
 
 def refusal_of_templates(*templates):
@@ -198,3 +202,9 @@ def test_a_long_chain_of_templates_that_each_call_the_next_twice_is_checked_to_i
     ]
     assert refusal_of_templates(*chain, {"name": "t1500", "suspend": {}}) is None
     assert refusal_of_templates(*chain).message.endswith("templates.t1499.steps[0].a template name 't1500' undefined")
+
+
+def test_templates_that_each_grow_large_meet_the_limit_on_work():
+    large = {"container": {"image": "{{=sprig.repeat(1000000, 'x')}}"}}
+    with pytest.raises(OverBudget, match="Validating this workflow"):
+        refusal_of_templates(*({"name": f"t{number}", **large} for number in range(1000)))

@@ -63,11 +63,17 @@ def test_a_hook_is_taken_whole_from_one_side():
 
 
 @pytest.mark.parametrize(("argo", "keeps_source"), [("3.6", True), ("3.7", False)])
-def test_a_given_parameter_comes_first_and_replaces_the_templates_from_3_7(argo, keeps_source):
+def test_a_given_parameter_replaces_the_templates_whole_from_3_7(argo, keeps_source):
     workflow = submitted(LIBRARY, argo=argo, parameters={"zone": "eu"})
-    zone, size = workflow.spec["arguments"]["parameters"]
+    size, zone = workflow.spec["arguments"]["parameters"]
     assert (workflow.name, zone["value"], size["value"]) == ("lib", "eu", "small")
     assert ("valueFrom" in zone) == keeps_source
+
+
+def test_a_given_parameter_comes_first_and_loses_its_enum():
+    spec = "{arguments: {parameters: [{name: a, value: b}, {name: size, enum: [small]}]}}"
+    workflow = submitted(manifest(spec), parameters={"size": "huge"})
+    assert workflow.spec["arguments"]["parameters"] == [{"name": "size", "value": "huge"}, {"name": "a", "value": "b"}]
 
 
 def test_a_cron_workflow_lends_its_spec_and_metadata():

@@ -13,8 +13,10 @@ from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.records import TagUse
 from playground.model.releases import Release
 
-MAX_TEXT = 4 * 1024 * 1024
+MAX_TEXT = 4_000_000
 """The most characters that replacing tags may grow a text to. Kubernetes stores no object above 1.5 MB."""
+MAX_STEPS = 4_000_000
+"""The most steps that the expressions of one text may take together."""
 
 Variables = Mapping[str, str | None]
 Log = dict[str, TagUse]
@@ -68,7 +70,7 @@ def rehearse(json_text: str, variables: Variables, release: Release) -> str:
 
 
 class _Pass:
-    __slots__ = ("log", "now", "release", "roots", "strict", "suspect", "variables")
+    __slots__ = ("log", "now", "release", "roots", "steps_left", "strict", "suspect", "variables")
 
     def __init__(
         self,
@@ -85,6 +87,7 @@ class _Pass:
         self.log = log
         self.strict = strict
         self.roots = roots  # the names that must have a value even though the pass is not strict
+        self.steps_left = MAX_STEPS
         self.suspect: TagError | None = None  # the fault to raise if the result turns out not to be JSON
 
     def apply(self, json_text: str) -> str:
@@ -96,7 +99,7 @@ class _Pass:
             growth = len(written) - len(inside) - len("{{}}")
             size += growth
             if size > MAX_TEXT and growth > 0:
-                raise OverBudget(f"Replacing tags made a text longer than {MAX_TEXT:,} characters, which is our limit.")
+                raise OverBudget(f"Tags made a text grow past the playground's limit of {MAX_TEXT:,} characters.")
         result = "".join(pieces)
         if self.suspect is not None:
             try:
@@ -143,7 +146,7 @@ class _Pass:
             return value
         written = quote(value)[1:-1]
         if self.suspect is None and not _JSON_ESCAPES.issuperset(_ESCAPE.findall(written)):
-            cause = f"The value of `{tag}` holds a control character, which Argo escapes in a way that is not JSON."
+            cause = "Its value holds a control character, which Argo escapes in a way that is not JSON."
             self.suspect = TagError(_INVALID_RESULT, tag, cause)
         return written
 
@@ -166,7 +169,12 @@ class _Pass:
             for name in expression.late:
                 if name not in self.variables:
                     return self._leave(expression, "late", name)
-        return self._evaluate(expression)
+        steps_before = expr.steps_taken()
+        written = self._evaluate(expression)
+        self.steps_left -= expr.steps_taken() - steps_before + len(self.variables) // 5  # expr looks through them all
+        if self.steps_left < 0:
+            raise OverBudget(f"The expressions of one template pass the playground's limit of {MAX_STEPS:,} steps.")
+        return written
 
     def _evaluate(self, expression: Expression) -> str:
         try:
@@ -217,7 +225,7 @@ class _Pass:
         """Write down why an expression has no value. Then raise `error`, or with none leave the tag as text."""
         self._note(TagUse(expression.tag, None, problem, detail))
         if error:
-            raise TagError(error, expression.tag, f"`{expression.tag}` gives nil." if problem == "nil" else "")
+            raise TagError(error, expression.tag, "The expression gives nil." if problem == "nil" else "")
         return expression.leftover
 
     def _note(self, use: TagUse) -> None:
@@ -236,4 +244,4 @@ class _Rehearsal(_Pass):
 
 
 def _absent(message: str, tag: str) -> TagError:
-    return TagError(message, tag, f"`{tag}` is the output of a node that did not run. Give it a `valueFrom.default`.")
+    return TagError(message, tag, "It names the output of a node that did not run. Give that a `valueFrom.default`.")

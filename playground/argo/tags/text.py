@@ -44,7 +44,7 @@ def split(text: str) -> list[str]:
         raise TagError(
             f'Cannot find end tag="}}}}" in the template={quote(text)} starting from {quote(rest)}',
             tag,
-            f"`{tag}` opens a tag that is never closed. Argo reads every `{{{{` as a tag, even inside a script.",
+            "It is never closed. Argo reads every `{{` as a tag, even inside a script.",
         )
     return pieces
 

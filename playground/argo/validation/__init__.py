@@ -11,11 +11,19 @@ from playground.argo.validation.spec import check_spec
 from playground.argo.validation.template import check_call
 from playground.argo.workflow import Workflow
 from playground.model.errors import ArgoError
+from playground.model.slices import Sliced, finish
 
-__all__ = ["validate"]
+__all__ = ["validate", "validate_in_slices"]
+
+_WORK_OF_A_CALL = 30
+_SLICE = 5000
 
 
 def validate(workflow: Workflow, library: Library) -> None:
+    finish(validate_in_slices(workflow, library))
+
+
+def validate_in_slices(workflow: Workflow, library: Library) -> Sliced[None]:
     """Raise ArgoError for the first fault. The run then ends Failed, with `invalid spec: ` before the message.
 
     Expression tags are evaluated on the way, so this can raise OverBudget. It fills the library's stored templates.
@@ -23,7 +31,11 @@ def validate(workflow: Workflow, library: Library) -> None:
     context = Context(workflow.release, library)
     stack: list[tuple[str, Checks]] = [("", check_spec(context, workflow))]
     callee: Template | None = None
+    next_pause = _SLICE
     while stack:
+        if context.work > next_pause:
+            next_pause = context.work + _SLICE
+            yield "Validating"
         try:
             call = stack[-1][1].send(callee)
         except StopIteration as done:
@@ -33,5 +45,6 @@ def validate(workflow: Workflow, library: Library) -> None:
             path = "".join(prefix for prefix, _ in stack)
             raise ArgoError(path + error.message, error.cause, error.line) from None
         else:
+            context.spend(_WORK_OF_A_CALL)
             stack.append((call.prefix, check_call(context, call)))
             callee = None

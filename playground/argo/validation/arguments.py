@@ -1,6 +1,6 @@
 """What a workflow, step or task hands to the template that it calls, and its hooks."""
 
-from playground.argo.validation.artifacts import has_location
+from playground.argo.declarations import has_location
 from playground.argo.validation.context import fault
 from playground.argo.validation.names import check_names, parameter_name_fault, placed
 from playground.model.document import Json, Place

@@ -6,25 +6,7 @@ import re
 from playground.argo.validation.context import fault
 from playground.model.document import Json, Place
 
-# Argo's `HasLocationOrKey`: by kind of store, in Argo's order, the fields of which any one will do.
-_LOCATORS = {
-    "artifactory": ("url",),
-    "azure": ("blob",),
-    "git": ("repo",),
-    "gcs": ("key",),
-    "hdfs": ("addresses", "path"),
-    "http": ("url",),
-    "oss": ("key",),
-    "raw": (),
-    "s3": ("key",),
-    "plugin": ("key",),
-}
 _ENDS_LIKE_PARENT = re.compile(r"/..\Z")  # Argo's pattern, whose dots match any character
-
-
-def has_location(artifact: Json) -> bool:
-    store = next((store for store in _LOCATORS if store in artifact), None)
-    return store == "raw" or (store is not None and any(artifact[store].get(field) for field in _LOCATORS[store]))
 
 
 def check_path(artifact: Json, path: str, place: Place, *, is_leaf: bool) -> None:
@@ -36,9 +18,9 @@ def check_path(artifact: Json, path: str, place: Place, *, is_leaf: bool) -> Non
         return
     if not written:
         raise fault(f"error in {path}: Artifact '{name}' did not specify a path", place)
-    folder = (
-        written.partition("/../")[0] if "/../" in written else written[:-3] * bool(_ENDS_LIKE_PARENT.search(written))
-    )
+    folder, climbs, _ = written.partition("/../")
+    if not climbs:
+        folder = written[:-3] if _ENDS_LIKE_PARENT.search(written) else ""
     cleaned = posixpath.normpath(re.sub("^/+", "/", written))
     if folder and not (cleaned.startswith(folder + "/") and len(cleaned) > len(folder) + 1):
         raise fault(

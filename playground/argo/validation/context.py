@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from playground.argo.templates import Library, Scope, Template
 from playground.model.document import Json, Place
-from playground.model.errors import ArgoError
+from playground.model.errors import ArgoError, OverBudget
 from playground.model.releases import Release
+
+MAX_WORK = 4_000_000
+"""A unit of work is an input that is bound, a step of an expression, or twenty characters put through substitution."""
 
 
 class Call(NamedTuple):
@@ -33,6 +36,12 @@ class Context:
     bodies: set[tuple[Scope, str]] = field(default_factory=set)  # those checked already, by name
     exports: dict[Template, frozenset[str]] = field(default_factory=dict)
     stand_ins: int = 0
+    work: int = 0
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise OverBudget("Validating this workflow takes more work than the playground allows.")
 
     def stand_in(self) -> str:
         """A new value for something that is known only at run time."""

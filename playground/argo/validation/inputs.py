@@ -1,15 +1,15 @@
 """A template's inputs: how they are declared, and a rehearsal of binding them (`validateInputs`, `ProcessArgs`)."""
 
 import json
-from collections import ChainMap
 
 from playground.argo import tags
+from playground.argo.declarations import has_location, own_variables
 from playground.argo.templates import LEAF_TYPES, POD_TYPES, Template, template_type
-from playground.argo.validation.artifacts import check_location, check_path, has_location
+from playground.argo.validation.artifacts import check_location, check_path
 from playground.argo.validation.context import Call, Context, fault
 from playground.argo.validation.names import check_names, parameter_name_fault, placed
 from playground.argo.validation.variables import tag_fault
-from playground.lang import go_json
+from playground.lang import expr, go_json
 from playground.model.document import Json
 
 _RETRY_VARIABLES = ("retries", "lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
@@ -47,23 +47,25 @@ def input_names(data: Json) -> set[str]:
 def bind(context: Context, template: Template, call: Call) -> Json:
     """The template's inputs, with the call's arguments or stand-ins in them."""
     inputs = dict(template.data.get("inputs", {}))
+    arguments = _stand_ins(context, inputs) if call.arguments is None else call.arguments
     for kind, bind_one in (("parameters", _bind_parameter), ("artifacts", _bind_artifact)):
         if not (declared := inputs.get(kind)):
             continue
-        if call.arguments is None:
-            given = {each["name"]: {"name": each["name"]} for each in declared}
-            for argument in given.values() if kind == "parameters" else ():
-                argument["value"] = context.stand_in()
-        else:
-            given = {argument["name"]: argument for argument in call.arguments.get(kind, ())}
-        inputs[kind] = []
-        for each in declared:
-            if (bound := bind_one(each, given.get(each["name"]))) is None:
-                cause = f"Pass `{each['name']}` in `arguments.{kind}` here, or give that input a default."
-                message = f"templates.{template.name} inputs.{kind}.{each['name']} was not supplied"
-                raise fault(message, call.place, cause)
-            inputs[kind].append(bound)
+        context.spend(len(declared))
+        given = {argument["name"]: argument for argument in arguments.get(kind, ())}
+        inputs[kind] = [bind_one(each, given.get(each["name"])) for each in declared]
+        if None in inputs[kind]:
+            name = declared[inputs[kind].index(None)]["name"]
+            cause = f"Pass `{name}` in `arguments.{kind}` here, or give that input a default."
+            raise fault(f"templates.{template.name} inputs.{kind}.{name} was not supplied", call.place, cause)
     return inputs
+
+
+def _stand_ins(context: Context, inputs: Json) -> Json:
+    return {
+        "parameters": [{"name": each["name"], "value": context.stand_in()} for each in inputs.get("parameters", ())],
+        "artifacts": [{"name": each["name"]} for each in inputs.get("artifacts", ())],
+    }
 
 
 def _bind_parameter(declared: Json, argument: Json | None) -> Json | None:
@@ -84,9 +86,10 @@ def _bind_artifact(declared: Json, argument: Json | None) -> Json | None:
     return {**argument, "path": declared.get("path", "")}
 
 
-def may_break_text(inputs: Json) -> bool:
+def may_break_text(context: Context, inputs: Json) -> bool:
     """Whether inserting these values could fail where inserting stand-ins did not."""
     values = [parameter.get("value", "") for parameter in inputs.get("parameters", ())]
+    context.spend(sum(map(len, values)) // 100)
     return any(
         value.rfind("{{") > value.rfind("}}") or not value.translate(_PLAIN_CONTROLS).isprintable() for value in values
     )
@@ -98,28 +101,18 @@ def substitute(context: Context, template: Template, data: Json) -> Json:
     if "{{" not in text:
         return data
     names = _RETRY_VARIABLES if "retryStrategy" in template.data else ()
-    local = {name: context.stand_in() for name in names}
+    variables = context.globals | {name: context.stand_in() for name in names}
     if template_type(template.data) in POD_TYPES:
-        local["pod.name"] = context.stand_in()
-    variables = ChainMap(local, context.globals)
+        variables["pod.name"] = context.stand_in()
+    steps_before = expr.steps_taken()
     try:
-        text = tags.rehearse(text, variables, context.release)
-        local.update(_own_variables(json.loads(text)))
-        replaced: Json = json.loads(tags.rehearse(text, variables, context.release))
+        first = tags.rehearse(text, variables, context.release)
+        data = json.loads(first)
+        variables |= own_variables(data)
+        variables["inputs.parameters"] = go_json.marshal(data["inputs"].get("parameters"), sort_keys=False)
+        second = tags.rehearse(first, variables, context.release)
     except tags.TagError as error:
         raise tag_fault(f"templates.{template.name} ", error, template.place) from None
+    context.spend((len(text) + len(second) + len(variables)) // 20 + expr.steps_taken() - steps_before)
+    replaced: Json = data if second == first else json.loads(second)
     return replaced
-
-
-def _own_variables(data: Json) -> dict[str, str]:
-    parameters = data.get("inputs", {}).get("parameters")
-    variables = {f"inputs.parameters.{each['name']}": each["value"] for each in parameters or () if "value" in each}
-    variables["inputs.parameters"] = go_json.marshal(parameters, sort_keys=False)
-    for side in ("inputs", "outputs"):
-        for artifact in data.get(side, {}).get("artifacts", ()):
-            if artifact.get("path"):
-                variables[f"{side}.artifacts.{artifact.get('name', '')}.path"] = artifact["path"]
-    for output in data.get("outputs", {}).get("parameters", ()):
-        if path := output.get("valueFrom", {}).get("path"):
-            variables[f"outputs.parameters.{output.get('name', '')}.path"] = path
-    return variables

@@ -32,7 +32,7 @@ def check_call(context: Context, call: Call) -> Checks:
         return template
 
     bound = inputs.bind(context, template, call)
-    if not is_new and not inputs.may_break_text(bound):
+    if not is_new and not inputs.may_break_text(context, bound):
         # All that other arguments can change is the timeout, so the rest need not be substituted again.
         if "{{" in (timeout := template.data.get("timeout", "")):
             data = inputs.substitute(context, template, {"inputs": bound, "timeout": timeout})
@@ -44,7 +44,8 @@ def check_call(context: Context, call: Call) -> Checks:
     # All inline templates are nameless, so only the first in each document has its body checked.
     if (template.scope, template.name) not in context.bodies:
         context.bodies.add((template.scope, template.name))
-        yield from _check_body(context, substituted, Variables(context, inputs.input_names(template.data)))
+        variables = Variables(context, inputs.input_names(template.data), is_inline=not template.name)
+        yield from _check_body(context, substituted, variables)
     return template
 
 

@@ -7,6 +7,7 @@ from playground.argo.templates import Template
 from playground.argo.validation.context import Context, fault
 from playground.argo.validation.names import has_simple_tag
 from playground.lang import go_json
+from playground.model import words
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 
@@ -26,8 +27,9 @@ _OF_EVERY_NODE = frozenset(("id", "startedAt", "finishedAt", "hostNodeName"))
 class Variables:
     """The names that a template's tags may use, beside the globals. `PREFIX.*` stands for any name under it."""
 
-    def __init__(self, context: Context, names: set[str]) -> None:
+    def __init__(self, context: Context, names: set[str], *, is_inline: bool) -> None:
         self.names = names
+        self._is_inline = is_inline
         self._context = context
         self._nodes: dict[str, tuple[Template | None, bool]] = {}
 
@@ -57,8 +59,8 @@ class Variables:
         for inside in insides:
             name = inside.strip()
             if name.startswith(_CHECKED) and not self._knows(name, local, is_ancestor):
-                error = tags.TagError(f"failed to resolve {{{{{inside}}}}}", tags.as_written(inside), self._why(name))
-                raise tag_fault(prefix, error, place)
+                message = f"failed to resolve {{{{{inside}}}}}"
+                raise tag_fault(prefix, tags.TagError(message, tags.as_written(inside), self._why(name)), place)
 
     def _knows(self, name: str, local: Set[str], is_ancestor: Callable[[str], bool] | None) -> bool:
         spellings = (name, *(prefix + "*" for prefix in _WITH_WILDCARD if name.startswith(prefix)))
@@ -84,9 +86,11 @@ class Variables:
         """What the user can do about a name that is refused."""
         root = name.partition(".")[0]
         if '"' in name:
-            return "A tag here is not closed with `}}`."
+            return "It is not closed with `}}`."
         if root in ("steps", "tasks"):
             return self._why_not_of_node(name)
+        if root == "inputs" and self._is_inline:
+            return "Declare it in the inline template's own `inputs`, and pass it in the step's `arguments`."
         if name == "workflow.failures":
             return (
                 "Validation knows `workflow.failures` only if the workflow has `spec.onExit`; `hooks.exit` will not do."
@@ -98,7 +102,7 @@ class Variables:
         return {
             "inputs": f"The template does not declare `{name.rpartition('.')[2]}` among its own `inputs`.",
             "item": "No item of a loop here has that key. A template sees an item only through its arguments.",
-            "pod": "Only a named template that makes a pod has `pod.name`, and there is no other `pod.` variable.",
+            "pod": "The one `pod.` variable is `pod.name`, and only a named template that makes a pod has it.",
         }.get(root, f"Argo has no variable `{name}`. Check its spelling.")
 
     def _why_not_of_node(self, name: str) -> str:
@@ -121,7 +125,8 @@ class Variables:
 
 
 def tag_fault(prefix: str, error: tags.TagError, place: Place) -> ArgoError:
-    return ArgoError(prefix + error.message, error.cause, place.line_with(error.tag.partition("\n")[0]) or place.line)
+    cause = error.cause and f"{words.code(error.tag, 60)} cannot be replaced. {error.cause}"
+    return ArgoError(prefix + error.message, cause, place.line_with(error.tag.partition("\n")[0]) or place.line)
 
 
 def loop_names(holder: Json, prefix: str, place: Place) -> set[str]:
