@@ -221,11 +221,10 @@ def _refused(refusal: str, template: Json, work: Workload, patches: list[PatchUs
     fault = refusal.partition(": ")[2]
     found = re.match(r"\[?(?:spec\.)?(?:\w+\[\d+\]\.)?(\w+)", fault)
     field = found[1] if found and " is invalid: " in refusal else "resources"
-    cause = f"Kubernetes refused the pod: {fault}"
     if (index := _last_to_mention(field, patches)) >= 0:
-        return PodError(refusal, "pod-refused", cause, field="podSpecPatch", level=patches[index].level)
+        return PodError(refusal, "pod-refused", fault, field="podSpecPatch", level=patches[index].level)
     field = field if field in template else f"{work.kind}.{field}" if field in work.main else ""
-    return PodError(refusal, "pod-refused", cause, field=field)
+    return PodError(refusal, "pod-refused", fault, field=field)
 
 
 def _describe(spec: Json, main: Json, resources: Resources) -> Pod:
