@@ -44,7 +44,7 @@ def placeholder(value: str, needs_literal: bool) -> Placeholder | None:
 
 def unrendered(line: str) -> str | None:
     """What to say of a faulty line if it is still in some template language."""
-    found = _find(line, _PLACEHOLDERS + _SUSPECTS)
+    found = _find(line[:1000], _PLACEHOLDERS + _SUSPECTS)
     return found.cause if found else None
 
 
@@ -67,7 +67,7 @@ def unquoted_tag(line: str) -> str | None:
 
 
 def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
-    lines = text.rstrip().split("\n")
+    lines = [line[:1000] for line in text.rstrip().split("\n")]
     stopped, began = (
         min(mark.line, len(lines) - 1) if mark else 0
         for mark in (error.problem_mark, error.context_mark or error.problem_mark)

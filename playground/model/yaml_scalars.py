@@ -6,6 +6,7 @@ Unlike in PyYAML, `y` and `n` are booleans, `1e3` and `0o17` are numbers, and da
 import math
 import re
 import struct
+from functools import lru_cache
 
 Scalar = str | int | float | bool | None
 
@@ -30,6 +31,11 @@ def resolve(text: str) -> Scalar:
         return _WORDS[text]
     if text[0] not in "+-.0123456789" or (text[0] == "." and _STRAY_UNDERSCORE.search(text)):
         return text
+    return _number(text) if len(text) < 1000 else text
+
+
+@lru_cache(maxsize=256)
+def _number(text: str) -> Scalar:
     digits = text.replace("_", "")
     if (match := _INTEGER.fullmatch(digits)) and match.lastindex:
         number = int(match[1] + match[match.lastindex], _BASES[match.lastindex - 2])

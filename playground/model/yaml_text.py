@@ -18,9 +18,12 @@ from playground.model.yaml_scalars import Scalar, key_text, resolve, through_jso
 
 MAX_CHARACTERS = 8_000_000  # of the text, and again of its values once aliases are written out
 MAX_VALUES = 500_000  # keys included, once aliases are written out
+MAX_LINES = 300_000
+MAX_DOCUMENTS = 2_000
 MAX_DEPTH = 100
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_NO_KEYS = (type(None), dict, list)
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
 
@@ -103,9 +106,11 @@ def parse(text: str, first_only: bool = False) -> Stream:
         raise yaml_errors.explain(error, text) from None
 
 
-def check_size(text: str | bytes) -> None:
+def check_size(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise ScenarioError(f"The text is longer than the playground's limit of {MAX_CHARACTERS:,} characters.")
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+        raise ScenarioError(f"The text is longer than the playground's limit of {MAX_LINES:,} lines.")
 
 
 def _too_deep(line: int | None) -> ScenarioError:
@@ -158,11 +163,14 @@ class _Builder:
                 self.anchors.clear()
                 if first_only:
                     break
+                if len(self.open[0].node.value) > MAX_DOCUMENTS:
+                    message = f"The YAML has more than the playground's limit of {MAX_DOCUMENTS:,} documents."
+                    raise ScenarioError(message, event.start_mark.line + 1)
         return Stream(self.open[0].node.value, self.duplicates)
 
     def scalar(self, event: Any) -> None:
         text, line, end = event.value, event.start_mark.line + 1, event.end_mark
-        node = Node(text, line, end.line + 1 if end.column else max(end.line, line))
+        node = Node(text, line, line if end.line < line else end.line + bool(end.column))
         if event.tag:
             node.value = _tagged(event.tag.removeprefix(_CORE_TAG), text, line)
         elif not event.style:
@@ -214,7 +222,7 @@ class _Builder:
         parent = self.open[-1]
         holder, key = parent.node.value, parent.key
         if key is None and type(holder) is dict:
-            if node.value is None or isinstance(node.value, dict | list):
+            if type(node.value) in _NO_KEYS:
                 raise self.bad_key(node)
             parent.key = node
             return

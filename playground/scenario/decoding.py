@@ -14,7 +14,7 @@ from playground.model.yaml_errors import placeholder, unrendered
 from playground.model.yaml_text import Node
 from playground.scenario import stray_fields
 from playground.scenario.remarks import Remarks, describe, short
-from playground.scenario.schema import fields_of
+from playground.scenario.schema import always_written, fields_of
 
 KINDS = {
     "Workflow": "Workflow",
@@ -26,6 +26,8 @@ KINDS = {
     "workflowDefaults": "Workflow",
 }
 """The type of each kind of document that a run reads."""
+
+MAX_STRUCTS = 200_000  # in one document, with the empty ones that Go always writes
 
 _NULL = Node(None)
 _CURLY_QUOTED = re.compile("[“”„‘’](.*)[“”‘’]")
@@ -46,6 +48,7 @@ class _Decoder:
         self.takes_scalars_as_text = takes_scalars_as_text
         self.spans: dict[Path, Span] = {}
         self.types: list[str] = []
+        self.structs = 0
 
     def read(self, node: Node, kind: str, path: Path) -> Any:
         """The value at `path`. A null gives the zero value of its type."""
@@ -64,12 +67,19 @@ class _Decoder:
     def read_struct(self, node: Node, kind: str, path: Path) -> Json:
         fields, written, series = fields_of(kind), node.fields, self.release.series
         self.types.append(kind)
+        self.structs += 1
+        if self.structs > MAX_STRUCTS:
+            what = "templates, steps, parameters and other blocks"
+            raise ScenarioError(f"The document has more than the playground's limit of {MAX_STRUCTS:,} {what}.")
+        known = set(always_written(kind))
         for key in written:
-            if key not in fields or series not in fields[key].series:
+            if key in fields and series in fields[key].series:
+                known.add(key)
+            else:
                 stray_fields.report(self.remarks, self.release, self.types, node, key)
         data = {}
-        for key, field in fields.items():
-            if (key in written or field.mark == "!") and series in field.series and field.type != "ignored":
+        for key in sorted(known, key=fields.__getitem__):
+            if (field := fields[key]).type != "ignored":
                 child = written.get(key, _NULL)
                 value = self.read(child, field.type, (*path, key))
                 if value if not field.mark else field.mark == "!" or child.value is not None:
@@ -133,10 +143,25 @@ class _Decoder:
             message = (
                 f'Unquoted, `{short(node.source)}` reaches the workflow as "{short(text)}". Quotes keep it as it is.'
             )
-            pattern = rf"(?<![^\s\[,]){re.escape(node.source)}(?![^\s\]}},])"
-            fix = self.remarks.edit("Put it in quotes", node.line, pattern, f'"{node.source}"')
-            self.remarks.add("value-misread", "note", node.line, message, fix)
+            self.offer_quotes(node, message)
         return text
+
+    def read_items(self, node: Node, path: Path) -> list[Any]:
+        """A bare `y` or `n` among words is a word to some clients, as in the recordings, and a boolean to others."""
+        self.require(node, list, path)
+        items = [item.plain(sort_keys=True) for item in node.items]
+        has_words = any(isinstance(item, str) for item in items)
+        for index, item in enumerate(node.items):
+            if has_words and item.source in ("y", "n", "Y", "N"):
+                items[index] = item.source
+                reading = f"`kubectl` and `argo submit` read it as {describe(item)}"
+                self.offer_quotes(item, f"The item `{item.source}` is run as text here, but unquoted, {reading}.")
+        return items
+
+    def offer_quotes(self, node: Node, message: str) -> None:
+        pattern = rf"(?<![^\s\[,]){re.escape(str(node.source))}(?![^\s\]}},])"
+        fix = self.remarks.edit("Put it in quotes", node.line, pattern, f'"{node.source}"')
+        self.remarks.add("value-misread", "note", node.line, message, fix)
 
     def check_rendered(self, node: Node, path: Path) -> None:
         """A placeholder that YAML let through stops us only where it decides the retries. A script may mean it."""
@@ -222,5 +247,5 @@ _READERS: dict[str, Callable[[_Decoder, Node, Path], Any]] = {
     "quantity": _Decoder.read_quantity,
     "object": _Decoder.read_object,
     "plugin": _Decoder.read_plugin,
-    "any": lambda decoder, node, path: node.plain(sort_keys=True),
+    "items": _Decoder.read_items,
 }

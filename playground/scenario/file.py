@@ -16,16 +16,20 @@ __all__ = ["dump", "find", "from_data", "manifest_line_offset", "parse_failures"
 
 _FORMAT_FIELD = re.compile(r"""(?:^ *+|[{,] ?)["']?scenario["']? *+:|^manifest:""", re.MULTILINE)
 _SURELY_A_SCENARIO = re.compile(r"^scenario:", re.MULTILINE)
+_OPENING_FENCE = re.compile(r"^```\w*+ *+\n(?=scenario:)", re.MULTILINE)
 _BLOCK_HEADER = re.compile(r"manifest[\"']? *: +(&\S+ +)?\|")
 
 
 def find(text: str) -> Node | None:
     """The tree of `text` if that is a scenario file. Raises ScenarioError if it is a broken one."""
     text = text.removeprefix("\ufeff")
-    if not _FORMAT_FIELD.search(text):
+    if not (("scenario" in text or "manifest:" in text) and _FORMAT_FIELD.search(text)):
         return None
+    text = LINE_END.sub("\n", text)
+    if fence := _OPENING_FENCE.search(text):
+        text = "\n" * text.count("\n", 0, fence.end()) + text[fence.end() :].partition("\n```")[0] + "\n"
     try:
-        documents, duplicates = yaml_text.parse(LINE_END.sub("\n", text))
+        documents, duplicates = yaml_text.parse(text)
     except ScenarioError:
         if _SURELY_A_SCENARIO.search(text):
             raise

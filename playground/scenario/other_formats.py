@@ -23,6 +23,7 @@ _FORMATS = (
         r"""\blevel=\w++ ++msg=|"level": ?"\w++",|^\d{4}-\d\d-\d\d[T ]\d\d:\d\d|^[IWE]\d{4} \d\d:|^[A-Z]{4}\[\d""",
         f"These are log lines, and hold no manifest. {_GET_THE_RUN}",
     ),
+    (r"^ *+(?:displayName|boundaryID): ", f"This is only the `status` of a run, without its `spec`. {_GET_THE_RUN}"),
     (
         r"^(?:from [\w.]++ import |import \w|@(?:dsl\.|script|retry|step))",
         "This is Python. Paste the YAML that it makes: `to_yaml()` in Hera, "
@@ -37,6 +38,7 @@ _FORMATS = (
 
 def recognise(text: str) -> ScenarioError | None:
     """The error for a text in a format that we know and cannot run."""
+    text = text[:50_000]  # each format shows early
     if not _MANIFEST_FIELD.search(text):
         for pattern, message in _FORMATS:
             if match := re.search(pattern, text, re.MULTILINE):

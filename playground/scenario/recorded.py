@@ -15,7 +15,8 @@ from playground.scenario.references import text
 
 MAX_NODE_BYTES = 32_000_000
 """Of `compressedNodes` once unpacked. Kubernetes stores 1.5 MB, which unpacks to about 20 MB."""
-MAX_NODE_VALUES = 2_000_000
+MAX_NODE_VALUES = 1_000_000
+MAX_NODES = 50_000
 
 ENDING = re.compile(r"(?:([\w-]++): )?(\w*+) \(exit code (-?\d{1,9})\)(?:: ?(.*))?", re.DOTALL)
 """How a node's message tells of a container's end: its name (from 3.7), the reason, the code, and its own message."""
@@ -70,6 +71,8 @@ def read_run(workflow: Node) -> RecordedRun | None:
         raise ScenarioError(message, offloaded.line)
     else:
         return None
+    if len(nodes) > MAX_NODES:
+        raise ScenarioError(f"This run has more than the playground's limit of {MAX_NODES:,} nodes.", status.line)
     written = {key: node for key, node in nodes.items() if isinstance(node, dict)}
     starts = (_time(node.get("startedAt"), 0) for node in written.values())
     start = min((time for time in starts if time is not None), default=0)

@@ -19,7 +19,7 @@ class Remarks:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lines = tuple(LINE_END.split(text))
+        self.lines = tuple(LINE_END.split(text) if "\r" in text else text.split("\n"))
         self._findings: dict[tuple[int | None, str], Finding] = {}
 
     def copy(self) -> "Remarks":

@@ -13,7 +13,6 @@ from playground.scenario.references import text as text_of
 from playground.scenario.remarks import short
 from playground.scenario.survey import Survey, survey
 
-_HAS_NODES = re.compile(r"\b(?:nodes|compressedNodes)[\"']?:")
 _RETRY_INDEX = re.compile(r"\((\d{1,9})\)")  # a loop's suffix has a colon, and no brackets in its item
 _STOPPED = re.compile(r"Pod was active on the node longer|Step exceeded its deadline|workflow shutdown with strategy")
 _PREEMPTED = re.compile(r"shutdown|preempt", re.IGNORECASE)
@@ -53,7 +52,7 @@ def departure(text: str, result: Result) -> str | None:
 
 def _find(text: str) -> tuple[Survey, RecordedRun] | None:
     try:
-        found = survey(text) if _HAS_NODES.search(text) else None
+        found = survey(text) if "nodes" in text or "compressedNodes" in text else None
     except ScenarioError:
         return None  # decoding the manifest tells of it
     return (found, found.run) if found and found.run else None

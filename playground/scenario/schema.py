@@ -4,7 +4,8 @@ A type lists its fields in the order in which Go writes them, each as `name[mark
 
     mark      none: left out when empty;  `*`: a pointer, kept when set;  `!`: always written
     type      none: text;  `[T]`: a list;  `{T}`: a mapping;  `value`: any scalar, kept as text;
-              `object`: a mapping that cannot change a run, kept as it is;  `ignored`: accepted and dropped
+              `object`: a mapping that cannot change a run, kept as it is;  `ignored`: accepted and dropped;
+              `items`: a list of anything
     releases  `@3.7-`: from 3.7 on;  `@-3.6`: up to 3.6
 
 `+Type` stands for all the fields of that type.
@@ -69,7 +70,7 @@ TYPES = {
     "Outputs": "parameters:[Parameter] artifacts:[Artifact] result* exitCode*",
     "Metadata": "annotations:{text} labels:{text}",
     "WorkflowStep": """
-        name template inline*:Template arguments!:Arguments templateRef*:TemplateRef withItems:[any] withParam
+        name template inline*:Template arguments!:Arguments templateRef*:TemplateRef withItems:items withParam
         withSequence*:Sequence when continueOn*:ContinueOn onExit hooks:{LifecycleHook}
     """,
     "Arguments": "parameters:[Parameter] artifacts:[Artifact]",
@@ -104,7 +105,7 @@ TYPES = {
     "DAGTemplate": "target tasks!:[DAGTask] failFast*:bool",
     "DAGTask": """
         name! template inline*:Template arguments!:Arguments templateRef*:TemplateRef dependencies:[text]
-        withItems:[any] withParam withSequence*:Sequence when continueOn*:ContinueOn onExit depends
+        withItems:items withParam withSequence*:Sequence when continueOn*:ContinueOn onExit depends
         hooks:{LifecycleHook}
     """,
     "SuspendTemplate": "duration",
@@ -158,10 +159,15 @@ _FIELD = re.compile(r"(\w+)([*!]?)(?::([^@]+))?(?:@(.*)-(.*))?")
 
 
 class Field(NamedTuple):
-    order: int
+    order: int  # first, so that fields sort by it
     type: str
     mark: str
     series: tuple[str, ...]  # those that have it, oldest first
+
+
+@cache
+def always_written(type_name: str) -> frozenset[str]:
+    return frozenset(name for name, field in fields_of(type_name).items() if field.mark == "!")
 
 
 @cache

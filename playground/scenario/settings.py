@@ -1,28 +1,35 @@
 """The controller's `workflowDefaults`, wherever in its ConfigMap or its Helm values they were pasted."""
 
+import re
+
 from playground.model import yaml_text
 from playground.model.errors import ScenarioError
 from playground.model.yaml_text import Node
+from playground.scenario.remarks import Remarks
 
 
-def find_defaults(document: Node, lines: list[str]) -> Node | None:
+def find_defaults(document: Node, lines: list[str], remarks: Remarks) -> Node | None:
     """The tree of the defaults, with lines that point into the whole text."""
     is_config_map = document.at("kind").value == "ConfigMap"
-    for holder in (
-        (document.at("data"),) if is_config_map else (document, document.at("data"), document.at("controller"))
-    ):
+    for holder in [document.at("data")] + ([] if is_config_map else [document, document.at("controller")]):
         config = holder.at("config")
-        if isinstance(config.value, str) and "workflowDefaults:" in config.value:
+        if isinstance(config.value, str) and re.search(
+            "^(workflowDefaults|mainContainer):", config.value, re.MULTILINE
+        ):
             config = _parse_embedded(config, lines)
-        defaults = config.fields.get("workflowDefaults") or holder.fields.get("workflowDefaults")
-        if defaults:
+        settings = holder.fields | config.fields
+        if main_container := settings.get("mainContainer"):
+            message = "The controller's `mainContainer` is not simulated: no pod gets its resources or environment."
+            remarks.add("not-simulated", "note", main_container.line, message)
+        if defaults := settings.get("workflowDefaults"):
+            remarks.assume(defaults.line, "These are taken for the controller's `workflowDefaults`.")
             return _parse_embedded(defaults, lines) if isinstance(defaults.value, str) else defaults
     return None
 
 
 def _parse_embedded(node: Node, lines: list[str]) -> Node:
     """YAML that is held as text. Only in a block do its lines have counterparts; else they all get the field's."""
-    is_block = "|" in "".join(lines[node.line - 1 : node.line]).partition(":")[2].strip()[:1]
+    is_block = "".join(lines[node.line - 1 : node.line]).partition(":")[2].lstrip().startswith("|")
     try:
         documents = yaml_text.parse(node.value, first_only=True).documents
     except ScenarioError as error:

@@ -17,6 +17,8 @@ from playground.scenario.references import Object, text
 from playground.scenario.remarks import Remarks, nearest, short
 from playground.scenario.settings import find_defaults
 
+MAX_FRAGMENT_CHARACTERS = 200_000
+
 _RUNNABLE = ("Workflow", "CronWorkflow", "WorkflowTemplate", "ClusterWorkflowTemplate")
 _OUTPUTS_EXIT_CODE = re.compile(r"\b((?:steps|tasks)\.[\w-]++)\.outputs\.exitCode\b")
 
@@ -44,13 +46,15 @@ def survey(manifest: str) -> Survey:
     loose, passed_over = [], []
     for node in _unlisted(documents):
         kind = _kind_of(node, remarks)
-        if defaults := find_defaults(node, lines) if kind in ("", "ConfigMap") else None:
+        if defaults := find_defaults(node, lines, remarks) if kind in ("", "ConfigMap") else None:
             objects.append(Object("workflowDefaults", defaults))
-            remarks.assume(defaults.line, "These are taken for the controller's `workflowDefaults`.")
         if kind in KINDS and kind != "workflowDefaults":
             objects.append(Object(kind, node))
         elif kind:
             passed_over.append(node)
+            if kind == "ResourceQuota":
+                message = "A ResourceQuota is not simulated: every pod is taken to fit it."
+                remarks.add("not-simulated", "note", node.at("kind").line, message)
         elif not defaults:
             loose.append(node)
 
@@ -137,7 +141,12 @@ def _complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
         metadata.fields["name"] = Node("pasted")
     if main.node.at("spec").value is None:
         main.node.fields["spec"] = Node({})
-    stand_ins.complete(main, objects, remarks)
+    if len(remarks.text) > MAX_FRAGMENT_CHARACTERS:
+        remarks.assume(
+            None, f"Past {MAX_FRAGMENT_CHARACTERS:,} characters, a fragment gets no stand-ins for what it lacks."
+        )
+    else:
+        stand_ins.complete(main, objects, remarks)
 
 
 def _refuse(passed_over: list[Node], documents: list[Node]) -> NoReturn:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from playground.model import yaml_text
 from playground.model.errors import ScenarioError
-from playground.model.yaml_errors import unrendered
 from playground.model.yaml_text import Stream
 from playground.scenario.remarks import Remarks
 
+_LONGEST_SELECTION = 100_000  # characters that are worth parsing again
 _BLOCK_HEADER = re.compile(r"([ -]*+)(?:([^\s:#][^:#]*+): ++)?(?:[&!]\S++ ++)?[|>][-+\d]{0,2} *+(?:#.*)?")
 _YAML_BLOCKS = ("podSpecPatch", "workflowDefaults", "config")  # text that is itself YAML
 
@@ -162,6 +162,8 @@ def _drop_gaps(lines: list[str], remarks: Remarks) -> bool:
 
 def _undo_escapes(text: str, remarks: Remarks) -> str:
     """Write what Helm or Jinja would, where that takes no values."""
+    if "{{" not in text and "{%" not in text:
+        return text
     for pattern, render, message in (
         (_HELM_COMMENT, lambda match: "\n" * match[0].count("\n"), "Helm's comments were passed over."),
         (_HELM_ESCAPE, _helm_literal, "Helm's escapes around Argo's tags were undone, as `helm template` would."),
@@ -182,9 +184,11 @@ def _helm_literal(match: re.Match[str]) -> str:
 
 def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:
     """A selection that starts at the first word leaves that line's indentation behind."""
+    if len(text) > _LONGEST_SELECTION:
+        return None
     lines = text.split("\n")
     written = [index for index, line in enumerate(lines) if line.strip(" -")[:1] not in ("", "#")]
-    if len(written) < 2 or len(text) > 100_000 or unrendered(text):
+    if len(written) < 2:
         return None
     first, least = written[0], min(_indent(lines[index]) for index in written[1:])
     line = lines[first].lstrip(" ")

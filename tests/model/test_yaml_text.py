@@ -137,5 +137,7 @@ def test_nesting_is_limited():
 
 def test_size_is_limited(monkeypatch):
     assert "8,000,000 characters" in refusal("#" * 8_000_001).message
+    assert "300,000 lines" in refusal("\r" * 300_001).message
+    assert "2,000 documents" in refusal("---\n" * 2001).message
     monkeypatch.setattr(yaml_text, "MAX_VALUES", 10)
     assert "limit of 10 values" in refusal("- 1\n" * 11).message

@@ -124,6 +124,13 @@ def test_a_field_of_a_later_release_is_dropped():
     assert (template(newer)["retryStrategy"], newer.findings) == ({"backoff": {"cap": "1m"}}, ())
 
 
+def test_a_bare_y_is_text_only_among_words():
+    submission = submit("steps: [[{template: work, withItems: [x, y]},\n      {template: work, withItems: [y, n]}]]")
+    assert [step["withItems"] for step in template(submission)["steps"][0]] == [["x", "y"], [True, False]]
+    (finding,) = submission.findings
+    assert '[x, "y"]' in finding.fix.manifest
+
+
 def test_findings_are_bounded():
     assert len(submit(*(f"x{number}: 1" for number in range(500))).findings) == 101
 

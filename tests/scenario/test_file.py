@@ -82,7 +82,8 @@ def test_a_tidy_file_is_written_back_as_it_was():
     assert file.dump(SCENARIO) == FULL
 
 
-def test_a_scenario_may_be_json_or_saved_on_windows():
+def test_a_scenario_may_be_json_or_fenced_or_saved_on_windows():
+    assert reader.read(f"Try this:\n```yaml\n{FULL}```\nand see.") == SCENARIO
     assert reader.read(json.dumps(file.to_data(SCENARIO))) == SCENARIO
     assert reader.read("\ufeff" + FULL.replace("\n", "\r\n")) == SCENARIO
 

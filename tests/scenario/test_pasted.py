@@ -184,6 +184,7 @@ def test_a_missing_workflow_template_is_offered():
         ('{"time":"x","level":"INFO","msg":"a"}\n{"time":"x","level":"INFO","msg":"b"}', 1, "log lines"),
         ("from hera.workflows import Workflow\n\nwith Workflow() as w:\n    pass", 1, "Python"),
         ("local argo = import 'argo.libsonnet';\n{ a: 1 }", 1, "jsonnet"),
+        ("status:\n  nodes:\n    a:\n      displayName: a", 4, "only the `status`"),
         ("", 1, "no workflow"),
         ("colour: blue", 1, "no workflow"),
     ],
@@ -220,6 +221,13 @@ def test_a_fix_changes_only_the_slip(name, line_end):
 def test_a_helm_value_that_decides_nothing_is_only_a_warning():
     (finding,) = remarks(CLEAN.replace("alpine", "alpine:{{ .Values.tag }}"))
     assert (finding.code, finding.line) == ("unrendered-template", 18)
+
+
+@pytest.mark.parametrize(
+    ("other", "line"), [("---\nkind: ResourceQuota", 21), (CONFIG_MAP + "  mainContainer: 'resources: {}'", 25)]
+)
+def test_a_setting_that_could_change_the_run_is_not_passed_over_in_silence(other, line):
+    assert [(finding.code, finding.line) for finding in remarks(CLEAN + other)] == [("not-simulated", line)]
 
 
 def test_bytes_that_are_not_text_are_refused():
