@@ -1,0 +1,84 @@
+scenario: 1
+title: A hook that passes for an attempt
+notes: >-
+  The training data is corrupt, so every attempt would fail after 20 min. A hook posts to the team's chat, which takes
+  5 s.
+argo: "4.1"
+manifest: |
+  apiVersion: argoproj.io/v1alpha1
+  kind: Workflow
+  metadata:
+    name: train-ranker
+  spec:
+    entrypoint: pipeline
+    templates:
+    - name: pipeline
+      steps:
+      - - name: train
+          template: train
+          hooks:
+            started:
+              expression: steps.train.status == "Running"
+              template: notify
+    - name: train
+      retryStrategy:
+        limit: 2
+      container:
+        image: registry.example.com/ml/ranker:6.4
+        command: [train]
+    - name: notify
+      retryStrategy:
+        limit: 1
+      container:
+        image: registry.example.com/platform/chat:1.1
+        command: [post, Training has started]
+failures:
+  - template: train
+    then: {kind: exit, exitCode: 1, duration: 20m}
+  - template: notify
+    then: {kind: success, duration: 5s}
+expect:
+  phase: Failed
+  pods: 4
+  duration: 1h
+lesson:
+  question: Training can never succeed. How does the workflow end?
+  choices:
+    - Failed, after 1 h
+    - Succeeded, after 5 s
+    - It never ends
+  answer: 2
+  why: >-
+    A hook that has a strategy of its own is mistaken for the latest attempt of its step. When the chat message
+    succeeds, so does the step, while the real training runs on unheeded. A strategy in `templateDefaults` reaches
+    hooks too, and sets the same trap.
+  task: Keep the hook, and let the workflow tell the truth after three attempts at training.
+  hint: Only one of the two templates may have a strategy.
+  solution:
+    title: Take the strategy off the hook
+    manifest: |
+      apiVersion: argoproj.io/v1alpha1
+      kind: Workflow
+      metadata:
+        name: train-ranker
+      spec:
+        entrypoint: pipeline
+        templates:
+        - name: pipeline
+          steps:
+          - - name: train
+              template: train
+              hooks:
+                started:
+                  expression: steps.train.status == "Running"
+                  template: notify
+        - name: train
+          retryStrategy:
+            limit: 2
+          container:
+            image: registry.example.com/ml/ranker:6.4
+            command: [train]
+        - name: notify
+          container:
+            image: registry.example.com/platform/chat:1.1
+            command: [post, Training has started]

@@ -1,0 +1,68 @@
+scenario: 1
+title: 137 is not always an OOM
+notes: The first pod is evicted because its node runs out of disk. The second one really is OOM-killed.
+argo: "4.1"
+manifest: |
+  apiVersion: argoproj.io/v1alpha1
+  kind: Workflow
+  metadata:
+    name: sort-events
+  spec:
+    entrypoint: sort
+    templates:
+    - name: sort
+      retryStrategy:
+        limit: 3
+      # A big pod, but only after an OOM kill
+      podSpecPatch: |
+        containers:
+        - name: main
+          resources:
+            limits:
+              memory: "{{=lastRetry.exitCode == '137' ? 16 : 4}}Gi"
+      container:
+        image: registry.example.com/data/sorter:4.0
+        command: [sort-events, --spill, /scratch]
+failures:
+  - template: sort
+    sequence:
+      - {kind: evicted, duration: 10m}
+      - {kind: oom, duration: 25m}
+    then: {kind: success, duration: 40m}
+expect:
+  phase: Succeeded
+  memory: {sort: [4Gi, 4Gi, 16Gi]}
+lesson:
+  question: Memory had nothing to do with the eviction. What does the second attempt get?
+  choices:
+    - 4Gi
+    - 16Gi
+  answer: 2
+  why: >-
+    137 only means that the process was killed, and an evicted pod can be killed too. So a full disk buys a 16Gi pod,
+    and a count over `lastRetry.exitCodes` would be fooled in the same way. Only the message tells the two apart.
+  task: Stay at 4Gi after the eviction, and go to 16Gi after the real OOM.
+  hint: Compare `lastRetry.message` in the second and third attempts.
+  solution:
+    title: Read the message
+    manifest: |
+      apiVersion: argoproj.io/v1alpha1
+      kind: Workflow
+      metadata:
+        name: sort-events
+      spec:
+        entrypoint: sort
+        templates:
+        - name: sort
+          retryStrategy:
+            limit: 3
+          # A big pod, but only after an OOM kill
+          podSpecPatch: |
+            containers:
+            - name: main
+              resources:
+                limits:
+                  memory: "{{=lastRetry.message contains 'OOMKilled' ? 16 : 4}}Gi"
+          container:
+            image: registry.example.com/data/sorter:4.0
+            command: [sort-events, --spill, /scratch]

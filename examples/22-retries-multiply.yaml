@@ -1,0 +1,77 @@
+scenario: 1
+title: Retries multiply
+notes: The salaries go out without a hitch, but mailing the payslips fails every time.
+argo: "4.1"
+manifest: |
+  apiVersion: argoproj.io/v1alpha1
+  kind: Workflow
+  metadata:
+    name: payroll
+  spec:
+    entrypoint: payday
+    retryStrategy:
+      limit: 2
+    templates:
+    - name: payday
+      steps:
+      - - name: pay
+          template: pay
+      - - name: payslips
+          template: payslips
+    - name: pay
+      container:
+        image: registry.example.com/hr/payroll:12.0
+        command: [transfer-salaries]
+    - name: payslips
+      container:
+        image: registry.example.com/hr/payroll:12.0
+        command: [mail-payslips]
+failures:
+  - template: pay
+    then: {kind: success, duration: 3m}
+  - template: payslips
+    then: {kind: exit, exitCode: 1, duration: 1m}
+expect:
+  phase: Failed
+  pods: 4
+  duration: 6m
+lesson:
+  question: >-
+    `pay` never fails. How many times does it run?
+  choices:
+    - Once
+    - Three times
+    - Nine times
+  answer: 2
+  why: >-
+    A strategy under `spec` or `templateDefaults` goes to every template, the steps around the pods included. When the
+    payslips have used their three attempts, `payday` is retried from the top, and finished steps run again. That
+    makes nine tries at the payslips, and everyone is paid three times.
+  task: Pay once, and try the payslips three times.
+  hint: Put the strategy only where a second run does no harm.
+  solution:
+    title: Retry only the payslips
+    manifest: |
+      apiVersion: argoproj.io/v1alpha1
+      kind: Workflow
+      metadata:
+        name: payroll
+      spec:
+        entrypoint: payday
+        templates:
+        - name: payday
+          steps:
+          - - name: pay
+              template: pay
+          - - name: payslips
+              template: payslips
+        - name: pay
+          container:
+            image: registry.example.com/hr/payroll:12.0
+            command: [transfer-salaries]
+        - name: payslips
+          retryStrategy:
+            limit: 2
+          container:
+            image: registry.example.com/hr/payroll:12.0
+            command: [mail-payslips]
