@@ -67,8 +67,9 @@ class Dag(Frame):
         return any(self.tasks[dependant].node.phase not in FULFILLED for dependant in self.graph.dependants[index])
 
     def _is_surely_running(self) -> bool:
-        """Spares the search where it could only say Running. From 3.7 it also closes loops, and then it is needed."""
-        if self.walk.table.closable and self.walk.release.verdict_closes_task_groups:
+        """Spares the search where it could only say Running. It is needed if it might close a loop, or panic."""
+        table = self.walk.table
+        if table.has_broken_link or (table.closable and self.walk.release.verdict_closes_task_groups):
             return False
         while self.unfinished and self.unfinished[-1].phase in FULFILLED:
             self.unfinished.pop()

@@ -274,7 +274,11 @@ class Task:
 
     def aggregate(self, with_retried: bool) -> Facts:
         prefix, facts = f"tasks.{self.data['name']}", Facts()
-        items = (node for node in self.node.children if not node.hooked and not node.retried and (with_retried or node.type != "Retry"))
+        items = (
+            node
+            for node in self.node.children
+            if not node.hooked and not node.retried and (with_retried or node.type != "Retry")
+        )
         try:
             facts.add_loop(prefix, items)
         finally:

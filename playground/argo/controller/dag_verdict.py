@@ -1,4 +1,4 @@
-"""A DAG's own phase (`assessDAGPhase`): a search along child links that hands each branch's phase down to the targets."""
+"""A DAG's own phase (`assessDAGPhase`): a search along child links that hands phases down to the targets."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 def assess(walk: Walk, root: LiveNode, targets: Sequence[tuple[LiveNode, Json]], fail_fast: bool) -> Verdict:
     reached = _search(walk, root, {node for node, _ in targets})
-    if reached is None:
+    if isinstance(reached, LiveNode):
         return Verdict("Running")
     verdict = Verdict("Succeeded")
     for node, task in targets:
@@ -40,18 +40,24 @@ def assess(walk: Walk, root: LiveNode, targets: Sequence[tuple[LiveNode, Json]],
     return verdict
 
 
+def obstacle(walk: Walk, root: LiveNode) -> LiveNode | None:
+    """The node that keeps a DAG running."""
+    found = _search(walk, root, set())
+    return found if isinstance(found, LiveNode) else None
+
+
 def worst_item(group: LiveNode) -> LiveNode | None:
     """A TaskGroup takes the phase of its last unsuccessful item."""
     return next((child for child in reversed(list(group.children)) if child.phase in BAD and not child.hooked), None)
 
 
-def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode, Branch] | None:
-    """The branch that reaches each target, or None at the first node that is missing or unfulfilled."""
+def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode, Branch] | LiveNode:
+    """The branch that reaches each target, or else the first node that is missing or unfulfilled."""
     reached: dict[LiveNode, Branch] = {}
     closing: dict[LiveNode, str] = {}
     queue = deque((child, Branch("Succeeded")) for child in root.children)
     seen = {(child, branch.phase) for child, branch in queue}
-    finished = True
+    unfinished = None
     while queue:
         node, branch = queue.popleft()
         if node.phase in COMPLETED:
@@ -62,7 +68,7 @@ def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode
             )
             branch = Branch(closing[node], node)
         elif node.phase not in FULFILLED:
-            finished = False
+            unfinished = node
             break
         if node in targets and (node not in reached or reached[node].phase not in BAD):
             reached[node] = branch
@@ -74,7 +80,7 @@ def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode
     walk.budget.spend(len(seen) // 4)
     for group, phase in closing.items():
         walk.table.mark(group, phase)
-    return reached if finished else None
+    return unfinished or reached
 
 
 def _successors(walk: Walk, node: LiveNode) -> Iterator[LiveNode]:

@@ -72,6 +72,7 @@ class Hooks:
         except ArgoError:
             table.link(self._owner, call.node)
             if not call.node.phase and self._owner.type == "Retry":
+                table.has_broken_link = True
                 self._owner.unit.wake()
             raise
         table.link(self._owner, call.node)
@@ -113,7 +114,7 @@ class Hooks:
         try:
             return conditions.holds(hook["expression"], variables, walk.release, walk.table.now)
         except ArgoError as error:
-            text = f"The `expression` of the hook `{call.node.display_name}` cannot be evaluated: {first_line(error.cause)}."
+            text = f"The condition of `{call.node.display_name}` cannot be evaluated: {first_line(error.cause)}."
             place = call.node.call_place and call.node.call_place.at("expression")
             raise Fault(error.message, Reason("hook-broken", text, "hooks", place)) from None
 

@@ -127,6 +127,7 @@ class Table:
         self.bad: dict[LiveNode, None] = {}
         self.waiting: dict[LiveNode, None] = {}  # Pending, or suspended
         self.closable: set[LiveNode] = set()  # running TaskGroups whose items are all fulfilled
+        self.has_broken_link = False  # a Retry has had a child that does not exist
         self._budget = budget
         self._nameless: LiveNode | None = None
 

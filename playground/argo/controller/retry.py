@@ -91,7 +91,10 @@ class Hearing:
         if (window := self._field(duration.parse, "backoff", "maxDuration")) is not None:
             window_ends = (self._attempts[0].started_at or 0) * SECOND + window
             if now >= window_ends:
-                text = f"Stopped: `maxDuration: {settings['maxDuration']}` counts from the first attempt's start, and had run out."
+                text = (
+                    f"Stopped: `maxDuration: {settings['maxDuration']}` had run out. "
+                    "It counts from the first attempt's start."
+                )
                 reason = self._reason("max-duration", text, "backoff", "maxDuration", attempts=made)
                 return self._stop(reason, "Max duration limit exceeded")
 

@@ -1,5 +1,6 @@
 """Why a run in which nothing more can happen has not ended."""
 
+from playground.argo.controller import dag_verdict
 from playground.argo.controller.agenda import Unit
 from playground.argo.controller.nodes import ACTIVE, FULFILLED, LiveNode
 from playground.argo.controller.walk import Walk
@@ -28,11 +29,12 @@ def _nobody(walk: Walk) -> LiveNode:
 
 
 def _matters(node: LiveNode) -> bool:
-    """False below a Steps or DAG node that has ended, and so has abandoned it."""
-    boundary = node.boundary
-    while boundary and boundary.phase not in FULFILLED:
-        boundary = boundary.boundary
-    return boundary is None
+    """False below a node that has ended, and so has abandoned it. A hook outlives its owner."""
+    while above := node.boundary if node.is_hook else node.parent:
+        if above.phase in FULFILLED:
+            return False
+        node = above
+    return True
 
 
 def _diagnose(walk: Walk, node: LiveNode) -> Reason | None:
@@ -50,4 +52,11 @@ def _diagnose(walk: Walk, node: LiveNode) -> Reason | None:
         return Reason(
             "stuck", f"This release cannot start the tasks of an inline DAG, so `{name}` never ends.", "inline", place
         )
+    if node.type == "DAG" and (left := dag_verdict.obstacle(walk, node)) and not _matters(left):
+        state = "still running" if left.phase else "not yet started"
+        text = (
+            f"`{left.name}` was {state} when the template around it ended. Argo has abandoned it, "
+            f"but the DAG `{name}` waits for it all the same."
+        )
+        return Reason("stuck", text, "", left.call_place)
     return None

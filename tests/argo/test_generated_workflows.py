@@ -1,0 +1,53 @@
+"""What must hold of any run, tried on seeded random workflows."""
+
+import pytest
+
+import playground
+from playground.argo.run import run
+from playground.model.releases import RELEASES
+from playground.model.slices import finish
+from playground.scenario.prepare import prepare
+from tests.argo import generated
+
+SEEDS = range(200)
+
+
+@pytest.fixture(scope="module")
+def runs():
+    scenarios = {seed: playground.load(generated.scenario(seed)) for seed in SEEDS}
+    return {seed: (scenario, playground.simulate(scenario)) for seed, scenario in scenarios.items()}
+
+
+def by_name(result):
+    return result.phase, result.message, {node.name: node.to_dict() | {"reason": None} for node in result.nodes}
+
+
+def test_the_workflows_are_varied_and_mostly_valid(runs):
+    results = [result for _, result in runs.values()]
+    assert {result.phase for result in results} == {"Succeeded", "Failed", "Error", "Running"}
+    assert sum(not result.nodes for result in results) < len(results) / 10
+    assert {result.unfinished.reason for result in results if result.unfinished} == {"hangs"}
+
+
+def test_a_scenario_gives_the_same_result_twice(runs):
+    for seed, (scenario, result) in runs.items():
+        assert playground.simulate(scenario).to_dict() == result.to_dict(), seed
+
+
+def test_skipping_what_is_settled_changes_nothing(runs):
+    for seed, (scenario, result) in runs.items():
+        assert by_name(finish(run(prepare(scenario), thorough=True))) == by_name(result), seed
+
+
+def test_no_retry_passes_its_limit_except_as_argo_does(runs):
+    """From 3.7 a Retry that ends over an unfinished descendant starts one more attempt."""
+    checked = 0
+    for seed, (_, result) in runs.items():
+        for node in result.nodes:
+            if node.strategy:
+                attempts = [child for child in result.children.get(node.name, ()) if child.attempt]
+                ended = [each for each in attempts if each.attempt.decision and each.attempt.decision.action != "retry"]
+                extra = RELEASES[result.argo].waits_for_descendants and attempts[-1:] != ended[:1]
+                assert len(attempts) <= node.strategy.data["limit"] + 1 + extra, (seed, node.name)
+                checked += 1
+    assert checked > len(runs)
