@@ -54,8 +54,8 @@ def check_all(paths: Sequence[str], only_argo: bool) -> Report:
     report = Report()
     for path, is_named in dict(_files(paths)).items():
         try:
-            source = sources.read(path)
-            if (is_named and not only_argo) or _is_ours(source.text):
+            source = sources.read(path) if is_named and not only_argo else _read_if_ours(path)
+            if source:
                 report.files.append(_check(source))
             else:
                 report.passed_over.append(path)
@@ -81,6 +81,19 @@ def _files(paths: Sequence[str]) -> Iterator[tuple[str, bool]]:
 
 def _refuse(error: OSError) -> None:
     raise error
+
+
+def _read_if_ours(path: str) -> Source | None:
+    """Another tool's file may be too large for us, or in another encoding, and is still only passed over."""
+    try:
+        source = sources.read(path)
+    except BadInput:
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                if not _LOOKS_LIKE_OURS.search(file.read(yaml_text.MAX_CHARACTERS)):
+                    return None
+        raise
+    return source if _is_ours(source.text) else None
 
 
 def _is_ours(text: str) -> bool:

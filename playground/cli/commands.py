@@ -27,7 +27,7 @@ class _Commands(click.Group):
         except (click.exceptions.Exit, click.Abort):
             raise
         except click.UsageError as error:
-            raise click.UsageError(terminal.safe(error.format_message()), error.ctx) from None
+            message = f"{error.format_message()} Try '{(error.ctx or ctx).command_path} --help'."
         except (BadInput, ScenarioError) as error:
             message = str(error)
         except OSError as error:
@@ -68,10 +68,10 @@ def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...
     """Open the page, on SOURCE if one is given."""
     scenario = None if source is None else sources.read(source).scenario()
 
-    from playground.app import server
+    from playground.app.server import serve as serve_page
 
     try:
-        server.serve(scenario, port=port, host=host, allow_origins=allow_origin, open_browser=not no_browser)
+        serve_page(scenario, port=port, host=host, allow_origins=allow_origin, open_browser=not no_browser)
     except OSError as error:
         why = error.strerror or error
         raise BadInput(f"Cannot listen on {host}:{port}: {why}. Choose another --port or --host.") from None
@@ -92,12 +92,25 @@ def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[st
     "--fail", metavar="oom,1,oom", help="How each step's pods end, in turn. Replaces the scenario's failures."
 )
 @click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@click.option("--what-if", is_flag=True, help="Also try each kind of failure, and search for the worst case.")
+@click.option("--template", metavar="NAME", help="The template for --what-if, which it implies.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def run(source: str, argo: str | None, fail: str | None, parameter: dict[str, str], as_json: bool) -> None:
+def run(
+    source: str,
+    argo: str | None,
+    fail: str | None,
+    parameter: dict[str, str],
+    what_if: bool,
+    template: str | None,
+    as_json: bool,
+) -> None:
     """Print the run, and why Argo retried or stopped."""
     from playground.cli import run_report
     from playground.cli.study import study
 
+    what_if = what_if or template is not None
+    if what_if and as_json:
+        raise click.UsageError("--what-if prints text, so it does not go with --json.")
     given = sources.read(source)
     scenario = given.scenario()
     scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
@@ -110,8 +123,13 @@ def run(source: str, argo: str | None, fail: str | None, parameter: dict[str, st
     result = study(given, scenario)
     if as_json:
         terminal.show_json(result.to_dict())
-    else:
-        terminal.show(run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter)))
+        return
+    lines = run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter))
+    if what_if:
+        from playground.cli import what_if_report
+
+        lines += what_if_report.lines(given, scenario, result, template)
+    terminal.show(lines)
 
 
 @main.command()
@@ -143,7 +161,7 @@ def link(source: str, base: str) -> None:
 @click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def export(directory: Path) -> None:
     """Write the page as a static site."""
-    from playground import site
+    from playground.site import export as export_site
 
-    site.export(directory)
+    export_site(directory)
     terminal.show([[Text(f"Wrote the site to {directory}. Any static host can serve it.")]])

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from playground.cli.source import Source
-from playground.cli.terminal import Line, Text, columns, paragraph
+from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.insight import attempts, compare, tree
 from playground.insight.attempts import Row, Series
 from playground.insight.summary import summarise
@@ -86,26 +86,26 @@ def _tree(source: Source, result: Result) -> Iterator[Line]:
     if not result.nodes:
         return
     rows, left_out = _ends(tree.rows(result), MOST_TREE_ROWS)
-    header, *table = columns(["STEP", "TEMPLATE", "START", "TOOK", "MESSAGE"], [_tree_cells(row) for row in rows])
+    header, *table = columns(["STEP", "TEMPLATE", "START", "TOOK", "MESSAGE"], [_tree_row(row) for row in rows])
     yield header
     for index, (row, line, following) in enumerate(zip_longest(rows, table, rows[1:])):
         yield line
         if row.sentence and row.reason and row.reason.rule not in _SAID_BY_THE_ROW:
             stem = "│ " if following and following.depth > row.depth else "  "
             margin = [Text(row.prefix.translate(_RUNNING_ON) + stem, dim=True)]
-            yield from paragraph(Text(_with_line(source, row.sentence, row.reason.line), dim=True), margin, margin)
+            yield from paragraph(Text(with_line(source, row.sentence, row.reason.line), dim=True), margin, margin)
         if left_out and index == MOST_TREE_ROWS // 2 - 1:
             yield [Text(f"… {left_out:,} more rows; --json has them all", dim=True)]
 
 
-def _tree_cells(row: TreeRow) -> list[Line]:
+def _tree_row(row: TreeRow) -> list[Line]:
     node, start, end = row.node, row.started_at, row.finished_at
     name = [Text(row.prefix, dim=True), _PHASES.get(node.phase, Text("○")), Text(" " + words.shorten(row.name, 40))]
     if row.count > 1:
         name.append(Text(f" and {row.count - 1:,} more", bold=True))
     took = words.duration(end - start) if start is not None and end is not None else ""
     began = "" if start is None else words.duration(start)
-    return [name, *_cells(words.shorten(node.template, 30), began, took, words.shorten(node.message))]
+    return [name, *cells(words.shorten(node.template, 30), began, took, words.shorten(node.message))]
 
 
 def _all_attempts(result: Result) -> Iterator[list[Line]]:
@@ -136,15 +136,15 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     for index, (row, view) in enumerate(zip(rows, views, strict=True)):
         sizes = [_memory(row.request), _memory(row.limit)] * has_memory
         colour = "green" if row.mark == "success" else "yellow" if row.mark in ("pending", "running") else "red"
-        lead = [*_cells(str(row.number), *sizes), [Text(row.label, colour)]]
+        lead = [*cells(str(row.number), *sizes), [Text(row.label, colour)]]
         for reader, variables in view.items():
             values = [quote(words.shorten(variables[name], 40)) if name in variables else "-" for name in names]
-            table.append([*lead, [Text(reader, dim=True)], *_cells(*values)])
+            table.append([*lead, [Text(reader, dim=True)], *cells(*values)])
             lead = [_BLANK] * len(lead)
         if not view:
             table.append([*lead, *[_BLANK] * (len(header) - len(lead))])
         if left_out and index == MOST_ATTEMPTS // 2 - 1:
-            table.append(_cells("…", *[""] * (len(header) - 1)))
+            table.append(cells("…", *[""] * (len(header) - 1)))
     yield from paragraph(Text(f"Attempts of {series.title}", bold=True))
     yield from columns(header, table)
 
@@ -166,7 +166,7 @@ def _questions(source: Source, result: Result) -> Iterator[Line]:
             f"A later step reads the output {words.code(what)} of {words.code(question.step or question.template)}, "
             f"which is not scripted. Give it under `{field}` in an outcome of the scenario's `failures`."
         )
-        yield from paragraph(Text(_with_line(source, text, question.line)), [Text("? ", "cyan")])
+        yield from paragraph(Text(with_line(source, text, question.line)), [Text("? ", "cyan")])
 
 
 def _findings(source: Source, findings: Sequence[Finding]) -> Iterator[Line]:
@@ -220,7 +220,7 @@ def _compared(entry: compare.Entry) -> list[Line]:
     if entry.run is None:
         return [title, [Text("Cannot be read", "red")], *[_BLANK] * 5]
     summary, curve = entry.run.summary, entry.run.curve
-    figures = _cells(
+    figures = cells(
         f"{summary.pods:,}",
         words.duration(summary.duration),
         _memory(summary.peak_memory),
@@ -232,16 +232,12 @@ def _compared(entry: compare.Entry) -> list[Line]:
     return [title, [Text(entry.run.outcome, _TONES[entry.run.verdict.tone][1])], *figures]
 
 
-def _with_line(source: Source, text: str, line: int | None) -> str:
+def with_line(source: Source, text: str, line: int | None) -> str:
     return text if line is None else f"{text} [line {source.line(line)}]"
 
 
 def _memory(size: int | None) -> str:
     return "-" if size is None else words.memory(size)
-
-
-def _cells(*texts: str) -> list[Line]:
-    return [[Text(text)] for text in texts]
 
 
 def _ends(items: Sequence[T], most: int) -> tuple[Sequence[T], int]:

@@ -65,6 +65,8 @@ def read(argument: str) -> Source:
     name = "stdin" if argument == "-" else argument
     try:
         if argument == "-":
+            if sys.stdin is None:
+                raise BadInput("Standard input is closed.")
             return Source(name, _text(sys.stdin.buffer))
         with open(argument, "rb") as stream:
             return Source(name, _text(stream))
@@ -78,5 +80,6 @@ def read(argument: str) -> Source:
 
 def _text(stream: BinaryIO) -> str:
     data = stream.read(yaml_text.MAX_CHARACTERS + 1)
-    yaml_text.check_size(data)
+    if len(data) > yaml_text.MAX_CHARACTERS:
+        raise ScenarioError(f"This is larger than the playground's limit of {yaml_text.MAX_CHARACTERS:,} bytes.")
     return reader.decode(data)

@@ -52,15 +52,19 @@ def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Li
     return [[*(rest if index else first), text._replace(text=part)] for index, part in enumerate(wrapped)]
 
 
+def cells(*texts: str) -> list[Line]:
+    return [[Text(text)] for text in texts]
+
+
 def columns(header: Sequence[str], rows: Sequence[Sequence[Line]]) -> list[Line]:
     """A line for the header, and one for each row of cells. A last cell that does not fit is cut short."""
     table = [[[Text(title, dim=True)] for title in header], *rows]
-    widths = [min(max(map(_length, cells)), _WIDEST_COLUMN) for cells in zip(*table, strict=True)]
+    widths = [min(max(map(_length, column)), _WIDEST_COLUMN) for column in zip(*table, strict=True)]
     room = max(width() - sum(widths[:-1]) - 2 * len(widths[:-1]), _NARROWEST_TEXT)
     lines: list[Line] = []
-    for *cells, last in table:
+    for *leading, last in table:
         line: list[Text] = []
-        for cell, wide in zip(cells, widths, strict=False):
+        for cell, wide in zip(leading, widths, strict=False):
             line += [*cell, Text(" " * (max(wide - _length(cell), 0) + 2))]
         lines.append([*line, *(part._replace(text=_cut(safe(part.text), room)) for part in last)])
     return lines

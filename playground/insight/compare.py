@@ -63,8 +63,10 @@ def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = Non
             entry = replace(entry, parting=difference or "The same pods, at the same times.")
         entries.append(entry)
     succeeded = sum(1 for entry in entries if entry.run and entry.run.result.phase == "Succeeded")
-    share = "all" if succeeded == len(entries) else f"{succeeded or 'none'} of the"
-    return Comparison(f"Against the same failures, {share} {len(entries)} runs succeed.", tuple(entries))
+    runs = sum(1 for entry in entries if entry.run)
+    share = {runs: "every run succeeds", 0: "no run succeeds"}.get(succeeded)
+    share = share or f"{succeeded} of the {runs} runs {'succeeds' if succeeded == 1 else 'succeed'}"
+    return Comparison(f"Against the same failures, {share}.", tuple(entries))
 
 
 def across_releases(scenario: Scenario) -> Sliced[Comparison]:
@@ -85,7 +87,7 @@ def across_releases(scenario: Scenario) -> Sliced[Comparison]:
         entry = own if scenario.argo in names else agreeing[0]
         change = _change(entries[-1], entry) if entries else ""
         if entries:
-            changes.append(f"from {entries[-1].releases[-1]} to {names[0]}")
+            changes.append(f"from {entries[-1].releases[-1]} to {names[0]}{_new_outcome(entries[-1], entry)}")
         entries.append(replace(entry, title=words.listing(names), releases=names, parting=change))
     if changes:
         return Comparison(f"The run changes on an upgrade {words.listing(changes)}.", tuple(entries))
@@ -106,6 +108,11 @@ def _entry(title: str, scenario: Scenario, base: Entry | None) -> Sliced[Entry]:
     outcome = _UNFINISHED[result.unfinished.reason] if result.unfinished else result.phase
     run = Run(result, outcome, verdict(result), summarise(result), curve or attempts.main_series(every))
     return Entry(title, scenario, run)
+
+
+def _new_outcome(older: Entry, newer: Entry) -> str:
+    before, after = (entry.run.outcome if entry.run else "Cannot be read" for entry in (older, newer))
+    return "" if before == after else f" ({before} → {after})"
 
 
 def _change(older: Entry, newer: Entry) -> str:

@@ -76,7 +76,8 @@ def _decided(decision: Decision) -> str:
         text = f"After {words.duration(decision.waited)} of backoff, {text[:1].lower()}{text[1:]}"
     if not reason.field.startswith("retryStrategy") or reason.place is None or not reason.place.origin:
         return text
-    subject = "the strategy" if reason.place.value is None else words.code(reason.field.rpartition(".")[2])
+    field = reason.field.rpartition(".")[2]
+    subject = words.code(field) if reason.place.path[-1] == field else "the strategy"
     origin = _ORIGINS.get(reason.place.origin, reason.place.origin)
     return f"{text.removesuffix('.')} ({subject} is inherited from {origin})."
 

@@ -1,14 +1,15 @@
 """The first point at which two runs of the same failures part, in words."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from itertools import takewhile
 
 from playground.insight import endings, nodes
 from playground.model import words
 from playground.model.records import Pod
 from playground.model.result import Node, Result
 
-_Key = tuple[str, int | None, int]  # a pod's template, its loop item, and how many such pods came before it
+_Key = tuple[Hashable, int]  # what a pod is, and how many such pods came before it
 
 
 def behaviour(result: Result) -> Hashable:
@@ -22,9 +23,7 @@ def behaviour(result: Result) -> Hashable:
 
 def first_difference(base: Result, other: Result) -> str:
     """What `other` does that `base` does not; empty if they go the same way."""
-    ours, theirs = _pods(base), _pods(other)
-    if len({key[0] for key in ours}) == len({key[0] for key in theirs}) == 1:  # the one template may be renamed
-        ours, theirs = ({("", *key[1:]): node for key, node in pods.items()} for pods in (ours, theirs))
+    ours, theirs = _matched(base, other)
     first = min(_differences(base, other, ours, theirs), key=lambda found: found[:2], default=None)
     if first is not None:
         return f"{f'After {words.duration(first[0])}' if first[0] else 'At the start'}, {first[2]}."
@@ -53,13 +52,28 @@ def first_rewording(base: Result, other: Result) -> str:
     return f"{words.code(before, 100)} becomes {words.code(after, 100)}" if before != after else ""
 
 
-def _pods(result: Result) -> dict[_Key, Node]:
-    seen: Counter[tuple[str, int | None]] = Counter()
+def _matched(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, Node]]:
+    """The pods of both runs, under keys that pair them: by call site, or by the next best thing that they share."""
+    ways: list[Callable[[Result, Node], Hashable]] = [
+        lambda result, node: node.site.removeprefix(result.name),
+        lambda result, node: (node.template, node.item),
+        lambda result, node: node.item,
+    ]
+    for way in ways:
+        ours, theirs = _pods(base, way), _pods(other, way)
+        if not ours.keys().isdisjoint(theirs):
+            break
+    return ours, theirs
+
+
+def _pods(result: Result, way: Callable[[Result, Node], Hashable]) -> dict[_Key, Node]:
+    seen: Counter[Hashable] = Counter()
     pods = {}
     for node in result.nodes:
         if node.type in nodes.WORK_TYPES:
-            pods[node.template, node.item, seen[node.template, node.item]] = node
-            seen[node.template, node.item] += 1
+            what = way(result, node)
+            pods[what, seen[what]] = node
+            seen[what] += 1
     return pods
 
 
@@ -79,7 +93,7 @@ def _differences(
                 yield found[0], found[1], f"{_name(other, new, key)} {found[2]}"
         elif new:
             earliest = start
-            yield start, 1, f"{_name(other, new, key)} runs, which did not before"
+            yield start, 1, f"{_name(other, new, key)} runs, which it otherwise does not"
         elif old:
             earliest = start
             yield start, 2, f"{_name(base, old, key)} does not run"
@@ -101,8 +115,8 @@ def _difference(old: Node, new: Node, start: int) -> tuple[int, int, str] | None
     if old.pod and new.pod and (setting := _setting(old.pod, new.pod)):
         return start, 4, setting
     end = min((node.finished_at for node in (old, new) if node.finished_at is not None), default=start)
-    if (label := endings.mark(new)[1]) != endings.mark(old)[1]:
-        return end, -1, f"ends as “{label}” instead of “{endings.mark(old)[1]}”"
+    if endings.mark(new) != endings.mark(old):
+        return end, -1, f"{endings.deed(new)}, where it otherwise {endings.deed(old)}"
     if old.phase != new.phase:
         return end, -1, f"counts as {new.phase} instead of {old.phase}"
     return None
@@ -121,12 +135,16 @@ def _setting(old: Pod, new: Pod) -> str:
             pairs = [(f"{field}[{index}]", *pair) for index, pair in enumerate(zip(before[field], value, strict=True))]
         for name, was, now in pairs:
             if was != now and not name.endswith("s.memory"):
-                return f"has {words.code(name)} {_value(now)} instead of {_value(was)}"
+                return f"has {words.code(name)} {_contrast(now, was)}"
     return ""
 
 
-def _value(value: object) -> str:
-    return "unset" if value is None else words.code(str(value), 60)
+def _contrast(new: object, old: object) -> str:
+    """`new` instead of `old`, each from shortly before the place at which they differ."""
+    alike = sum(1 for _ in takewhile(bool, map(str.__eq__, str(new), str(old))))
+    skipped = max(alike - 30, 0)
+    texts = ("unset" if one is None else words.code("…" * bool(skipped) + str(one)[skipped:], 70) for one in (new, old))
+    return " instead of ".join(texts)
 
 
 def _memory(size: int | None) -> str:
@@ -134,10 +152,10 @@ def _memory(size: int | None) -> str:
 
 
 def _name(result: Result, node: Node, key: _Key) -> str:
-    name = words.code(nodes.title(result, node), 80)
-    if node.attempt and node.attempt.index == key[2]:
-        return f"attempt {key[2] + 1} of {name}"
-    return f"pod {key[2] + 1} of {words.code(node.template or node.display_name, 80)}" if key[2] else name
+    name, before = words.code(nodes.title(result, node), 80), key[1]
+    if node.attempt and node.attempt.index == before:
+        return f"attempt {before + 1} of {name}"
+    return f"pod {before + 1} of {words.code(node.step or node.template, 80)}" if before else name
 
 
 def _ending(result: Result) -> str:

@@ -11,6 +11,8 @@ from playground.model.result import Node, Result
 
 FEWEST_GROUPED = 4
 """Fewer like siblings than this are easier to read one by one."""
+FEWEST_REPEATS = 12
+"""Likewise for like attempts in a row."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,8 @@ def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Nod
     if shapes is None or len(siblings) < FEWEST_GROUPED:
         return [[node] for node in siblings]
     if siblings[0].attempt:
-        runs = [list(run) for _, run in groupby(siblings, lambda node: shapes[node.name])]
-        return [group for run in runs for group in ([run] if len(run) > 2 * FEWEST_GROUPED else [[one] for one in run])]
+        runs = [list(run) for _, run in groupby(siblings, lambda node: _repetition(node, shapes))]
+        return [group for run in runs for group in ([run] if len(run) >= FEWEST_REPEATS else [[one] for one in run])]
     alike: dict[int, list[Node]] = {}
     for node in siblings:
         alike.setdefault(shapes[node.name], []).append(node)
@@ -111,6 +113,12 @@ def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Nod
         elif group[0] is node:
             groups.append(group)
     return groups
+
+
+def _repetition(attempt: Node, shapes: dict[str, int]) -> Hashable:
+    """The tree shows no memory, so a pod's attempts repeat each other whatever their size."""
+    decision = attempt.attempt.decision if attempt.attempt else None
+    return (attempt.message, decision and decision.action) if attempt.type == "Pod" else shapes[attempt.name]
 
 
 def _row(result: Result, alike: list[Node], depth: int, prefix: str) -> TreeRow:

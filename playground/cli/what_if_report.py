@@ -1,0 +1,66 @@
+"""What `run --what-if` adds: each kind of failure against one template, and the worst that they can do."""
+
+from collections.abc import Callable, Iterator
+
+from playground.cli.run_report import with_line
+from playground.cli.source import BadInput, Source
+from playground.cli.terminal import Line, Text, cells, columns, paragraph
+from playground.insight import attempts, nodes, what_if, worst_case
+from playground.model import words
+from playground.model.result import Result
+from playground.model.scenario import Scenario
+from playground.model.slices import finish
+
+_INDENT = [Text("  ")]
+
+
+def lines(source: Source, scenario: Scenario, result: Result, template: str | None) -> list[Line]:
+    """For `template`, or else the one with most to tell. Raises BadInput if the run has no pod of that template."""
+    with_pods = list(dict.fromkeys(node.template for node in result.nodes if node.type in nodes.WORK_TYPES))
+    if template is None:
+        main = attempts.main_series([one for one in attempts.series(result) if one.template in with_pods])
+        if main is None:
+            return [(), [Text("The run has no pod, so there is no failure to try.")]]
+        template = main.template
+    elif template not in with_pods:
+        others = f" It has pods of {words.listing([words.code(name) for name in with_pods], 12)}." * bool(with_pods)
+        raise BadInput(f"The run has no pod of a template named {words.code(template)}.{others}", "--template")
+    table = finish(what_if.table(scenario, result, template))
+    worst = finish(worst_case.search(scenario, result, template))
+    return [(), *_table(source, table), (), *_worst_case(source, worst)]
+
+
+def _table(source: Source, table: what_if.Table) -> Iterator[Line]:
+    yield from paragraph(Text(f"What if the first pod of {words.code(table.template)} fails", bold=True))
+    if table.rows:
+        titles = ["FAILURE", "PHASE", "EXIT CODE", "THEN", "WAIT", "NEXT REQUEST", "NEXT LIMIT"]
+        header, *body = columns(titles, [_row(row) for row in table.rows])
+        yield header
+        for row, line in zip(table.rows, body, strict=True):
+            yield line
+            if row.retried != "own" or row.trouble:
+                why = f"{row.sentence} {row.trouble}".strip()
+                yield from paragraph(Text(with_line(source, why, row.line), dim=True), _INDENT)
+    yield from paragraph(Text(table.note))
+
+
+def _row(row: what_if.Row) -> list[Line]:
+    answer = Text(row.answer, "red" if row.retried == "no" else "green")
+    sizes = ("-" if size is None else words.memory(size) for size in (row.request, row.limit))
+    wait = "-" if row.wait is None else words.duration(row.wait)
+    return [*cells(row.label, row.phase, row.exit_code or "none"), [answer], *cells(wait, *sizes)]
+
+
+def _worst_case(source: Source, worst: worst_case.WorstCase) -> Iterator[Line]:
+    yield from paragraph(Text(f"The worst case for {words.code(worst.template)}", bold=True))
+    measures: list[tuple[str, worst_case.Extreme | None, Callable[[int], str]]] = [
+        ("Most pods", worst.pods, "{:,}".format),
+        ("Longest time", worst.duration, words.duration),
+        ("Peak memory", worst.peak_memory, words.memory),
+    ]
+    if found := [cells(title, say(one.value), one.witness.story) for title, one, say in measures if one]:
+        yield from columns(["MEASURE", "WORST", "FAILURES"], found)
+    for hazard in worst.hazards:
+        text = f"{words.sentence(hazard.title)} {hazard.sentence} Shown by: {hazard.witness.story}."
+        yield from paragraph(Text(with_line(source, text, hazard.line)), [Text("! ", "yellow")])
+    yield from paragraph(Text(worst.coverage, dim=True))
