@@ -1,16 +1,54 @@
-"""What the user should know about a manifest."""
+"""What the user should know about a manifest.
 
+`checks` reads what the core recorded of one run. `search` makes the same checks on trial runs, and `mending` tries
+out a fix for each finding.
+"""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+from playground.insight.findings import checks
+from playground.insight.findings.lead import RANKS, Lead
+from playground.insight.findings.mending import Mender
+from playground.insight.findings.search import Search
+from playground.model import words
 from playground.model.findings import Finding
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
+from playground.scenario.prepare import prepare
 
 
 def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
-    return result.findings
+    """The findings of one run, those that it came with included. They have no proofs or fixes of ours."""
+    return _in_order((*result.findings, *(lead.finding() for lead in checks.examine(submission, result).values())))
 
 
 def complete(scenario: Scenario, result: Result) -> Sliced[tuple[Finding, ...]]:
+    """Those and the ones that take trial runs, with the failures that show them and their fixes."""
     yield "Looking for mistakes"
-    return result.findings
+    submission = prepare(scenario, result.argo)
+    search = Search(submission, result)
+    own = {case.lead.finding() for case in search.cases.values()}
+    yield from search.run()
+
+    mender, findings = Mender(submission, search.cases.values()), []
+    for finding in result.findings:
+        if finding not in own:
+            findings.append((yield from mender.with_fix(finding)))
+    for case in sorted(search.cases.values(), key=lambda case: RANKS[case.lead.severity]):
+        findings.append(replace(case.lead.finding(), failures=case.failures, fix=(yield from mender.fix(case))))
+    if search.untried:
+        names = words.listing([words.code(name or "inline") for name in search.untried])
+        message = f"The trial runs stopped at the playground's limit, so failures of {names} may hold more mistakes."
+        findings.append(Lead("search-stopped", None, message).finding())
+    return _in_order(findings)
+
+
+def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Errors, warnings, notes, each by line. An alias can bring one line up for several templates."""
+    distinct: dict[Hashable, Finding] = {}
+    for finding in findings:
+        distinct.setdefault((finding.code, finding.line, finding.message), finding)
+    return tuple(sorted(distinct.values(), key=lambda finding: (RANKS[finding.severity], finding.line or 0)))

@@ -1,0 +1,100 @@
+"""Runs that do not end, and runs that end otherwise than their pods did."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from playground.argo.controller.member import is_excused
+from playground.insight import nodes
+from playground.insight.findings.evidence import Evidence, name_of
+from playground.insight.findings.lead import Lead
+from playground.insight.fixes import dags, strategies
+from playground.model import words
+from playground.model.document import Place
+from playground.model.records import Reason
+from playground.scenario.outline import each
+
+
+def check(evidence: Evidence) -> Iterator[Lead]:
+    yield from _unfinished(evidence)
+    if evidence.result.phase == "Succeeded":
+        yield from _hidden_failures(evidence)
+    for node, reason in evidence.reasons:
+        if reason.rule == "hook-taken-for-attempt":
+            message = f"{reason.text} So the hook's result stands for that of {name_of(node)}, even if that fails."
+            yield Lead("hook-taken-for-attempt", reason.place, message)
+        elif reason.rule == "fail-fast":
+            yield from _fail_fast(evidence, reason)
+
+
+def _unfinished(evidence: Evidence) -> Iterator[Lead]:
+    unfinished = evidence.result.unfinished
+    if unfinished and unfinished.reason == "not-simulated":
+        yield Lead("not-simulated", None, words.sentence(unfinished.message), near=unfinished.line)
+    elif unfinished and unfinished.reason == "endless" and unfinished.cause and (place := unfinished.cause.place):
+        near = next((retry.line for retry in evidence.retries if retry.strategy.place() == place), None)
+        yield Lead("never-ends", place, unfinished.message, "", partial(strategies.add_limit, place), near=near)
+
+    for wait in {(wait.place, wait.values.get("tag")): wait for wait in reversed(evidence.result.waits)}.values():
+        if wait.rule == "suspended":
+            yield Lead("waits-for-a-person", wait.place, wait.text)
+        elif not _follows_from_guess(evidence, wait):
+            yield Lead("never-ends", wait.place, f"The run never ends. {wait.text}", wait.values.get("tag", ""))
+
+
+def _follows_from_guess(evidence: Evidence, wait: Reason) -> bool:
+    """A made-up value can decide that a step is skipped, and so that it has nothing to offer."""
+    if wait.rule != "missing-value" or not evidence.guesses:
+        return False
+    step = wait.values["name"].partition(".")[2].partition(".")[0]
+    own = [node for node in evidence.result.nodes if node.step == step]
+    return not wait.values["name"].endswith(".exitCode") or all(node.type == "Skipped" for node in own)
+
+
+def _hidden_failures(evidence: Evidence) -> Iterator[Lead]:
+    """A DAG asks only its targets how they ended, and passes over one that has `continueOn`."""
+    excusing = {call.holder.place for call in evidence.calls if "continueOn" in call.data}
+    result = evidence.result
+    for dag in result.nodes if excusing else ():
+        if dag.type != "DAG" or dag.phase != "Succeeded" or not dag.place or dag.place not in excusing:
+            continue
+        for task in result.children.get(dag.name, ()):
+            written = task.call_place and task.call_place.value
+            if task.phase in nodes.BAD_PHASES and not task.is_hook and written and not is_excused(written, task.phase):
+                place = _excuse_below(dag.place, written["name"]) or task.call_place
+                message = (
+                    f"{words.code(written['name'])} fails with nothing to excuse it, and the run still succeeds. A DAG "
+                    "takes its phase from its last tasks, and `continueOn` on one of those also covers what failed "
+                    "before it."
+                )
+                remedies = partial(dags.target_every_task, dag.place)
+                yield Lead("continue-on-hides-failure", place, message, "", remedies)
+                break
+
+
+def _excuse_below(template: Place, name: str) -> Place | None:
+    """The `continueOn` of the last task that waits for the named one, directly or not."""
+    tasks = list(each(template.at("dag", "tasks")))
+    dependants: dict[str, list[str]] = {}
+    for task in tasks:
+        for dependency in task.value.get("dependencies", ()):
+            dependants.setdefault(dependency, []).append(task.value["name"])
+    below, pending = set(), [name]
+    while pending:
+        found = dependants.pop(pending.pop(), [])
+        below.update(found)
+        pending += found
+    excusing = (task for task in reversed(tasks) if task.value["name"] in below and "continueOn" in task.value)
+    return next((task.at("continueOn") for task in excusing), None)
+
+
+def _fail_fast(evidence: Evidence, reason: Reason) -> Iterator[Lead]:
+    result = evidence.result
+    child = result.by_name[reason.values["child"]]
+    if child.attempt and child.attempt.index + 1 != nodes.allowed_attempts(nodes.call_of(result, child)):
+        message = (
+            f"`failFast` counts a failed attempt as a failed step, so it ends the template before {name_of(child)} "
+            "has had its retries."
+        )
+        yield Lead(
+            "fail-fast-cuts-retries", reason.place, message, "", partial(strategies.drop_fail_fast, reason.place)
+        )

@@ -1,0 +1,85 @@
+"""Reading an exit code that is not there. Only a pod whose `main` container ended has one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from playground.argo import tags
+from playground.argo.controller.expansion import is_loop
+from playground.insight.findings import syntax
+from playground.insight.findings.evidence import Call, Evidence
+from playground.insight.findings.lead import Lead
+from playground.insight.fixes import dags
+from playground.insight.fixes.changes import strings_in
+from playground.model import words
+from playground.model.document import Place
+from playground.model.result import Node
+
+_SUFFIX = ".exitCode"
+
+
+def check(evidence: Evidence) -> Iterator[Lead]:
+    loops = {(call.holder.name, call.data.get("name")) for call in evidence.calls if is_loop(call.data)}
+    for call in evidence.calls:
+        if loops:
+            yield from _of_loops(evidence, call, loops)
+        if "hooks" in call.data and call.holder.type == "Steps":
+            yield from _in_hooks(evidence, call)
+
+    for node, use in evidence.tags:
+        for name, step in _read_by(evidence, use.tag) if use.value is None else ():
+            if node.phase not in ("Skipped", "Omitted") and (place := next(evidence.locate(node, use.tag), None)):
+                yield from _lost(evidence, name, step, place, node)
+    for wait in {(wait.place, wait.values.get("tag")): wait for wait in evidence.result.waits}.values():
+        if wait.rule == "missing-value" and wait.place:
+            tag = wait.values["tag"]
+            place = next((field for field, value in strings_in(wait.place) if tag in value), wait.place)
+            for name, step in _read_by(evidence, tag):
+                yield from _lost(evidence, name, step, place, None)
+
+
+def _read_by(evidence: Evidence, tag: str) -> Iterator[tuple[str, str]]:
+    """Each exit code that a tag needs, with its step."""
+    for name in syntax.needs(tag, evidence.release) if "exitCode" in tag else ():
+        if name.startswith(("steps.", "tasks.")) and name.endswith(_SUFFIX):
+            yield name, name.removesuffix(_SUFFIX).partition(".")[2]
+
+
+def _consequence(evidence: Evidence) -> str:
+    if evidence.release.waits_for_missing_references:
+        return f"Argo {evidence.release.name} waits for it for ever, with no message."
+    return f"Argo {evidence.release.name} leaves the tag as text, so it is unequal to every number."
+
+
+def _of_loops(evidence: Evidence, call: Call, loops: set[tuple[str, str | None]]) -> Iterator[Lead]:
+    for place, value in strings_in(call.place):
+        for tag in tags.find(value) if "exitCode" in value else ():
+            for name, step in _read_by(evidence, tag):
+                if (call.holder.name, step) in loops:
+                    message = f"{words.code(step)} is a loop, and a loop has no exit code. {_consequence(evidence)}"
+                    remedies = partial(dags.branch_on_depends, call.holder.place, step)
+                    yield Lead("no-exit-code", place, message, name, remedies)
+
+
+def _in_hooks(evidence: Evidence, call: Call) -> Iterator[Lead]:
+    name = f"steps.{call.data.get('name')}{_SUFFIX}"
+    for key, hook in call.data["hooks"].items():
+        if name in syntax.shape_of(hook.get("expression", ""), evidence.release).variables:
+            message = f"A step's hook sees that step's `status` but not its exit code, so {words.code(name)} is nil."
+            yield Lead("no-exit-code", call.place.at("hooks", key, "expression"), message, name)
+
+
+def _lost(evidence: Evidence, name: str, step: str, place: Place, reader: Node | None) -> Iterator[Lead]:
+    if reader and reader.is_hook and "hooks" in place.path:
+        message = f"A hook's arguments do not get {words.code(name)}, on any release. The tag stays as text."
+        yield Lead("no-exit-code", place, message, name)
+        return
+    own = [node for node in evidence.result.nodes if node.step == step and node.exit_code is None and not node.is_hook]
+    source = next((node for node in reversed(own) if node.type in ("Pod", "Skipped")), None)
+    if source and source.phase in ("Skipped", "Omitted"):
+        if evidence.guesses:
+            return
+        why = f"was {source.phase.lower()}"
+    else:
+        why = f"ended with {words.code(source.message)}" if source else "is not a single pod"
+    message = f"{words.code(step)} {why}, and so has no exit code. {_consequence(evidence)}"
+    yield Lead("no-exit-code", place, message, name)

@@ -1,0 +1,102 @@
+"""Errors that Argo raised, each with its real cause."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from playground.argo import tags
+from playground.argo.controller.faults import first_line
+from playground.insight.findings import syntax, variables
+from playground.insight.findings.evidence import Evidence, name_of
+from playground.insight.findings.lead import Lead
+from playground.insight.fixes import expressions, patches, strategies
+from playground.lang import expr
+from playground.model import words
+from playground.model.document import Place
+from playground.model.records import Reason
+from playground.model.releases import Release
+from playground.model.result import Node
+
+_CODES = {
+    "expression-broken": "expression-broken",
+    "when-broken": "expression-broken",
+    "hook-broken": "expression-broken",
+    "tag-broken": "expression-broken",
+    "patch-broken": "patch-broken",
+    "pod-refused": "pod-refused",
+    "strategy-broken": "strategy-broken",
+    "output-broken": "run-error",
+    "timeout": "run-error",
+    "error": "run-error",
+}
+_LONGEST = 500
+
+
+def check(evidence: Evidence) -> Iterator[Lead]:
+    for node, reason in evidence.reasons:
+        if reason.rule in _CODES and not _is_blameless(evidence, node, reason):
+            yield _lead(evidence, node, reason)
+    for retry in evidence.strategies:
+        source, place = retry.strategy.data.get("expression", ""), retry.strategy.place("expression")
+        error = source and _compile_error(source, evidence.release)
+        if error and not evidence.guesses.reach(retry.node, place):
+            message = f"`expression` does not compile: {error}. Argo reads it only after a failure, and ends in Error."
+            remedies = partial(expressions.repair, place, source, syntax.shape_of(source, evidence.release).casts)
+            yield Lead("expression-broken", place, message, "", remedies, shown=False, near=retry.line)
+
+
+def of_workflow(reason: Reason) -> Iterator[Lead]:
+    """A fault that stops the workflow before it has a node."""
+    if reason.rule == "invalid-spec":
+        message = f"Argo turns the workflow down. {words.sentence(words.shorten(reason.text, _LONGEST))}"
+        yield Lead("invalid-spec", None, message, near=reason.line)
+
+
+def _is_blameless(evidence: Evidence, node: Node, reason: Reason) -> bool:
+    if node.message == "timeout" or "ConfigMap" in node.message:  # a ConfigMap need not have been pasted
+        return True
+    if _CODES[reason.rule] == "run-error":
+        return bool(evidence.guesses)
+    tag = reason.values.get("tag", "")
+    if reason.rule == "tag-broken" and variables.reads_step(tag, evidence.release) and evidence.guesses:
+        return True
+    return evidence.guesses.reach(node, _place(evidence, node, reason))
+
+
+def _place(evidence: Evidence, node: Node, reason: Reason) -> Place | None:
+    if reason.rule == "tag-broken" and (tag := reason.values.get("tag")):
+        return next(evidence.locate(node, tag), reason.place)
+    return reason.place
+
+
+def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
+    place, tag = _place(evidence, node, reason), reason.values.get("tag", "")
+    message = words.sentence(words.shorten(reason.text.removeprefix("Error: "), _LONGEST))
+    lead = Lead(_CODES[reason.rule], place, message, tag, near=node.place and node.place.line)
+    if place is None:
+        return lead
+    who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
+    match reason.rule:
+        case "patch-broken":
+            cause = words.shorten(reason.values["cause"], _LONGEST)
+            message = f"{who} gets no pod, because its `podSpecPatch` cannot be applied. {cause}"
+            return lead._replace(message=message, remedies=partial(patches.repair, place, node.patches))
+        case "pod-refused":
+            return lead._replace(message=f"{who} gets no pod. {words.shorten(reason.values['cause'], _LONGEST)}")
+        case "strategy-broken":
+            message += " Argo reads the strategy only after a failure, so a run with none hides this."
+            return lead._replace(message=message, remedies=partial(strategies.in_hours, place))
+        case "expression-broken" | "hook-broken":
+            source = node.strategy.data["expression"] if node.strategy and reason.field != "hooks" else place.value
+            casts = syntax.shape_of(source or "", evidence.release).casts
+            return lead._replace(remedies=partial(expressions.repair, place, source or "", casts))
+        case "tag-broken" if tags.find(tag):
+            casts = syntax.shape_of(tag[3:-2], evidence.release).casts
+            return lead._replace(remedies=partial(expressions.repair, place, tag[3:-2], casts))
+    return lead
+
+
+@lru_cache(maxsize=256)
+def _compile_error(source: str, release: Release) -> str:
+    scope = dict.fromkeys(variables.retry_names(release), "1")
+    evaluation = expr.evaluate(source, scope, release)
+    return first_line(evaluation.error or "") if evaluation.stage == "compile" else ""

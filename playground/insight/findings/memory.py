@@ -1,0 +1,123 @@
+"""How memory moves from one attempt to the next."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+from playground.insight.findings.evidence import Evidence, Retry, name_of
+from playground.insight.findings.lead import Lead
+from playground.insight.fixes import patches
+from playground.model import words
+from playground.model.document import Place
+from playground.model.result import Node
+
+_OVER_LIMIT = "must be less than or equal to memory limit of "
+_FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "a deleted pod", "oom": "an OOM"}
+
+
+def check(evidence: Evidence) -> Iterator[Lead]:
+    for retry in evidence.retries:
+        if len(retry.attempts) > 1 and retry.attempts[0].pod:
+            pods = [attempt for attempt in retry.attempts if attempt.pod]
+            yield from _fixed_limit(evidence, retry, pods)
+            if len({_sizes(pod) for pod in pods}) > 1:
+                yield from _falls(evidence, pods)
+                yield from _grows_for_nothing(evidence, pods)
+    for node, reason in evidence.reasons:
+        if reason.rule == "no-room" and node.pod:
+            who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
+            message = (
+                f"{who} asks for {words.memory(_sizes(node)[0])}, and no node can give more than "
+                f"{evidence.submission.scenario.node_memory}. It stays Pending, and the run waits for it."
+            )
+            yield _lead("outgrows-nodes", evidence, node, message)
+
+
+def _sizes(node: Node) -> tuple[int, int]:
+    """The request and the limit, or 0 for none."""
+    return (node.pod.memory_request or 0, node.pod.memory_limit or 0) if node.pod else (0, 0)
+
+
+def _place(evidence: Evidence, node: Node) -> Place | None:
+    """The field that sets the pod's memory."""
+    if node.place is None:
+        return None
+    defaults = (layer.at(*keys) for keys in (("templateDefaults",), ()) for layer in evidence.layers)
+    places = (holder.at("podSpecPatch") for holder in (node.place, *defaults))
+    own = node.place.at("script" if node.place.at("script").value else "container", "resources")
+    return next((place for place in places if place.value), own)
+
+
+def _lead(code: str, evidence: Evidence, node: Node, message: str) -> Lead:
+    place = _place(evidence, node)
+    written = str(place.value) if place else ""
+    formula = next((use.tag for use in node.tags if _varies(use.tag) and use.tag in written), "memory")
+    return Lead(code, place, message, formula, near=node.place and node.place.line)
+
+
+def _varies(tag: str) -> bool:
+    return "retries" in tag or "lastRetry" in tag
+
+
+def _kind(node: Node) -> str:
+    return node.played.outcome.kind if node.played and node.played.outcome else ""
+
+
+def _failure(node: Node) -> str:
+    outcome = node.played and node.played.outcome
+    return _FAILURES.get(outcome.kind, words.outcome(outcome)) if outcome else "a failure"
+
+
+def _curve(pods: Sequence[Node], side: int) -> str:
+    sizes = [words.memory(_sizes(pod)[side]) for pod in pods]
+    return ", ".join(sizes if len(sizes) <= 6 else [*sizes[:3], "…", *sizes[-2:]])
+
+
+def _falls(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
+    for side in (1, 0):
+        most, has_met_oom = 0, False
+        for count, (before, pod) in enumerate(pairwise(pods), 2):
+            most, has_met_oom = max(most, _sizes(before)[side]), has_met_oom or _kind(before) == "oom"
+            if has_met_oom and 0 < _sizes(pod)[side] < most:
+                message = (
+                    f"{name_of(pod)} runs out of memory, and yet after {_failure(before)} its memory falls from "
+                    f"{words.memory(most)} to {words.memory(_sizes(pod)[side])} ({_curve(pods[:count], side)})."
+                )
+                if any("lastRetry" in use.tag for use in pod.tags):
+                    message += " `lastRetry` holds only the latest failure, so the OOM is forgotten."
+                lead = _lead("memory-falls", evidence, pod, message)
+                yield lead._replace(remedies=partial(patches.key_on_retries, lead.place, [one.tags for one in pods]))
+                return
+
+
+def _fixed_limit(evidence: Evidence, retry: Retry, pods: Sequence[Node]) -> Iterator[Lead]:
+    first, last = pods[0], pods[-1]
+    request, limit = _sizes(first)
+    if not first.pod or not limit or any(_sizes(pod)[1] != limit for pod in pods):
+        return
+    refusal = _OVER_LIMIT + first.pod.limits["memory"]
+    if any(_sizes(pod)[0] > request for pod in pods):
+        grows = f"grows ({_curve(pods, 0)})"
+    elif any(not attempt.pod and refusal in attempt.message for attempt in retry.attempts):
+        grows = f"grows from {words.memory(request)}"
+    else:
+        return
+    message = (
+        f"The memory request of {name_of(last)} {grows} while its limit stays at {words.memory(limit)}. "
+        "It is the limit that kills the pod, and a request above it is refused."
+    )
+    lead = _lead("limit-not-raised", evidence, last, message)
+    yield lead._replace(remedies=partial(patches.raise_limit, lead.place, request, limit))
+
+
+def _grows_for_nothing(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
+    for before, pod in pairwise(pods):
+        is_short_of_memory = _kind(before) == "oom" or "memory" in before.message.lower()
+        side = 0 if _sizes(pod)[0] > _sizes(before)[0] else 1
+        if not is_short_of_memory and _sizes(pod)[side] > _sizes(before)[side]:
+            message = (
+                f"The memory of {name_of(pod)} also grows after {_failure(before)} ({_curve([before, pod], side)}), "
+                "which more memory cannot cure."
+            )
+            yield _lead("memory-grows-without-oom", evidence, pod, message)
+            return

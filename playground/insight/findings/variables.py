@@ -1,0 +1,123 @@
+"""Tags that were left as text, and variables that are not there to be read."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from playground.argo import tags
+from playground.argo.controller.faults import first_line
+from playground.insight.findings import syntax
+from playground.insight.findings.evidence import Evidence, Retry, name_of
+from playground.insight.findings.lead import Lead
+from playground.insight.fixes import expressions
+from playground.model import words
+from playground.model.document import Place
+from playground.model.records import TagUse
+from playground.model.releases import RELEASES, Release
+from playground.model.result import Node
+from playground.scenario.remarks import nearest
+
+_ARGO_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks", "item", "pod", "node")
+# Argo fills these in at other times and with other variables, or they never reach the pod.
+_ELSEWHERE = frozenset(("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource"))
+_LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
+_HISTORY = ("lastRetry.exitCodes", "lastRetry.memreqnum", "lastRetry.memrequnit")
+
+
+def check(evidence: Evidence) -> Iterator[Lead]:
+    for node, use in evidence.tags:
+        if use.value is None:
+            yield from _left(evidence, node, use)
+        elif "lastRetry" in use.tag and (place := next(evidence.locate(node, use.tag), None)):
+            yield from _absent_fields(evidence.release, use.tag, place, node)
+    for retry in evidence.strategies:
+        if source := retry.strategy.data.get("expression"):
+            place = retry.strategy.place("expression")
+            yield from _absent_fields(evidence.release, f"{{{{={source}}}}}", place, retry.node)
+            yield from _in_expression(retry, source, place)
+
+
+def retry_names(release: Release) -> tuple[str, ...]:
+    """What a retry expression can read."""
+    return ("retries", *_LAST_RETRY, *(_HISTORY if release.binds_retry_history else ()))
+
+
+def reads_step(tag: str, release: Release) -> bool:
+    return any(name.startswith(("steps.", "tasks.")) for name in syntax.needs(tag, release))
+
+
+def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
+    release, tag = evidence.release, use.tag
+    names = syntax.needs(tag, release)
+    if tag[2] != "=" and names[0].partition(".")[0] not in _ARGO_ROOTS:
+        return  # Jinja's, or some other program's
+    place = next((one for one in evidence.locate(node, tag) if _ELSEWHERE.isdisjoint(one.path[2:])), None)
+    if place is None or node.phase in ("Skipped", "Omitted") or evidence.guesses.reach(node, place):
+        return
+    if evidence.guesses and reads_step(tag, release):
+        return
+
+    near = node.place and node.place.line
+    absent = list(_absent_fields(release, tag, place, node))
+    if not release.binds_last_retry_in_body and (name := next((one for one in names if one in _LAST_RETRY), None)):
+        first = next(one for one in RELEASES.values() if one.binds_last_retry_in_body)
+        message = (
+            f"A template's tags see `{name}` only from Argo {first.name}. On {release.name} only "
+            "`retryStrategy.expression` does, and this tag stays as text."
+        )
+        absent.append(Lead("not-in-this-release", place, message, name, near=near))
+    yield from absent
+
+    why = _why(node, use, place, names)
+    remedies = partial(expressions.repair, place, tag[3:-2], syntax.shape_of(tag[3:-2], release).casts)
+    if use.problem in ("syntax", "compile", "run", "nil") and not absent and not reads_step(tag, release):
+        message = f"{words.code(tag)} cannot be evaluated: {why}. Argo leaves it as text, with no error of its own."
+        yield Lead("expression-broken", place, message, tag, remedies, near=near)
+    if node.pod:
+        message = f"{words.code(tag)} reaches the pod of {name_of(node)} as text: {why}."
+        yield Lead("tag-left-as-text", place, message, tag, remedies, near=near)
+
+
+def _why(node: Node, use: TagUse, place: Place, names: tuple[str, ...]) -> str:
+    if any(name.partition(".")[0] in ("retries", "lastRetry") for name in names):
+        if not node.attempt:
+            return "the template has no `retryStrategy`, and so no retry variables"
+        if place.path[-1] == "podSpecPatch" and place.origin.endswith(("spec", "(spec)")):
+            return "the workflow's own `podSpecPatch` never sees the retry variables; a template's does"
+    if use.problem in ("unknown", "late"):
+        return f"{words.code(use.detail)} has no value there"
+    return "it gives nil" if use.problem == "nil" else words.shorten(first_line(use.detail))
+
+
+def _absent_fields(release: Release, tag: str, place: Place, node: Node) -> Iterator[Lead]:
+    """Reading a field that `lastRetry` lacks gives nil, with no error."""
+    known, near = retry_names(release), node.place and node.place.line
+    for name in syntax.needs(tag, release):
+        if not name.startswith("lastRetry.") or name in known:
+            continue
+        if name in _HISTORY:
+            message = f"No release of Argo has `{name}`, so on {release.name} it has no value. Only `proposal` has it."
+            yield Lead("not-in-this-release", place, message, name, near=near)
+        elif name.count(".") == 1:
+            right = nearest(name.partition(".")[2], [one.partition(".")[2] for one in known[1:]])
+            advice = f"Did you mean `lastRetry.{right}`?" if right else f"It has {_fields(known[1:])}."
+            message = f"There is no {words.code(name)}, and reading it gives nothing. {advice}"
+            lead = Lead("unknown-field", place, message, name, near=near)
+            yield (
+                lead._replace(remedies=partial(expressions.rename, place, name, f"lastRetry.{right}"))
+                if right
+                else lead
+            )
+
+
+def _fields(names: tuple[str, ...]) -> str:
+    return words.listing([f"`{name.partition('.')[2]}`" for name in names], len(names))
+
+
+def _in_expression(retry: Retry, source: str, place: Place) -> Iterator[Lead]:
+    for tag in tags.find(source):
+        if "lastRetry" in tag or "retries" in tag:
+            message = (
+                f"{words.code(tag)} is never replaced: retry variables do not reach the tags of a `retryStrategy`. "
+                "The `expression` reads them by their bare names."
+            )
+            yield Lead("tag-left-as-text", place, message, tag, partial(expressions.untag, place), near=retry.line)
