@@ -1,5 +1,7 @@
 """A whole run: submit the workflow, make passes until it ends or nothing more can happen, and report."""
 
+from dataclasses import replace
+
 from playground.argo import unmodelled, validation, workflow
 from playground.argo.controller import stalls
 from playground.argo.controller.dag import Dag
@@ -20,25 +22,20 @@ _NO_OUTPUTS = Outputs()
 
 def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
     """`thorough` visits every node in every pass, as Argo does. Tests hold the quick walk to it."""
-    name, findings = workflow.run_name(submission), submission.findings
-
-    def without_nodes(phase: str, message: str, **more: object) -> Result:
-        return Result(submission.release.name, name, phase, message, 0, (), findings=findings, **more)  # type: ignore[arg-type]
-
+    name = workflow.run_name(submission)
+    unstarted = Result(submission.release.name, name, "Running", "", 0, (), findings=submission.findings)
     phase, prefix = "Error", ""
     try:
         submitted = workflow.submit(submission)
         library = Library(submitted)
         phase, prefix = "Failed", "invalid spec: "
-        yield "Validating"
-        validation.validate(submitted, library)
+        yield from validation.validate_in_slices(submitted, library)
     except ArgoError as error:
         reason = Reason("invalid-spec", error.cause or error.message, values={"line": error.line})
-        return without_nodes(phase, prefix + error.message, reason=reason)
+        return replace(unstarted, phase=phase, message=prefix + error.message, reason=reason)
     except (OverBudget, NotSimulated) as limit:
-        return without_nodes("Running", "", unfinished=_gave_up(limit))
+        return replace(unstarted, unfinished=_gave_up(limit))
 
-    findings += tuple(unmodelled.notes(submitted, library))
     walk = Walk(submission.scenario, submitted, library, {"steps": Steps, "dag": Dag})
     walk.is_thorough = thorough
     ending, unfinished, waits = Ending("Running"), None, []
@@ -58,18 +55,17 @@ def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
         nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if waits else None))
         if len(nodes) % 1000 == 0:
             yield walk.progress
-    return Result(
-        submission.release.name,
-        name,
-        ending.phase,
-        ending.message,
-        walk.table.last_change_at,
-        tuple(nodes),
-        unfinished,
-        ending.reason,
-        tuple(reason for _, reason in waits),
-        tuple(walk.questions.values()),
-        findings,
+    return replace(
+        unstarted,
+        phase=ending.phase,
+        message=ending.message,
+        duration=walk.table.last_change_at,
+        nodes=tuple(nodes),
+        unfinished=unfinished,
+        reason=ending.reason,
+        waits=tuple(reason for _, reason in waits),
+        questions=tuple(walk.questions.values()),
+        findings=(*submission.findings, *unmodelled.notes(submitted, library)),
     )
 
 

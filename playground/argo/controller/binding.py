@@ -7,6 +7,7 @@ from typing import NamedTuple
 from playground.argo import tags
 from playground.argo.controller import config_maps
 from playground.argo.controller.walk import Walk
+from playground.argo.declarations import has_location, own_variables
 from playground.argo.templates import Template, template_type, with_defaults
 from playground.lang import go_json
 from playground.model.document import Json, Place
@@ -16,7 +17,6 @@ from playground.model.records import TagUse
 ABSENT = "__argo-internal.absent-optional-output__"
 """Stands for an argument that is exactly the output of a skipped step, and so counts as not given."""
 
-_LOCATIONS = ("s3", "git", "http", "artifactory", "hdfs", "raw", "oss", "gcs", "azure", "plugin")
 _PARAMETER_FIELDS = ("name", "default", "value", "valueFrom", "globalName", "enum", "description")
 
 
@@ -122,16 +122,12 @@ def _from_config_map(walk: Walk, name: str, source: Json) -> str:
 
 
 def _artifact(declared: Json, argument: Json | None, check_location: bool) -> Json:
-    if not declared.get("optional") and not _has_location(declared):
+    if not declared.get("optional") and not has_location(declared):
         if argument is None:
             raise ArgoError(f"inputs.artifacts.{declared['name']} was not supplied")
-        if check_location and not _has_location(argument):
+        if check_location and not has_location(argument):
             raise ArgoError(f"inputs.artifacts.{declared['name']} missing location information")
     return declared if argument is None else argument | {"path": declared.get("path", "")}
-
-
-def _has_location(artifact: Json) -> bool:
-    return any(kind in artifact for kind in _LOCATIONS)
 
 
 def substitute(walk: Walk, data: Json, text: str, local: Mapping[str, str], log: dict[str, TagUse]) -> Bound:
@@ -158,15 +154,7 @@ def _inputs(data: Json) -> dict[str, str]:
 
 
 def _own_variables(data: Json, text: str) -> dict[str, str]:
-    inputs, outputs = data.get("inputs", {}), data.get("outputs", {})
-    variables = {f"inputs.parameters.{each['name']}": each["value"] for each in inputs.get("parameters", ())}
+    variables = own_variables(data)
     if text.count("inputs.parameters") > text.count("inputs.parameters."):
-        variables["inputs.parameters"] = go_json.marshal(inputs.get("parameters"), False)
-    for side, artifacts in (("inputs", inputs.get("artifacts", ())), ("outputs", outputs.get("artifacts", ()))):
-        for artifact in artifacts:
-            if artifact.get("path"):
-                variables[f"{side}.artifacts.{artifact['name']}.path"] = artifact["path"]
-    for parameter in outputs.get("parameters", ()):
-        if path := parameter.get("valueFrom", {}).get("path"):
-            variables[f"outputs.parameters.{parameter['name']}.path"] = path
+        variables["inputs.parameters"] = go_json.marshal(data.get("inputs", {}).get("parameters"), False)
     return variables

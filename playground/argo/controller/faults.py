@@ -2,9 +2,12 @@
 
 from playground.argo.pod_error import PodError
 from playground.argo.tags import TagError
+from playground.model import words
 from playground.model.document import Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
+
+_POD_OPENINGS = {"pod-refused": "Kubernetes refused the pod.", "patch-broken": "`podSpecPatch` cannot be applied."}
 
 
 class Fault(ArgoError):
@@ -36,15 +39,16 @@ def explain(error: ArgoError, place: Place | None) -> Reason:
         return error.reason
     detail = first_line(error.cause or error.message)
     if isinstance(error, TagError):
-        return Reason("tag-broken", f"`{error.tag}` cannot be replaced: {detail}.", "", place, {"tag": error.tag})
+        text = f"{words.code(error.tag)} cannot be replaced. {words.sentence(detail)}"
+        return Reason("tag-broken", text, "", place, {"tag": error.tag})
     if isinstance(error, PodError):
-        opening = "Kubernetes refused the pod" if error.rule == "pod-refused" else "The pod could not be built"
+        text = f"{_POD_OPENINGS.get(error.rule, 'The pod could not be built.')} {words.sentence(detail)}"
         values = {"level": error.level, "cause": error.cause} | ({"tag": error.tag} if error.tag else {})
-        return Reason(error.rule, f"{opening}: {detail}.", error.field, place, values)
+        return Reason(error.rule, text, error.field, place, values)
     if isinstance(error, Refused):
         text = "A hook or exit handler found `parallelism` used up, which Argo treats as an error."
         return Reason("error", text, "parallelism", place)
-    return Reason("error", f"Argo raised an error: {detail}.", "", place)
+    return Reason("error", f"Argo raised an error: {words.shorten(detail, 300)}.", "", place)
 
 
 def first_line(message: str) -> str:

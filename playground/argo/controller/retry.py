@@ -3,7 +3,8 @@
 Nothing in a strategy is parsed before an attempt has failed, so a broken one passes every green run.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from playground.argo.controller import backoff, conditions, retry_variables
@@ -20,6 +21,7 @@ from playground.model.records import Decision, Reason, Strategy
 
 T = TypeVar("T")
 
+_VARIABLE = re.compile(r"retries|lastRetry\.\w+")
 _PHASES = {"Always": BAD, "OnTransientError": BAD, "OnFailure": {"Failed"}, "OnError": {"Error"}}
 
 
@@ -180,7 +182,7 @@ class Hearing:
         opening = f"Retry {made}, with no `limit`" if limit is None else f"Retry {made} of {limit}"
         if source := data.get("expression"):
             seen = last.attempt.expression_variables if last.attempt else None
-            field, why = "expression", f"`expression` is true{_given(source, dict(seen or {}))}"
+            field, why = "expression", f"`expression` is true{_given(source, seen or {})}"
         elif policy_of(data) == "OnTransientError":
             field, why = "retryPolicy", "`retryPolicy: OnTransientError` counts this message as transient"
         else:
@@ -211,10 +213,8 @@ def _int32(text: str) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
 
-def _given(source: str, variables: dict[str, str]) -> str:
-    """The short variables that an expression names, with their values."""
-    names = [name for name in variables if name != "lastRetry.message" and f"{name} " in f"{source} ".translate(_WORDS)]
-    return " for " + " and ".join(f'`{name}` "{variables[name]}"' for name in names) if names else ""
-
-
-_WORDS = str.maketrans(dict.fromkeys("()[]{},=!<>|&+-*/?:\n\t", " "))
+def _given(source: str, variables: Mapping[str, str]) -> str:
+    """The variables that an expression names, with their values."""
+    named = set(_VARIABLE.findall(source))
+    seen = [f'`{name}` "{words.shorten(value, 60)}"' for name, value in variables.items() if name in named]
+    return f" for {words.listing(seen)}" if seen else ""
