@@ -1,67 +1,111 @@
-"""Sliced work, run on the event loop a few milliseconds at a time so that it freezes nobody and can be dropped."""
+"""Sliced work, done a few milliseconds at a time so that it freezes nobody and can be dropped."""
 
 import asyncio
 import logging
 from collections.abc import Callable
+from concurrent.futures import Executor
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from playground.model.errors import ScenarioError
 from playground.model.slices import Sliced
 
 T = TypeVar("T")
 
-_SLICE = 0.01  # seconds of work between turns of the loop
+_SLICE = 0.02  # seconds of work between turns of the loop
 _BREATH = 0.001  # long enough for the loop to serve whatever is waiting
-_PROGRESS_EVERY = 0.25
+_PROGRESS_EVERY = 0.3
 
 _log = logging.getLogger(__name__)
+
+
+class Workshop(NamedTuple):
+    """Where one visitor's jobs run, and whom they tell.
+
+    Some steps cannot be sliced, such as reading megabytes of YAML. So a server gives each visitor an `executor` of one
+    thread, and the others carry on. In the browser there are no threads and no others, and work runs on the loop.
+    """
+
+    notify: Callable[[], None]
+    executor: Executor | None = None
 
 
 class Job(Generic[T]):
     """A piece of work that is started again whenever its input changes. The newest start wins."""
 
-    def __init__(self, notify: Callable[[], None]) -> None:
+    def __init__(self, workshop: Workshop) -> None:
         self.value: T | None = None  # the last answer, which stays while a newer one is worked out or fails
         self.error: ScenarioError | None = None
         self.fresh = False  # whether `value` answers the latest input
         self.progress = ""  # set once the work has taken long enough to notice
-        self._notify = notify
+        self._workshop = workshop
         self._task: asyncio.Task[None] | None = None
 
     @property
     def running(self) -> bool:
         return self._task is not None
 
-    def start(self, work: Sliced[T], pause: float = 0) -> None:
-        self.cancel()
-        self._task = asyncio.ensure_future(self._drive(work, pause))
+    def start(self, work: Sliced[T], pause: float = 0, then: Callable[[], None] | None = None) -> None:
+        """`then` is called when the work has ended, well or badly, unless it was cancelled."""
+        self._stop()
+        self._task = asyncio.ensure_future(self._drive(_Slicer(work), pause, then))
 
     def cancel(self) -> None:
         """Stop the work, and count the last answer as old."""
+        self._stop()
+        self.progress = ""
+
+    def _stop(self) -> None:
         if self._task:
             self._task.cancel()
         self._task, self.fresh = None, False
 
-    async def _drive(self, work: Sliced[T], pause: float) -> None:
+    async def _drive(self, slicer: "_Slicer[T]", pause: float, then: Callable[[], None] | None) -> None:
         if pause:
             await asyncio.sleep(pause)
-        rested = reported = monotonic()
+        reporter = asyncio.ensure_future(self._report(slicer))
         try:
-            while True:
-                progress = next(work)
-                if (now := monotonic()) - reported > _PROGRESS_EVERY:
-                    self.progress, reported = progress or "Working", now
-                    self._notify()
-                if now - rested > _SLICE:
-                    await asyncio.sleep(_BREATH)
-                    rested = monotonic()
-        except StopIteration as done:
-            self.value, self.error, self.fresh = done.value, None, True
+            while not await self._advance(slicer):
+                await asyncio.sleep(_BREATH)
+            self.value, self.error, self.fresh = slicer.answer, None, True
         except ScenarioError as error:
-            self.error = error.with_traceback(None)
+            self.error = ScenarioError(error.message, error.line)  # without the frames, which hold the whole parse
         except Exception as error:
             _log.exception("A job failed")
             self.error = ScenarioError(f"The playground itself failed here ({type(error).__name__}). Please report it.")
+        finally:
+            reporter.cancel()
         self._task, self.progress = None, ""
-        self._notify()
+        if then:
+            then()
+        self._workshop.notify()
+
+    async def _advance(self, slicer: "_Slicer[T]") -> bool:
+        if self._workshop.executor is None:
+            return slicer.advance()
+        return await asyncio.get_running_loop().run_in_executor(self._workshop.executor, slicer.advance)
+
+    async def _report(self, slicer: "_Slicer[T]") -> None:
+        while True:
+            await asyncio.sleep(_PROGRESS_EVERY)
+            if self.progress != slicer.progress:
+                self.progress = slicer.progress
+                self._workshop.notify()
+
+
+class _Slicer(Generic[T]):
+    def __init__(self, work: Sliced[T]) -> None:
+        self._work = work
+        self.progress = "Working"
+        self.answer: T | None = None
+
+    def advance(self) -> bool:
+        """Work for one slice of time. Returns whether the work is done."""
+        until = monotonic() + _SLICE
+        try:
+            while monotonic() < until:
+                self.progress = next(self._work) or self.progress
+        except StopIteration as done:
+            self.answer = done.value
+            return True
+        return False

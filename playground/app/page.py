@@ -6,16 +6,18 @@ visitor's actions in, and the HTML of each region that has changed out. static/j
 
 import asyncio
 import json
-from collections.abc import Callable
+from concurrent.futures import Executor
 from functools import cache
 from typing import Any
 
 import panel as pn
 from bokeh.document import Document
+from bokeh.io import curdoc
 from jinja2 import Template
 from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
+from playground.app.jobs import Workshop
 from playground.app.plot import MemoryPlot
 from playground.app.resources import STATIC
 from playground.app.screen import Screen
@@ -25,6 +27,7 @@ from playground.model.yaml_text import MAX_CHARACTERS
 
 TITLE = "Argo retry playground"
 
+_WAIT_FOR_RUN = 0.15
 _EDITOR_STYLE = (STATIC / "editor.css").read_text(encoding="utf-8")
 
 
@@ -36,16 +39,24 @@ class Bridge(JSComponent):
     """
 
 
+class _Template(pn.Template):
+    def server_doc(self, doc: Document | None = None, *args: Any, **kwargs: Any) -> Document:
+        """Bokeh would walk all of the document's models again for each one that is added."""
+        doc = doc or curdoc()
+        with doc.models.freeze():
+            return super().server_doc(doc, *args, **kwargs)
+
+
 class Page:
     """One visitor's page. `template` is what to serve."""
 
-    def __init__(self, scenario: Scenario | None = None) -> None:
+    def __init__(self, scenario: Scenario | None = None, executor: Executor | None = None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._screen = Screen(self._refresh, scenario)
+        self._screen = Screen(Workshop(self._refresh, executor), scenario)
         self._plot = MemoryPlot(self._choose_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
-        self._due = False
+        self._due: asyncio.TimerHandle | None = None
         self._closed = False
 
         editor = pn.widgets.CodeEditor(  # type: ignore[no-untyped-call]
@@ -57,7 +68,7 @@ class Page:
             stylesheets=[_EDITOR_STYLE],
         )
         plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
-        self.template = pn.Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
+        self.template = _Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
 
     def close(self) -> None:
         self._closed = True
@@ -71,18 +82,22 @@ class Page:
         self._screen.handle("attempts", "show", {"name": node_name})
 
     def _refresh(self) -> None:
-        """Ask for one update, after whatever else is ready on the loop: a quick run gets in before it."""
-        if not self._due:
-            self._due = True
-            asyncio.get_running_loop().call_soon(self._with_document, self._update)
+        """Ask for an update. It waits a moment for a run that is under way, so that an edit costs only one."""
+        loop = asyncio.get_running_loop()
+        when = loop.time() + (_WAIT_FOR_RUN if self._screen.store.busy else 0)
+        if self._due and self._due.when() <= when:
+            return
+        if self._due:
+            self._due.cancel()
+        self._due = loop.call_at(when, self._take_document)
 
-    def _with_document(self, action: Callable[[], None]) -> None:
+    def _take_document(self) -> None:
+        self._due = None
         if not self._closed:
             with set_curdoc(self._document):
-                pn.state.execute(action)
+                pn.state.execute(self._update)
 
     def _update(self) -> None:
-        self._due = False
         with pn.io.hold(self._document):
             if update := self._screen.update():
                 self._bridge._send_msg(json.dumps(update))

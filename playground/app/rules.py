@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground.insight import nodes
+from playground.model import words
 from playground.model.records import Question
 from playground.model.result import Node, Result
 from playground.model.scenario import Outcome, Rule
@@ -66,17 +67,24 @@ def _is_wider(one: Target, other: Target) -> bool:
 def matching(result: Result, target: Target) -> list[Node]:
     """The pods and suspends of a run that the selectors match, whichever rule they followed."""
     kinds = (*nodes.WORK_TYPES, "Suspend")
-    return [node for node in result.nodes if node.type in kinds and target.covers(Target.of(node))]
+    found = [node for node in result.nodes if node.type in kinds]
+    for selector, wanted in target._asdict().items():
+        found = found if wanted is None else [node for node in found if getattr(node, selector) == wanted]
+    return found
 
 
-def missing(outline: Outline, rule: Rule) -> str:
-    """What the rule names that the manifest does not have, or nothing."""
-    templates = [template for template in scriptable(outline) if rule.template in (None, template.name)]
-    if rule.template is not None and not templates:
-        return f"pod template `{rule.template}`"
-    if rule.step is not None and not any(rule.step in template.steps for template in templates):
-        return f"step `{rule.step}`"
-    return ""
+def strays(rules: Sequence[Rule], outline: Outline, result: Result) -> dict[int, str]:
+    """By index, each rule that no pod followed because it names something that is not there; and what that is."""
+    followed = {node.played.rule for node in result.nodes if node.played}
+    templates = {template.name for template in scriptable(outline)}
+    steps = {step for template in scriptable(outline) for step in template.steps}
+    missing = {}
+    for index, rule in enumerate(rules):
+        if index not in followed and rule.template is not None and rule.template not in templates:
+            missing[index] = f"pod template {words.code(rule.template, 60)}"
+        elif index not in followed and rule.step is not None and rule.step not in steps:
+            missing[index] = f"step {words.code(rule.step, 60)}"
+    return missing
 
 
 def answer(rules: Sequence[Rule], result: Result, question: Question, value: str) -> tuple[Rule, ...]:

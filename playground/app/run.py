@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playground.app import rules
 from playground.insight import attempts
 from playground.insight.attempts import Series
 from playground.insight.simulation import simulate
@@ -24,6 +25,7 @@ class Run:
     main_series: Series | None
     outline: Outline
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
+    strays: dict[int, str]  # see `rules.strays`
     is_replay: bool
 
 
@@ -34,13 +36,15 @@ def run_scenario(scenario: Scenario) -> Sliced[Run]:
     yield "Explaining the run"
     series = attempts.series(result)
     yield "Explaining the run"
+    contents = outline(submission)
     return Run(
         scenario,
         result,
         verdict(result),
         series,
         attempts.main_series(series),
-        outline(submission),
+        contents,
         tuple(finding for finding in submission.findings if finding.severity == "note"),
+        rules.strays(scenario.failures, contents, result),
         replay.is_finished_run(scenario.manifest),
     )

@@ -1,7 +1,6 @@
 """All the views of one visitor, and what the browser must be sent to show them. It needs no Panel and no browser."""
 
-from collections.abc import Callable
-
+from playground.app.jobs import Workshop
 from playground.app.picture import Picture
 from playground.app.session import Session
 from playground.app.store import Store
@@ -18,10 +17,10 @@ _MOST_MARKERS = 200
 
 
 class Screen:
-    def __init__(self, notify: Callable[[], None], given: Scenario | None = None) -> None:
-        """`notify` is called whenever `update` may have something new."""
-        self.store = store = Store(notify)
-        self._notify = notify
+    def __init__(self, workshop: Workshop, given: Scenario | None = None) -> None:
+        """`workshop.notify` is called whenever `update` may have something new."""
+        self.store = store = Store(workshop)
+        self._notify = workshop.notify
         self._legend, brief, results = Legend(store), Brief(store), Results(store)
         self._regions = (Header(store), Source(store), Failures(store), brief, Verdict(store), self._legend, results)
         views = (*self._regions, *results.tabs, *filter(None, [brief.card]), Session(store, given))
@@ -46,7 +45,7 @@ class Screen:
         if store.run and self._is_new("name", (store.openings, store.run.result.name)):
             store.tell("named", name=store.run.result.name)
         store.stop_unwanted_jobs()
-        state = "busy" if store.main.progress else "broken" if store.error else "ready"
+        state = "busy" if store.progress else "broken" if store.error else "ready"
         commands, store.commands = store.commands, []
         if self._is_new("state", state) or regions or commands:
             return {"regions": regions, "commands": commands, "state": state}

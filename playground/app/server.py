@@ -1,15 +1,18 @@
 """Serves the page, its static files and the manual. This is the only part of the app that needs a server."""
 
+import gc
 import secrets
 import socket
+import sys
 import webbrowser
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import panel as pn
 from panel.io.server import get_server
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 
-from playground.app import lessons, manual
+from playground.app import lessons, manual, templating
 from playground.app.page import TITLE, Page
 from playground.app.resources import DOCS, STATIC
 from playground.app.run import run_scenario
@@ -34,6 +37,16 @@ class _Manual(RequestHandler):
         self.write(manual.render_page(name))
 
 
+def _get_ready() -> None:
+    """Do now what the first visitor would wait for, and keep one visitor's long work from holding up the rest."""
+    finish(run_scenario(lessons.opening()))
+    templating.compile_all()
+    sys.setswitchinterval(0.001)  # the loop waits this long for a busy thread, at each read and write
+    # A full collection stops every thread, for longer the more objects a large manifest has made.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+
+
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
@@ -43,7 +56,8 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
     """Serve until interrupted. Port 0 picks a free one. Raises OSError if the address cannot be listened on."""
 
     def visit() -> pn.Template:
-        page = Page(scenario)
+        # The thread ends when the page is dropped, and the executor with it.
+        page = Page(scenario, ThreadPoolExecutor(max_workers=1))
         pn.state.on_session_destroyed(lambda _: page.close())
         return page.template
 
@@ -67,7 +81,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
             (r"/docs/(.*)", _Files, {"path": DOCS}),
         ],
     )
-    finish(run_scenario(lessons.opening()))  # builds the parsers, so that the first visitor does not wait for them
+    _get_ready()
     server.start()
     address = f"http://{'localhost' if host in (*_LOOPBACK, *_EVERYWHERE) else host}:{server.port}/"
     print(f"The playground is at {address}", flush=True)

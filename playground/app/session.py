@@ -1,7 +1,9 @@
 """Text coming in and going out: the editor, links, files and drafts. The other half is static/js/page.js."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from playground.app import lessons, pasting
 from playground.app.store import Store
@@ -11,9 +13,12 @@ from playground.model import words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Scenario
+from playground.model.slices import Sliced
 from playground.scenario import links
 from playground.scenario.file import dump, from_data
 from playground.scenario.reader import read
+
+T = TypeVar("T")
 
 
 class Session(View):
@@ -24,63 +29,56 @@ class Session(View):
     def __init__(self, store: Store, given: Scenario | None) -> None:
         super().__init__(store)
         self._given = given
-        self._broken_at: int | None = None  # the revision at which a scenario file was pasted that could not be read
+        self._pasted_at: int | None = None  # the revision of a paste that is not yet read, or could not be
 
     def on_start(self, link: str, own: Json | None, latest: Json | None) -> None:
         """Open a link, else what this tab showed before, else what `serve` was given, else the latest draft."""
-        problem = self._open_link(link) if link else ""
-        if self.store.openings:
-            return
-        draft = own or (None if self._given else latest)
-        try:
-            self.store.open(_from_draft(draft) if draft else self._given or lessons.opening())
-        except ScenarioError as error:
-            problem = f"Your draft was not opened. {words.plain(error.message)}"
-            self.store.open(lessons.opening())
-        if problem:
-            self.store.say(problem, error=True)
-        elif draft and not own:
-            self.store.say("This is your latest draft. The examples are under Lessons.")
+
+        def without_link(problem: str = "") -> None:
+            draft = own or (None if self._given else latest)
+            try:
+                self.store.open(_from_draft(draft) if draft else self._given or lessons.opening())
+            except ScenarioError as error:
+                self.store.open(lessons.opening())
+                problem = _not_opened("Your draft", error)
+            if problem:
+                self.store.say(problem, error=True)
+            elif draft and not own:
+                self.store.say("This is your latest draft. The examples are under Lessons.")
+
+        if link:
+            self._open_link(link, without_link)
+        else:
+            without_link()
 
     def on_edit(self, text: str, revision: int) -> None:
-        if revision == self._broken_at:
+        if revision == self._pasted_at:
             self.on_paste(text, revision)
         elif revision == self.store.revision:
             self.store.edit(text)
 
     def on_paste(self, text: str, revision: int) -> None:
         """All of the editor's text was replaced at once."""
-        if revision != self.store.revision:
+        store = self.store
+        if revision != store.revision:
             return
-        self._broken_at = None
-        try:
-            scenario, message = pasting.over(self.store.scenario, self.store.run, text)
-        except ScenarioError as error:
-            self._broken_at = revision
-            self.store.reject(text, error)
-            return
-        self.store.scenario = replace(self.store.scenario, manifest=text)
-        self.store.open(scenario, pasted=True)
-        if message:
-            self.store.say(message)
+        self._pasted_at = revision
+        store.edit(text, run=False)
+        old, run = store.scenario, store.run
+
+        def opened(answer: tuple[Scenario, str]) -> None:
+            self._pasted_at = None
+            store.open(answer[0], pasted=True)
+            if answer[1]:
+                store.say(answer[1])
+
+        self._read(lambda: pasting.over(old, run, text), opened, store.reject)
 
     def on_open(self, text: str, name: str) -> None:
-        try:
-            self.store.open(read(text))
-        except ScenarioError as error:
-            self.store.say(f"{name} was not opened. {words.sentence(words.plain(str(error)))}", error=True)
+        self._read(lambda: read(text), self.store.open, lambda error: self._complain(_not_opened(name, error)))
 
     def on_open_link(self, link: str) -> None:
-        if problem := self._open_link(link):
-            self.store.say(problem, error=True)
-
-    def _open_link(self, link: str) -> str:
-        """Returns what went wrong, if anything."""
-        try:
-            self.store.open(links.decode(link), linked=True)
-        except ScenarioError as error:
-            return f"The link was not opened. {words.plain(error.message)}"
-        return ""
+        self._open_link(link, self._complain)
 
     def on_restore(self, scenario: Json) -> None:
         self.store.open(_from_draft(scenario))
@@ -103,6 +101,39 @@ class Session(View):
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
         text = markdown.report(run.scenario, result, links.encode(run.scenario, base))
         self.store.tell("share", what="Markdown", text=text)
+
+    def _open_link(self, link: str, otherwise: Callable[[str], None]) -> None:
+        self._read(
+            lambda: links.decode(link),
+            lambda scenario: self.store.open(scenario, linked=True),
+            lambda error: otherwise(_not_opened("The link", error)),
+        )
+
+    def _read(
+        self, reader: Callable[[], T], done: Callable[[T], None], failed: Callable[[ScenarioError], None]
+    ) -> None:
+        """As a job, since the text may be long."""
+
+        def work() -> Sliced[T]:
+            yield "Reading the text"
+            return reader()
+
+        def then() -> None:
+            answer, job.value = job.value, None
+            if job.error:
+                failed(job.error)
+            elif answer is not None:
+                done(answer)
+
+        job = self.store.reading
+        job.start(work(), then=then)
+
+    def _complain(self, problem: str) -> None:
+        self.store.say(problem, error=True)
+
+
+def _not_opened(what: str, error: ScenarioError) -> str:
+    return f"{what} was not opened. {words.sentence(words.plain(str(error)))}"
 
 
 def _from_draft(draft: Json) -> Scenario:

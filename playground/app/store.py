@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from playground.app.jobs import Job
+from playground.app.jobs import Job, Workshop
 from playground.app.run import Run, run_scenario
 from playground.insight import attempts, findings
 from playground.insight.attempts import Series
@@ -26,7 +26,7 @@ _PAUSE = 0.3  # seconds without an edit before the slower work starts
 
 
 class Store:
-    def __init__(self, notify: Callable[[], None]) -> None:
+    def __init__(self, workshop: Workshop) -> None:
         self.scenario = Scenario("")
         self.openings = 0  # how many scenarios have been opened; a view can tell by it that its own state is old
         self.revision = 0  # how many texts have been put in the editor from here
@@ -34,8 +34,10 @@ class Store:
         self.result_tab = "attempts"
         self.plotted: tuple[Alternative, ...] | None = None  # to draw in place of the scenario's own `compare`
         self.commands: list[tuple[str, Json]] = []  # for static/js/page.js, not yet sent
-        self.main: Job[Run] = Job(notify)
-        self._notify = notify
+        self.main: Job[Run] = Job(workshop)
+        self.reading: Job[Any] = Job(workshop)  # of a text that is to be opened
+        self._workshop = workshop
+        self._series: tuple[object, Series | None] = (None, None)
         self._node_name: str | None = None
         self._before: Scenario | None = None
         self._jobs: dict[str, tuple[object, Job[Any]]] = {}
@@ -60,9 +62,21 @@ class Store:
     @property
     def series(self) -> Series | None:
         """The attempts that the plot and the table show."""
-        if (run := self.run) is None:
-            return None
-        return (self.node and attempts.series_of(run.series, run.result, self.node.name)) or run.main_series
+        run, name = self.run, self._node_name
+        if self._series[0] != (run, name):
+            chosen = run and name and attempts.series_of(run.series, run.result, name)
+            self._series = ((run, name), chosen or (run.main_series if run else None))
+        return self._series[1]
+
+    @property
+    def busy(self) -> bool:
+        """Whether a newer run is on its way."""
+        return self.main.running or self.reading.running
+
+    @property
+    def progress(self) -> str:
+        """What the newer run is doing, once it has taken long enough to notice."""
+        return self.reading.progress or self.main.progress
 
     @property
     def findings(self) -> Job[tuple[Finding, ...]]:
@@ -75,7 +89,7 @@ class Store:
         Ask for it each time that the view is drawn: a job that nothing in view asks for is stopped.
         """
         self._wanted.add(name)
-        started_on, job = self._jobs.get(name) or (None, Job(self._notify))
+        started_on, job = self._jobs.get(name) or (None, Job(self._workshop))
         if self.run and self.main.fresh and started_on != (self.run, key):
             job.start(work(self.run), _PAUSE if started_on else _PAUSE / 6)
             started_on = (self.run, key)
@@ -97,14 +111,13 @@ class Store:
         self.main.value = self.main.error = None
         self._start(scenario)
 
-    def edit(self, manifest: str) -> None:
+    def edit(self, manifest: str, *, run: bool = True) -> None:
         """Take the text that is already in the editor."""
-        self._start(replace(self.scenario, manifest=manifest))
+        self._start(replace(self.scenario, manifest=manifest), run=run)
 
-    def reject(self, text: str, error: ScenarioError) -> None:
-        """Take the text that is in the editor, with the reason why it cannot run."""
-        self.stop_work()
-        self.scenario, self.main.error = replace(self.scenario, manifest=text), error
+    def reject(self, error: ScenarioError) -> None:
+        """Show why the text in the editor cannot run."""
+        self.main.error = error
 
     def change(self, **fields: Any) -> None:
         """Set fields of the scenario. Raises ScenarioError for what a scenario file could not hold."""
@@ -169,7 +182,11 @@ class Store:
         self._wanted.clear()
 
     def stop_work(self) -> None:
+        self.reading.cancel()
         self.main.cancel()
+        self._stop_later_jobs()
+
+    def _stop_later_jobs(self) -> None:
         for _, job in self._jobs.values():
             job.cancel()
 
@@ -177,10 +194,13 @@ class Store:
         self.revision += 1
         self.tell("manifest", text=text, undoable=undoable, revision=self.revision)
 
-    def _start(self, scenario: Scenario) -> None:
+    def _start(self, scenario: Scenario, *, run: bool = True) -> None:
         self.scenario, self._before = scenario, None
-        self.stop_work()
-        self.main.start(run_scenario(scenario))
+        self._stop_later_jobs()
+        if run:
+            self.main.start(run_scenario(scenario))
+        else:
+            self.main.cancel()
 
 
 def _settings(scenario: Scenario) -> Json:

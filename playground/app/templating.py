@@ -74,5 +74,10 @@ _environment.filters.update(
 )
 
 
+def compile_all() -> None:
+    for name in _environment.list_templates():
+        _environment.get_template(name)
+
+
 def render(template: str, /, **context: Any) -> Markup:
     return Markup(_environment.get_template(template).render(context))

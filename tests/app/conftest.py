@@ -3,17 +3,20 @@
 import asyncio
 import html
 import re
+from pathlib import Path
 
 import pytest
 
+import playground
 from playground.app import store
+from playground.app.jobs import Workshop
 from playground.app.screen import Screen
 
 
 class Visitor:
     def __init__(self, loop, given=None):
         self.loop = loop
-        self.screen = Screen(self._draw_soon, given)
+        self.screen = Screen(Workshop(self._draw_soon), given)
         self.store = self.screen.store
         self.html = {}
         self.commands = []
@@ -85,3 +88,15 @@ def new_visitor(monkeypatch):
 def visitor(new_visitor):
     """A newcomer, on the opening scenario."""
     return new_visitor().start()
+
+
+@pytest.fixture(scope="session")
+def example():
+    """A scenario of the tests' own, so that the lessons are free to change."""
+    return playground.load(Path(__file__).with_name("index.yaml").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def indexer(new_visitor, example):
+    """A visitor on that scenario."""
+    return new_visitor(example).start()

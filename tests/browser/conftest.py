@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from playground.scenario import links
+from tests.browser.journey import EXAMPLE
 from tests.browser.launch import chromium, serving
 
 expect.set_options(timeout=20_000)
@@ -47,4 +49,11 @@ def visit(browser, address):
 
 @pytest.fixture
 def page(visit):
+    """A newcomer, on the opening scenario."""
     return visit()
+
+
+@pytest.fixture
+def indexer(visit, address):
+    """A visitor on a scenario of the tests' own, so that the lessons are free to change."""
+    return visit(links.encode(EXAMPLE, address))

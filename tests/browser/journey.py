@@ -1,6 +1,12 @@
 """What a visitor does and sees, for the browser tests."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
+
+import playground
+
+EXAMPLE = playground.load((Path(__file__).parents[1] / "app" / "index.yaml").read_text(encoding="utf-8"))
 
 _EDITOR = "Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name('editor'))._editor"
 _BARS = "Bokeh.documents[0].get_model_by_name('bars').data"

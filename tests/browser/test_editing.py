@@ -18,11 +18,14 @@ spec:
 """
 
 
-def test_a_newcomer_sees_a_whole_run_and_typing_changes_it(page):
-    expect_memory(page, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
+def test_a_newcomer_sees_a_whole_run_on_a_small_laptop(page):
+    expect_outcomes(page, "OOM", "exit 1", "OOM", "exit 1", "success")
     for part in (".editor", "#failures", ".plot", "#attempt-1", "#attempt-2"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
+
+def test_typing_and_switching_release_change_the_run(indexer):
+    page = indexer
     retype(page, "? 4", "? 6")
     expect_memory(page, "2Gi", "6Gi", "2Gi", "6Gi", "2Gi")
     page.locator("#attempt-2").click()
@@ -36,7 +39,8 @@ def test_a_newcomer_sees_a_whole_run_and_typing_changes_it(page):
     expect(page.get_by_role("columnheader", name=".exitCodes")).to_be_visible()
 
 
-def test_a_broken_edit_keeps_the_last_run_in_place_under_the_error(page):
+def test_a_broken_edit_keeps_the_last_run_in_place_under_the_error(indexer):
+    page = indexer
     plot = page.locator(".plot").bounding_box()
     line = manifest(page).splitlines().index("      limit: 5") + 1
     retype(page, "limit: 5", "limit: 5: 5")
@@ -52,7 +56,8 @@ def test_a_broken_edit_keeps_the_last_run_in_place_under_the_error(page):
     assert page.locator(".plot").bounding_box() == plot
 
 
-def test_failures_are_built_by_mouse_and_by_keyboard(page):
+def test_failures_are_built_by_mouse_and_by_keyboard(indexer):
+    page = indexer
     page.get_by_role("button", name="Clear").click()
     expect_outcomes(page, "success")
     for kind in ("OOM", "exit 1", "evicted"):
@@ -81,7 +86,8 @@ def test_failures_are_built_by_mouse_and_by_keyboard(page):
     expect(page.get_by_label("Memory it needs")).to_be_focused()
 
 
-def test_a_pasted_workflow_takes_over_the_failures_and_asks_for_its_parameter(page):
+def test_a_pasted_workflow_takes_over_the_failures_and_asks_for_its_parameter(indexer):
+    page = indexer
     paste(page, OTHER_WORKFLOW)
     page.get_by_role("button", name="Give it one").click()
     page.get_by_label("size", exact=True).fill("3Gi")

@@ -5,17 +5,16 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 import playground
-from playground.app import lessons
 from playground.model.scenario import Outcome, Rule
 from playground.scenario import links
-from tests.browser.journey import expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
+from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
 from tests.browser.launch import serving
 
 MARKUP = "<img src=x onerror=window.ran=1><b class=made>b</b>"
 
 
-def test_a_link_restores_everything_for_another_visitor_who_then_goes_their_own_way(visit):
-    author = visit()
+def test_a_link_restores_everything_for_another_visitor_who_then_goes_their_own_way(indexer, visit):
+    author = indexer
     retype(author, "? 4", "? 7")
     author.get_by_role("button", name="Remove outcome 4").click()
     author.get_by_role("radio", name="3.7.18").check()
@@ -34,20 +33,21 @@ def test_a_link_restores_everything_for_another_visitor_who_then_goes_their_own_
     expect_memory(reader, "2Gi", "8Gi", "2Gi", "8Gi")
 
 
-def test_a_draft_survives_a_reload_and_a_link_opened_over_it(page, address):
+def test_a_draft_survives_a_reload_and_a_link_opened_over_it(indexer, address):
+    page = indexer
     page.get_by_role("button", name="Remove outcome 1").click()
     retype(page, "? 4", "? 9")
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
     page.reload()
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
 
-    link = links.encode(replace(lessons.opening(), title="From a colleague", failures=()), address)
+    link = links.encode(replace(EXAMPLE, title="From a colleague", failures=()), address)
     page.goto(link[:-20])
     expect(page.locator("#toast")).to_contain_text("The link was not opened")
     page.goto(link)
     expect_outcomes(page, "success")
     page.get_by_role("button", name="Drafts").click()
-    page.get_by_role("list", name="Drafts").get_by_text(lessons.opening().title).click()
+    page.get_by_role("list", name="Drafts").get_by_text(EXAMPLE.title).click()
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
 
     paste(page, link, over_everything=False)
@@ -56,7 +56,8 @@ def test_a_draft_survives_a_reload_and_a_link_opened_over_it(page, address):
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
 
 
-def test_a_saved_file_opens_again_even_as_utf_16(page, tmp_path):
+def test_a_saved_file_opens_again_even_as_utf_16(indexer, tmp_path):
+    page = indexer
     retype(page, "? 4", "? 5")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save", exact=True).click()
@@ -76,16 +77,14 @@ def test_a_saved_file_opens_again_even_as_utf_16(page, tmp_path):
 
 
 def test_markup_stays_text(visit, address):
-    opening = lessons.opening()
     scenario = replace(
-        opening,
+        EXAMPLE,
         title=MARKUP,
         notes=f"{MARKUP} [click](javascript:window.ran=1) ![picture](https://example.com/a.png)",
-        manifest=opening.manifest.replace(
+        manifest=EXAMPLE.manifest.replace(
             "limit: 5", f"limit: 5\n      '{MARKUP}': 1\n      expression: 1 > len('{MARKUP}')"
         ),
         failures=(Rule(sequence=(replace(Outcome.of("exit"), message=MARKUP),)),),
-        lesson=None,
     )
     page = visit(links.encode(scenario, address))
     expect(page.locator("#brief h2")).to_have_text(MARKUP)
@@ -103,13 +102,13 @@ def test_markup_stays_text(visit, address):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_session_cannot_be_named_in_the_address(page, address):
-    assert page.request.get(f"{address}?bokeh-session-id=chosen").status == 403
+def test_a_session_cannot_be_named_in_the_address(browser, address):
+    assert browser.new_context().request.get(f"{address}?bokeh-session-id=chosen").status == 403
 
 
 def test_the_text_outlives_the_server(visit):
     with serving() as (server, address):
-        page = visit(address)
+        page = visit(links.encode(EXAMPLE, address))
         server.kill()
         expect(page.get_by_text("The server has gone away")).to_be_visible()
         retype(page, "? 4", "? 6")
@@ -117,5 +116,5 @@ def test_the_text_outlives_the_server(visit):
             page.get_by_role("button", name="Save a file").click()
     saved = playground.load(download.value.path().read_text(encoding="utf-8"))
     assert "? 6" in saved.manifest
-    assert saved.failures == lessons.opening().failures
+    assert saved.failures == EXAMPLE.failures
     expect(verdict(page)).to_be_visible()

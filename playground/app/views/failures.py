@@ -41,6 +41,7 @@ class Failures(View):
     def reset(self) -> None:
         self._picked: Target | None = None
         self._editing: int | None = None
+        self._matched: tuple[object, list[Node]] = (None, [])
 
     # What is shown
 
@@ -63,6 +64,17 @@ class Failures(View):
         index = rules.find(failures, target)
         return target.blank_rule() if index is None else failures[index]
 
+    @property
+    def _run_is_current(self) -> bool:
+        """Whether the run played these very failures, so that its rule numbers hold."""
+        return self.store.run is not None and self.store.run.scenario.failures is self.store.scenario.failures
+
+    def _pods(self, target: Target) -> list[Node]:
+        run = self.store.run
+        if self._matched[0] != (run, target):
+            self._matched = ((run, target), rules.matching(run.result, target) if run else [])
+        return self._matched[1]
+
     def context(self) -> Json:
         run, failures = self.store.run, self.store.scenario.failures
         target, rule = self._target, self._rule
@@ -70,7 +82,7 @@ class Failures(View):
         templates = rules.scriptable(run.outline) if run else []
         own = [template for template in templates if target.template in (None, template.name)]
         own = [template for template in own if target.step in template.steps] or own
-        pods = rules.matching(run.result, target) if run else []
+        pods = self._pods(target)
         played = [node.played for node in pods if node.played and index is not None and node.played.rule == index]
         if self._editing is not None and self._editing >= len(rule.sequence):
             self._editing = None
@@ -84,6 +96,7 @@ class Failures(View):
             "only_suspends": bool(own) and all(template.type == "suspend" for template in own),
             "suspends": any(template.type == "suspend" for template in own),
             "reached": {THEN if one.position is None else one.position for one in played},
+            "shows_reach": index is not None and self._run_is_current,
             "remark": self._remark(pods, index),
             "strays": self._strays(),
             "suggested_need": _just_enough(pods) if run and run.is_replay and "memory" not in rule.needs else None,
@@ -128,7 +141,7 @@ class Failures(View):
     def _remark(self, pods: list[Node], index: int | None) -> str:
         """Why these pods do not do what the builder shows, if they do not."""
         run = self.store.run
-        if run is None or not run.result.nodes or (index is not None and rules.missing(run.outline, self._rule)):
+        if run is None or not self._run_is_current or not run.result.nodes or index in run.strays:
             return ""
         if not pods:
             return "" if index is None else "No pod of this run is selected by this, so these failures do not happen."
@@ -140,13 +153,8 @@ class Failures(View):
         return f"These pods now follow the failures of {words.code(other.title, 60)}{more}."
 
     def _strays(self) -> list[tuple[int, str]]:
-        """The rules that name something the manifest does not have, and that no pod followed."""
-        if (run := self.store.run) is None or run.scenario.failures != self.store.scenario.failures:
-            return []
-        named = [(index, rules.missing(run.outline, rule)) for index, rule in enumerate(run.scenario.failures)]
-        strays = [(index, what) for index, what in named if what]
-        followed = {node.played.rule for node in run.result.nodes if node.played} if strays else set()
-        return [(index, what) for index, what in strays if index not in followed]
+        run = self.store.run
+        return list(run.strays.items()) if run and self._run_is_current else []
 
     # Choosing
 
@@ -164,8 +172,7 @@ class Failures(View):
         self._plot_target()
 
     def _plot_target(self) -> None:
-        run = self.store.run
-        pods = rules.matching(run.result, self._target) if run and self._target != Target() else []
+        pods = self._pods(self._target) if self._target != Target() else []
         if pods and pods[0].type != "Suspend":
             # The Retry node, so that the table opens no row.
             self.store.select((pods[0].attempt and pods[0].parent) or pods[0].name, show_lines=False)
@@ -257,7 +264,7 @@ class Failures(View):
         self.store.change_with_undo("Removed the failures that matched nothing.", failures=kept)
 
     def on_answer(self, question: list[Any], value: str) -> None:
-        if (run := self.store.run) and run.scenario.failures == self.store.scenario.failures:
+        if (run := self.store.run) and self._run_is_current:
             self.store.change(failures=rules.answer(run.scenario.failures, run.result, Question(*question), value))
 
     # Changing one outcome

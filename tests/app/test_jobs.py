@@ -1,0 +1,88 @@
+"""Long work gives way to newer work, and to other visitors."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from playground.app import jobs
+from playground.app.jobs import Job, Workshop
+
+
+def for_ever():
+    while True:
+        yield "Still at it"
+
+
+def answering(value):
+    yield "Answering"
+    return value()
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def test_endless_work_shows_progress_and_gives_way_to_newer_work(monkeypatch):
+    monkeypatch.setattr(jobs, "_PROGRESS_EVERY", 0.01)
+
+    async def story():
+        job = Job(Workshop(notify=lambda: None))
+        job.start(for_ever())
+        await until(lambda: job.progress == "Still at it")
+        job.start(answering(lambda: 42))
+        await until(lambda: job.fresh)
+        return job.value, job.progress
+
+    assert asyncio.run(story()) == (42, "")
+
+
+def test_a_step_that_cannot_be_sliced_holds_up_only_its_own_visitor():
+    release = threading.Event()
+
+    async def story():
+        stuck, other = (Job(Workshop(lambda: None, ThreadPoolExecutor(1))) for _ in range(2))
+        stuck.start(answering(lambda: release.wait(20)))
+        other.start(answering(lambda: "mine"))
+        await until(lambda: other.fresh)
+        was_running = stuck.running
+        release.set()
+        await until(lambda: stuck.fresh)
+        return was_running, other.value, stuck.value
+
+    assert asyncio.run(story()) == (True, "mine", True)
+
+
+def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():
+    async def story():
+        job = Job(Workshop(notify=lambda: None))
+        for value in (lambda: 1, lambda: 1 / 0):
+            job.start(answering(value))
+            await until(lambda: not job.running)
+        return job
+
+    job = asyncio.run(story())
+    assert (job.value, job.fresh) == (1, False)
+    assert job.error.message.startswith("The playground itself failed here (ZeroDivisionError)")
+
+
+def test_of_two_quick_edits_only_the_newer_is_shown(indexer, example):
+    edits = [
+        ("session", "edit", {"text": example.manifest.replace("? 4", f"? {size}"), "revision": indexer.store.revision})
+        for size in (5, 6)
+    ]
+    indexer.together(*edits)
+    assert indexer.plotted[1] == (6144, "exit 1")
+
+
+def test_slower_work_stops_when_nothing_in_view_asks_for_it(indexer):
+    async def story():
+        job = indexer.store.later("endless", lambda run: for_ever())
+        indexer.screen.update()
+        asked_for = job.running
+        indexer.screen.update()
+        await asyncio.sleep(0)
+        return asked_for, job.running
+
+    assert indexer.loop.run_until_complete(story()) == (True, False)

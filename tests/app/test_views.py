@@ -1,0 +1,107 @@
+"""What the regions around the run show."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from playground.app import lessons, manual
+from playground.app.plot import MemoryPlot
+from playground.app.templating import markdown, prose
+from playground.model.scenario import Alternative, Outcome, Rule
+
+TESTS = Path(__file__).parents[1]
+FALLING_BACK = [(2048, "OOM"), (4096, "exit 1"), (2048, "OOM"), (4096, "exit 1"), (2048, "success")]
+
+
+def test_a_broken_manifest_keeps_the_last_good_run(indexer):
+    indexer.edit("limit: 5", "limit: [5]")
+    assert indexer.state == "broken"
+    assert indexer.text("verdict").startswith("Line 10 cannot be read. Below is the last good run.")
+    assert indexer.plotted == FALLING_BACK
+
+
+def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer):
+    indexer.edit("}}Gi", "}}Gigs")
+    indexer.do("attempts", "toggle", name="nightly-index(0)")
+    assert 'memory: "2Gigs"' in indexer.text("results")
+    assert "The real fault:" in indexer.text("results")
+
+    plot = MemoryPlot(on_choose=print)
+    plot.show(indexer.screen.picture)
+    bars = plot.figure.select_one({"name": "bars"}).data
+    assert bars["caption"] == ["no pod"]
+    assert bars["y"][0] > 0
+
+    indexer.do("attempts", "toggle", name="nightly-index(0)")
+    assert "The real fault:" not in indexer.text("results")
+
+
+def test_a_long_table_is_cut_but_keeps_its_last_attempt(new_visitor, example):
+    manifest = example.manifest.replace("limit: 5", "limit: 59")
+    visitor = new_visitor(replace(example, manifest=manifest, failures=(Rule(then=Outcome.of("oom")),))).start()
+    assert "34 attempts left out" in visitor.text("results")
+    assert 'id="attempt-60"' in visitor.html["results"]
+    visitor.do("attempts", "more")
+    assert visitor.html["results"].count('class="attempt"') == 60
+
+
+def test_alternatives_are_drawn_as_named_curves(new_visitor, example):
+    other = Alternative("Bigger", manifest=example.manifest.replace("? 4", "? 8"))
+    visitor = new_visitor(replace(example, compare=(other,))).start()
+    (curve,) = visitor.screen.picture.curves
+    assert [point.request // 2**30 for point in curve.points] == [2, 8, 2, 8, 2]
+    assert "Bigger" in visitor.text("legend")
+
+
+def test_cluster_settings_change_the_run_and_keep_their_layout(indexer):
+    indexer.do("source", "tab", name="cluster")
+    indexer.do("source", "pattern", value="(")
+    assert "missing closing )" in indexer.text("source")
+    indexer.do("source", "defaults", value="spec: {activeDeadlineSeconds: 300}  # ours")
+    assert indexer.store.run.result.duration == 300
+    assert "# ours" in indexer.html["source"]
+    indexer.do("source", "node_memory", value="1Gi")
+    assert indexer.plotted[0][0] == 2048
+    assert "OOM" not in indexer.text("results")
+
+
+@pytest.mark.parametrize("file", sorted((TESTS / "conformance" / "flow").glob("*.yaml"))[::12], ids=lambda f: f.stem)
+def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
+    indexer.open(file.read_text(encoding="utf-8"))
+    plot = MemoryPlot(on_choose=print)
+    for series in indexer.store.run.series[:4]:
+        indexer.do("attempts", "show", name=series.rows[-1].node.name)
+        plot.show(indexer.screen.picture)
+        assert "As Argo reports it" in indexer.text("results")
+    assert indexer.state == "ready"
+
+
+def test_a_lesson_opens_from_the_menu(indexer):
+    name, scenario = lessons.lessons()[0]
+    assert scenario.title in indexer.text("header")
+    indexer.do("header", "lesson", name=name)
+    assert indexer.told("manifest")["text"] == scenario.manifest
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<script>x</script>", "![a](https://example.com/a.png)", "[a](javascript:x)", "[a](data:text/html,x)", "[a](//x)"],
+)
+def test_notes_cannot_run_or_fetch_anything(text):
+    html = markdown(text)
+    assert not any(part in html for part in ("<script", "<img", 'href="javascript', 'href="data', 'href="//'))
+
+
+def test_notes_and_sentences_have_their_own_markup():
+    assert '<a href="https://example.com" target="_blank" rel="noopener noreferrer">' in markdown(
+        "<https://example.com>"
+    )
+    assert prose("<b> and `<i>`") == "&lt;b&gt; and <code>&lt;i&gt;</code>"
+
+
+def test_the_manual_links_to_its_own_pages_and_headings(tmp_path, monkeypatch):
+    (tmp_path / "one.md").write_text("# One\n\n## What `run` does\n\n[two](two.md#top)\n\n| a |\n| - |\n| b |\n")
+    monkeypatch.setattr(manual, "DOCS", tmp_path)
+    html = manual.render_page("one")
+    assert all(part in html for part in ('id="what-run-does"', 'href="two.html#top"', "<td>b</td>"))
