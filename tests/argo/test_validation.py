@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 
 from playground.argo.templates import Library
-from playground.argo.validation import validate
+from playground.argo.validation import validate_in_slices
 from playground.argo.workflow import submit
 from playground.model.document import Document
 from playground.model.errors import ArgoError, OverBudget
 from playground.model.releases import RELEASES
 from playground.model.scenario import Scenario
+from playground.model.slices import finish
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
 from playground.scenario.reader import read
@@ -36,7 +37,7 @@ MARK = "# here"
 def refusal(submission):
     workflow = submit(submission)
     try:
-        validate(workflow, Library(workflow))
+        finish(validate_in_slices(workflow, Library(workflow)))
     except ArgoError as error:
         return error
     return None

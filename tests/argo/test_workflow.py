@@ -2,11 +2,12 @@ import pytest
 
 from playground.argo import depends
 from playground.argo.templates import Library, template_type, with_defaults
-from playground.argo.validation import validate
+from playground.argo.validation import validate_in_slices
 from playground.argo.workflow import submit
 from playground.model.errors import ArgoError
 from playground.model.releases import RELEASES
 from playground.model.scenario import Controller, Scenario
+from playground.model.slices import finish
 from playground.scenario.prepare import prepare
 
 LIBRARY = """\
@@ -110,7 +111,7 @@ def test_inline_steps_of_one_name_share_the_body_that_validation_stored(argo, im
     step = "{name: a, templateRef: {name: lib, template: first}, arguments: {parameters: [{name: who, value: me}]}}"
     workflow = submitted(manifest(f"{{entrypoint: main, templates: [{{name: main, steps: [[{step}]]}}]}}"), argo=argo)
     library = Library(workflow)
-    validate(workflow, library)
+    finish(validate_in_slices(workflow, library))
     second = library.resolve(library.root, {"templateRef": {"name": "lib", "template": "second"}}, None)
     inline = library.resolve(second.scope, second.data["steps"][0][0], second.place)
     assert inline.data["container"]["image"].startswith(image)

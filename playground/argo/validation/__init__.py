@@ -11,16 +11,12 @@ from playground.argo.validation.spec import check_spec
 from playground.argo.validation.template import check_call
 from playground.argo.workflow import Workflow
 from playground.model.errors import ArgoError
-from playground.model.slices import Sliced, finish
+from playground.model.slices import Sliced
 
-__all__ = ["validate", "validate_in_slices"]
+__all__ = ["validate_in_slices"]
 
 _WORK_OF_A_CALL = 30
 _SLICE = 5000
-
-
-def validate(workflow: Workflow, library: Library) -> None:
-    finish(validate_in_slices(workflow, library))
 
 
 def validate_in_slices(workflow: Workflow, library: Library) -> Sliced[None]:
