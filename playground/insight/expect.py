@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from playground.cluster import quantity
 from playground.insight.summary import summarise
@@ -9,6 +10,8 @@ from playground.lang import duration
 from playground.model import words
 from playground.model.result import Result
 from playground.model.scenario import Bounds, Expect
+
+Number = TypeVar("Number", int, float)
 
 _UNFINISHED = {
     "hangs": "never ends",
@@ -51,6 +54,8 @@ def _checks(expect: Expect, result: Result) -> Iterator[Check]:
         peak = summary.peak_memory or 0
         grows = more_pods if reason != "endless" else ""
         yield _within("peakMemory", "Peak memory", expect.peak_memory, peak, _bytes, words.memory, grows)
+    if expect.gib_hours:
+        yield _within("gibHours", "GiB-hours", expect.gib_hours, summary.gib_hours, float, words.decimal, more_pods)
     for template, sizes in expect.memory.items():
         yield _requests(result, template, sizes)
     if expect.findings is not None:
@@ -64,9 +69,9 @@ def _within(
     field: str,
     label: str,
     bounds: Bounds,
-    value: int,
-    read: Callable[[str], int],
-    say: Callable[[int], str],
+    value: Number,
+    read: Callable[[str], Number],
+    say: Callable[[Number], str],
     open_end: str,
 ) -> Check:
     """`open_end` says why the value could still grow; then no upper bound is met."""

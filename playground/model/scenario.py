@@ -89,6 +89,7 @@ class Expect:
     pods: Bounds | None = None
     duration: Bounds | None = None
     peak_memory: Bounds | None = None
+    gib_hours: Bounds | None = None
     memory: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     findings: tuple[str, ...] | None = None
 

@@ -1,6 +1,7 @@
 """A scenario of format 1, from a YAML tree. Each field has a reader, and each mapping a table of them."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -30,7 +31,12 @@ FORMAT = 1
 T = TypeVar("T")
 Reader = Callable[[Node, str], T]  # takes a value and the name of its field
 
-_RENAMED = {"exitCode": "exit_code", "peakMemory": "peak_memory", "workflowDefaults": "workflow_defaults"}
+_RENAMED = {
+    "exitCode": "exit_code",
+    "peakMemory": "peak_memory",
+    "gibHours": "gib_hours",
+    "workflowDefaults": "workflow_defaults",
+}
 _RENAMED |= {"transientErrorPattern": "transient_error_pattern"}
 _KINDS: Mapping[str, Kind] = {kind: kind for kind in DEFAULT_EXIT_CODES}
 _PHASES = ("Succeeded", "Failed", "Error", "Running")
@@ -170,6 +176,12 @@ def _quantity(node: Node, name: str) -> str:
     raise _wrong(node, name, "a quantity such as 512Mi or 4Gi")
 
 
+def _amount(node: Node, name: str) -> str:
+    if re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,15})?", text := _text(node, name)):
+        return text
+    raise _wrong(node, name, "a number such as 140 or 2.5")
+
+
 def _one_of(node: Node, what: str, known: Iterable[str]) -> str:
     if (word := _text(node, what)) not in known:
         raise _error(node, f"There is no {what} `{short(word)}`. {_suggestion(word, known)}")
@@ -247,6 +259,7 @@ _EXPECT: Mapping[str, Reader[Any]] = {
     "pods": _bounds(_count),
     "duration": _bounds(_seconds),
     "peakMemory": _bounds(_quantity),
+    "gibHours": _bounds(_amount),
     "memory": _mapping_of(_list_of(_quantity)),
     "findings": _list_of(_text),
 }

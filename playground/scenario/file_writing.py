@@ -125,6 +125,7 @@ def _expect(expect: Expect) -> Json:
         pods=_bounds(expect.pods),
         duration=_bounds(expect.duration),
         peakMemory=_bounds(expect.peak_memory),
+        gibHours=_bounds(expect.gib_hours),
         memory={template: list(requests) for template, requests in expect.memory.items()} or None,
         findings=None if expect.findings is None else list(expect.findings),
     )

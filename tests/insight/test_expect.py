@@ -52,3 +52,14 @@ def test_a_run_that_never_ends_meets_no_time_limit():
 @pytest.mark.parametrize("expected", [{"pods": {"max": 100}}, {"peakMemory": {"max": "1Gi"}}, {"phase": "Running"}])
 def test_a_run_that_we_cut_short_proves_nothing(expected):
     assert not checked(expected, phase="Running", unfinished=Unfinished("budget", "")).passed
+
+
+@pytest.mark.parametrize(("most", "passed"), [(3, True), (2.5, False)])
+def test_gib_hours(most, passed):
+    given = scenario(
+        manifest(pod(memory="2Gi")),
+        {"then": {"kind": "success", "duration": "90m"}},
+        expect={"gibHours": {"max": most}},
+    )
+    (found,) = expect.check(given.expect, playground.simulate(given))
+    assert (found.expected, found.actual, found.passed) == (f"at most {most}", "3", passed)
