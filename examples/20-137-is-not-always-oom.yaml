@@ -44,7 +44,7 @@ lesson:
   task: Stay at 4Gi after the eviction, and go to 16Gi after the real OOM.
   hint: Compare `lastRetry.message` in the second and third attempts.
   solution:
-    title: Read the message
+    title: Read the message (which still forgets an earlier OOM)
     manifest: |
       apiVersion: argoproj.io/v1alpha1
       kind: Workflow

@@ -135,9 +135,7 @@ compare:
             command: [scan]
 expect:
   phase: Succeeded
-  pods: {min: 60}
-  peakMemory: {min: 10Gi, max: 12Gi}
-  #GIB
+  gibHours: {min: 100, max: 140}
 lesson:
   question: A small shard never runs out of memory. With how much does it finish?
   choices:
