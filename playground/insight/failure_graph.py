@@ -21,6 +21,7 @@ from playground.scenario.outline import spec_of
 
 State = Hashable
 Path = tuple[int, ...]  # indexes into the outcomes
+Lead = tuple[Path, int | None]  # a path, and the outcome of every later pod if that is a failure
 
 _CLOCK = re.compile(r"maxDuration|\bnow ?\(|sprig\.now|(?:workflow|lastRetry)\.duration")
 _CUT_SHORT = ("endless", "budget", "not-simulated")
@@ -56,13 +57,8 @@ class Graph:
         self._sees_request = "memreq" in bench.text
         self._root = self._state(bench.calm.result, bench.calm.started[0])
         self._edges: dict[State, dict[int, Edge]] = {self._root: {}}
-        self.runs = 0
         self.searched_to: int | None = None  # the length up to which every sequence is known; None for all lengths
-        self.endless: tuple[Path, int] | None = None  # after the path, this outcome is retried for ever
-
-    @property
-    def states(self) -> int:
-        return len(self._edges)
+        self.endless: Lead | None = None  # what is retried for ever
 
     def explore(self) -> Sliced[None]:
         """Shortest sequences first, until all are known or the allowance is spent."""
@@ -85,7 +81,6 @@ class Graph:
                     queue.append(edge.to)
 
     def _learn(self, trial: Trial, path: Path, then: int) -> None:
-        self.runs += 1
         result, started = trial.result, trial.started
         if result.unfinished and result.unfinished.reason == "endless" and self.endless is None:
             self.endless = path, then
@@ -122,7 +117,17 @@ class Graph:
                     seen.add(edge.to)
                     queue.append((edge.to, (*path, index)))
 
-    def shortest_fall(self) -> Path | None:
+    def leads(self) -> dict[str, Lead]:
+        """The shortest way to each hazard, by its code."""
+        leads = {"never-ends": self.endless} if self.endless else {}
+        for path, edge in self.walk():
+            for code in edge.hazards:
+                leads.setdefault(code, (path, None))
+        if fall := self._shortest_fall():
+            leads["memory-falls"] = fall, None
+        return leads
+
+    def _shortest_fall(self) -> Path | None:
         """Whether memory falls depends on the way to a state, so this walks states paired with what they remember."""
         start = (self._root, Memory(hazards.size_of(self._bench.calm.started[0])))
         seen = {start}

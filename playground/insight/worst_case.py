@@ -1,11 +1,11 @@
 """The worst that one template's failures can do. The graph proposes sequences, and a real run proves each one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from playground.insight import failure_kinds, hazards, trials
-from playground.insight.failure_graph import Graph, Path, watches_clock
+from playground.insight.failure_graph import Graph, Lead, Path, watches_clock
 from playground.insight.failure_kinds import Failure
 from playground.insight.summary import Summary, summarise
 from playground.insight.trials import Allowance, Bench, Trial
@@ -63,16 +63,16 @@ def search(scenario: Scenario, result: Result, template: str, slices: int = MAX_
     allowance = Allowance(slices)
     bench = yield from trials.bench(scenario, result, template, allowance)
     if bench is None or not bench.calm.started:
-        return WorstCase(template, trials.obstacle(template, bench, allowance))
+        found = (yield from _Prover(bench, ()).hazards({})) if bench else ()
+        return WorstCase(template, trials.obstacle(template, bench, allowance), hazards=found)
     failures = searched_failures(bench)
     graph = Graph(bench, [failure.outcome for failure in failures])
     yield from graph.explore()
 
     allowance.left = slices
     prover = _Prover(bench, failures)
-    found = yield from prover.hazards(graph)
-    edges = list(graph.walk())
-    biggest = max(edges, key=lambda step: step[1].request, default=None)
+    found = yield from prover.hazards(graph.leads())
+    biggest = max(graph.walk(), key=lambda step: step[1].request, default=None)
     pods = yield from prover.extreme(graph.heaviest(lambda edge: edge.pods), lambda run: run.pods)
     time = yield from prover.extreme(graph.heaviest(lambda edge: edge.seconds), lambda run: run.duration)
     peak = yield from prover.extreme([biggest[0]] if biggest else [], lambda run: run.peak_memory or 0)
@@ -106,18 +106,8 @@ class _Prover:
         self._trials: dict[tuple[Path, int | None, bool], Trial | None] = {((), None, False): bench.calm}
         self.fell_short = False
 
-    def hazards(self, graph: Graph) -> Sliced[tuple[Hazard, ...]]:
-        leads: dict[str, tuple[Path, int | None]] = {
-            one.code: ((), None) for one in hazards.sightings(self._bench.calm)
-        }
-        if graph.endless:
-            leads.setdefault("never-ends", graph.endless)
-        for path, edge in graph.walk():
-            for code in edge.hazards:
-                leads.setdefault(code, (path, None))
-        if fall := graph.shortest_fall():
-            leads.setdefault("memory-falls", (fall, None))
-
+    def hazards(self, leads: Mapping[str, Lead]) -> Sliced[tuple[Hazard, ...]]:
+        leads = {**leads, **{one.code: ((), None) for one in hazards.sightings(self._bench.calm)}}
         found = []
         for code, title in hazards.TITLES.items():
             if code not in leads or (trial := (yield from self._trial(*leads[code]))) is None:
