@@ -7,8 +7,6 @@ from playground.model.document import Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
 
-_POD_OPENINGS = {"pod-refused": "Kubernetes refused the pod.", "patch-broken": "`podSpecPatch` cannot be applied."}
-
 
 class Fault(ArgoError):
     """An error of Argo's that comes with our explanation."""
@@ -42,7 +40,9 @@ def explain(error: ArgoError, place: Place | None) -> Reason:
         text = f"{words.code(error.tag)} cannot be replaced. {words.sentence(detail)}"
         return Reason("tag-broken", text, "", place, {"tag": error.tag})
     if isinstance(error, PodError):
-        text = f"{_POD_OPENINGS.get(error.rule, 'The pod could not be built.')} {words.sentence(detail)}"
+        opening = "`podSpecPatch` cannot be applied" if error.rule == "patch-broken" else "The pod could not be built"
+        is_refusal = error.rule == "pod-refused"
+        text = f"Kubernetes refused the pod: {detail}." if is_refusal else f"{opening}. {words.sentence(detail)}"
         values = {"level": error.level, "cause": error.cause} | ({"tag": error.tag} if error.tag else {})
         return Reason(error.rule, text, error.field, place, values)
     if isinstance(error, Refused):

@@ -1,0 +1,75 @@
+"""How quick the core is, and whether its cost stays linear.
+
+    uv run python -m benchmarks.core
+
+Each large run gets a process of its own, so that its peak memory is its own. Reading the manifest is not counted.
+"""
+
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import playground
+from benchmarks import shapes
+
+OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
+SMALL, LARGE = 1_000, 10_000
+SHAPES: dict[str, Callable[[int], str]] = {
+    "fan-out, 3 attempts each": shapes.fan_out,
+    "  with parallelism: 10": partial(shapes.fan_out, parallelism=10),
+    "  with unequal durations": partial(shapes.fan_out, unequal=True),
+    "  with both, in a DAG": partial(shapes.fan_out, unequal=True, parallelism=10, dag=True),
+    "fan-out, 1 attempt each": partial(shapes.fan_out, retried=False),
+    "chain of steps": shapes.chain,
+    "wide DAG": shapes.wide_dag,
+}
+
+
+def median_seconds(work: Callable[[], object], times: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(times))
+
+
+def measure(shape: Callable[[int], str], size: int) -> tuple[float, int]:
+    """Seconds, and peak memory in MB."""
+    playground.simulate(playground.load(shape(10)))
+    scenario = playground.load(shape(size))
+
+    def simulate() -> None:
+        assert playground.simulate(scenario).phase == "Succeeded"
+
+    seconds = median_seconds(simulate, 5 if size == SMALL else 3)
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
+
+
+def main() -> None:
+    scenario = playground.load(OPENING.read_text(encoding="utf-8"))
+    print(f"opening scenario, warm        {1000 * median_seconds(lambda: playground.simulate(scenario), 200):6.2f} ms")
+    for label, arguments in (
+        ("`run`, whole process", ["-m", "playground", "run", OPENING]),
+        ("bare Python", ["-c", ""]),
+    ):
+        command = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
+        print(f"{label:29} {median_seconds(command, 11):6.2f} s")
+
+    print(f"\n{'':29} {SMALL:>8,} {LARGE:>8,}  ratio  peak memory")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for label, shape in SHAPES.items():
+            small, _ = pool.submit(measure, shape, SMALL).result()
+            large, memory = pool.submit(measure, shape, LARGE).result()
+            print(f"{label:29} {small:6.2f} s {large:6.2f} s {large / small:6.1f} {memory:9} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
