@@ -19,15 +19,15 @@ class PureParser(yaml.BaseLoader):
         return " " if character == "\t" and (self.flow_level or not self.allow_simple_key) else character
 
     def scan_plain(self) -> Any:
-        token = super().scan_plain()  # type: ignore[no-untyped-call]
+        token = super().scan_plain()
         if self.flow_level and self.peek() == ":" and self.peek(1) in ",[]{}" and token.end_mark.index == self.index:
             raise ScannerError("in a flow collection", token.start_mark, "found unexpected ':'", token.end_mark)
         return token
 
     def scan_flow_scalar(self, style: str) -> Any:
-        start = self.get_mark()  # type: ignore[no-untyped-call]
+        start = self.get_mark()
         try:
-            token = super().scan_flow_scalar(style)  # type: ignore[no-untyped-call]
+            token = super().scan_flow_scalar(style)
         except (ValueError, OverflowError):
             token = None
         if token is None or _SURROGATE.search(token.value):

@@ -102,7 +102,7 @@ def parse(text: str, first_only: bool = False) -> Stream:
         return _Builder(text).build(first_only)
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
-            raise _too_deep(error.problem_mark and error.problem_mark.line + 1) from None
+            raise _too_deep(error.problem_mark.line + 1 if error.problem_mark else None) from None
         raise yaml_errors.explain(error, text) from None
 
 

@@ -18,12 +18,23 @@ from playground.scenario.references import (
     text,
 )
 from playground.scenario.remarks import Remarks, short
+from playground.scenario.schema import fields_of
 
 _NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
 _STEP = re.compile(rf"(?<![\w./-])steps{_NAMED}[\\\"'\]]*+\.")
 _TASK = re.compile(rf"(?<![\w./-])tasks{_NAMED}[\\\"'\]]*+\.")
 _INPUT = re.compile(rf"\binputs\.parameters{_NAMED}")
 _GLOBAL = re.compile(rf"\bworkflow\.parameters{_NAMED}")
+_ITEM_KEY = re.compile(rf"(?<![\w.-])item{_NAMED}")
+_WHOLE_FIELD = re.compile(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
+_FITTING = {
+    "withParam": STAND_IN_LIST,
+    "memory": "100Mi",
+    "podSpecPatch": "{}",
+    "retryPolicy": "OnFailure",
+    "activeDeadlineSeconds": "3600",
+    **dict.fromkeys(("timeout", "maxDuration", "cap"), "1h"),
+}
 _DEPENDS_ON = re.compile(r"(?<![\w.-])[\w-]++")
 
 
@@ -39,6 +50,7 @@ def complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
     _add_templates(main, objects, remarks)
     reach = Reach(main, objects)
     _add_bodies(reach, spec, remarks)
+    _add_storage(reach, spec, remarks)
     _add_parameters(reach, spec, remarks)
 
 
@@ -103,7 +115,9 @@ def _add_calls(template: Node, remarks: Remarks) -> None:
             if other and other not in known:
                 known.add(other)
                 added.add(other)
-                new = {"name": other, "template": Node(other, call.line, call.line)}
+                new: dict[str, Any] = {"name": other, "template": Node(other, call.line, call.line)}
+                if re.search(rf"{re.escape(other)}\.(AnySucceeded|AllFailed)", text(call.at("depends"))):
+                    new["withParam"] = STAND_IN_LIST
                 if is_task:
                     _append(template, ("dag", "tasks"), new)
                 else:
@@ -168,16 +182,14 @@ def _add_parameters(reach: Reach, spec: Node, remarks: Remarks) -> None:
     """Give a value to each parameter that is read and has none. It goes in `arguments`, where the user can set it."""
     arguments = {text(argument.at("name")): argument for argument in spec.at("arguments", "parameters").items}
     reachable = Node([spec, *reach.templates])
-    written = json.dumps(reachable.plain())
-    lists = set(re.findall(r'"withParam": "\{\{[^"]*?parameters\.([\w-]++)', written))
-    sizes = set(re.findall(r"""memory[\\"': ]++\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}(?![KMGTk\d])""", written))
+    values = _fitting_values(reach, json.dumps(reachable.plain()))
 
     def supply(name: str) -> None:
         if name not in arguments:
             arguments[name] = Node.of({"name": name})
             _append(spec, ("arguments", "parameters"), arguments[name])
         if not _has_value(arguments[name]):
-            value = STAND_IN_LIST if name in lists else "100Mi" if name in sizes else "1"
+            value = values.get(name, "1")
             arguments[name].fields["value"] = Node(value)
             message = f"The parameter `{short(name)}` has no value in the text, so `{value}` stands in for one."
             remarks.assume(remarks.line_with(f"parameters.{name}") or arguments[name].line, message)
@@ -186,10 +198,7 @@ def _add_parameters(reach: Reach, spec: Node, remarks: Remarks) -> None:
         return
     for name in (*arguments, *_names(_GLOBAL, reachable)):
         supply(name)
-    passed: dict[int, list[set[str]]] = {}
-    for call, template in reach.calls:
-        names = {text(argument.at("name")) for argument in call.at("arguments", "parameters").items}
-        passed.setdefault(id(template), []).append(names)
+    passed = _passed(reach, "parameters")
     for template in reach.templates:
         if "name" not in template.fields:  # an inline template's inputs may be its holder's
             continue
@@ -200,10 +209,54 @@ def _add_parameters(reach: Reach, spec: Node, remarks: Remarks) -> None:
                 inputs[name] = Node.of({"name": name})
                 _append(template, ("inputs", "parameters"), inputs[name])
         for name, declared in inputs.items():
-            if name and not _has_value(declared) and not all(name in names for names in passed[id(template)]):
+            if name and not _has_value(declared) and name not in passed[id(template)]:
                 supply(name)
                 if text(template.at("name")) != text(spec.at("entrypoint")):
                     declared.fields["default"] = Node(f"{{{{workflow.parameters.{name}}}}}")
+
+
+def _fitting_values(reach: Reach, written: str) -> dict[str, str]:
+    """Values for the parameters that make up a whole field, by what that field takes."""
+    values = {name: _FITTING[field] for field, name in _WHOLE_FIELD.findall(written) if field in _FITTING}
+    for call, _ in reach.calls:
+        source = _WHOLE_FIELD.search(json.dumps({"withParam": text(call.at("withParam"))}))
+        if source and (keys := _names(_ITEM_KEY, call)):
+            values[source[2]] = json.dumps([dict.fromkeys(keys, value) for value in ("1", "2")])
+    return values
+
+
+def _add_storage(reach: Reach, spec: Node, remarks: Remarks) -> None:
+    """Add the volumes that are mounted, and let the artifacts that nothing supplies be empty."""
+    declared = [*spec.at("volumes").items, *(claim.at("metadata") for claim in spec.at("volumeClaimTemplates").items)]
+    volumes = {text(volume.at("name")) for volume in declared}
+    passed = _passed(reach, "artifacts")
+    for template in reach.templates:
+        own = {text(volume.at("name")) for volume in template.at("volumes").items}
+        others = [*template.at("initContainers").items, *template.at("sidecars").items]
+        for container in (template.at("container"), template.at("script"), template.at("containerSet"), *others):
+            for mount in container.at("volumeMounts").items:
+                if (name := text(mount.at("name"))) not in volumes and name not in own:
+                    volumes.add(name)
+                    _append(spec, ("volumes",), {"name": name, "emptyDir": {}})
+                    remarks.assume(
+                        mount.line, f"The volume `{short(name)}` is not in the text, so an empty one was added."
+                    )
+        for artifact in template.at("inputs", "artifacts").items:
+            name = text(artifact.at("name"))
+            if name not in passed[id(template)] and artifact.fields.keys().isdisjoint(fields_of("ArtifactLocation")):
+                artifact.fields["raw"] = Node.of({"data": ""})
+                remarks.assume(
+                    artifact.line, f"Nothing supplies the artifact `{short(name)}`, so an empty one stands in."
+                )
+
+
+def _passed(reach: Reach, kind: str) -> dict[int, set[str]]:
+    """The parameters or artifacts that every call passes, by the identity of the template."""
+    passed: dict[int, set[str]] = {}
+    for call, template in reach.calls:
+        names = {text(argument.at("name")) for argument in call.at("arguments", kind).items}
+        passed[id(template)] = passed.get(id(template), names) & names
+    return passed
 
 
 def _has_value(parameter: Node) -> bool:

@@ -74,6 +74,9 @@ def survey(manifest: str) -> Survey:
         objects += stored.recover(main, objects, run, remarks)
     elif has_gaps or not _is_whole(main):
         _complete(main, objects, remarks)
+    elif not _has_name(main):
+        message = "Kubernetes refuses an object with no `name` or `generateName`. Here it runs all the same."
+        remarks.assume(main.node.at("metadata").line, message)
     if documents:
         offer_missing(main, objects, documents[-1], remarks)
     return Survey(main, objects, run, remarks)
@@ -114,6 +117,10 @@ def _has_entrypoint(one: Object) -> bool:
     return one.spec.at("entrypoint").value is not None or "workflowTemplateRef" in one.spec.fields
 
 
+def _has_name(one: Object) -> bool:
+    return any(one.node.at("metadata", key).value for key in ("name", "generateName"))
+
+
 def _is_whole(main: Object) -> bool:
     return {"kind", "metadata"} <= main.node.fields.keys() and (main.kind == "Workflow" or _has_entrypoint(main))
 
@@ -137,7 +144,7 @@ def _complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
     metadata = main.node.fields.setdefault("metadata", Node(None))
     if metadata.value is None:
         metadata.value = {}
-    if not (metadata.at("name").value or metadata.at("generateName").value):
+    if not _has_name(main):
         metadata.fields["name"] = Node("pasted")
     if main.node.at("spec").value is None:
         main.node.fields["spec"] = Node({})
