@@ -19,7 +19,8 @@ def _as_text(report: Report) -> None:
 
 
 def _file_lines(file: Checked) -> Iterator[Line]:
-    yield from paragraph(Text(file.summary, dim=True), [_ICONS[file.status], Text(f"{file.path}  ")], [Text("  ")])
+    yield [_ICONS[file.status], Text(f"{file.path}  "), Text(file.summary, dim=True)]
+    yield from paragraph(Text(file.verdict, dim=True), [Text("  ")])
     for problem in file.problems:
         where = Text(f"  {file.path}{f':{problem.line}' if problem.line else ''}: ")
         yield [where, Text(problem.severity, SEVERITY_COLOURS[problem.severity]), Text(f" {problem.code}")]
@@ -40,7 +41,7 @@ def _as_json(report: Report) -> None:
         {
             "path": file.path,
             "status": file.status,
-            "summary": file.summary,
+            "summary": f"{file.summary} {file.verdict}".strip(),
             "problems": [problem.to_dict() for problem in file.problems],
             "checks": [
                 {"field": ".".join(one.field), "expected": one.expected, "actual": one.actual, "passed": one.passed}

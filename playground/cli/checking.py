@@ -34,6 +34,7 @@ class Checked:
     summary: str
     problems: Sequence[Finding] = ()  # all that keeps it from passing
     checks: Sequence[expect.Check] = ()
+    verdict: str = ""  # how the run went, where that helps
 
 
 @dataclass
@@ -121,13 +122,13 @@ def _check(source: Source) -> Checked:
     if scenario.expect:
         return _held_to(source, scenario.expect, result, warnings)
     if source.is_scenario:
-        return Checked(source.name, "passed", f"It has no `expect` to be held to. {verdict(result).headline}")
+        return Checked(source.name, "passed", "It has no `expect` to be held to.", verdict=verdict(result).headline)
     if warnings:
         counts = Counter(one.severity for one in warnings)
         summary = words.listing([words.count(counts[severity], severity) for severity in sorted(counts)])
         return Checked(source.name, "failed", f"{summary}.", warnings)
-    caveat = f" {verdict(result).headline}" if result.phase != "Succeeded" else ""
-    return Checked(source.name, "passed", f"No warning or error.{caveat}")
+    caveat = verdict(result).headline if result.phase != "Succeeded" else ""
+    return Checked(source.name, "passed", "No warning or error.", verdict=caveat)
 
 
 def _check_solution(source: Source, goal: Expect, solved: Scenario) -> Checked:
@@ -152,7 +153,7 @@ def _held_to(source: Source, goal: Expect, result: Result, warnings: Sequence[Fi
                 problems += [one for one in warnings if one.code not in (goal.findings or ())]
     met = f"{sum(check.passed for check in checks)} of {words.count(len(checks), 'expectation')} met."
     if problems:
-        return Checked(source.name, "failed", f"{met} {verdict(result).headline}", problems, checks)
+        return Checked(source.name, "failed", met, problems, checks, verdict(result).headline)
     return Checked(source.name, "passed", met, checks=checks)
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from playground.cli.source import Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.insight import attempts, compare, tree
+from playground.insight import attempts, compare, endings, tree
 from playground.insight.attempts import Row, Series
 from playground.insight.summary import summarise
 from playground.insight.tree import TreeRow
@@ -161,11 +161,8 @@ def _questions(source: Source, result: Result) -> Iterator[Line]:
     if result.questions:
         yield [Text("Outputs to script", bold=True)]
     for question in result.questions:
-        what, field = ("result", "result") if question.parameter is None else (question.parameter, "parameters")
-        text = (
-            f"A later step reads the output {words.code(what)} of {words.code(question.step or question.template)}, "
-            f"which is not scripted. Give it under `{field}` in an outcome of the scenario's `failures`."
-        )
+        field = "result" if question.parameter is None else "parameters"
+        text = f"{words.sentence(endings.unscripted(question))} Give it as `{field}` of an outcome under `failures`."
         yield from paragraph(Text(with_line(source, text, question.line)), [Text("? ", "cyan")])
 
 
@@ -196,18 +193,18 @@ def _proof(rules: Sequence[Rule]) -> str:
             turns.append(f"{'then ' * bool(turns)}{words.outcome(rule.then)} every time")
         if turns:
             subject = rule.step or rule.template
-            told.append(", ".join(turns) + (f" in {words.code(subject)}" if subject else ""))
-    return f"Shown by: {'; '.join(told)}." if told else ""
+            told.append(", ".join(turns) + (f" (in {words.code(subject)})" if subject else ""))
+    return f"Failures that show it: {'; '.join(told)}." if told else ""
 
 
 def _comparison(scenario: Scenario) -> Iterator[Line]:
     if not scenario.compare:
         return
     comparison = finish(compare.compare(scenario))
-    header, *table = columns(
-        ["RUN", "OUTCOME", "PODS", "TIME", "PEAK", "GIB-HOURS", "MEMORY"],
-        [_compared(one) for one in comparison.entries],
-    )
+    titles = ["RUN", "OUTCOME", "PODS", "TIME"]
+    if any(entry.run and entry.run.summary.peak_memory for entry in comparison.entries):
+        titles += ["PEAK", "GIB-HOURS", "EACH ATTEMPT"]
+    header, *table = columns(titles, [_compared(entry)[: len(titles)] for entry in comparison.entries])
     yield [Text(comparison.headline, bold=True)]
     yield header
     for entry, line in zip(comparison.entries, table, strict=True):

@@ -61,6 +61,6 @@ def _worst_case(source: Source, worst: worst_case.WorstCase) -> Iterator[Line]:
     if found := [cells(title, say(one.value), one.witness.story) for title, one, say in measures if one]:
         yield from columns(["MEASURE", "WORST", "FAILURES"], found)
     for hazard in worst.hazards:
-        text = f"{words.sentence(hazard.title)} {hazard.sentence} Shown by: {hazard.witness.story}."
+        text = f"{words.sentence(hazard.title)} {hazard.sentence} Failures that show it: {hazard.witness.story}."
         yield from paragraph(Text(with_line(source, text, hazard.line)), [Text("! ", "yellow")])
     yield from paragraph(Text(worst.coverage, dim=True))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from playground.insight.nodes import BAD_PHASES, WORK_TYPES
 from playground.model import words
-from playground.model.records import Decision, Reason
+from playground.model.records import Decision, Question, Reason
 from playground.model.result import Node
 from playground.model.scenario import Kind
 
@@ -110,6 +110,12 @@ def story(node: Node) -> str:
     if played and played.assumed:
         parts.append("This outcome is assumed: the real run did not get this far.")
     return " ".join([*parts, ruling]).strip()
+
+
+def unscripted(question: Question) -> str:
+    """A clause that asks for an output."""
+    output, source = words.code(question.parameter or "result"), words.code(question.step or question.template)
+    return f"a later step reads the output {output} of {source}, which is not scripted"
 
 
 def is_told(reason: Reason, text: str) -> bool:

@@ -54,8 +54,22 @@ def first_rewording(base: Result, other: Result) -> str:
 
 def _matched(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, Node]]:
     """The pods of both runs, under keys that pair them: by call site, or by the next best thing that they share."""
+
+    def site(result: Result, node: Node) -> str:
+        return node.site.removeprefix(result.name)
+
+    def site_or_work(result: Result, node: Node) -> Hashable:
+        """A step that was only renamed, or moved into another template, still does the same work."""
+        return (
+            site(result, node)
+            if site(result, node) in shared
+            else (node.template, node.item, node.pod and node.pod.args)
+        )
+
+    shared = {site(base, node) for node in base.nodes if node.type in nodes.WORK_TYPES}
+    shared &= {site(other, node) for node in other.nodes if node.type in nodes.WORK_TYPES}
     ways: list[Callable[[Result, Node], Hashable]] = [
-        lambda result, node: node.site.removeprefix(result.name),
+        *([site_or_work] if shared else []),
         lambda result, node: (node.template, node.item),
         lambda result, node: node.item,
     ]

@@ -7,7 +7,7 @@ from playground.insight import cause, endings, nodes
 from playground.insight.attempts import chains
 from playground.insight.summary import summarise
 from playground.model import words
-from playground.model.records import Reason
+from playground.model.records import Question, Reason
 from playground.model.result import Node, Result, Unfinished
 
 Tone = Literal["good", "bad", "stuck", "unknown"]
@@ -35,6 +35,7 @@ _FAULTS = {  # what happened, and why
     "cut-off": ("was cut off", " when `maxDuration` ran out"),
     "timeout": ("failed on its `timeout`", ""),
 }
+_FAULTS_OF_VALUES = ("when-broken", "tag-broken", "patch-broken", "pod-refused", "hook-broken", "error")
 _LONGEST_MESSAGE = 90  # a longer one only repeats the cause, which we have just told
 
 
@@ -74,6 +75,12 @@ def _success(result: Result) -> Verdict:
         figures.append(f"peak {words.memory(summary.peak_memory)}")
     headline = f"{headline} {words.sentence(', '.join(figures))}".strip()
 
+    if result.questions:
+        question = result.questions[0]
+        detail = words.sentence(f"{endings.unscripted(question)}, so this run took it to be empty")
+        return Verdict("good", headline, detail, line=question.line)
+    if misread := next((node for node in retried if node.reason and node.phase == "Succeeded"), None):
+        return Verdict("good", headline, endings.story(misread), misread.name)
     if not (lost := _failed_for_good(result)):
         return Verdict("good", headline)
     others = f", and {len(lost) - 1:,} more failed" if len(lost) > 1 else ""
@@ -106,6 +113,10 @@ def _failure(result: Result) -> Verdict:
     chain = cause.trace(result, next((node for node in tops if not node.is_hook), tops[-1]))
     culprit = chain[-1]
     deciding = endings.deciding(culprit)
+    if question := _unanswered(result, chain):
+        headline = f"No verdict yet: {endings.unscripted(question)}."
+        detail = f"Left empty, it ends the run: {_what_happened(result, chain)}."
+        return Verdict("unknown", headline, detail, culprit.name, question.line)
     story = endings.story(culprit)
     details = [story, *_around(result, chain, story), _others(result, culprit), _argos_word(result)]
     return Verdict(
@@ -115,6 +126,16 @@ def _failure(result: Result) -> Verdict:
         culprit.name,
         deciding.line if deciding else None,
     )
+
+
+def _unanswered(result: Result, chain: list[Node]) -> Question | None:
+    """An output that nobody has scripted, read where the fault arose. The manifest is not to blame for that."""
+    fault = chain[-1].reason
+    if fault is None or fault.rule not in _FAULTS_OF_VALUES:
+        return None
+    places = [fault.place, *(node.call_place for node in chain if node.type != "StepGroup")]
+    spans = [span for place in places if place and (span := place.span)]
+    return next((one for one in result.questions for first, last in spans if first <= (one.line or 0) <= last), None)
 
 
 def _what_happened(result: Result, chain: list[Node]) -> str:
@@ -176,7 +197,7 @@ def _unfinished(result: Result, unfinished: Unfinished) -> Verdict:
         case "hangs":
             headline = f"Never ends: {when}, {_waiting(name, node, unfinished.cause)}."
         case "endless":
-            headline = f"Never ends: Argo would retry {name} for ever."
+            headline = f"Never ends: {name} keeps failing, and nothing stops its retries."
         case "suspended":
             headline = f"Suspended: {when}, {name} waits for someone to resume it."
         case "budget":

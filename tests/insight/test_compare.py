@@ -80,3 +80,9 @@ def test_wording_alone_does_not_part_releases():
 def test_the_proposal_takes_part_only_when_it_is_chosen():
     comparison = finish(compare.across_releases(scenario(manifest(pod()), argo="proposal")))
     assert comparison.entries[0].releases == ("3.5", "3.6", "3.7", "4.0", "4.1", "proposal")
+
+
+def test_a_step_that_only_moved_is_the_same_pod():
+    wrapped = steps(["a"], [{"name": "b", "template": "inner"}]), steps(["c"], name="inner")
+    comparison = against(manifest(steps(["a"], ["b"]), pod()), manifest(*wrapped, pod()))
+    assert comparison.entries[1].parting == "The same pods, at the same times."

@@ -90,7 +90,7 @@ def test_each_kind_of_run_that_argo_would_not_finish():
     verdicts = [verdict(result) for result in (endless, suspended, no_room, hangs)]
     assert {found.tone for found in verdicts} == {"stuck"}
     assert [found.headline for found in verdicts] == [
-        "Never ends: Argo would retry `work` for ever.",
+        "Never ends: `work` keeps failing, and nothing stops its retries.",
         "Suspended: from the start, `approve` waits for someone to resume it.",
         "Never ends: from the start, `work` waits for a node with room for it.",
         "Never ends: after 4 s, Argo waits for `tasks.sync.exitCode`, which never comes.",
@@ -112,3 +112,28 @@ def test_no_recorded_failure_is_put_down_to_a_child():
         assert "child '" not in found.headline, path.name
         if result.phase in ("Failed", "Error") and result.nodes:
             assert result.by_name[found.node].type in ("Pod", "Skipped") or result.by_name[found.node].reason, path.name
+
+
+def test_success_says_that_it_rests_on_an_output_that_nobody_scripted():
+    loop = {"name": "b", "template": "work", "withParam": "{{steps.a.outputs.result}}"}
+    found = verdict(run(manifest(steps(["a"], [loop]), pod())))
+    assert "reads the output `result` of `a`, which is not scripted" in found.detail
+
+
+def test_an_output_that_nobody_scripted_is_asked_for_and_not_blamed_on_the_manifest():
+    reader = {"name": "b", "template": "work", "when": "{{steps.a.outputs.result}} == go"}
+    found = verdict(run(manifest(steps(["a"], [reader]), pod())))
+    assert found.tone == "unknown"
+    assert found.headline == "No verdict yet: a later step reads the output `result` of `a`, which is not scripted."
+
+
+def test_a_fault_elsewhere_is_not_put_down_to_an_unscripted_output():
+    reader = {"name": "b", "template": "work", "when": "'{{steps.a.outputs.result}}' == 'go'"}
+    result = run(manifest(steps(["a"], [reader], [{"name": "c", "template": "work", "when": "a b"}]), pod()))
+    assert result.questions
+    assert verdict(result).headline.endswith("stopped at a broken `when`.")
+
+
+def test_success_says_when_argo_took_a_hook_for_an_attempt():
+    found = verdict(playground.simulate(recorded("flow/hooks-retried-hook-on-retried-step")))
+    assert "Argo took the hook" in found.detail
