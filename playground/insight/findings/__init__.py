@@ -30,18 +30,19 @@ def complete(scenario: Scenario, result: Result) -> Sliced[tuple[Finding, ...]]:
     yield "Looking for mistakes"
     submission = prepare(scenario, result.argo)
     search = Search(submission, result)
-    own = {case.lead.finding() for case in search.cases.values()}
-    yield from search.run()
+    cases = search.casebook.cases
+    own = {case.lead.finding() for case in cases.values()}
+    untried = yield from search.run()
 
-    mender, findings = Mender(submission, search.cases.values()), []
+    mender, findings = Mender(submission, cases.values()), []
     for finding in result.findings:
         if finding not in own:
             findings.append((yield from mender.with_fix(finding)))
-    for case in sorted(search.cases.values(), key=lambda case: RANKS[case.lead.severity]):
-        findings.append(replace(case.lead.finding(), failures=case.failures, fix=(yield from mender.fix(case))))
-    if search.untried:
-        names = words.listing([words.code(name or "inline") for name in search.untried])
-        message = f"The trial runs stopped at the playground's limit, so failures of {names} may hold more mistakes."
+    for case in sorted(cases.values(), key=lambda case: RANKS[case.lead.severity]):
+        findings.append(replace(case.finding(scenario), fix=(yield from mender.fix(case))))
+    if untried:
+        names = words.listing([words.code(name or "inline") for name in untried])
+        message = f"This workflow is too large to try every failure of {names} in it, so there may be more to find."
         findings.append(Lead("search-stopped", None, message).finding())
     return _in_order(findings)
 

@@ -42,11 +42,17 @@ def _unfinished(evidence: Evidence) -> Iterator[Lead]:
 
 
 def _follows_from_guess(evidence: Evidence, wait: Reason) -> bool:
-    """A made-up value can decide that a step is skipped, and so that it has nothing to offer."""
-    if wait.rule != "missing-value" or not evidence.guesses:
+    """A made-up value can empty a list, keep a recursion going, or skip a step that then has nothing to offer."""
+    result = evidence.result
+    if not evidence.guesses:
         return False
+    if wait.rule != "missing-value":
+        node = result.by_name.get((result.unfinished and result.unfinished.node) or "", result.nodes[0])
+        return any(reason.rule == "too-deep" for _, reason in evidence.reasons) or evidence.guesses.reach(
+            node, wait.place
+        )
     step = wait.values["name"].partition(".")[2].partition(".")[0]
-    own = [node for node in evidence.result.nodes if node.step == step]
+    own = [node for node in result.nodes if node.step == step]
     return not wait.values["name"].endswith(".exitCode") or all(node.type == "Skipped" for node in own)
 
 

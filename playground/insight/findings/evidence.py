@@ -54,6 +54,7 @@ class Evidence:
         tags: dict[Hashable, tuple[Node, TagUse]] = {}
         parents: dict[Place, Node] = {}
         attempts: dict[str | None, list[Node]] = {}
+        unscheduled: dict[Place | None, Node] = {}
         retry_nodes = []
         for node in result.nodes:
             if node.attempt:
@@ -64,6 +65,8 @@ class Evidence:
                 parents.setdefault(node.place, node)
             if (reason := node.reason) and reason.rule not in _ROUTINE:
                 reasons.setdefault((reason.rule, reason.place, reason.values.get("tag")), (node, reason))
+            if node.played and node.played.override == "no-room":
+                unscheduled.setdefault(node.place, node)
             for use in node.tags:
                 if use.value is None or use.tag[2] == "=":
                     tags.setdefault((use.tag, use.problem, node.template, node.step, not node.pod), (node, use))
@@ -78,6 +81,7 @@ class Evidence:
         self.reasons = list(reasons.values())
         self.tags = list(tags.values())  # the expressions, and the plain tags that were left as text
         self.parents = parents  # the first node of each steps or DAG template
+        self.unscheduled = list(unscheduled.values())
         self.retries = list(retries.values())
 
     @cached_property
@@ -113,6 +117,11 @@ class Evidence:
 def name_of(node: Node) -> str:
     """The node's template, marked as code. An inline one goes by its step."""
     return words.code(node.template or node.step or node.display_name)
+
+
+def kind_of(node: Node) -> str:
+    """The kind of outcome that the node's pod took, if it took one."""
+    return node.played.outcome.kind if node.played and node.played.outcome else ""
 
 
 def _course(attempt: Node) -> Hashable:

@@ -75,11 +75,13 @@ def _lost(evidence: Evidence, name: str, step: str, place: Place, reader: Node |
         return
     own = [node for node in evidence.result.nodes if node.step == step and node.exit_code is None and not node.is_hook]
     source = next((node for node in reversed(own) if node.type in ("Pod", "Skipped")), None)
-    if source and source.phase in ("Skipped", "Omitted"):
-        if evidence.guesses:
-            return
-        why = f"was {source.phase.lower()}"
+    if source is None:
+        why = "is no single pod that has ended before this, and so has no exit code here"
+    elif source.phase not in ("Skipped", "Omitted"):
+        why = f"ended with {words.code(source.message)}, and so has no exit code"
+    elif evidence.guesses:
+        return
     else:
-        why = f"ended with {words.code(source.message)}" if source else "is not a single pod"
-    message = f"{words.code(step)} {why}, and so has no exit code. {_consequence(evidence)}"
+        why = f"was {source.phase.lower()}, and so has no exit code"
+    message = f"{words.code(step)} {why}. {_consequence(evidence)}"
     yield Lead("no-exit-code", place, message, name)

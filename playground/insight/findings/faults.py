@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from playground.argo import tags
 from playground.argo.controller.faults import first_line
+from playground.insight import nodes
 from playground.insight.findings import syntax, variables
 from playground.insight.findings.evidence import Evidence, name_of
 from playground.insight.findings.lead import Lead
@@ -32,8 +33,11 @@ _LONGEST = 500
 
 
 def check(evidence: Evidence) -> Iterator[Lead]:
+    # An error that is passed up is on every node along its way. The last of them is where it arose.
+    origins = {reason.text: node for node, reason in evidence.reasons}
     for node, reason in evidence.reasons:
-        if reason.rule in _CODES and not _is_blameless(evidence, node, reason):
+        is_passed_up = origins[reason.text] is not node and node.type in (*nodes.PARENT_TYPES, *nodes.GROUP_TYPES)
+        if reason.rule in _CODES and not is_passed_up and not _is_blameless(evidence, node, reason):
             yield _lead(evidence, node, reason)
     for retry in evidence.strategies:
         source, place = retry.strategy.data.get("expression", ""), retry.strategy.place("expression")
@@ -47,7 +51,7 @@ def check(evidence: Evidence) -> Iterator[Lead]:
 def of_workflow(reason: Reason) -> Iterator[Lead]:
     """A fault that stops the workflow before it has a node."""
     if reason.rule == "invalid-spec":
-        message = f"Argo turns the workflow down. {words.sentence(words.shorten(reason.text, _LONGEST))}"
+        message = f"Argo turns the workflow down: {words.shorten(reason.text, _LONGEST).rstrip('.')}."
         yield Lead("invalid-spec", None, message, near=reason.line)
 
 
@@ -79,9 +83,12 @@ def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
         case "patch-broken":
             cause = words.shorten(reason.values["cause"], _LONGEST)
             message = f"{who} gets no pod, because its `podSpecPatch` cannot be applied. {cause}"
+            if left := next((use for use in node.tags if use.tag == tag and use.value is None), None):
+                message += f" {words.sentence(variables.why_left(evidence.release, node, left, place))}"
             return lead._replace(message=message, remedies=partial(patches.repair, place, node.patches))
         case "pod-refused":
-            return lead._replace(message=f"{who} gets no pod. {words.shorten(reason.values['cause'], _LONGEST)}")
+            cause = words.shorten(reason.values["cause"], _LONGEST).rstrip(".")
+            return lead._replace(message=f"{who} gets no pod, because Kubernetes refuses it: {cause}.")
         case "strategy-broken":
             message += " Argo reads the strategy only after a failure, so a run with none hides this."
             return lead._replace(message=message, remedies=partial(strategies.in_hours, place))

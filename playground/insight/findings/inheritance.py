@@ -32,7 +32,7 @@ def _multiplied(evidence: Evidence) -> Iterator[Lead]:
         outermost = found[0]
         kind = "DAG" if outermost.attempts[0].type == "DAG" else "steps"
         message = (
-            f"The `retryStrategy` from {place.origin} also wraps the {kind} template {name_of(outermost.node)}, which "
+            f"The `retryStrategy` in {_origin(place)} also wraps the {kind} template {name_of(outermost.node)}, which "
             f"then starts again from the top, finished steps included. {_most(evidence.result, outermost)}"
         )
         if "exitCode" in outermost.strategy.data.get("expression", ""):
@@ -82,7 +82,7 @@ def _shadowed(evidence: Evidence) -> Iterator[Lead]:
     weaker = next((one for layer in layers if _is_set(one := layer.at("retryStrategy"))), None)
     if stronger and weaker and weaker.document.kind != "workflowDefaults":
         message = (
-            f"Argo never reads this `retryStrategy`: the one from {stronger.origin} gives every template a strategy, "
+            f"Argo never reads this `retryStrategy`: the one in {_origin(stronger)} gives every template a strategy, "
             "and the workflow's is only for templates that have none."
         )
         yield Lead("setting-has-no-effect", weaker, message)
@@ -107,6 +107,10 @@ def _left_behind(evidence: Evidence) -> Iterator[Lead]:
                 remedies = partial(strategies.copy_to, setting, bare)
                 yield Lead("setting-has-no-effect", setting, message, "", remedies)
                 break
+
+
+def _origin(place: Place) -> str:
+    return "the controller's `workflowDefaults`" if place.document.kind == "workflowDefaults" else f"`{place.origin}`"
 
 
 def _is_set(place: Place) -> bool:

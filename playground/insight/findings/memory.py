@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from playground.insight.findings.evidence import Evidence, Retry, name_of
+from playground.insight.findings.evidence import Evidence, Retry, kind_of, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import patches
 from playground.model import words
@@ -17,14 +17,14 @@ _FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "
 
 def check(evidence: Evidence) -> Iterator[Lead]:
     for retry in evidence.retries:
-        if len(retry.attempts) > 1 and retry.attempts[0].pod:
+        if len(retry.attempts) > 1 and retry.attempts[0].pod and not _is_guessed(evidence, retry.attempts[0]):
             pods = [attempt for attempt in retry.attempts if attempt.pod]
             yield from _fixed_limit(evidence, retry, pods)
             if len({_sizes(pod) for pod in pods}) > 1:
                 yield from _falls(evidence, pods)
                 yield from _grows_for_nothing(evidence, pods)
-    for node, reason in evidence.reasons:
-        if reason.rule == "no-room" and node.pod:
+    for node in evidence.unscheduled:
+        if not _is_guessed(evidence, node):
             who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
             message = (
                 f"{who} asks for {words.memory(_sizes(node)[0])}, and no node can give more than "
@@ -48,6 +48,10 @@ def _place(evidence: Evidence, node: Node) -> Place | None:
     return next((place for place in places if place.value), own)
 
 
+def _is_guessed(evidence: Evidence, node: Node) -> bool:
+    return bool(evidence.guesses) and evidence.guesses.reach(node, _place(evidence, node))
+
+
 def _lead(code: str, evidence: Evidence, node: Node, message: str) -> Lead:
     place = _place(evidence, node)
     written = str(place.value) if place else ""
@@ -57,10 +61,6 @@ def _lead(code: str, evidence: Evidence, node: Node, message: str) -> Lead:
 
 def _varies(tag: str) -> bool:
     return "retries" in tag or "lastRetry" in tag
-
-
-def _kind(node: Node) -> str:
-    return node.played.outcome.kind if node.played and node.played.outcome else ""
 
 
 def _failure(node: Node) -> str:
@@ -77,7 +77,7 @@ def _falls(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
     for side in (1, 0):
         most, has_met_oom = 0, False
         for count, (before, pod) in enumerate(pairwise(pods), 2):
-            most, has_met_oom = max(most, _sizes(before)[side]), has_met_oom or _kind(before) == "oom"
+            most, has_met_oom = max(most, _sizes(before)[side]), has_met_oom or kind_of(before) == "oom"
             if has_met_oom and 0 < _sizes(pod)[side] < most:
                 message = (
                     f"{name_of(pod)} runs out of memory, and yet after {_failure(before)} its memory falls from "
@@ -112,7 +112,7 @@ def _fixed_limit(evidence: Evidence, retry: Retry, pods: Sequence[Node]) -> Iter
 
 def _grows_for_nothing(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
     for before, pod in pairwise(pods):
-        is_short_of_memory = _kind(before) == "oom" or "memory" in before.message.lower()
+        is_short_of_memory = kind_of(before) == "oom" or "memory" in before.message.lower()
         side = 0 if _sizes(pod)[0] > _sizes(before)[0] else 1
         if not is_short_of_memory and _sizes(pod)[side] > _sizes(before)[side]:
             message = (

@@ -5,15 +5,14 @@ from dataclasses import replace
 
 from playground.insight import trials
 from playground.insight.findings import checks
-from playground.insight.findings.search import Case
+from playground.insight.findings.casebook import Case
 from playground.insight.fixes import strategies
-from playground.insight.fixes.changes import Remedy
 from playground.insight.fixes.editor import Editor
 from playground.model.findings import Finding, Fix
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
 
-MAX_SLICES = 150
+MAX_SLICES = 400
 """What the runs that test one manifest's fixes may take in all."""
 
 
@@ -32,9 +31,10 @@ class Mender:
         for remedy in (remedy for one in (lead, *lenders) for remedy in one.remedies()):
             if self._allowance.left > 0 and (edited := (yield from self._editor.apply(remedy))):
                 failures = self._submission.scenario.failures if case.failures is None else case.failures
-                if (result := (yield from self._allowance.run(edited, failures))) is None or not result.nodes:
+                tried = case.solo.of(edited) if case.solo else edited
+                if (result := (yield from self._allowance.run(tried, failures))) is None or not result.nodes:
                     continue
-                left = checks.examine(edited, result)
+                left = checks.examine(tried, result)
                 errors = {one.code for one in left.values() if one.severity == "error"}
                 if lead.cause not in left and errors <= self._errors and not _has_moved(case, left):
                     return Fix(remedy.title, edited.scenario.manifest)
@@ -44,7 +44,6 @@ class Mender:
         """The reader knows that a task takes no strategy, but not which template the task calls."""
         if finding.code != "setting-has-no-effect" or finding.fix or finding.line is None:
             return finding
-        remedy: Remedy
         for remedy in strategies.move_to_template(self._submission, finding.line):
             edited = yield from self._editor.apply(remedy)
             if edited and _count(edited, finding.code) < _count(self._submission, finding.code):

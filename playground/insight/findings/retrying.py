@@ -5,7 +5,7 @@ from functools import partial
 
 from playground.argo.controller.retry import describe_policy, policy_of
 from playground.insight.findings import messages, syntax
-from playground.insight.findings.evidence import Evidence, Retry, name_of
+from playground.insight.findings.evidence import Evidence, Retry, kind_of, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import strategies
 from playground.lang import expr
@@ -27,6 +27,9 @@ def check(evidence: Evidence) -> Iterator[Lead]:
         decision = last.attempt.decision if last.attempt else None
         if decision and decision.reason.rule == "policy":
             yield from _policy(evidence.release, retry, last)
+        if decision and decision.reason.rule == "expression" and (pod := _BY_THE_CLUSTER.get(kind_of(last))):
+            message = f"{pod} is not retried: the `expression` is false for {words.code(last.message)}."
+            yield Lead("policy-skips-failure", decision.reason.place, message, near=retry.line)
         if "maxDuration" in retry.strategy.data.get("backoff", ()):
             yield from _max_duration(evidence.release, retry, decision)
         if decision and decision.reason.rule == "workflow-deadline":

@@ -18,7 +18,9 @@ from playground.scenario.remarks import nearest
 
 _ARGO_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks", "item", "pod", "node")
 # Argo fills these in at other times and with other variables, or they never reach the pod.
-_ELSEWHERE = frozenset(("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource"))
+_ELSEWHERE = frozenset(
+    ("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource", "from", "fromExpression")
+)
 _LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
 _HISTORY = ("lastRetry.exitCodes", "lastRetry.memreqnum", "lastRetry.memrequnit")
 
@@ -67,7 +69,7 @@ def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
         absent.append(Lead("not-in-this-release", place, message, name, near=near))
     yield from absent
 
-    why = _why(node, use, place, names)
+    why = why_left(release, node, use, place)
     remedies = partial(expressions.repair, place, tag[3:-2], syntax.shape_of(tag[3:-2], release).casts)
     if use.problem in ("syntax", "compile", "run", "nil") and not absent and not reads_step(tag, release):
         message = f"{words.code(tag)} cannot be evaluated: {why}. Argo leaves it as text, with no error of its own."
@@ -77,8 +79,9 @@ def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
         yield Lead("tag-left-as-text", place, message, tag, remedies, near=near)
 
 
-def _why(node: Node, use: TagUse, place: Place, names: tuple[str, ...]) -> str:
-    if any(name.partition(".")[0] in ("retries", "lastRetry") for name in names):
+def why_left(release: Release, node: Node, use: TagUse, place: Place) -> str:
+    """Why a tag was not replaced, as part of a sentence."""
+    if any(name.partition(".")[0] in ("retries", "lastRetry") for name in syntax.needs(use.tag, release)):
         if not node.attempt:
             return "the template has no `retryStrategy`, and so no retry variables"
         if place.path[-1] == "podSpecPatch" and place.origin.endswith(("spec", "(spec)")):

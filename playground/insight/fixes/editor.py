@@ -26,17 +26,20 @@ class Editor:
     def apply(self, remedy: Remedy) -> Sliced[Submission | None]:
         """None if the text cannot be edited safely, or the limit is reached."""
         edited: Submission | None = self._submission if remedy.changes else None
+        names = [(document.kind, document.name) for document in _documents(self._submission)]
         for change in remedy.changes:
-            if edited is None or change.place.document not in _documents(self._submission):
+            if edited is None:
                 return None
-            index = _documents(self._submission).index(change.place.document)
+            index = names.index((change.place.document.kind, change.place.document.name))
             edited = yield from self._change(edited, index, change)
         return edited
 
     def _change(self, before: Submission, index: int, change: Change) -> Sliced[Submission | None]:
         documents = _documents(before)
         place = Place(documents[index], change.place.path)
-        if place.span is None:
+        if place.span is None or Place(place.document, place.path[:-1]).value is None:
+            return None
+        if isinstance(change, Splice | Rename) and place.value is None:
             return None
         wanted = [document.data for document in documents]
         wanted[index] = _changed(wanted[index], place.path, change)

@@ -1,0 +1,115 @@
+"""The failures that one template is put through. Short sequences come first, so a finding's proof is a short one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+
+from playground.insight import failure_kinds, nodes
+from playground.insight.findings import messages
+from playground.insight.findings.alone import Solo
+from playground.insight.findings.casebook import Casebook
+from playground.insight.findings.evidence import Evidence
+from playground.insight.trials import Bench, Trial
+from playground.model.scenario import DEFAULT_DURATION, Outcome, Rule
+from playground.model.slices import Sliced
+
+MAX_PODS = 256
+"""Where the limits allow one call more pods than this, or any number, it fails `_LONG_SEQUENCE` times."""
+
+_LONG_SEQUENCE = 20
+_CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
+_REACTIONS = frozenset(("continueOn", "depends", "hooks", "onExit"))
+
+
+class Probe:
+    def __init__(self, bench: Bench, casebook: Casebook, solo: Solo | None = None) -> None:
+        self.trials: list[Trial] = []
+        self._bench = bench
+        self._casebook = casebook
+        self._solo = solo
+        first = bench.calm.pods[0]
+        around = list(nodes.ancestors(bench.calm.result, first))
+        self._retries = [node for node in around if node.strategy]
+        self._strategies = [node.strategy for node in around if node.strategy]
+        tags = dict.fromkeys(use.tag for node in (first, *around) for use in node.tags)
+        self._varies = any("retries" in tag or "lastRetry" in tag for tag in tags)
+        # The expressions that can tell one failure from another
+        self._tests = [tag[3:-2] for tag in tags if "lastRetry" in tag]
+        self._remembers = bool(self._tests)
+        self._tests += filter(None, (strategy.data.get("expression") for strategy in self._strategies))
+
+    @property
+    def setup(self) -> object:
+        """Templates for which this is the same are retried in the same way."""
+        layers = [strategy.layers for strategy in self._strategies]
+        return self._varies and self._bench.rule.template, self._bench.duration, layers
+
+    def try_strategy(self) -> Sliced[None]:
+        """Each kind of failure once; then an OOM before each, if a pod can tell them apart; then one over and over."""
+        if not self._retries:
+            return
+        retried = []
+        for outcome in self._kinds():
+            trial = yield from self._try([outcome])
+            if trial and len(trial.pods) > 1:
+                retried.append(outcome)
+        oom = self._bench.outcome("oom")
+        if self._remembers and oom in retried:
+            for outcome in retried:
+                if outcome != oom:
+                    yield from self._try([oom, outcome])
+        if retried:
+            yield from self._try_always(oom if self._varies and oom in retried else retried[0])
+
+    def try_flow(self) -> Sliced[None]:
+        """What follows when the template fails for good. There is nothing to see unless some step reacts to that."""
+        bench = self._bench
+        evidence = Evidence(bench.submission, bench.calm.result)
+        holders = [*(call.data for call in evidence.calls), *(layer.value or {} for layer in evidence.layers)]
+        fails_fast = self._retries and any(place.at("failFast").value for place in evidence.parents)
+        if fails_fast or not all(map(_REACTIONS.isdisjoint, holders)):
+            yield from self._try_always(bench.outcome("exit"))
+            if f"{bench.calm.pods[0].step}.exitCode" in bench.text:
+                yield from self._try_always(bench.outcome("deleted"))
+
+    def _kinds(self) -> list[Outcome]:
+        bench = self._bench
+        if not self._tests:
+            few = [bench.outcome("exit"), bench.outcome("evicted"), bench.outcome("deleted")]
+            return [*few, bench.outcome("oom")] if self._varies else few
+        kinds = [failure.outcome for failure in failure_kinds.worth_trying(bench) if failure.outcome.kind != "success"]
+        misses = (miss for source in self._tests for _, miss in messages.misses(source, bench.submission.release))
+        return kinds + [replace(miss.outcome, duration=bench.duration) for miss in misses if miss.outcome.message]
+
+    def _try_always(self, outcome: Outcome) -> Sliced[None]:
+        """With no limit, a run soon sees that like attempts go on for ever, unless a clock or a test could end them."""
+        limits = [nodes.allowed_attempts(retry) for retry in self._retries]
+        if None in limits:
+            pod = self._bench.calm.pods[0].pod
+            has_window = any("maxDuration" in strategy.data.get("backoff", ()) for strategy in self._strategies)
+            is_short = not (self._varies or self._tests or has_window or (pod and pod.active_deadline))
+        else:
+            is_short = prod(filter(None, limits)) <= MAX_PODS
+        yield from self._try([], outcome) if is_short else self._try([outcome] * _LONG_SEQUENCE)
+
+    def _try(self, sequence: Sequence[Outcome], then: Outcome | None = None) -> Sliced[Trial | None]:
+        bench = self._bench
+        bench.allowance.left -= len(bench.submission.scenario.manifest) // _CHARACTERS_PER_SLICE
+        if (trial := (yield from bench.run(sequence, then))) is None:
+            return None
+        self.trials.append(trial)
+        if self._casebook.add(bench.submission, trial, self._solo):
+            failures = _hurried(trial.failures)
+            if result := (yield from bench.allowance.run(bench.submission, failures)):
+                self._casebook.add(bench.submission, Trial(failures, result, ()), self._solo)
+        return trial
+
+
+def _hurried(failures: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """The same failures, with every pod whose length nobody gave as short as can be."""
+
+    def short(outcome: Outcome) -> Outcome:
+        return replace(outcome, duration=1) if outcome.duration == DEFAULT_DURATION else outcome
+
+    rules = (*failures, Rule())
+    return tuple(replace(rule, sequence=tuple(map(short, rule.sequence)), then=short(rule.then)) for rule in rules)
