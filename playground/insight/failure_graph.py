@@ -31,13 +31,14 @@ class Edge(NamedTuple):
     """All that follows from one pod's failure, until the call's next pod starts."""
 
     to: State | None  # None if no other pod starts
-    pods: int
+    pods: int  # those within the outermost retry: what runs beside it is no doing of these failures
     seconds: int
     was_oom: bool
     sizes: tuple[int, ...]  # the memory of each attempt that follows
-    request: int  # the largest among them
+    request: int  # the largest of any pod that follows, such as a fallback's
     hazards: frozenset[str]
-    ending: str  # the workflow's phase, where there is no `to`
+    ending: Hashable  # where there is no `to`: the workflow's phase and the steps that ran
+    is_cut_short: bool  # the run was given up here
 
 
 def watches_clock(bench: Bench) -> bool:
@@ -72,7 +73,7 @@ class Graph:
                     trial = yield from self._bench.run([self._outcomes[step] for step in path], outcome)
                     if trial:
                         self._learn(trial, path, index)
-                if (edge := self._edges[state].get(index)) is None or edge.ending in _CUT_SHORT:
+                if (edge := self._edges[state].get(index)) is None or edge.is_cut_short:
                     self.searched_to = len(path) if self.searched_to is None else self.searched_to
                     if edge is None:
                         return
@@ -152,20 +153,28 @@ class Graph:
             order = list(TopologicalSorter(successors).static_order())
         except CycleError:
             return []
+        ends: dict[Hashable, tuple[int, Path]] = {}
+
+        def reach(total: int, path: Path, edge: Edge) -> None:
+            if total > ends.get(edge.ending, (-1,))[0]:
+                ends[edge.ending] = total, path
+
+        for index in range(len(self._outcomes)):  # first, so that one failure over and over wins a tie
+            state, total, path = self._root, 0, Path()
+            while edge := self._edges.get(state, {}).get(index):
+                state, total, path = edge.to, total + weight(edge), (*path, index)
+                reach(total, path, edge)
+
         best: dict[State, tuple[int, Path]] = {self._root: (0, ())}
-        endings: dict[str, tuple[int, Path]] = {}
         for state in reversed(order):
-            if state not in best:
+            if state is None or state not in best:
                 continue
-            total, path = best[state]
             for index, edge in sorted(self._edges[state].items()):
-                reached = total + weight(edge), (*path, index)
-                if edge.to is not None and reached[0] > best.get(edge.to, (-1,))[0]:
-                    best[edge.to] = reached
-                ending = edge.ending if edge.to is None else ""
-                if reached[0] > endings.get(ending, (-1,))[0]:
-                    endings[ending] = reached
-        return [path for _, path in endings.values()]
+                total, path = best[state][0] + weight(edge), (*best[state][1], index)
+                reach(total, path, edge)
+                if total > best.get(edge.to, (-1,))[0]:
+                    best[edge.to] = total, path
+        return [path for _, path in sorted(ends.values(), reverse=True)]
 
 
 def _edges(trial: Trial, states: Sequence[State]) -> Iterator[Edge]:
@@ -176,7 +185,10 @@ def _edges(trial: Trial, states: Sequence[State]) -> Iterator[Edge]:
         if sighting.code != "memory-falls":
             seen.setdefault(sighting.after, set()).add(sighting.code)
     reason = result.unfinished.reason if result.unfinished else None
-    made = _pods_made(result, started)
+    ending = reason or result.phase, frozenset((node.template, node.step) for node in result.nodes if node.pod)
+    retries = [node for pod in started[:1] for node in nodes.ancestors(result, pod) if node.type == "Retry"]
+    within = retries[-1].name + "(" if retries else ""
+    made = _pods_between(result, started)
     places = [place for place, pod in enumerate(trial.pods) if pod.played and pod.played.outcome]
     for turn, pod in enumerate(started):
         is_last = turn + 1 == len(started)
@@ -184,27 +196,26 @@ def _edges(trial: Trial, states: Sequence[State]) -> Iterator[Edge]:
         ends = _end_of_call(result, pod) if is_last else started[turn + 1].started_at or 0
         yield Edge(
             to=None if is_last else states[turn + 1],
-            pods=made[turn],
+            pods=sum(node.name.startswith(within) for node in made[turn]),
             seconds=ends - (pod.started_at or 0),
             was_oom=hazards.is_oom(pod),
             sizes=tuple(map(hazards.size_of, following)),
-            request=max((node.pod.memory_request or 0 for node in following if node.pod), default=0),
+            request=max((node.pod.memory_request or 0 for node in made[turn] if node.pod), default=0),
             hazards=frozenset(seen.get(turn + 1, ())),
-            ending=reason or result.phase if is_last else "",
+            ending=ending if is_last else None,
+            is_cut_short=is_last and reason in _CUT_SHORT,
         )
 
 
-def _pods_made(result: Result, started: Sequence[Node]) -> list[int]:
-    """From each start to the next, within the outermost retry: what runs beside that is no doing of these failures."""
-    retries = [node for pod in started[:1] for node in nodes.ancestors(result, pod) if node.type == "Retry"]
-    within = retries[-1].name + "(" if retries else ""
+def _pods_between(result: Result, started: Sequence[Node]) -> list[list[Node]]:
+    """The pods of any template that are made after each start, up to the next one and with it."""
     starts = {pod.name for pod in started}
-    made = [0]
+    made: list[list[Node]] = [[]]
     for node in result.nodes:
+        if node.pod:
+            made[-1].append(node)
         if node.name in starts:
-            made.append(1)
-        elif node.pod and node.name.startswith(within):
-            made[-1] += 1
+            made.append([])
     return made[1:]
 
 

@@ -162,3 +162,13 @@ def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
     found = search(given)
     assert found.complete
     assert (extremes(found), {one.code: len(one.witness.sequence) for one in found.hazards}) == every_sequence(given)
+
+
+def test_the_peak_may_be_that_of_a_fallback():
+    found = search(recorded("reports/larger-task-when-small-one-fails"))
+    assert (found.peak_memory.value, found.peak_memory.witness.story) == (2048 * MI, "OOM")
+
+
+def test_of_equally_bad_sequences_the_plainest_is_shown():
+    text = manifest(steps(["a"], retryStrategy={"limit": 2}), growing(2, expression="lastRetry.exitCode == '137'"))
+    assert search(scenario(text)).pods.witness.story == "OOM × 8"
