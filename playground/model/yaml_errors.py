@@ -97,6 +97,9 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
 def _slip(lines: list[str], stopped: int, context: str, problem: str) -> ScenarioError:
     line = lines[stopped]
     before = next((number for number in range(stopped - 1, -1, -1) if lines[number].strip()), stopped)
+    for number in (before, stopped):
+        if re.match(r"[ -]*+(?:\w++:)?\u00a0", lines[number]):
+            return ScenarioError("YAML takes a no-break space for a letter. Retype the spaces here.", number + 1)
     if cause := unrendered(lines[before]):
         return ScenarioError(cause, before + 1)
     if re.fullmatch(r"""[^"'#]*: ++(?:"[^"]*|'[^']*)""", lines[before]):

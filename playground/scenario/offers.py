@@ -39,5 +39,7 @@ def offer_missing(main: Object, objects: list[Object], last: Node, remarks: Rema
 
 def _insert(remarks: Remarks, title: str, after: int, indent: str, data: Any) -> Fix | None:
     """Add list items, or a document, below a line."""
+    if re.search("^ *>|```", remarks.line(after)):  # new lines would fall outside the quotation or the fence
+        return None
     block = textwrap.indent(dump_data(data), indent) if isinstance(data, list) else f"---\n{dump_data(data)}"
     return remarks.insert(title, after, block)
