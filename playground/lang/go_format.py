@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from playground.lang.go_values import Stringer, type_name
+from playground.lang.go_values import Ints, Stringer, type_name
 
 _ESCAPES = {"\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v", "\\": "\\\\"}
 
@@ -25,6 +25,8 @@ def format_value(value: Any) -> str:
             return str(int(value))
         case float():
             return format_float(value, plain_from=-4, plain_below=6)
+        case Ints():
+            return "[" + " ".join(map(str, value)) + "]"
         case Mapping():
             entries = sorted(value.items(), key=lambda entry: _key_order(entry[0]))
             return "map[" + " ".join([f"{format_value(key)}:{format_value(item)}" for key, item in entries]) + "]"
@@ -75,7 +77,7 @@ def _escape(character: str, mark: str) -> str:
 
 
 def sprintf(template: str, *values: Any) -> str:
-    """Go's `Sprintf` for one value. Only the verbs that Argo's fields and messages use are known: d, s, q, v, x."""
+    """Go's `Sprintf`, for the verbs that Argo's fields and messages use: d, o, q, s, v, x and X."""
     remaining = list(values)
 
     def fill(found: re.Match[str]) -> str:
@@ -86,13 +88,21 @@ def sprintf(template: str, *values: Any) -> str:
             return "%!(NOVERB)"
         if not remaining:
             return f"%!{verb}(MISSING)"
-        value = remaining.pop(0)
-        if isinstance(value, int) and verb in "dxXov":
-            return f"%{flags}{verb.replace('v', 'd')}" % value
-        if verb == "v" or (isinstance(value, str) and verb in "sq"):
-            return f"%{flags}s" % (quote(value) if verb == "q" else format_value(value))
-        return f"%!{verb}({type_name(value)}={format_value(value)})"
+        return _format_verb(flags, verb, remaining.pop(0))
 
     text = re.sub(r"%([-+ 0]*\d{0,6}(?:\.\d{1,6})?)(.?)", fill, template, flags=re.DOTALL)
     extra = ", ".join(f"{type_name(value)}={format_value(value)}" for value in remaining)
     return f"{text}%!(EXTRA {extra})" if extra else text
+
+
+def _format_verb(flags: str, verb: str, value: Any) -> str:
+    if type(value) is int and verb in "dxXov":
+        return f"%{flags}{verb.replace('v', 'd')}" % value
+    if verb == "v" or (isinstance(value, str | Stringer) and verb in "sq"):
+        return f"%{flags}s" % (quote(format_value(value)) if verb == "q" else format_value(value))
+    if isinstance(value, list):
+        return format_value([item if item is None else _format_verb(flags, verb, item) for item in value])
+    if isinstance(value, dict):
+        items = {key: item if item is None else _format_verb(flags, verb, item) for key, item in value.items()}
+        return format_value(items)
+    return f"%!{verb}({'<nil>' if value is None else f'{type_name(value)}={format_value(value)}'})"

@@ -26,7 +26,7 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: b
     Go sorts the keys of a map and keeps the fields of a struct in order.
     """
     try:
-        text = _by_python(value, sort_keys) if not indent and type(value) in (dict, list) else None
+        text = _by_python(value, sort_keys) if not indent and isinstance(value, dict | list) else None
         text = text or _write(value, sort_keys, indent, "\n" if indent else "")
     except RecursionError:
         raise OverBudget(_TOO_DEEP) from None
@@ -94,6 +94,7 @@ _CHECKER = json.JSONDecoder(parse_int=len, parse_float=len, parse_constant=_refu
 
 def unmarshal(text: str) -> Any:
     """`json.Unmarshal` into `any`, so every number is a float."""
+    check(text)
     value = _decode(_DECODER, text)
     if "\\ud" in text or "\\uD" in text or printable(text) != text:
         return _DECODER.decode(printable(_ENCODERS[False](value)))
@@ -108,28 +109,25 @@ def check(text: str) -> None:
 def _decode(decoder: json.JSONDecoder, text: str) -> Any:
     try:
         return decoder.decode(text)
-    except (ValueError, RecursionError, ArgoError) as problem:
-        _Scanner(text).scan()
-        raise (problem if isinstance(problem, ArgoError) else OverBudget(_TOO_DEEP)) from None
+    except RecursionError:
+        raise OverBudget(_TOO_DEEP) from None
+    except ValueError as problem:
+        _Scanner(text).explain(problem.pos if isinstance(problem, json.JSONDecodeError) else len(text))
 
 
 class _Scanner:
     """Finds the first fault in a text, and describes it as Go does."""
 
-    _MAX_DEPTH = 10_000
-
     def __init__(self, text: str) -> None:
         self._text = text
         self._at = 0
 
-    def scan(self) -> None:
-        closers: list[str] = []
+    def explain(self, sound_up_to: int) -> NoReturn:
+        closers = self._skip_ahead(sound_up_to)
         while True:
             self._skip_space()
             if opener := self._take(r"[\[{]"):
                 closers.append("]" if opener == "[" else "}")
-                if len(closers) > self._MAX_DEPTH:
-                    raise ArgoError(f"invalid character '{opener}' exceeded max depth")
                 self._skip_space()
                 if not self._text.startswith(closers[-1], self._at):
                     self._start_element(closers[-1])
@@ -141,10 +139,24 @@ class _Scanner:
                 closers.pop()
                 self._skip_space()
             if not closers:
-                self._need(r"\Z", "after top-level value")
-                return
+                self._fail("after top-level value")
             self._need(",", "after array element" if closers[-1] == "]" else "after object key:value pair", True)
             self._start_element(closers[-1])
+
+    def _skip_ahead(self, end: int) -> list[str]:
+        """Go to the last comma that Python's faster parser passed, and give the brackets yet to be closed there."""
+        bare = re.sub(r'"(?:[^"\\]|\\.)*+"?', lambda string: " " * len(string[0]), self._text[:end])
+        bare = re.split("NaN|Infinity", bare, maxsplit=1)[0]  # which that parser refuses without saying where
+        closers: list[str] = []
+        for bracket in re.findall(r"[\[\]{}]", bare.rpartition(",")[0]):
+            if bracket in "[{":
+                closers.append("]" if bracket == "[" else "}")
+            else:
+                closers.pop()
+        if closers:
+            self._at = bare.rindex(",") + 1
+            self._start_element(closers[-1])
+        return closers
 
     def _start_element(self, closer: str) -> None:
         if closer == "}":

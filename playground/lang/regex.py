@@ -41,6 +41,8 @@ class _Linear:
             kind, _, part = from_bytes(problem.args[0]).partition(": ")
             if kind.startswith("pattern too large"):
                 raise OverBudget("This regular expression is larger than the playground allows.") from None
+            if part.startswith(("(?<=", "(?<!")):  # to Go, the start of a group's name
+                kind, part = "invalid named capture", "".join(pattern[pattern.index(part) :].partition(">")[:2])
             raise ArgoError(f"error parsing regexp: {_GO_WORDING.get(kind, kind)}: `{part}`") from None
 
     def work(self, text: str) -> int:
@@ -174,13 +176,15 @@ def find_all(pattern: str, text: str) -> Iterator[str]:
 def split(pattern: str, text: str, limit: int) -> list[str]:
     """`Regexp.Split` into at most `limit` parts, or into all if that is negative."""
     pieces = [(before, _text(found[0]) if found else "") for before, found in _scan(pattern, text)]
-    if pieces[0] == ("", "") and (text or not pattern):
+    if not text:
+        return [""] if pattern else []
+    if pieces[0] == ("", ""):
         del pieces[0]
-    if text and pieces[-2:-1] and not pieces[-1][0] and not pieces[-2][1]:
+    if pieces[-2:-1] and not pieces[-1][0] and not pieces[-2][1]:
         del pieces[-1]
     if 0 < limit < len(pieces):
         pieces[limit - 1 :] = [("".join(map("".join, pieces[limit - 1 :])), "")]
-    return [before for before, _ in pieces] if text or pattern else []
+    return [before for before, _ in pieces]
 
 
 def replace_all(pattern: str, text: str, template: str) -> Iterator[str]:

@@ -30,6 +30,7 @@ class Dialect:
     cast_drops_fractions: bool = True  # sprig.int("12.7") is 12, not 0
     cast_reads_durations: bool = True  # as nanoseconds, not as 0
     has_sha512sum: bool = True
+    merge_puts_maps_over_values: bool = True  # in mergeOverwrite
 
 
 EXPR_4_1 = Dialect()
@@ -58,5 +59,6 @@ EXPR_3_5 = replace(
     passes_nil_to_variadics=False,
     matches_bytes=False,
     has_sha512sum=False,
+    merge_puts_maps_over_values=False,
 )
 """expr 1.17.5, sprig 3.2.3, cast 1.6.0."""

@@ -1,8 +1,8 @@
 """The expr language as Argo embeds it.
 
-An expression passes through `lexer`, `labels` and `parser` to become `nodes`; `checker` types them, `optimizer`
-rewrites them, and `evaluator` turns them into closures over plain values (`go_values`). `program` ties the
-stages together and caches their work. Every function that an expression can call is a row in a table.
+An expression passes through `lexer`, `labels`, `parser` and `builder` to become `nodes`; `checker` types them,
+`optimizer` rewrites them, and `evaluator` turns them into closures over plain values (`go_values`). `program` ties
+the stages together and caches their work. Every function that an expression can call is a row in a table.
 """
 
 from playground.lang.expr.environment import is_function

@@ -9,7 +9,8 @@ from playground.lang.expr.limits import EXPR_MEMORY_BUDGET, joined
 from playground.lang.expr.members import Pair, fetch, length
 from playground.lang.expr.operators import NUMBERS, WHOLE_NUMBERS, as_string, equal, key_for, kind, to_float
 from playground.lang.expr.sorting import sort_by
-from playground.lang.go_format import format_value
+from playground.lang.expr.times import Duration
+from playground.lang.go_format import format_value, sprintf
 from playground.lang.go_values import AnyMap, Int64, NilSlice, Slice, Stringer, to_bytes, truncate, type_name, wrap
 from playground.model.errors import ArgoError
 
@@ -118,7 +119,7 @@ def extreme(name: str, yields_to: Callable[[Any, Any], bool]) -> Callable[..., A
 
 def _numbers(name: str, values: Iterable[Any], empty_lists: bool = True, nested: bool = False) -> Iterator[Any]:
     for value in values:
-        if type(value) in NUMBERS:
+        if type(value) in NUMBERS or (isinstance(value, Duration) and not nested):
             yield value
         elif not isinstance(value, list | bytes):
             raise _invalid(name, value)
@@ -147,11 +148,8 @@ def median(*values: Any) -> float:
 
 
 def end_item(value: Any, index: int) -> Any:
-    """`first` and `last`, which swallow every error."""
-    try:
-        return fetch(value, index)
-    except ArgoError:
-        return None
+    """`first` and `last`, which give nil for whatever has no such item."""
+    return fetch(value, index, forgiving=True) if isinstance(value, list | str | bytes) else None
 
 
 def take(value: Any, count: Any) -> Any:
@@ -184,24 +182,14 @@ def to_pairs(value: Any) -> Pairs:
 
 def from_pairs(value: Any) -> AnyMap:
     if not isinstance(value, list):
-        raise ArgoError(f"cannot transform {_reflected(value, as_text=True)} from pairs")
+        shown = "<invalid reflect.Value>" if value is None else sprintf("%s", value)
+        raise ArgoError(f"cannot transform {shown} from pairs")
     result = AnyMap()
     for pair in value:
         if not isinstance(pair, list) or len(pair) != 2:
-            raise ArgoError(f"invalid pair {'length ' * isinstance(pair, list)}{_reflected(pair)}")
+            raise ArgoError(f"invalid pair {'length ' * isinstance(pair, list)}{format_value(pair)}")
         result[key_for(result, pair[0])] = pair[1]
     return result
-
-
-def _reflected(value: Any, as_text: bool = False) -> str:
-    """How a `reflect.Value` prints with `%v`, or with `%s`."""
-    if value is None:
-        return "<invalid reflect.Value>" if as_text else "<nil>"
-    return (
-        f"%!s({type_name(value)}={format_value(value)})"
-        if as_text and type(value) in {bool, *NUMBERS}
-        else format_value(value)
-    )
 
 
 def reverse(frame: Frame, value: Any) -> list[Any]:

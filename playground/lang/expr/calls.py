@@ -54,6 +54,7 @@ class Function:
     validate: Callable[[str, list[Nature]], Nature] | None = None  # the checker's rule, where `types` cannot say it
     takes_frame: bool = False  # as a first argument, for the clock, the dialect or the budget
     shallow: bool = False  # it does not look into the lists and maps that it is given
+    weight: int = 1  # how many times slower it is than a simple function
     checks_arguments: bool = False  # a builtin that has its own words for an argument of the wrong type
     may_fail: bool = False  # Go's type for it has an error as a second result
 
@@ -82,13 +83,13 @@ class Function:
                 steps += len(argument) >> 2
             elif not self.shallow:
                 frame.weigh(argument)
-        frame.spend(steps)
+        frame.spend(steps * self.weight)
         result = self.run(frame, *arguments) if self.takes_frame else self.run(*arguments)
         if type(result) is str:
             check_size(len(result))
             frame.spend(len(result) >> 2)
         elif isinstance(result, list | dict):
-            frame.spend(len(result) >> (6 if self.shallow else 0))
+            frame.spend(len(result) >> (5 if self.shallow else 0))
         return result
 
 
@@ -116,8 +117,8 @@ def forgiving(run: Callable[..., Any], fallback: Any) -> Callable[..., Any]:
 def builtin_caller(name: str, function: Function, count: int) -> Callable[[Frame, list[Any]], Any]:
     """A builtin asserts the types of its arguments itself, and takes any number for an int."""
     fitting = [each for each in function.signatures if each.variadic or len(each.parameters) == count]
-    if not fitting:  # only where the checker has not looked
-        return not_simulated(f"Calling {name} with the wrong number of arguments, inside a call of sprig,")
+    if not fitting:  # the checker does not look inside a call of sprig
+        return not_simulated(f"Calling {name} with {count} arguments")
     casts = [{"string": as_string, "int": to_int}.get(parameter) for parameter in fitting[0].parameters]
     if function.checks_arguments or not any(casts):
         return function

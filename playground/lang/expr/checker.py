@@ -15,6 +15,7 @@ from playground.lang.expr.loops import LOOPS
 from playground.lang.expr.members import find_method
 from playground.lang.expr.natures import ANY, BOOL, LIST, MAP, NIL, STRING, UNKNOWN, Nature, list_of
 from playground.lang.expr.nodes import Node
+from playground.lang.go_format import sprintf
 from playground.lang.go_values import type_name
 from playground.model.dialects import Dialect
 from playground.model.errors import ArgoError
@@ -33,6 +34,13 @@ def _text_of(node: Node) -> str | None:
 
 def _is_environment(node: Node) -> bool:
     return isinstance(node, nodes.Name) and node.name == "$env"
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        regex.check(pattern)
+    except ArgoError as problem:
+        raise ArgoError(sprintf(problem.message)) from None  # expr takes the message for a format
 
 
 def _require(condition: bool, node: Node, message: str) -> None:
@@ -83,7 +91,7 @@ class _Checker:
     def visit_binary(self, node: nodes.Binary) -> Nature:
         left, right = self.visit(node.left), self.visit(node.right)
         if node.operator == "matches" and (pattern := _text_of(node.right)) is not None:
-            regex.check(pattern)
+            _check_pattern(pattern)
         if node.operator == "??":
             return right if left == NIL else left if right == NIL or right.fits(left) else UNKNOWN
         if node.operator == "in":

@@ -93,7 +93,7 @@ def _in_zone(time: Time, zone: Location | None) -> Time:
     return Time(time.nanoseconds, zone)
 
 
-_STRING = {"String": Function("-> string", lambda value: value.go_string())}
+_STRING = {"String": Function("-> string", lambda value: value.go_string(), weight=4)}
 _OTHER_TIME_METHODS = (
     "AppendBinary AppendFormat AppendText Clock Date GoString GobEncode ISOWeek IsDST "
     "MarshalBinary MarshalJSON MarshalText Zone ZoneBounds"
@@ -126,7 +126,7 @@ METHODS: Mapping[str, Mapping[str, Function]] = {
         "UnixMilli": _since_1970(10**6),
         "UnixMicro": _since_1970(10**3),
         "UnixNano": _since_1970(1),
-        "Format": Function("string -> string", Time.format),
+        "Format": Function("string -> string", Time.format, weight=4),
         "Add": Function("duration -> time", Time.add),
         "AddDate": Function("int int int -> time", _add_date),
         "Sub": Function("time -> duration", Time.since),

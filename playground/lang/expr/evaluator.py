@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from playground.lang import regex
-from playground.lang.expr import calls, members, nodes, operators
+from playground.lang.expr import calls, litter, members, nodes, operators
 from playground.lang.expr.errors import Fault
 from playground.lang.expr.frame import Closure, Frame
 from playground.lang.expr.functions import BUILTINS
@@ -12,7 +12,7 @@ from playground.lang.expr.loops import LOOPS, Pass
 from playground.lang.expr.natures import INT, STRING, Nature
 from playground.lang.expr.nodes import Node
 from playground.lang.expr.operators import as_bool, as_string, is_nil, to_int, wrong_type
-from playground.lang.go_values import Ints, from_bytes, type_name
+from playground.lang.go_values import Ints, from_bytes, type_name, wrap
 from playground.model.errors import ArgoError
 
 _SMALL = frozenset({type(None), bool, int, float})
@@ -29,7 +29,7 @@ class _MetNil(Exception):
 
 def compile_tree(tree: Node, natures: Mapping[Node, Nature]) -> Closure:
     """The closure raises Fault, NotSimulated or OverBudget."""
-    return _Compiler(natures).compile(tree)
+    return _Compiler(natures, litter.litterers(tree)).compile(tree)
 
 
 def _located(node: Node, closure: Closure) -> Closure:
@@ -66,8 +66,14 @@ def _typed_equality(wanted: str, negated: bool) -> Callable[[Any, Any], bool]:
 
 def _range(frame: Frame, low: Any, high: Any) -> Ints:
     start, stop = to_int(low), to_int(high) + 1
-    frame.allocate(max(stop - start, 0))
-    return Ints(range(start, stop))
+    size = max(wrap(stop - start), 0)
+    frame.allocate(size)
+    return Ints(range(start, start + size))
+
+
+def _power(frame: Frame, base: Any, exponent: Any) -> float:
+    frame.spend(20)
+    return operators.power(base, exponent)
 
 
 def _matches(frame: Frame, text: Any, pattern: Any) -> bool:
@@ -82,13 +88,21 @@ def _matches(frame: Frame, text: Any, pattern: Any) -> bool:
 
 
 class _Compiler:
-    def __init__(self, natures: Mapping[Node, Nature]) -> None:
+    def __init__(self, natures: Mapping[Node, Nature], litterers: set[Node]) -> None:
         self._natures = natures
+        self._litterers = litterers
         self._variables: dict[str, object] = {}
 
     def compile(self, node: Node) -> Closure:
-        closure: Closure = getattr(self, f"compile_{type(node).__name__.lower()}")(node)
+        try:
+            closure: Closure = getattr(self, f"compile_{type(node).__name__.lower()}")(node)
+        except ArgoError as problem:
+            raise Fault(problem.message, node.span.at) from None
         return _located(node, closure) if node.children else closure
+
+    def _operands(self, *operands: Node) -> list[Closure]:
+        closures = list(map(self.compile, operands))
+        return closures if self._litterers.isdisjoint(operands[1:]) else litter.through_stack(closures)
 
     def compile_literal(self, node: nodes.Literal) -> Closure:
         value = node.value
@@ -114,7 +128,8 @@ class _Compiler:
         return operand if node.operator == "+" else lambda frame: not as_bool(operand(frame))
 
     def compile_binary(self, node: nodes.Binary) -> Closure:
-        left, right = self.compile(node.left), self.compile(node.right)
+        short_circuits = node.operator in ("and", "&&", "or", "||", "??")
+        left, right = map(self.compile, node.children) if short_circuits else self._operands(*node.children)
         match node.operator:
             case "and" | "&&":
                 return lambda frame: as_bool(left(frame)) and right(frame)
@@ -125,7 +140,11 @@ class _Compiler:
             case "..":
                 return lambda frame: _range(frame, left(frame), right(frame))
             case "matches":
+                if isinstance(node.right, nodes.Literal) and isinstance(node.right.value, str):
+                    regex.check(node.right.value)  # it may have been folded since the checker looked
                 return lambda frame: _matches(frame, left(frame), right(frame))
+            case "**" | "^":
+                return lambda frame: _power(frame, left(frame), right(frame))
         operate, compares, searches = self._operation(node), node.operator in ("==", "!="), node.operator == "in"
 
         def binary(frame: Frame) -> Any:
@@ -156,7 +175,7 @@ class _Compiler:
         return chain
 
     def compile_member(self, node: nodes.Member) -> Closure:
-        base, key, optional = self.compile(node.base), self.compile(node.key), node.optional
+        (base, key), optional = self._operands(node.base, node.key), node.optional
 
         def member(frame: Frame) -> Any:
             container = base(frame)
@@ -172,8 +191,8 @@ class _Compiler:
         return member
 
     def compile_slice(self, node: nodes.Slice) -> Closure:
-        base = self.compile(node.base)
-        low, high = (self.compile(bound) if bound else None for bound in (node.low, node.high))
+        base, *bounds = self._operands(*filter(None, (node.base, node.high, node.low)))
+        high, low = bounds[0] if node.high else None, bounds[-1] if node.low else None
 
         def cut(frame: Frame) -> Any:
             container = base(frame)
@@ -185,16 +204,19 @@ class _Compiler:
         return cut
 
     def compile_call(self, node: nodes.Call) -> Closure:
-        callee, arguments = self.compile(node.callee), list(map(self.compile, node.arguments))
+        callee, arguments = self.compile(node.callee), self._operands(*node.arguments)
+        takes_string = str(self._natures.get(node.callee)) == "func(string) string"  # which Go calls without reflect
 
         def call(frame: Frame) -> Any:
             values = [argument(frame) for argument in arguments]
+            if takes_string:
+                as_string(*values)
             return calls.call_by_reflection(frame, callee(frame), values)
 
         return call
 
     def compile_builtin(self, node: nodes.Builtin) -> Closure:
-        arguments = list(map(self.compile, node.arguments))
+        arguments = self._operands(*node.arguments)
         call = calls.builtin_caller(node.name, BUILTINS[node.name], len(arguments))
         return lambda frame: call(frame, [argument(frame) for argument in arguments])
 
@@ -232,11 +254,11 @@ class _Compiler:
         return items[0] if len(items) == 1 else lambda frame: [item(frame) for item in items][-1]
 
     def compile_array(self, node: nodes.Array) -> Closure:
-        items = list(map(self.compile, node.items))
+        items = self._operands(*node.items)
         return lambda frame: frame.made([item(frame) for item in items])
 
     def compile_map(self, node: nodes.Map) -> Closure:
-        items = list(map(self.compile, node.items))
+        items = self._operands(*node.items)
 
         def mapping(frame: Frame) -> dict[str, Any]:
             values = [item(frame) for item in items]

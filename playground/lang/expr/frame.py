@@ -17,6 +17,7 @@ class Frame(Meter):
         self.dialect = dialect
         self.now = now  # seconds since the run began
         self.variables: dict[object, Any] = {}  # by the `let` that made each
+        self.litter: list[Any] = []  # see `litter`
 
 
 Closure = Callable[[Frame], Any]

@@ -10,7 +10,7 @@ from playground.lang.expr import builtins, go_math, texts, validators
 from playground.lang.expr.calls import Function
 from playground.lang.expr.members import fetch
 from playground.lang.expr.operators import less, more
-from playground.lang.expr.times import LOCAL, Duration, Time, virtual_time
+from playground.lang.expr.times import Duration, virtual_time
 from playground.lang.go_format import format_value
 from playground.model.dialects import Dialect
 
@@ -70,7 +70,7 @@ BUILTINS: Mapping[str, Function] = {
     "toBase64": Function("string -> string", texts.to_base64),
     "fromBase64": Function("string -> string", texts.from_base64),
     "toJSON": Function("any -> string", lambda value: go_json.marshal(value, indent="  ")),
-    "fromJSON": Function("string -> any", go_json.unmarshal),
+    "fromJSON": Function("string -> any", go_json.unmarshal, weight=3),
     # Lists and maps
     "first": Function("any", lambda items: builtins.end_item(items, 0), validators.end_item, shallow=True),
     "last": Function("any", lambda items: builtins.end_item(items, -1), validators.end_item, shallow=True),
@@ -91,21 +91,16 @@ BUILTINS: Mapping[str, Function] = {
         checks_arguments=True,
     ),
     # Dates
-    "now": Function(
-        "| zone",
-        lambda frame, zone=LOCAL: Time(virtual_time(frame.now).nanoseconds, zone),
-        validators.now,
-        takes_frame=True,
-    ),
+    "now": Function("", lambda frame: virtual_time(frame.now), validators.now, takes_frame=True),
     "duration": Function("string -> duration", lambda text: Duration(duration.parse_go(text)), may_fail=True),
-    "date": Function("...any", _on_demand("dates", "date"), validators.date),
+    "date": Function("...any", _on_demand("dates", "date"), validators.date, weight=60),
     "timezone": Function("string -> zone", _on_demand("dates", "load_zone"), may_fail=True),
 }
 
 _ADDITIONS: Mapping[str, Function] = {
     "asInt": Function("any -> any", builtins.to_int),
     "asFloat": Function("any -> any", builtins.to_float64),
-    "jsonpath": Function("string string -> any", _on_demand("jsonpath", "query"), takes_frame=True),
+    "jsonpath": Function("string string -> any", _on_demand("jsonpath", "query"), takes_frame=True, weight=3),
     "toJson": Function("any -> string", go_json.marshal),
 }
 _ADDITIONS_WITH_OWN_CONVERSIONS: Mapping[str, Function] = {

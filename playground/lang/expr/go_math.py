@@ -2,9 +2,16 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 
 from playground.lang.go_values import wrap
 from playground.model.errors import ArgoError
+
+_EXP_SERIES = [1 / math.factorial(order) for order in range(8, 0, -1)]
+_LOG_SERIES = (
+    (0.14798198605116586, 0.1818357216161805, 0.2857142874366239, 0.6666666666666735),
+    (0.15313837699209373, 0.22222198432149784, 0.3999999999940942),
+)
 
 
 def divide(left: float, right: float) -> float:
@@ -51,7 +58,7 @@ def power(base: float, exponent: float) -> float:
         return 1.0 if base == -1 else 0.0 if (abs(base) < 1) == (exponent > 0) else math.inf
     if fraction > 0.5:
         fraction, whole = fraction - 1, whole + 1
-    mantissa, scale = math.exp(fraction * math.log(base)) if fraction else 1.0, 0
+    mantissa, scale = _exp(fraction * _log(base)) if fraction else 1.0, 0
     square, square_scale = math.frexp(base)
     for bit in reversed(f"{int(whole):b}"):
         if bit == "1":
@@ -63,3 +70,34 @@ def power(base: float, exponent: float) -> float:
         return math.ldexp(1 / mantissa, -scale) if exponent < 0 else math.ldexp(mantissa, scale)
     except OverflowError:
         return math.copysign(math.inf, mantissa)
+
+
+def _log(number: float) -> float:
+    """FreeBSD's algorithm, which Go uses."""
+    mantissa, scale = math.frexp(number)
+    if mantissa < math.sqrt(0.5):
+        mantissa, scale = mantissa * 2, scale - 1
+    excess = mantissa - 1
+    ratio = excess / (2 + excess)
+    square = ratio * ratio
+    fourth = square * square
+    odd, even = (reduce(lambda total, term: term + fourth * total, terms) for terms in _LOG_SERIES)
+    half = 0.5 * excess * excess
+    correction = ratio * (half + (square * odd + fourth * even)) + scale * 1.9082149292705877e-10
+    return scale * 0.6931471803691238 - ((half - correction) - excess)
+
+
+def _exp(number: float) -> float:
+    """As Go computes it on amd64: a short series for a sixteenth of the argument, squared four times."""
+    scale = round(number * math.log2(math.e))
+    small = _fused(-scale, 2.8235290563031577e-13, _fused(-scale, 0.693147180559663, number)) / 16
+    excess = small * reduce(lambda total, term: _fused(total, small, term), _EXP_SERIES)
+    for _ in range(3):
+        excess *= excess + 2
+    return math.ldexp(_fused(excess, excess + 2, 1), scale)
+
+
+def _fused(left: float, right: float, addend: float) -> float:
+    """`left * right + addend`, rounded once."""
+    (a, b), (c, d), (e, f) = (number.as_integer_ratio() for number in (left, right, addend))
+    return (a * c * f + e * b * d) / (b * d * f)

@@ -1,55 +1,78 @@
-"""expr's grammar. `labels` says which tokens each terminal stands for.
+"""expr's grammar, and how tightly its operators bind. `labels` says which tokens each terminal stands for.
 
-A prefix operator takes all that binds more tightly than itself, wherever it stands, and `let` takes all that
-follows. Both are shift/reduce conflicts, which Lark settles by shifting. What follows `|` starts with a call that
-has the left side as its first argument, and may go on: `xs | len() + 1`. END is the nothing that
-may follow a last semicolon.
+Operators are ranked by a table, as in expr itself, and not by a rule for each level: that would more than double
+the time that Lark takes to build the parser, which every process pays. For the same reason few rules start an
+expression.
+
+`let` takes all that follows it. That is a shift/reduce conflict, which Lark settles by shifting. END is the nothing
+that may follow a last semicolon.
 """
+
+from collections.abc import Mapping
 
 GRAMMAR = """
 start: sequence EOF
-?sequence: expr (SEMICOLON expr)* (SEMICOLON END)?
-?expr: pipeline
-    | pipeline QUESTION expr? COLON expr -> ternary
+sequence: statements
+statements: (statements SEMICOLON)? expr | statements SEMICOLON END
+
+?expr: operation
+    | question expr -> ternary
     | LET NAME ASSIGN expr SEMICOLON sequence -> let
     | if_else
+question: operation QUESTION expr? COLON
 if_else: IF expr block ELSE (block | if_else)
 block: BLOCK sequence RBRACE
 
-?pipeline: or | piping or -> piped
-piping: pipeline PIPE
-?or: and | or OR and -> binary
-?and: test | and AND test -> binary
-?test: range | test (COMPARE | TEST) range -> binary | test NOT TEST range -> negated
-?range: sum | range RANGE sum -> binary
-?sum: product | sum SIGN product -> binary
-?product: power | product TIMES power -> binary
-?power: coalesce | coalesce POWER power -> binary
-?coalesce: operand | coalesce COALESCE operand -> binary
+operation: terms
+terms: operators? operand | terms PIPE PIPED arguments
+operators: operators? prefix | terms (INFIX | SIGN | NOT? TEST)
+?prefix: NOT | BANG | SIGN
 
 ?operand: postfix
-    | (NOT | BANG) product -> unary
-    | SIGN power -> unary
     | NUMBER -> number
     | CONSTANT -> constant
-    | PIPED arguments -> call
-?postfix: STRING -> string
+?postfix: postfix suffix -> suffixed
+    | STRING -> string
     | NAME -> name
     | SCOPE? NAME arguments -> call
     | HASH NAME? -> pointer
-    | DOT FIELD arguments? -> pointer_field
+    | DOT field -> pointer_field
     | LPAR sequence RPAR -> group
-    | LSQB (items COMMA?)? RSQB -> array
-    | LBRACE (pairs COMMA?)? RBRACE -> map
-    | postfix (DOT | MAYBE) FIELD arguments? -> field
-    | postfix MAYBE? LSQB expr RSQB -> index
-    | postfix MAYBE? LSQB expr? COLON expr? RSQB -> slice
+    | LSQB items RSQB -> array
+    | LBRACE pairs RBRACE -> map
+suffix: (DOT | MAYBE) field | MAYBE? subscript
+field: FIELD arguments?
+subscript: LSQB (expr | expr? COLON high) RSQB
+high: expr?
 
-arguments: LPAR (items COMMA?)? RPAR
-items: (items COMMA)? (expr | block)
-pairs: (pairs COMMA)? (KEY | expr) COLON expr
+arguments: LPAR items RPAR
+items: earlier_items (expr | block)?
+earlier_items: (earlier_items (expr | block) COMMA)?
+pairs: earlier_pairs pair?
+earlier_pairs: (earlier_pairs pair COMMA)?
+pair: key COLON expr
+?key: expr | KEY -> string
 
-%declare OR AND COMPARE TEST RANGE SIGN TIMES POWER COALESCE NOT BANG PIPE QUESTION COLON SCOPE DOT MAYBE HASH
-%declare COMMA SEMICOLON LET ASSIGN IF ELSE LPAR RPAR LSQB RSQB LBRACE RBRACE BLOCK
-%declare NAME PIPED FIELD KEY NUMBER STRING CONSTANT END EOF
+%declare INFIX TEST SIGN NOT BANG PIPE QUESTION COLON SCOPE DOT MAYBE HASH COMMA SEMICOLON LET ASSIGN IF ELSE
+%declare LPAR RPAR LSQB RSQB LBRACE RBRACE BLOCK NAME PIPED FIELD KEY NUMBER STRING CONSTANT END EOF
 """
+
+TESTS = ("in", "matches", "contains", "startsWith", "endsWith")
+"""The operators that `not` can stand before."""
+
+ORDERINGS = ("<", ">", "<=", ">=")
+"""These chain: `a < b < c` is `a < b && b < c`."""
+
+INFIX_RANKS: Mapping[str, int] = {
+    "|": 0,
+    **dict.fromkeys(("or", "||"), 1),
+    **dict.fromkeys(("and", "&&"), 2),
+    **dict.fromkeys(("==", "!=", *ORDERINGS, *TESTS), 3),
+    "..": 4,
+    **dict.fromkeys(("+", "-"), 5),
+    **dict.fromkeys(("*", "/", "%"), 7),
+    **dict.fromkeys(("**", "^"), 9),
+    "??": 10,
+}
+PREFIX_RANKS: Mapping[str, int] = {"not": 6, "!": 6, "+": 8, "-": 8}
+RIGHT_ASSOCIATIVE = ("**", "^")

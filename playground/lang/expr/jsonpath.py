@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from playground.lang import go_json
 from playground.lang.expr.frame import Frame
-from playground.lang.expr.operators import kind
+from playground.lang.expr.operators import deep_equal, kind
 from playground.lang.go_values import Int64
 from playground.model.errors import ArgoError, NotSimulated
 
@@ -31,7 +31,9 @@ _STEP = re.compile(
       ) \ *\]
     """
 )
-_TEST = re.compile(r"@((?:\.\w+)*)(?: *([=!]=|[<>]=?) *(-?[0-9]+(?:\.[0-9]+)?|true|false|'[\w ./:-]*'))?")
+_TEST = re.compile(
+    r"@((?:\.\w+)*)(?: *([=!]=|[<>]=?) *(-?[0-9]+(?:\.[0-9]+)?|true|false|'[\w ./:-]*'|\"[\w ./:-]*\"))?"
+)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -53,10 +55,20 @@ def _steps(path: str) -> list[_Step]:
     while at < len(path):
         found = _STEP.match(path, at)
         if found is None:
-            raise _not_simulated(path)
+            raise _refusal(path, path[at:])
         steps.append(_step(str(found.lastgroup), found[str(found.lastgroup)].strip(), path))
         at = found.end()
     return steps
+
+
+def _refusal(path: str, rest: str) -> Exception:
+    if rest == ".":
+        return ArgoError(f"invalid JSONPath selector '{path}' invalid token. token string is empty")
+    if step := re.match(r"\[\w*(?:\]|\Z)", rest):
+        return ArgoError(
+            f"invalid JSONPath selector '{path}' invalid token. '{step[0]}' does not match any token format"
+        )
+    return _not_simulated(path)
 
 
 def _not_simulated(path: str) -> NotSimulated:
@@ -84,18 +96,18 @@ def _test(text: str, path: str) -> tuple[list[_Step], Callable[[Any], bool]]:
     if found is None:
         raise _not_simulated(path)
     steps, symbol, literal = _steps("@" + found[1]), found[2], found[3] or "true"
-    wanted = literal[1:-1] if literal[0] == "'" else literal == "true" if literal.isalpha() else float(literal)
+    wanted = literal[1:-1] if literal[0] in "'\"" else literal == "true" if literal.isalpha() else float(literal)
+
+    if symbol in _ORDERINGS and not isinstance(wanted, float):
+        raise _not_simulated(path)
 
     def holds(value: Any) -> bool:
-        if not symbol:
-            return bool(value)
-        if type(value) is not type(wanted) and not (isinstance(value, Int64) and isinstance(wanted, float)):
-            raise NotSimulated(f"In the JSONPath {path}, comparing values of different types is not simulated.")
-        if symbol in _ORDERINGS and not isinstance(wanted, float):
-            raise _not_simulated(path)
-        return bool(
-            _ORDERINGS[symbol](value, wanted) if symbol in _ORDERINGS else (value == wanted) == (symbol == "==")
-        )
+        value = float(value) if isinstance(value, Int64) else value
+        if symbol in _ORDERINGS:
+            if not isinstance(value, float):
+                raise ArgoError("not a number")  # any error leaves the item out
+            return bool(_ORDERINGS[symbol](value, wanted))
+        return deep_equal(value, wanted) == (symbol == "==") if symbol else bool(value)
 
     return steps, holds
 

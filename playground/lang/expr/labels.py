@@ -9,19 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from playground.lang.expr.errors import Fault
+from playground.lang.expr.grammar import INFIX_RANKS, TESTS
 from playground.lang.expr.lexer import Token
 from playground.lang.expr.loops import LOOPS
 
 _SYMBOLS = {
-    "OR": "or ||",
-    "AND": "and &&",
-    "COMPARE": "== != < > <= >=",
-    "TEST": "in matches contains startsWith endsWith",
-    "RANGE": "..",
+    "INFIX": " ".join(INFIX_RANKS),  # except those that are listed again
+    "TEST": " ".join(TESTS),
     "SIGN": "+ -",
-    "TIMES": "* / %",
-    "POWER": "** ^",
-    "COALESCE": "??",
     "NOT": "not",
     "BANG": "!",
     "PIPE": "|",
@@ -110,7 +105,7 @@ class Labeller:
         is_pointer = terminal == "HASH" or (terminal == "DOT" and previous not in _ENDS_OPERAND)
         if is_pointer and not (bracket.at_predicate or bracket.within_predicate):
             return "STRAY"
-        return "STRAY" if previous == "PIPE" else terminal
+        return terminal
 
     def _field(self, token: Token) -> str:
         if token.kind == "Identifier" or (token.kind == "Operator" and token.text.isalpha()):

@@ -99,7 +99,7 @@ class _Reader:
             raise self._error(f"extra text: {quote(self._rest)}")
         calendar = Calendar(**self._values)
         if self._half:
-            calendar = calendar._replace(hour=calendar.hour % 12 + 12 if self._half == "pm" else calendar.hour % 12)
+            calendar = calendar._replace(hour=calendar.hour % 12 + 12 * (self._half == "pm" or calendar.hour > 12))
         time = calendar.at(self._zone)
         if time.calendar != calendar:
             raise self._error("day out of range")

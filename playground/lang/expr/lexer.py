@@ -77,7 +77,7 @@ def tokens(source: str, dialect: Dialect) -> Iterator[Token]:
 def _number(source: str, start: int) -> str:
     digit = _DIGITS.get(source[start : start + 2].lower())
     prefix, digit = (".." if digit else ""), digit or "[0-9_]"
-    found = re.compile(rf"{prefix}{digit}*(?:\.(?!\.){digit}*)?(?:[eE][+-]?{digit}*)?").match(source, start)
+    found = re.compile(rf"\.?{prefix}{digit}*(?:\.(?!\.){digit}*)?(?:[eE][+-]?{digit}*)?").match(source, start)
     assert found
     if _WORD.match(source, found.end()):
         raise Fault(f"bad number syntax: {quote(source[start : found.end() + 1])}", found.end())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from playground.lang import regex
-from playground.lang.go_values import Ints
+from playground.lang.go_values import Ints, Stringer
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 
 EXPR_MAX_NODES = 10_000
@@ -31,7 +31,8 @@ def check_size(size: int) -> None:
 
 def joined(parts: Iterable[str], glue: str = "") -> str:
     """`glue.join(parts)`, which stops as soon as it is too long."""
-    kept, size = [], -len(glue)
+    kept: list[str] = []
+    size = -len(glue)
     for part in parts:
         size += len(part) + len(glue)
         check_size(max(size, len(kept)))
@@ -74,7 +75,8 @@ class Meter:
             raise over_budget("This expression", MAX_STEPS, "steps")
 
     def pay_for_search(self, pattern: str, text: str) -> None:
-        self.spend(20 + regex.worst_work(pattern, text) * MAX_STEPS // regex.MAX_WORK)
+        self.spend(80 + len(pattern) + 300 * pattern.lower().count(r"\p"))  # compiling, in which Unicode is slow
+        self.spend(regex.worst_work(pattern, text) * MAX_STEPS // regex.MAX_WORK)
 
     def weigh(self, value: Any, depth: int = 0) -> None:
         """Pay for visiting all of a value, which by sharing its parts can be vastly larger than it took to make."""
@@ -90,5 +92,7 @@ class Meter:
                 if type(item) not in _SCALARS:
                     self.spend(1)
                     self.weigh(item, depth + 1)
+        elif isinstance(value, Stringer):
+            self.spend(30)
         elif callable(value):
             raise NotSimulated("A function that is used as a value is not simulated.")

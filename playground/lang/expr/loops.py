@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from playground.lang.expr import nodes
 from playground.lang.expr.frame import Closure, Frame
+from playground.lang.expr.litter import stacked
 from playground.lang.expr.members import Groups, elements
 from playground.lang.expr.natures import ANY, BOOL, INT, UNKNOWN, Nature, list_of
 from playground.lang.expr.operators import add, as_bool, as_string, key_for, kind
@@ -29,7 +30,11 @@ class Pass:
         for index in range(start, len(items))[:: -1 if backwards else 1]:
             frame.spend(cost)
             frame.index, frame.item = index, items[index]
+            if backwards:
+                frame.litter.append(True)
             yield predicate(frame) if predicate else frame.item
+        if backwards:
+            frame.litter.append(False)
 
     def tests(self) -> Iterator[bool]:
         return map(as_bool, self.outcomes())
@@ -123,7 +128,7 @@ LOOPS: Mapping[str, Looper] = {
         lambda loop: sum(islice(filter(None, loop.tests()), loop.node.enough)), lambda *_: INT, arguments=(1, 2)
     ),
     "filter": Looper(
-        lambda loop: loop.frame.made(list(loop.kept())),
+        lambda loop: loop.frame.made(stacked(loop.frame, loop.kept())),
         lambda items, item, _: list_of(ANY if items.is_unknown else item),
     ),
     "find": Looper(_find, lambda _, item, __: item),
@@ -131,7 +136,7 @@ LOOPS: Mapping[str, Looper] = {
     "findIndex": Looper(_find_index, lambda *_: INT),
     "findLastIndex": Looper(lambda loop: _find_index(loop, backwards=True), lambda *_: INT),
     "map": Looper(
-        lambda loop: loop.frame.made(list(loop.outcomes())),
+        lambda loop: loop.frame.made(stacked(loop.frame, loop.outcomes())),
         lambda _, __, outcome: list_of(outcome),
         tests=False,
         pointers={"index": INT},

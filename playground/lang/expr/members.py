@@ -60,16 +60,14 @@ def fetch(base: Any, key: Any, forgiving: bool = False) -> Any:
         index += len(items) if index < 0 else 0
         if 0 <= index < len(items):
             return items[index] if isinstance(items, list) else Uint8(items[index])
-        problem = f"index out of range: {index} (array length is {len(items)})"
+        if not forgiving:
+            raise ArgoError(f"index out of range: {index} (array length is {len(items)})")
     elif isinstance(base, Stringer) and isinstance(key, str) and (method := find_method(base.go_type, key)):
         return method.bound_to(base)
-    else:
-        problem = (
-            f"cannot fetch {format_value(as_string(key) if isinstance(base, Time) else key)} from {type_name(base)}"
-        )
-    if forgiving:
-        return None
-    raise ArgoError(problem)
+    elif not forgiving:
+        shown = as_string(key) if isinstance(base, Time) else format_value(key)
+        raise ArgoError(f"cannot fetch {shown} from {type_name(base)}")
+    return None
 
 
 def cut(base: Any, low: Any, high: Any) -> Any:

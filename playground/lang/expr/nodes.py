@@ -19,9 +19,14 @@ class Node:
 
     span: Span = field(kw_only=True)
 
+    @property
+    def parts(self) -> dict[str, Any]:
+        """The fields other than the span."""
+        names: tuple[str, ...] = self.__match_args__
+        return {name: getattr(self, name) for name in names}
+
     def __post_init__(self) -> None:
-        fields = [getattr(self, name) for name in self.__match_args__]
-        parts = [part for value in fields for part in (value if isinstance(value, tuple) else (value,))]
+        parts = [part for value in self.parts.values() for part in (value if isinstance(value, tuple) else (value,))]
         self.children: tuple[Node, ...] = tuple(part for part in parts if isinstance(part, Node))
         self.size: int = 1 + sum(child.size for child in self.children)
         self.depth: int = 1 + max((child.depth for child in self.children), default=0)
@@ -148,8 +153,7 @@ def walk(node: Node) -> Iterator[Node]:
 def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
     """A copy of the node with each child changed."""
     changes: dict[str, Any] = {}
-    for name in node.__match_args__:
-        value = getattr(node, name)
+    for name, value in node.parts.items():
         if isinstance(value, tuple):
             changes[name] = tuple(map(change, value))
         elif isinstance(value, Node):

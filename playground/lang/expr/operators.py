@@ -179,20 +179,22 @@ def deep_equal(left: Any, right: Any) -> bool:
     return bool(left == right)
 
 
-def map_key(key: Any, key_type: str) -> Any:
-    """The key with which Go would look into a map that has keys of this type."""
-    if key_type == "interface {}":
-        if isinstance(key, list | bytes | Mapping):
-            raise ArgoError(f"runtime error: hash of unhashable type {type_name(key)}")
-    elif key is None:
+def _typed_key(key: Any, key_type: str) -> Any:
+    if key is None:
         return "" if key_type == "string" else 0
-    elif type_name(key) != key_type:
+    if type_name(key) != key_type:
         raise ArgoError(f"reflect.Value.MapIndex: value of type {type_name(key)} is not assignable to type {key_type}")
     return key
 
 
 def key_for(container: Mapping[Any, Any], key: Any) -> Any:
-    return map_key(key, "string" if isinstance(container, dict) else "interface {}")
+    """The key with which Go would look into the map."""
+    if isinstance(container, dict):
+        return _typed_key(key, "string")
+    if isinstance(key, list | bytes | Mapping):
+        problem = "runtime error: hash of unhashable type" if container else "hash of unhashable type:"
+        raise ArgoError(f"{problem} {type_name(key)}")
+    return key
 
 
 def within(needle: Any, container: Any) -> bool:
@@ -200,9 +202,9 @@ def within(needle: Any, container: Any) -> bool:
         case None | Time() if container is None or isinstance(needle, str):
             return False
         case frozenset():
-            return map_key(needle, type_name(next(iter(container)))) in container
+            return _typed_key(needle, type_name(next(iter(container)))) in container
         case range():
-            return not less(needle, container.start) and not more(needle, container.stop - 1)
+            return bool(BINARY[">="](needle, container.start) and BINARY["<="](needle, container.stop - 1))
         case list() | bytes():
             return any(equal(item, needle) for item in container)
         case Mapping():

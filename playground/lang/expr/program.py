@@ -1,5 +1,6 @@
 """From source to value, as Argo's `expr.Compile` and `expr.Run` go. All but the last step is cached, failures too."""
 
+import threading
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,7 +18,12 @@ from playground.model.releases import Release
 _CACHED = 256
 _STEPS_TO_COMPILE_A_CHARACTER = 20
 
-_total_steps = 0
+
+class _Tally(threading.local):
+    steps = 0
+
+
+_tally = _Tally()  # for each thread, so that one visitor's work never counts against another's
 
 
 class _Parsed(NamedTuple):
@@ -49,13 +55,8 @@ def run(source: str, variables: Mapping[str, Any], release: Release, now: float 
 
 
 def steps_taken() -> int:
-    """The work of all expressions so far, in steps of about a microsecond. A run bounds its own by the difference."""
-    return _total_steps
-
-
-def _count(steps: int) -> None:
-    global _total_steps
-    _total_steps += steps
+    """The work of this thread's expressions, in steps of about a microsecond. A run bounds its own by difference."""
+    return _tally.steps
 
 
 def _execute(program: Closure, frame: Frame) -> Any:
@@ -65,7 +66,7 @@ def _execute(program: Closure, frame: Frame) -> Any:
             frame.weigh(value)
         return value
     finally:
-        _count(frame.steps)
+        _tally.steps += frame.steps
 
 
 def _parsed(source: str, dialect: Dialect) -> _Parsed:
@@ -81,7 +82,7 @@ def _parsed(source: str, dialect: Dialect) -> _Parsed:
 def _parse(source: str, dialect: Dialect) -> _Parsed | Fault:
     from playground.lang.expr import parser  # Lark is slow to import, and many manifests have no expression
 
-    _count(len(source) * _STEPS_TO_COMPILE_A_CHARACTER)
+    _tally.steps += len(source) * _STEPS_TO_COMPILE_A_CHARACTER
     try:
         tree = parser.parse(source, dialect)
     except Fault as fault:

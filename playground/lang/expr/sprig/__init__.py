@@ -1,13 +1,13 @@
 """The `sprig` map that Argo puts in the environment: every function but `env` and `expandenv`."""
 
 from playground.lang.expr.calls import Function, not_simulated
-from playground.lang.expr.sprig import containers, data, dates, numbers, patterns, strings
+from playground.lang.expr.sprig import containers, data, dates, numbers, patterns, strings, versions
 from playground.model.dialects import Dialect
 
 _NOT_SIMULATED = """
     abbrevboth bcrypt buildCustomCert decryptAES derivePassword encryptAES genCA genCAWithKey genPrivateKey
     genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey getHostByName htpasswd randAlpha
-    randAlphaNum randAscii randBytes randInt randNumeric semver semverCompare shuffle urlJoin urlParse uuidv4 wrap
+    randAlphaNum randAscii randBytes randInt randNumeric semver shuffle urlJoin urlParse uuidv4 wrap
     wrapWith
 """
 
@@ -19,6 +19,7 @@ _ALL: dict[str, Function] = {
     **numbers.FUNCTIONS,
     **patterns.FUNCTIONS,
     **strings.FUNCTIONS,
+    **versions.FUNCTIONS,
 }
 _OLDER = {name: function for name, function in _ALL.items() if name != "sha512sum"}
 

@@ -101,16 +101,19 @@ def _dig(*arguments: Any) -> Any:
 
 
 def _merger(overwrite: bool) -> Function:
-    def merge(target: Dict, *sources: Dict) -> Dict:
+    def merge(frame: Frame, target: Dict, *sources: Dict) -> Dict:
         for key, new in (entry for source in sources for entry in list(source.items())):
             old = target.get(key)
             if type(old) is type(new) is dict:
-                merge(old, new)
+                frame.spend(len(new))
+                merge(frame, old, new)
+            elif old and isinstance(new, Mapping) and not frame.dialect.merge_puts_maps_over_values:
+                continue
             elif overwrite or (not old and new is not None):
                 target[key] = new
         return target
 
-    return Function("map ...map", merge)
+    return Function("map ...map", merge, takes_frame=True)
 
 
 def _deep_copy(value: Any) -> Any:

@@ -27,6 +27,7 @@ def _time(frame: Frame, value: Any) -> Time:
 
 
 def _date(frame: Frame, layout: str, value: Any, zone: str = "Local") -> str:
+    frame.spend(2 * len(layout))
     return Time(_time(frame, value).nanoseconds, load_zone(zone)).format(layout)
 
 
@@ -76,8 +77,8 @@ FUNCTIONS: Mapping[str, Function] = {
     "htmlDateInZone": Function("any string", lambda frame, *rest: _date(frame, _HTML_DATE, *rest), takes_frame=True),
     **dict.fromkeys(("dateModify", "date_modify"), Function("string time", _modify)),
     **dict.fromkeys(("mustDateModify", "must_date_modify"), Function("string time", _must_modify)),
-    "toDate": Function("string string", forgiving(_to_date, ZERO_TIME)),
-    "mustToDate": Function("string string", _to_date),
+    "toDate": Function("string string", forgiving(_to_date, ZERO_TIME), weight=20),
+    "mustToDate": Function("string string", _to_date, weight=20),
     "unixEpoch": Function("time", lambda time: str(time.nanoseconds // SECOND)),
     "duration": Function("any", _duration),
     "durationRound": Function("any", _duration_round, takes_frame=True),

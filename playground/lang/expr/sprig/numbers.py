@@ -10,7 +10,7 @@ from typing import Any
 from playground.lang.expr import go_math, strconv
 from playground.lang.expr.calls import Function, forgiving
 from playground.lang.expr.frame import Frame
-from playground.lang.expr.limits import check_size
+from playground.lang.expr.limits import check_size, joined
 from playground.lang.expr.times import Duration
 from playground.lang.go_format import format_value
 from playground.lang.go_values import Int64, Ints, truncate, wrap
@@ -54,7 +54,7 @@ def _decimal(types: str, operate: Callable[[Fraction, Fraction], Fraction], *fir
     def run(frame: Frame, *values: Any) -> float:
         total, *others = (_exact(_cast_float(frame, value)) for value in (*first, *values))
         for other in others:
-            frame.spend(20 + (total.numerator.bit_length() + total.denominator.bit_length()))
+            frame.spend(40 + (total.numerator.bit_length() + total.denominator.bit_length()))
             total = operate(total, other)
         try:
             return float(total)
@@ -97,7 +97,7 @@ def _seq(*numbers: int) -> str:
         return ""
     start, end = numbers[0] if len(numbers) > 1 else 1, numbers[-1]
     direction = -1 if end < start else 1
-    return " ".join(map(str, _until_step(start, end + direction, numbers[1] if len(numbers) == 3 else direction)))
+    return joined(map(str, _until_step(start, end + direction, numbers[1] if len(numbers) == 3 else direction)), " ")
 
 
 FUNCTIONS: Mapping[str, Function] = {

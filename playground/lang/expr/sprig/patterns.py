@@ -27,6 +27,7 @@ def _must(run: Callable[..., Any]) -> Callable[..., Any]:
     def call(frame: Frame, pattern: str, text: str, *rest: Any) -> Any:
         frame.pay_for_search(pattern, text)
         frame.spend(0 if run is regex.search else 20 * min(len(text), 20_000))
+        frame.spend(sum(len(text) * each.count("$") for each in rest if isinstance(each, str)))
         return run(pattern, text, *rest)
 
     return call
