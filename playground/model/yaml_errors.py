@@ -81,6 +81,9 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
         return ScenarioError("There is a tab in the indentation, which YAML does not allow. Use spaces.", stopped + 1)
     if cause := unrendered(line):
         return ScenarioError(cause, stopped + 1)
+    for number in range(max(stopped - 2, 0), stopped + 1):
+        if lines[number].lstrip().startswith("// "):
+            return ScenarioError("Neither JSON nor YAML has `//` comments. Remove this one.", number + 1)
     if "escape" in problem or "hex" in problem:
         cause = "In double quotes a backslash starts an escape, and YAML has none like this. Double the backslash."
         return ScenarioError(cause, stopped + 1)

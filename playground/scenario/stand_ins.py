@@ -29,6 +29,7 @@ _ITEM_KEY = re.compile(rf"(?<![\w.-])item{_NAMED}")
 _WHOLE_FIELD = re.compile(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
 _FITTING = {
     "withParam": STAND_IN_LIST,
+    "when": "true",
     "memory": "100Mi",
     "podSpecPatch": "{}",
     "retryPolicy": "OnFailure",
@@ -107,7 +108,7 @@ def _add_calls(template: Node, remarks: Remarks) -> None:
         name = text(_child(call, "name", f"step-{number}"))
         if all(call.at(key).value is None for key in ("template", "templateRef", "inline")):
             call.value = {key: field for key, field in call.fields.items() if field.value is not None}
-            call.fields["template"] = Node(name, call.line, call.line)
+            call.fields["template"] = Node(name.lower(), call.line, call.line)  # it goes into a pod's name
         is_task = "dag" in template.fields
         awaited = [*map(text, call.at("dependencies").items), *_DEPENDS_ON.findall(text(call.at("depends")))]
         read = [] if "inline" in call.fields else _names(_TASK if is_task else _STEP, call)
@@ -115,7 +116,7 @@ def _add_calls(template: Node, remarks: Remarks) -> None:
             if other and other not in known:
                 known.add(other)
                 added.add(other)
-                new: dict[str, Any] = {"name": other, "template": Node(other, call.line, call.line)}
+                new: dict[str, Any] = {"name": other, "template": Node(other.lower(), call.line, call.line)}
                 if re.search(rf"{re.escape(other)}\.(AnySucceeded|AllFailed)", text(call.at("depends"))):
                     new["withParam"] = STAND_IN_LIST
                 if is_task:

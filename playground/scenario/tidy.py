@@ -106,6 +106,8 @@ def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
     if not fences and not (len(tight) > 1 and all(_TIGHT_FENCE.search(lines[index]) for index in tight)):
         return
     fences = sorted({*fences, *tight})
+    if any(_indent(line) < _indent(lines[fences[0]]) and _FIELD_LINE.match(line) for line in lines[: fences[0]]):
+        return  # it is inside a value in quotes
     if len(fences) == 1 and not any(_FIELD_LINE.match(line) for line in lines[fences[0] :]):
         fences.insert(0, -1)  # only the closing fence was copied
     kept = [""] * len(lines)

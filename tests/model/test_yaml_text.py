@@ -104,6 +104,7 @@ def test_a_field_runs_from_its_key_to_its_last_line():
         ('a: "\\ud83d"', 1, "backslash"),
         ('a: "\\UFFFFFFFF"', 1, "backslash"),
         ("a:\u00a01\nb: 2", 1, "no-break space"),
+        ('// ours\n{\n"a": 1}', 1, "comments"),
         ("a: 1\nb: @x", 2, "quotes"),
         ("a: 1\nb: *x", 2, "anchor"),
         ("a: &x [*x]", 1, "anchor"),

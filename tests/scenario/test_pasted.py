@@ -90,6 +90,7 @@ SOUND = {
     "end of document": CLEAN + "...\n",
     "bare list": json.dumps([yaml.safe_load(CLEAN.replace("[echo]", "[echo, 🙂]"))]),
     "marks inside a script": CLEAN + "      args:\n      - |\n        ```\n        ...\n        \u00a0x\n        ```\n",
+    "fence inside quotes": CLEAN + "      args: ['x\n        ```\n        y']\n",
     "go template for kubectl": CLEAN + """      args: ['{{range .items}}{{.name}}{{"\\n"}}{{end}}']\n""",
 }
 
@@ -132,7 +133,7 @@ def test_a_task_list_gets_stand_ins_and_shows_its_fault():
         ("- {name: b, template: x, when: '{{steps.a.exitCode}} == 0'}", ["a", "b"]),
         ("tasks:\n- {name: b, template: x, depends: a.Succeeded || a.Failed}", ["a", "b"]),
         ("name: b\ntemplate: x\nwhen: '{{tasks.a.status}} == Succeeded'", ["a", "b"]),
-        ("- {name: b, dependencies: [a]}", ["a", "b"]),
+        ("- {name: B, dependencies: [A]}", ["A", "B"]),
         ("- {name: b, template: x, depends: a.AnySucceeded}", ["a", "a", "b"]),
         ("- {name: a, template: x, withParam: '{{inputs.parameters.p}}', when: '{{item.size}} > 1'}", ["a"]),
         ("container: {volumeMounts: [{name: v, mountPath: /v}]}\ninputs: {artifacts: [{name: a, path: /a}]}", [None]),
