@@ -6,8 +6,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from playground.app import lessons
 from playground.app.resources import DOCS
 from playground.app.templating import render
+from playground.scenario import links
 
 _markdown = MarkdownIt("commonmark").enable("table")
 
@@ -27,10 +29,15 @@ def render_page(name: str) -> str:
     for token in tokens:
         for child in token.children or ():
             if child.type == "link_open":
-                _point_at_html(child)
+                _redirect(child)
     body = Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
     return str(render("manual.html", name=name, title=headings[0][1] if headings else name, pages=pages(), body=body))
 
 
-def _point_at_html(link: Token) -> None:
-    link.attrs["href"] = re.sub(r"^([\w-]+)\.md\b", r"\1.html", str(link.attrs["href"]))
+def _redirect(link: Token) -> None:
+    """A link to another page of the manual leads to its HTML, and one to a lesson opens it in the playground."""
+    href = str(link.attrs["href"])
+    if lesson := re.fullmatch(r"\.\./examples/\d+-([\w-]+)\.yaml", href):
+        link.attrs["href"] = links.encode(lessons.lesson(lesson[1]), "../")
+    else:
+        link.attrs["href"] = re.sub(r"^([\w-]+)\.md\b", r"\1.html", href)

@@ -4,17 +4,15 @@ Its colours are named here and set in the browser (static/js/theme.js), from the
 """
 
 from collections.abc import Callable, Sequence
-from math import nan, pi
+from math import ceil, floor, log2, log10, nan, pi
 from typing import Any, TypeVar
 
 from bokeh.core.properties import field, value
 from bokeh.events import Tap
 from bokeh.model import Model
 from bokeh.models import (
-    AdaptiveTicker,
     CategoricalColorMapper,
     ColumnDataSource,
-    CustomJSTickFormatter,
     FixedTicker,
     Grid,
     HoverTool,
@@ -56,17 +54,15 @@ _HOLLOW = ("failed", "no-pod", "pending", "running")
 _COLOURS = sorted({"--panel", *(name for _, name in _MARKS.values()), *(f"--curve-{n}" for n in range(CURVE_COLOURS))})
 
 _FONT = "-apple-system, BlinkMacSystemFont, Segoe UI, Inter, Roboto, system-ui, sans-serif"
+_TEXT_SIZE = "0.9rem"
 _BAR = 0.5  # of the distance between attempts
 _MOST_NAMED = 9  # attempts, up to which the axis has room for each outcome's name
 _MOST_LABELLED = 14  # and the bars for their sizes
 _MOST_TICKS = 25
+_MOST_GRID_LINES = 5
 _FEWEST_SLOTS = 4
 _HEADROOM = 1.22
 
-_AXIS_LABEL = """
-const inGi = ticks.every((mi) => mi % 256 == 0) && ticks.some((mi) => mi >= 1024);
-return tick == 0 ? "0" : inGi ? `${+(tick / 1024).toPrecision(6)}Gi` : `${+tick.toPrecision(6)}Mi`;
-"""
 # Bokeh puts each field in as text.
 _TOOLTIP = """
 <div style="max-width: 22rem; padding: 2px 3px; font: 13px/1.4 var(--font); color: var(--ink)">
@@ -86,11 +82,9 @@ class MemoryPlot:
         self._bars.name = "bars"
         self._lines, self._needs, self._chosen = _source("xs ys colour"), _source("y"), _source("x0 x1")
         self._x, self._y = Range1d(start=0.5, end=_FEWEST_SLOTS + 0.5), Range1d(start=0, end=1)
-        self._ticks = FixedTicker(ticks=[])
-        self._attempt_axis = _axis(self._ticks)
+        self._attempt_axis, self._memory_axis = _axis(), _axis()
         self._attempt_axis.major_label_policy = NoOverlap(min_distance=2)
-        self._memory_axis = _axis(AdaptiveTicker(base=2, mantissas=[1], desired_num_ticks=4, num_minor_ticks=0))
-        self._memory_axis.update(formatter=CustomJSTickFormatter(code=_AXIS_LABEL), axis_line_alpha=0)
+        self._memory_axis.axis_line_alpha = 0
 
         self.figure = Plot(
             x_range=self._x,
@@ -103,7 +97,7 @@ class MemoryPlot:
             min_border_left=58,
             min_border_right=0,
             min_border_top=4,
-            min_border_bottom=24,
+            min_border_bottom=26,
         )
         self.figure.add_layout(self._attempt_axis, "below")
         self.figure.add_layout(self._memory_axis, "left")
@@ -118,7 +112,7 @@ class MemoryPlot:
         palette = _inked(CategoricalColorMapper(factors=_COLOURS, palette=["gray"] * len(_COLOURS)), palette=_COLOURS)
         colour, fill = field("colour", palette), field("fill", palette)
         marks: dict[str, Any] = {"marker": "marker", "angle": "angle", "line_color": colour, "fill_color": fill}
-        text: dict[str, Any] = {"text_font": value(_FONT), "text_font_size": "12px", "text_align": "center"}
+        text: dict[str, Any] = {"text_font": value(_FONT), "text_font_size": _TEXT_SIZE, "text_align": "center"}
         add = self.figure.add_glyph
 
         add(self._chosen, _inked(VStrip(x0="x0", x1="x1", fill_alpha=0.08, line_color=None), fill_color="--accent"))
@@ -131,7 +125,7 @@ class MemoryPlot:
         )
         add(self._needs, _inked(HSpan(y="y", line_dash=[6, 4], line_width=1.5), line_color="--accent"))
         add(self._lines, MultiLine(xs="xs", ys="ys", line_color=colour, line_width=2))
-        dots = add(self._dots, Scatter(x="x", y="y", **marks, size=8, line_width=1.5))
+        dots = add(self._dots, Scatter(x="x", y="y", **marks, size=8, line_width=2))
         add(self._bars, Scatter(x="x", y="y", **marks, size="mark_size", line_width=1.5))
         caption = Text(**text, x="x", y="text_y", text="caption", y_offset=-11, text_font_style="bold")
         add(self._bars, _inked(caption, text_color="--ink"))
@@ -143,14 +137,15 @@ class MemoryPlot:
             return
         self._shown = picture
         everything = [*picture.points, *(point for curve in picture.curves for point in curve.points)]
-        sizes = [_mi(size) for point in everything for size in (point.request, point.limit, point.needs) if size]
-        top = max(sizes, default=1)
+        sizes = [size for point in everything for size in (point.request, point.limit, point.needs) if size]
+        top = _mi(max(sizes, default=words.MI))
         attempts = max((point.number for point in everything), default=0)
-        self._x.end, self._y.end = max(attempts, _FEWEST_SLOTS) + 0.5, top * _HEADROOM
-        self._ticks.ticks = list(range(1, attempts + 1, attempts // _MOST_TICKS + 1))
-        named = picture.points if attempts <= _MOST_NAMED else ()
-        self._attempt_axis.major_label_overrides = {point.number: f"{point.number} · {point.label}" for point in named}
-        self._memory_axis.major_label_text_alpha = 1 if sizes else 0
+        margin = 0.5 + max(_FEWEST_SLOTS - attempts, 0) / 2
+        self._x.start, self._x.end, self._y.end = 1 - margin, attempts + margin, top * _HEADROOM
+        names = {point.number: f" · {point.label}" for point in picture.points if attempts <= _MOST_NAMED}
+        numbers = range(1, attempts + 1, attempts // _MOST_TICKS + 1)
+        _label(self._attempt_axis, {number: f"{number}{names.get(number, '')}" for number in numbers})
+        _label(self._memory_axis, {_mi(size): words.memory(size) for size in _round_sizes(sizes)})
 
         _fill(self._bars, [_bar(point, top, labelled=attempts <= _MOST_LABELLED) for point in picture.points])
         _fill(self._needs, [{"y": _mi(size)} for size in sorted({point.needs or 0 for point in picture.points} - {0})])
@@ -164,10 +159,9 @@ class MemoryPlot:
             shift = _BAR * ((index + 1) / (len(picture.curves) + 1) - 0.5) if len(picture.curves) > 1 else _BAR / 4
             xs = [point.number + shift for point in curve.points]
             lines.append({"xs": xs, "ys": [_mi(point.request) for point in curve.points], "colour": curve.colour})
-            dots += [
-                {**_mark(point), **_tooltip(point, f"{curve.title}, attempt"), "x": x, "y": _mi(point.request)}
-                for x, point in zip(xs, curve.points, strict=True)
-            ]
+            for x, point in zip(xs, curve.points, strict=True):
+                told = {**_mark(point), **_tooltip(point, f"{words.shorten(curve.title, 80)}, attempt")}
+                dots.append({**told, "x": x, "y": _mi(point.request), "colour": curve.colour})
         _fill(self._lines, lines)
         _fill(self._dots, dots)
 
@@ -177,8 +171,8 @@ class MemoryPlot:
 
 
 def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
-    """An attempt with no memory to show has its mark half way up an empty outline, so that it is not read as zero."""
-    y = top / 2 if point.request is None else _mi(point.request)
+    """An attempt with no memory to show has its mark inside an empty outline, so that it is not read as zero."""
+    y = top * 0.4 if point.request is None else _mi(point.request)
     caption = ("not set" if point.has_pod else "no pod") if point.request is None else words.memory(point.request)
     return {
         **_mark(point),
@@ -189,7 +183,7 @@ def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
         "y": y,
         "height": _mi(point.request),
         "limit": _mi(point.limit),
-        "ghost": top if point.request is None else _mi(None),
+        "ghost": top * 1.15 if point.request is None else _mi(None),
         "mark_size": 13 if labelled else 7,
         "caption": caption if labelled else "",
         "text_y": max(y, _mi(point.limit or 0)),
@@ -225,9 +219,26 @@ def _fill(source: ColumnDataSource, rows: Sequence[dict[str, Any]]) -> None:
         source.data = {name: [row[name] for row in rows] for name in source.data}
 
 
-def _axis(ticker: Any) -> LinearAxis:
+def _round_sizes(sizes: Sequence[int]) -> range:
+    """Where to draw the grid: at hundreds of Mi for a manifest that counts so, else at a power of two."""
+    if not sizes:
+        return range(0)
+    least = max(sizes) / _MOST_GRID_LINES
+    step = 2 ** ceil(log2(max(least, 1)))
+    if all(size % (10 * words.MI) == 0 for size in sizes) and any(size % (128 * words.MI) for size in sizes):
+        decade = 10 ** floor(log10(least / words.MI)) * words.MI
+        step = next(decade * times for times in (1, 2, 5, 10) if decade * times >= least)
+    return range(0, int(max(sizes) * _HEADROOM * 0.95), step)
+
+
+def _label(axis: Any, labels: dict[Any, str]) -> None:
+    axis.ticker.ticks, axis.major_label_overrides = list(labels), labels
+
+
+def _axis() -> LinearAxis:
+    ticker: Any = FixedTicker(ticks=[])
     axis = LinearAxis(
-        ticker=ticker, major_tick_line_color=None, major_label_text_font=_FONT, major_label_text_font_size="12px"
+        ticker=ticker, major_tick_line_color=None, major_label_text_font=_FONT, major_label_text_font_size=_TEXT_SIZE
     )
     return _inked(axis, major_label_text_color="--muted", axis_line_color="--line-strong")
 

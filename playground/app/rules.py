@@ -8,7 +8,7 @@ from playground.insight import nodes
 from playground.model import words
 from playground.model.records import Question
 from playground.model.result import Node, Result
-from playground.model.scenario import Outcome, Rule
+from playground.model.scenario import Outcome, Rule, Scenario
 from playground.scenario.outline import Outline, Template
 
 
@@ -73,16 +73,20 @@ def matching(result: Result, target: Target) -> list[Node]:
     return found
 
 
-def strays(rules: Sequence[Rule], outline: Outline, result: Result) -> dict[int, str]:
+def strays(scenario: Scenario, outline: Outline, result: Result) -> dict[int, str]:
     """By index, each rule that no pod followed because it names something that is not there; and what that is."""
     followed = {node.played.rule for node in result.nodes if node.played}
     templates = {template.name for template in scriptable(outline)}
     steps = {step for template in scriptable(outline) for step in template.steps}
+    alternatives = (*scenario.compare, scenario.lesson and scenario.lesson.solution)
+    elsewhere = "\n".join(one.manifest or "" for one in alternatives if one)  # a rule may be meant for one of these
     missing = {}
-    for index, rule in enumerate(rules):
-        if index not in followed and rule.template is not None and rule.template not in templates:
+    for index, rule in enumerate(scenario.failures):
+        if index in followed:
+            continue
+        if rule.template is not None and rule.template not in templates and rule.template not in elsewhere:
             missing[index] = f"pod template {words.code(rule.template, 60)}"
-        elif index not in followed and rule.step is not None and rule.step not in steps:
+        elif rule.step is not None and rule.step not in steps and rule.step not in elsewhere:
             missing[index] = f"step {words.code(rule.step, 60)}"
     return missing
 

@@ -45,6 +45,6 @@ def run_scenario(scenario: Scenario) -> Sliced[Run]:
         attempts.main_series(series),
         contents,
         tuple(finding for finding in submission.findings if finding.severity == "note"),
-        rules.strays(scenario.failures, contents, result),
+        rules.strays(scenario, contents, result),
         replay.is_finished_run(scenario.manifest),
     )

@@ -73,6 +73,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
         # Only ids that this process made are accepted, so nobody can steer a visitor into a session they also hold.
         sign_sessions=True,
         secret_key=secrets.token_bytes(32),
+        unused_session_lifetime_milliseconds=60_000,  # a slow line needs this long to fetch the scripts
         websocket_max_message_size=8 * MAX_CHARACTERS,
         websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_EVERYWHERE})],
         extra_patterns=[

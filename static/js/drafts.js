@@ -37,10 +37,16 @@ export function start(scenario, id = newId()) {
 
 /** Returns whether the browser took it. */
 export function keep(draft) {
-  const text = JSON.stringify({ ...draft, time: Date.now() });
+  draft.time = Date.now();
+  const filed = draft.edited && draft.scenario.manifest.trim() ? file(draft) : true;
+  return write(() => sessionStorage, CURRENT, draft) && filed;
+}
+
+export const file = (draft) => write(() => localStorage, PREFIX + draft.id, draft);
+
+function write(storage, key, draft) {
   return attempt(() => {
-    sessionStorage.setItem(CURRENT, text);
-    if (draft.edited && draft.scenario.manifest.trim()) localStorage.setItem(PREFIX + draft.id, text);
+    storage().setItem(key, JSON.stringify(draft));
     return true;
   }, false);
 }

@@ -30,7 +30,6 @@ export class Editor {
       placeholder: "Paste a Workflow, a fragment of one, or the output of kubectl get wf -o yaml",
     });
     this.#ace.commands.removeCommands(["gotoline", "showSettingsMenu"]);
-    this.#ace.renderer.setScrollMargin(8, 8);
     this.#ace.on("change", (change) => this.#changed(change));
     this.#ace.on("paste", (paste) => {
       if (!accepts(paste.text)) paste.text = "";
@@ -91,7 +90,7 @@ export class Editor {
       session.setScrollTop(top);
     } else {
       session.setValue(text);
-      session.setScrollTop(-8);
+      session.setScrollTop(0);
     }
     this.#quiet = false;
   }
@@ -100,9 +99,9 @@ export class Editor {
   mark(markers) {
     const { session } = this.#ace;
     for (const id of this.#marked) session.removeMarker(id);
-    this.#marked = markers
-      .filter(({ severity }) => severity !== "note")
-      .map(({ line, severity }) => this.#shade(line, line, `line-${severity}`));
+    const linesWith = (wanted) => markers.filter(({ severity }) => severity === wanted).map(({ line }) => line);
+    const worst = new Map(["warning", "error"].flatMap((severity) => linesWith(severity).map((line) => [line, severity])));
+    this.#marked = [...worst].map(([line, severity]) => this.#shade(line, line, `line-${severity}`));
     session.setAnnotations(
       markers.map(({ line, severity, message }) => ({
         row: line - 1,

@@ -10,6 +10,7 @@ import { colourPlot, toggleTheme } from "./theme.js";
 
 const $ = (selector) => document.querySelector(selector);
 const { body } = document;
+const TITLE = document.title;
 const LONGEST_TEXT = Number(body.dataset.longestText);
 
 let bridge = null; // null until Python answers, and after it has gone
@@ -29,10 +30,11 @@ function send(view, action, args = {}) {
 
 function keep(changes = {}) {
   Object.assign(draft, changes);
+  document.title = [draft.scenario.title || draft.name, TITLE].filter(Boolean).join(" · ");
   if (changes.edited) forgetFragment();
   if (drafts.keep(draft) || warnedOfStorage) return;
   warnedOfStorage = true;
-  toast("This browser will not store your draft, so a reload would lose it. Use Save.", { error: true });
+  toast("This browser will not store your draft. Use Save, or discard old drafts to make room.", { error: true });
 }
 
 function forgetFragment() {
@@ -60,6 +62,7 @@ function listDrafts() {
     discard.onclick = () => {
       drafts.remove(earlier.id);
       listDrafts();
+      toast(`Discarded ${name}.`, { action: ["Undo", () => drafts.file(earlier)] });
     };
     return row;
   });

@@ -55,6 +55,14 @@ def test_another_workflow_keeps_the_failures_but_not_the_story(indexer, name):
     assert ("made to run this text" in indexer.text("source")) == (name != "clean.yaml")
 
 
+def test_a_broken_workflow_takes_over_once_it_is_mended(indexer):
+    indexer.paste((PASTED / "wrong" / "helm-value.yaml").read_text(encoding="utf-8"))
+    assert indexer.text("verdict").startswith("Line 10 cannot be read.")
+    indexer.edit("{{ .Values.retries }}", "1")
+    assert indexer.plotted == [(100, "OOM"), (200, "exit 1")]
+    assert indexer.told("toast")["text"] == "The scripted failures now apply to work."
+
+
 def test_the_same_workflow_pasted_back_keeps_everything(indexer, example):
     text = example.manifest.replace("limit: 5", "limit: 6")
     indexer.paste(text)

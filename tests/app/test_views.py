@@ -9,6 +9,7 @@ from playground.app import lessons, manual
 from playground.app.plot import MemoryPlot
 from playground.app.templating import markdown, prose
 from playground.model.scenario import Alternative, Outcome, Rule
+from playground.scenario import links
 
 TESTS = Path(__file__).parents[1]
 FALLING_BACK = [(2048, "OOM"), (4096, "exit 1"), (2048, "OOM"), (4096, "exit 1"), (2048, "success")]
@@ -77,11 +78,12 @@ def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
     assert indexer.state == "ready"
 
 
-def test_a_lesson_opens_from_the_menu(indexer):
-    name, scenario = lessons.lessons()[0]
+@pytest.mark.parametrize(("name", "scenario"), lessons.lessons(), ids=[name for name, _ in lessons.lessons()])
+def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(indexer, name, scenario):
     assert scenario.title in indexer.text("header")
     indexer.do("header", "lesson", name=name)
     assert indexer.told("manifest")["text"] == scenario.manifest
+    assert "do not happen" not in indexer.text("failures")
 
 
 @pytest.mark.parametrize(
@@ -98,6 +100,12 @@ def test_notes_and_sentences_have_their_own_markup():
         "<https://example.com>"
     )
     assert prose("<b> and `<i>`") == "&lt;b&gt; and <code>&lt;i&gt;</code>"
+
+
+def test_the_manual_opens_a_lesson_in_the_playground(tmp_path, monkeypatch):
+    (tmp_path / "one.md").write_text("[lesson](../examples/18-memory-that-forgets.yaml)")
+    monkeypatch.setattr(manual, "DOCS", tmp_path)
+    assert f'href="{links.encode(lessons.opening(), "../")}"' in manual.render_page("one")
 
 
 def test_the_manual_links_to_its_own_pages_and_headings(tmp_path, monkeypatch):

@@ -99,7 +99,7 @@ class Failures(View):
             "shows_reach": index is not None and self._run_is_current,
             "remark": self._remark(pods, index),
             "strays": self._strays(),
-            "suggested_need": _just_enough(pods) if run and run.is_replay and "memory" not in rule.needs else None,
+            "suggested_need": _just_enough(pods) if rule.assumed and "memory" not in rule.needs else None,
             "questions": run.result.questions[:_MOST_QUESTIONS] if run else (),
             "editing": self._editing,
             "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
@@ -232,15 +232,21 @@ class Failures(View):
 
     def on_needs(self, value: str) -> None:
         needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
-        self._change(needs={**needs, "memory": fields.size(value)} if value.strip() else needs)
+        if value.strip() and self._rule.assumed:
+            self._explain_ooms(value)
+        else:
+            self._change(needs={**needs, "memory": fields.size(value)} if value.strip() else needs)
 
     def on_explain_ooms(self, size: str) -> None:
+        self._explain_ooms(size)
+        self.store.tell("focus", id="needs")
+
+    def _explain_ooms(self, size: str) -> None:
         """In a replay, let the job's need decide the OOMs in place of the recording, so that more memory can help."""
         rule = self._rule
         sequence = tuple(outcome for outcome in rule.sequence if outcome.kind != "oom")
         then = Outcome.of("success", rule.then.duration) if rule.then.kind == "oom" else rule.then
         self._change(needs={**rule.needs, "memory": fields.size(size)}, sequence=sequence, then=then)
-        self.store.tell("focus", id="needs")
 
     def on_shared(self, value: bool) -> None:
         self._change(shared=value)

@@ -60,7 +60,7 @@ class Legend(View):
         return tuple(
             Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", picture.points(entry.run.curve.rows))
             for index, entry in enumerate(others)
-            if entry.run and entry.run.curve
+            if entry.run and entry.run.curve and any(row.request for row in entry.run.curve.rows)
         )
 
     def on_series(self, value: str) -> None:

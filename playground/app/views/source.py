@@ -46,7 +46,8 @@ class Source(View):
     def on_parameter(self, name: str, value: str) -> None:
         self.store.change(parameters={**self.store.scenario.parameters, name: value})
 
-    def on_unset(self, name: str) -> None:
+    def on_unset(self, name: str, field: str) -> None:
+        self.store.tell("focus", id=field)
         self.store.change(parameters={key: text for key, text in self.store.scenario.parameters.items() if key != name})
 
     def on_node_memory(self, value: str) -> None:
