@@ -1,7 +1,7 @@
 """From source to value, as Argo's `expr.Compile` and `expr.Run` go. All but the last step is cached, failures too."""
 
-import threading
 from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,12 +18,7 @@ from playground.model.releases import Release
 _CACHED = 256
 _STEPS_TO_COMPILE_A_CHARACTER = 20
 
-
-class _Tally(threading.local):
-    steps = 0
-
-
-_tally = _Tally()  # for each thread, so that one visitor's work never counts against another's
+_total_steps = ContextVar("steps", default=0)  # each thread has its own, so no visitor pays for another's work
 
 
 class _Parsed(NamedTuple):
@@ -56,7 +51,11 @@ def run(source: str, variables: Mapping[str, Any], release: Release, now: float 
 
 def steps_taken() -> int:
     """The work of this thread's expressions, in steps of about a microsecond. A run bounds its own by difference."""
-    return _tally.steps
+    return _total_steps.get()
+
+
+def _count(steps: int) -> None:
+    _total_steps.set(_total_steps.get() + steps)
 
 
 def _execute(program: Closure, frame: Frame) -> Any:
@@ -66,7 +65,7 @@ def _execute(program: Closure, frame: Frame) -> Any:
             frame.weigh(value)
         return value
     finally:
-        _tally.steps += frame.steps
+        _count(frame.steps)
 
 
 def _parsed(source: str, dialect: Dialect) -> _Parsed:
@@ -82,7 +81,7 @@ def _parsed(source: str, dialect: Dialect) -> _Parsed:
 def _parse(source: str, dialect: Dialect) -> _Parsed | Fault:
     from playground.lang.expr import parser  # Lark is slow to import, and many manifests have no expression
 
-    _tally.steps += len(source) * _STEPS_TO_COMPILE_A_CHARACTER
+    _count(len(source) * _STEPS_TO_COMPILE_A_CHARACTER)
     try:
         tree = parser.parse(source, dialect)
     except Fault as fault:
