@@ -40,7 +40,7 @@ def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
     walk.is_thorough = thorough
     ending, unfinished, waits = Ending("Running"), None, []
     try:
-        if outcome := (yield from _make_passes(walk)):
+        if outcome := (yield from walk.budget.meter(_make_passes(walk))):
             ending = outcome
         else:
             waits = stalls.waits(walk)
@@ -50,17 +50,13 @@ def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
     except (OverBudget, NotSimulated) as limit:
         unfinished = _gave_up(limit)
 
-    nodes = []
-    for live in walk.table.nodes:
-        nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if waits else None))
-        if len(nodes) % 1000 == 0:
-            yield walk.progress
+    nodes = yield from walk.budget.meter(_snapshots(walk, bool(waits)))
     return replace(
         unstarted,
         phase=ending.phase,
         message=ending.message,
         duration=walk.table.last_change_at,
-        nodes=tuple(nodes),
+        nodes=nodes,
         unfinished=unfinished,
         reason=ending.reason,
         waits=tuple(reason for _, reason in waits),
@@ -74,18 +70,21 @@ def _make_passes(walk: Walk) -> Sliced[Ending | None]:
     controller, table = Controller(walk), walk.table
     while True:
         changes = table.changes
-        one_pass = controller.operate()
-        try:
-            while True:
-                yield next(one_pass)
-                walk.budget.resume()
-        except StopIteration as done:
-            if ending := done.value:
-                return Ending(*ending)
+        if ending := (yield from controller.operate()):
+            return ending
         if table.changes == changes and table.pass_number > 1:
             if walk.next_event_at is None:
                 return None
             table.now = max(table.now, walk.next_event_at)
+
+
+def _snapshots(walk: Walk, is_stalled: bool) -> Sliced[tuple[Node, ...]]:
+    nodes = []
+    for live in walk.table.nodes:
+        nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if is_stalled else None))
+        if len(nodes) % 1000 == 0:
+            yield walk.progress
+    return tuple(nodes)
 
 
 def _stalled(waits: list[tuple[LiveNode, Reason]]) -> Unfinished:

@@ -1,7 +1,10 @@
 """Our limits on one run, and the pauses that cut it into slices."""
 
+import gc
+
 from playground.lang import expr
 from playground.model.errors import OverBudget
+from playground.model.slices import Sliced, T
 
 MAX_NODES = 100_000
 MAX_WORK = 2_000_000
@@ -16,7 +19,7 @@ class Budget:
     def __init__(self) -> None:
         self._work = self._nodes = 0
         self._next_pause = _SLICE
-        self._expr_steps = expr.steps_taken()
+        self._expr_steps = 0
 
     def spend(self, work: int) -> None:
         self._work += work
@@ -36,8 +39,8 @@ class Budget:
 
     def step(self) -> bool:
         """Count a visit, and say whether it is time to pause."""
-        self._work += 1 + (expr.steps_taken() - self._expr_steps) // 5
-        self.resume()
+        steps, self._expr_steps = self._expr_steps, expr.steps_taken()
+        self._work += 1 + (self._expr_steps - steps) // 5
         if self._work < self._next_pause:
             return False
         if self._work > MAX_WORK:
@@ -45,6 +48,22 @@ class Budget:
         self._next_pause = self._work + _SLICE
         return True
 
-    def resume(self) -> None:
-        """Call after a pause: what other runs have evaluated meanwhile is not ours to pay for."""
-        self._expr_steps = expr.steps_taken()
+    def meter(self, work: Sliced[T]) -> Sliced[T]:
+        """Run `work`, not charging it for the expressions that others evaluate during its pauses.
+
+        Nearly all that a run allocates stays alive, so the garbage collector is kept to the pauses too.
+        That saves about a fifth of the time of a large run.
+        """
+        while True:
+            self._expr_steps = expr.steps_taken()
+            if was_collecting := gc.isenabled():
+                gc.disable()
+            try:
+                progress = next(work)
+            except StopIteration as done:
+                answer: T = done.value
+                return answer
+            finally:
+                if was_collecting:
+                    gc.enable()
+            yield progress

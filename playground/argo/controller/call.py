@@ -238,7 +238,7 @@ class Call:
 
     def _record_passed_up(self, attempt: LiveNode, strategy: Json) -> None:
         if attempt.attempt and self.node.strategy:
-            text = f"Not retried: the phase is Error, and {retry.describe_policy(strategy)} retries only Failed."
+            text = f"Not retried: the phase is Error, and {retry.describe_policy(strategy)} covers only Failed."
             place = self.node.strategy.place("retryPolicy")
             attempt.attempt.decision = Decision(
                 "error", Reason("error-passed-up", text, "retryStrategy.retryPolicy", place)

@@ -38,7 +38,7 @@ def policy_of(strategy: Json) -> str:
 
 def describe_policy(strategy: Json) -> str:
     policy = policy_of(strategy)
-    return f"`retryPolicy: {policy}`" if "retryPolicy" in strategy else f"the default `retryPolicy`, `{policy}`,"
+    return f"`retryPolicy: {policy}`" if "retryPolicy" in strategy else f"the default `retryPolicy: {policy}`"
 
 
 class Hearing:
@@ -143,7 +143,7 @@ class Hearing:
             raise Fault(f"{policy} is not a valid RetryPolicy", reason)
         if last.phase not in _PHASES[policy]:
             (wanted,) = _PHASES[policy]
-            text = f"Not retried: the phase is {last.phase}, and {describe_policy(data)} retries only {wanted}."
+            text = f"Not retried: the phase is {last.phase}, and {describe_policy(data)} covers only {wanted}."
         elif policy == "OnTransientError" and not self._walk.is_transient(last.message):
             text = "Not retried: `retryPolicy: OnTransientError` needs a message that Argo counts as transient."
         else:
@@ -186,7 +186,7 @@ class Hearing:
         elif policy_of(data) == "OnTransientError":
             field, why = "retryPolicy", "`retryPolicy: OnTransientError` counts this message as transient"
         else:
-            field, why = "retryPolicy", f"{describe_policy(data)} retries the phase {last.phase}"
+            field, why = "retryPolicy", f"{describe_policy(data)} covers {last.phase}"
         reason = self._reason("retry", f"{opening}: {why}.", field, limit=limit)
         return Ruling(Decision("retry", reason, self._waited), "" if "backoff" in data else None, cut_off=self._cut_off)
 
