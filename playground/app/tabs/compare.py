@@ -1,0 +1,139 @@
+"""The same failures against the scenario's alternatives, or against every release."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from playground.app.jobs import Job
+from playground.app.picture import CURVE_COLOURS
+from playground.app.tabs import alternatives
+from playground.app.view import Tab
+from playground.insight import compare
+from playground.insight.compare import Comparison, Entry
+from playground.model import words
+from playground.model.document import Json
+from playground.model.errors import ScenarioError
+from playground.model.releases import RELEASES
+from playground.model.scenario import Alternative
+from playground.scenario.file import with_alternative
+
+_MOST_LISTED = 50
+_LONGEST_TITLE = 80
+
+
+class Line(NamedTuple):
+    entry: Entry | None  # None until it has been run
+    colour: int | None = None  # of its curve; None for the run that the bars show
+    alternative: Alternative | None = None
+
+
+class Compare(Tab):
+    name = "compare"
+    title = "Compare"
+    template = "tabs/compare.html"
+
+    def reset(self) -> None:
+        self.part = "alternatives"
+        self._swapped_in = Alternative()
+
+    def badge(self) -> tuple[str, str] | None:
+        return (f"{len(listed):,}", "unknown") if (listed := self.store.scenario.compare) else None
+
+    def plotted(self) -> tuple[Alternative, ...] | None:
+        if self.part != "releases":
+            return None
+        others = (line.entry for line in self._release_lines() if line.entry and line.colour is not None)
+        return tuple(Alternative(f"Argo {entry.title}", argo=entry.scenario.argo) for entry in others)
+
+    def context(self) -> Json:
+        listed, series = self.store.scenario.compare, self.store.series
+        if self.part == "releases":
+            job, lines = self._releases(), self._release_lines()
+        elif listed:
+            job = self.store.later("curves", lambda run: compare.compare(run.scenario, listed), listed)
+            lines = self._alternative_lines(job.value)
+        else:
+            job, lines = None, []
+        own = next((line.entry for line in lines if line.colour is None), None)
+        curve = own.run.curve if own and own.run else None
+        return {
+            "job": job,
+            "lines": lines,
+            "unlisted": len(listed[_MOST_LISTED:]),
+            "own_title": self._own_title(),
+            "decimal": words.decimal,
+            "releases": RELEASES.values(),
+            "hidden_curve": curve if curve and series and curve.template != series.template else None,
+        }
+
+    def _releases(self) -> Job[Comparison]:
+        return self.store.later("releases", lambda run: compare.across_releases(run.scenario))
+
+    def _release_lines(self) -> list[Line]:
+        comparison, own = self._releases().value, self.store.scenario.argo
+        entries = comparison.entries if comparison else ()
+        others = [entry.title for entry in entries if own not in entry.releases]
+        return [Line(entry, others.index(entry.title) if entry.title in others else None) for entry in entries]
+
+    def _alternative_lines(self, comparison: Comparison | None) -> list[Line]:
+        """The last comparison may be of a list from before one was added or removed."""
+        listed = self.store.scenario.compare
+        own, *entries = comparison.entries if comparison else (None,)
+        if len(entries) != len(listed):
+            by_title = {entry.title: entry for entry in entries if entry}
+            entries = [by_title.get(alternative.title) for alternative in listed]
+        others = (Line(entries[place], place % CURVE_COLOURS, one) for place, one in enumerate(listed[:_MOST_LISTED]))
+        return [Line(own), *others]
+
+    def _own_title(self) -> str:
+        """What was swapped into the editor keeps its title until it is edited."""
+        scenario = self.store.scenario
+        return self._swapped_in.title if with_alternative(scenario, self._swapped_in) == scenario else ""
+
+    def _listed(self, place: int) -> list[Alternative]:
+        listed = list(self.store.scenario.compare)
+        if place >= len(listed):
+            raise ScenarioError("That alternative is gone.")
+        return listed
+
+    def _add(self, alternative: Alternative) -> None:
+        listed = self.store.scenario.compare
+        if len(listed) >= CURVE_COLOURS:
+            raise ScenarioError(f"The plot tells {CURVE_COLOURS} alternatives apart. Remove one first.")
+        self.part = "alternatives"
+        self.store.change(compare=(*listed, alternative))
+        self.store.tell("scroll", id=f"alternative-{len(listed)}")
+
+    def on_part(self, value: str) -> None:
+        self.part = value
+
+    def on_keep(self) -> None:
+        self._add(kept := alternatives.kept(self.store.scenario))
+        self.store.say(f"Kept as {kept.title}. Edit on, and see how the two differ.")
+
+    def on_add_release(self, name: str) -> None:
+        self._add(alternatives.release(name))
+
+    def on_rename(self, place: int, value: str) -> None:
+        listed = self._listed(place)
+        listed[place] = replace(listed[place], title=words.shorten(value, _LONGEST_TITLE))
+        self.store.change(compare=tuple(listed))
+
+    def on_remove(self, place: int) -> None:
+        listed = self._listed(place)
+        title = words.shorten(listed.pop(place).title, _LONGEST_TITLE) or "the alternative"
+        self.store.change_with_undo(f"Removed {title}.", compare=tuple(listed))
+        self.store.tell("focus", id=self.name)
+
+    def on_swap(self, place: int) -> None:
+        incoming = self._listed(place)[place]
+        scenario = alternatives.swapped(self.store.scenario, place, self._own_title())
+        self._swapped_in = incoming
+        outgoing = words.shorten(scenario.compare[place].title, _LONGEST_TITLE)
+        self.store.change_with_undo(f"Swapped. What was in the editor is now {outgoing}.", **vars(scenario))
+
+    def on_release(self, name: str) -> None:
+        self.store.change(argo=name)
+        self.store.tell("focus", id=self.name)
+
+    def on_show_curves(self, name: str) -> None:
+        self.store.select(name, show_lines=False)

@@ -1,0 +1,83 @@
+"""What is wrong with the manifest, each with its proof and its fix; and how the run meets the scenario's `expect`."""
+
+from playground.app.tabs import changes, goals
+from playground.app.tabs.changes import Change
+from playground.app.view import Tab
+from playground.insight.expect import Check
+from playground.model import words
+from playground.model.document import Json
+from playground.model.errors import ScenarioError
+from playground.model.findings import Finding
+
+_PAGE = 40
+
+
+class Findings(Tab):
+    name = "findings"
+    title = "Findings"
+    template = "tabs/findings.html"
+
+    def reset(self) -> None:
+        self._shown = _PAGE
+        self._preview: tuple[Finding | None, list[Change]] = (None, [])
+
+    def badge(self) -> tuple[str, str] | None:
+        found = self._found()
+        unmet = sum(not check.passed for check in self._checks())
+        if not (found or unmet):
+            return None
+        return f"{len(found) + unmet:,}", "error" if unmet else found[0].severity
+
+    def context(self) -> Json:
+        found = self._found()
+        return {
+            "job": self.store.findings,
+            "found": found[: self._shown],
+            "left_out": len(found[self._shown :]),
+            "checks": self._checks(),
+            "previewed": self._preview[0],
+            "preview": self._preview[1],
+        }
+
+    def _found(self) -> tuple[Finding, ...]:
+        """The run's own findings stand in until the first trial runs are done, or if those fail."""
+        job, run = self.store.findings, self.store.run
+        if job.value is None or job.error:
+            return run.result.findings if run else ()
+        return job.value
+
+    def _checks(self) -> list[Check]:
+        """A lesson shows its own, as the goals of its task."""
+        return [] if self.store.scenario.lesson else goals.checks(self.store)[0]
+
+    def _current(self, place: int, code: str) -> Finding:
+        """A fix holds the whole text, so one that was made for an older text would undo the edits since."""
+        found = self._found()
+        if not (self.store.findings.fresh and place < len(found) and found[place].code == code):
+            raise ScenarioError("The manifest has changed since that was found. Try again once it has been checked.")
+        return found[place]
+
+    def on_prove(self, place: int, code: str) -> None:
+        if (failures := self._current(place, code).failures) is not None:
+            self.store.load_failures(failures)
+            self.store.tell("focus", id=self.name)
+
+    def on_preview(self, place: int, code: str) -> None:
+        finding = self._current(place, code)
+        if finding.fix is None or finding is self._preview[0]:
+            self._preview = (None, [])
+        else:
+            self._preview = (finding, changes.between(self.store.scenario.manifest, finding.fix.manifest))
+            self.store.tell("scroll", id="fix-preview")
+
+    def on_fix(self, place: int, code: str) -> None:
+        store = self.store
+        if fix := self._current(place, code).fix:
+            changed = changes.between(store.scenario.manifest, fix.manifest)
+            store.change_with_undo(f"Applied: {words.sentence(words.plain(fix.title))}", manifest=fix.manifest)
+            store.source_tab = "manifest"
+            store.show_lines(*changes.first_span(changed))
+            store.tell("focus", id=self.name)
+
+    def on_more(self) -> None:
+        self._shown += 4 * _PAGE

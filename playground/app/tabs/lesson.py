@@ -1,0 +1,96 @@
+"""A lesson in three steps: predict the run, read why, then meet the goals of a task."""
+
+from playground.app import lessons
+from playground.app.store import Store
+from playground.app.tabs import changes, goals
+from playground.app.view import View
+from playground.model.document import Json
+from playground.model.scenario import Lesson, Scenario
+from playground.scenario.file import with_alternative
+
+
+class LessonCard(View):
+    name = "lesson"
+    template = "tabs/lesson.html"
+
+    def __init__(self, store: Store) -> None:
+        self._original = Scenario("")  # the lesson as its teacher wrote it
+        super().__init__(store)
+
+    def reset(self) -> None:
+        scenario = self.store.scenario
+        if scenario.lesson and scenario.lesson == self._original.lesson and scenario != self._original:
+            return  # the learner has pasted over the manifest
+        course = [example.scenario for example in lessons.lessons()] if scenario.lesson else []
+        self._place = next((place for place, one in enumerate(course) if one.lesson == scenario.lesson), None)
+        self._original = original = scenario if self._place is None else course[self._place]
+        lesson = original.lesson or Lesson()
+        self._solved = with_alternative(original, lesson.solution) if lesson.solution else None
+        self._solution = changes.between(original.manifest, self._solved.manifest) if self._solved else []
+        self._steps = {"predict": lesson.question, "why": lesson.why or lesson.answer, "task": lesson.task}
+        self._step = next((step for step, content in self._steps.items() if content), "predict")
+        self._choice: int | None = None
+        self._answered = False
+        is_welcome = self.store.openings == 1 and original is lessons.opening() if course else False
+        self._veiled = bool(lesson.question) and not is_welcome
+
+    def context(self) -> Json:
+        store, course = self.store, lessons.lessons()
+        scenario, original = store.scenario, self._original
+        self._veiled &= scenario == original
+        checks, fresh = goals.checks(store)
+        has_own_failures = scenario.failures == original.failures
+        place = self._place
+        return {
+            "lesson": scenario.lesson,
+            "number": None if place is None else place + 1,
+            "count": len(course),
+            "previous": course[place - 1] if place else None,
+            "next": course[place + 1] if place is not None and place + 1 < len(course) else None,
+            "steps": [step for step, content in self._steps.items() if content],
+            "step": self._step,
+            "choice": self._choice,
+            "answered": self._answered,
+            "veiled": self._veiled,
+            "checks": checks,
+            "fresh": fresh,
+            "has_own_failures": has_own_failures,
+            "done": bool(checks) and all(check.passed for check in checks) and has_own_failures and not store.error,
+            "solution": self._solution,
+        }
+
+    def on_step(self, value: str) -> None:
+        self._step = value
+        self._answered |= value == "why"
+        self._veiled &= value == "predict"
+
+    def on_answer(self, choice: int | None) -> None:
+        self._choice, self._answered, self._veiled = choice, True, False
+        if self._steps["why"]:
+            self._step = "why"
+        self.store.tell("focus", id="lesson-step")
+
+    def on_task(self) -> None:
+        self.on_step("task")
+        self.store.tell("focus", id="lesson-step")
+
+    def on_restore_failures(self) -> None:
+        self.store.change_with_undo("The lesson's own failures are back.", failures=self._original.failures)
+        self.store.tell("focus", id="lesson-step")
+
+    def on_solve(self) -> None:
+        store = self.store
+        if solved := self._solved:
+            store.change_with_undo("Applied the solution.", **{**vars(solved), "compare": store.scenario.compare})
+            store.source_tab = "manifest"
+            if self._solution:
+                store.show_lines(*changes.first_span(self._solution))
+
+    def on_open(self, name: str) -> None:
+        self.store.open(lessons.lesson(name))
+        self.store.tell("focus", id="lesson-step")
+
+    def on_leave(self) -> None:
+        message = "Closed the lesson. Its manifest and failures stay."
+        self.store.change_with_undo(message, title="", notes="", lesson=None, expect=None)
+        self.store.tell("focus", id="editor")

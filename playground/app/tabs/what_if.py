@@ -1,0 +1,78 @@
+"""What one template would do with failures that nobody has scripted: each kind once, and the worst sequences."""
+
+from playground.app import rules
+from playground.app.jobs import Job
+from playground.app.view import Tab
+from playground.insight import what_if, worst_case
+from playground.insight.what_if import Table
+from playground.insight.worst_case import Witness, WorstCase
+from playground.model.document import Json
+from playground.model.scenario import Rule
+
+_MOST_LISTED = 200
+
+
+class WhatIf(Tab):
+    name = "what-if"
+    title = "What if"
+    template = "tabs/what_if.html"
+
+    def reset(self) -> None:
+        self.part = "once"
+        self.opened = ""  # the label of the row whose whole story is shown
+        self._chosen: str | None = None
+
+    def context(self) -> Json:
+        names, name = self._names(), self._name()
+        if name is None:
+            return {"name": None}
+        listed = list(dict.fromkeys([*names[:_MOST_LISTED], name]))
+        return {"name": name, "names": listed, "table": self._table(name), "search": self._search(name)}
+
+    def _names(self) -> list[str]:
+        templates = rules.scriptable(self.store.run.outline) if self.store.run else []
+        return list(dict.fromkeys(template.name for template in templates if template.type != "suspend"))
+
+    def _name(self) -> str | None:
+        """The template that was chosen here, else the one in the plot."""
+        names, series = self._names(), self.store.series
+        return next((name for name in (self._chosen, series and series.template, *names) if name in names), None)
+
+    def _table(self, name: str) -> Job[Table]:
+        return self.store.later("what-if", lambda run: what_if.table(run.scenario, run.result, name), name)
+
+    def _search(self, name: str) -> Job[WorstCase]:
+        return self.store.later("worst-case", lambda run: worst_case.search(run.scenario, run.result, name), name)
+
+    def on_template(self, value: str) -> None:
+        self._chosen = value
+
+    def on_part(self, value: str) -> None:
+        self.part = value
+
+    def on_toggle(self, label: str) -> None:
+        self.opened = "" if label == self.opened else label
+        self.store.tell("scroll", id="failure-details")
+
+    def on_once(self, label: str) -> None:
+        name = self._name()
+        table = None if name is None else self._table(name).value
+        if table and (row := next((row for row in table.rows if row.label == label), None)):
+            self._load(table.template, f"{row.label}, once", row.failures)
+
+    def on_worst(self, which: str) -> None:
+        name = self._name()
+        worst = None if name is None else self._search(name).value
+        if worst and (witness := _witnesses(worst).get(which)):
+            self._load(worst.template, witness.story, witness.failures)
+
+    def _load(self, template: str, story: str, failures: tuple[Rule, ...]) -> None:
+        self._chosen = template
+        self.store.select(None)
+        self.store.change_with_undo(f"Loaded: {story}.", failures=failures)
+
+
+def _witnesses(worst: WorstCase) -> dict[str, Witness]:
+    extremes = {"pods": worst.pods, "duration": worst.duration, "memory": worst.peak_memory}
+    found = {name: extreme.witness for name, extreme in extremes.items() if extreme}
+    return found | {hazard.code: hazard.witness for hazard in worst.hazards}
