@@ -12,7 +12,7 @@ from playground.model.slices import Sliced
 
 T = TypeVar("T")
 
-_SLICE = 0.02  # seconds of work between turns of the loop
+_SLICE = 0.03  # seconds of work between turns of the loop
 _BREATH = 0.001  # long enough for the loop to serve whatever is waiting
 _PROGRESS_EVERY = 0.3
 

@@ -215,8 +215,9 @@ def _source(columns: str) -> ColumnDataSource:
 
 
 def _fill(source: ColumnDataSource, rows: Sequence[dict[str, Any]]) -> None:
-    if rows or any(len(column) for column in source.data.values()):
-        source.data = {name: [row[name] for row in rows] for name in source.data}
+    data = {name: [row[name] for row in rows] for name in source.data}
+    if data != source.data:
+        source.data = data
 
 
 def _round_sizes(sizes: Sequence[int]) -> range:

@@ -1,6 +1,7 @@
 """One run of a scenario, with all that the first paint needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from playground.app import rules
 from playground.insight import attempts
@@ -27,6 +28,12 @@ class Run:
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
     strays: dict[int, str]  # see `rules.strays`
     is_replay: bool
+
+    @cached_property
+    def sets_no_memory(self) -> bool:
+        """Whether there are pods, and none of them has a request or a need for the plot to show."""
+        rows = [row for series in self.series for row in series.rows if row.node.pod]
+        return bool(rows) and not any(row.request or row.needs for row in rows)
 
 
 def run_scenario(scenario: Scenario) -> Sliced[Run]:

@@ -21,7 +21,8 @@ class Screen:
         """`workshop.notify` is called whenever `update` may have something new."""
         self.store = store = Store(workshop)
         self._notify = workshop.notify
-        self._legend, brief, results = Legend(store), Brief(store), Results(store)
+        brief, results = Brief(store), Results(store)
+        self._legend = Legend(store, results)
         self._regions = (Header(store), Source(store), Failures(store), brief, Verdict(store), self._legend, results)
         views = (*self._regions, *results.tabs, *filter(None, [brief.card]), Session(store, given))
         self._views = {view.name: view for view in views}

@@ -44,7 +44,7 @@ def _get_ready() -> None:
     sys.setswitchinterval(0.001)  # the loop waits this long for a busy thread, at each read and write
     # A full collection stops every thread, for longer the more objects a large manifest has made.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(20_000, 5, 50)
 
 
 def _free_port() -> int:

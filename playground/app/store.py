@@ -16,7 +16,7 @@ from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.result import Node
-from playground.model.scenario import Alternative, Rule, Scenario
+from playground.model.scenario import Rule, Scenario
 from playground.model.slices import Sliced
 from playground.scenario.file import from_data, to_data
 
@@ -32,7 +32,6 @@ class Store:
         self.revision = 0  # how many texts have been put in the editor from here
         self.source_tab = "manifest"
         self.result_tab = "attempts"
-        self.plotted: tuple[Alternative, ...] | None = None  # to draw in place of the scenario's own `compare`
         self.commands: list[tuple[str, Json]] = []  # for static/js/page.js, not yet sent
         self.main: Job[Run] = Job(workshop)
         self.reading: Job[Any] = Job(workshop)  # of a text that is to be opened
@@ -83,7 +82,9 @@ class Store:
         """All findings, those that take trial runs included."""
         return self.later("findings", lambda run: findings.complete(run.scenario, run.result))
 
-    def later(self, name: str, work: Callable[[Run], Sliced[T]], key: object = None) -> Job[T]:
+    def later(
+        self, name: str, work: Callable[[Run], Sliced[T]], key: object = None, pause: float | None = None
+    ) -> Job[T]:
         """Slower work on the current run, started after a short pause, and again when the run or `key` changes.
 
         Ask for it each time that the view is drawn: a job that nothing in view asks for is stopped.
@@ -91,7 +92,8 @@ class Store:
         self._wanted.add(name)
         started_on, job = self._jobs.get(name) or (None, Job(self._workshop))
         if self.run and self.main.fresh and started_on != (self.run, key):
-            job.start(work(self.run), _PAUSE if started_on else _PAUSE / 6)
+            usual = _PAUSE if started_on else _PAUSE / 6  # a tab that has just been chosen should not wait
+            job.start(work(self.run), usual if pause is None else pause)
             started_on = (self.run, key)
         self._jobs[name] = (started_on, job)
         return job
@@ -105,7 +107,7 @@ class Store:
             self._show_manifest(scenario.manifest, undoable=False)
         self.openings += 1
         self.source_tab = "manifest"
-        self.plotted = self._node_name = self._before = None
+        self._node_name = self._before = None
         self.stop_work()
         self._jobs.clear()
         self.main.value = self.main.error = None

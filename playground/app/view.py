@@ -8,6 +8,7 @@ from playground.app.store import Store
 from playground.app.templating import render
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
+from playground.model.scenario import Alternative
 
 
 class Refusal(NamedTuple):
@@ -66,4 +67,8 @@ class Tab(View):
 
     def badge(self) -> tuple[str, str] | None:
         """A count or a word to show beside the title, and its tone."""
+        return None
+
+    def plotted(self) -> tuple[Alternative, ...] | None:
+        """What the plot draws while this tab is chosen, in place of the scenario's own `compare`."""
         return None

@@ -2,6 +2,8 @@
 
 const LINK = /^\s*(https?:\/\/\S*)?#\d+\.[\w-]+\s*$/;
 const SCENARIO_FILE = /^scenario: *\d/m;
+const SHORT_MANIFEST = 300; // lines
+const LONGEST_PAUSE = 600;
 
 export class Editor {
   #ace;
@@ -56,9 +58,11 @@ export class Editor {
     if (this.#quiet) return;
     const rows = this.#ace.session.getLength();
     this.#replacedAll ||= action === "insert" && lines.length >= rows - 1 && lines.join("").length > 40;
-    // A long manifest takes a while to read, so it waits for a pause in the typing.
+    // A long manifest takes a while to read, so it waits for a pause in the typing. A short one goes before the
+    // browser has even drawn the key.
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), rows < 300 ? 0 : Math.min(rows / 10, 600));
+    this.#timer = setTimeout(() => this.flush(), Math.min(rows / 10, LONGEST_PAUSE));
+    if (rows < SHORT_MANIFEST) queueMicrotask(() => this.flush());
   }
 
   /** Report any edit that is still waiting. */

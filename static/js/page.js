@@ -80,10 +80,10 @@ function accepts({ length }) {
 
 function edited(text, replacedAll) {
   if (!draft) return;
+  if (accepts(text)) send("session", replacedAll ? "paste" : "edit", { text, revision });
   // Replacing or deleting most of the text starts a new draft, which leaves the old one as it was.
   if (replacedAll || text.length < draft.scenario.manifest.length / 2 - 40) draft = drafts.start(draft.scenario);
   keep({ edited: true, scenario: { ...draft.scenario, manifest: text } });
-  if (accepts(text)) send("session", replacedAll ? "paste" : "edit", { text, revision });
 }
 
 function openFile(file) {
@@ -121,6 +121,12 @@ const commands = {
   markers: ({ markers }) => editor.mark(markers),
   reveal: ({ first, last, focus }) => editor.reveal(first, last, focus),
   focus: ({ id }) => (id === "editor" ? editor.focus() : document.getElementById(id)?.focus()),
+  insert({ id, text }) {
+    const field = document.getElementById(id);
+    field.focus();
+    field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  },
   scroll: ({ id }) => document.getElementById(id)?.scrollIntoView({ block: "nearest" }),
   toast: ({ text, error, undo }) =>
     toast(text, { error, action: undo ? ["Undo", () => send("session", "undo")] : null }),
@@ -138,7 +144,7 @@ const commands = {
 function receive(message) {
   const update = JSON.parse(message);
   for (const [id, html] of Object.entries(update.regions)) patch(document.getElementById(id), html);
-  body.dataset.state = update.state;
+  if (body.dataset.state !== update.state) body.dataset.state = update.state;
   for (const [name, args] of update.commands) commands[name](args);
 }
 

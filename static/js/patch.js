@@ -1,5 +1,7 @@
 // Makes an element's children match new HTML in place, so that focus, caret, scroll and open menus survive.
 
+const FIELDS = "input, select, textarea";
+
 const keyOf = (node) => node.id || node.dataset?.key || "";
 const alike = (a, b) => a.nodeName === b.nodeName && keyOf(a) === keyOf(b);
 
@@ -40,6 +42,8 @@ function patchNode(node, wanted) {
     if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
     return;
   }
+  // A field's value is not part of the comparison.
+  if (node.isEqualNode(wanted) && !node.matches(FIELDS) && !node.querySelector(FIELDS)) return;
   const { value, checked } = wanted;
   for (const { name } of [...node.attributes]) {
     if (!wanted.hasAttribute(name) && !isLocal(node, name)) node.removeAttribute(name);

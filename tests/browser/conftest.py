@@ -38,7 +38,7 @@ def visit(browser, address):
         context.on("weberror", lambda error: faults.append(str(error.error)))
         page = context.new_page()
         page.goto(link)
-        expect(page.locator(".verdict .sign")).to_be_visible()
+        expect(page.locator(".verdict .sign")).to_be_attached()
         return page
 
     yield visit

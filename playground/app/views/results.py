@@ -28,6 +28,10 @@ class Legend(View):
     name = "legend"
     template = "legend.html"
 
+    def __init__(self, store: Store, results: "Results") -> None:
+        super().__init__(store)
+        self._results = results
+
     def reset(self) -> None:
         self.picture = Picture()
 
@@ -44,11 +48,13 @@ class Legend(View):
             "listed": listed if any(one is series for one in listed) else [*listed, series],
             "unlisted": len(run.series) - len(listed),
             "picture": self.picture,
+            "is_flat": run.sets_no_memory and not self.picture.curves,
         }
 
     def _curves(self, series: Series) -> tuple[Curve, ...]:
         store = self.store
-        alternatives = store.scenario.compare if store.plotted is None else store.plotted
+        plotted = self._results.chosen.plotted()
+        alternatives = store.scenario.compare if plotted is None else plotted
         if not alternatives:
             return ()
         comparison = store.later("curves", lambda run: compare.compare(run.scenario, alternatives), alternatives).value
@@ -75,8 +81,12 @@ class Results(View):
         super().__init__(store)
         self.tabs: list[Tab] = [Attempts(store), *(tab(store) for tab in TABS)]
 
+    @property
+    def chosen(self) -> Tab:
+        return next(tab for tab in self.tabs if tab.name == self.store.result_tab)
+
     def context(self) -> Json:
-        return {"chosen": next(tab for tab in self.tabs if tab.name == self.store.result_tab)}
+        return {"chosen": self.chosen}
 
     def on_tab(self, name: str) -> None:
         if any(tab.name == name for tab in self.tabs):
