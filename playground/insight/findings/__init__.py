@@ -34,7 +34,7 @@ def complete(scenario: Scenario, result: Result) -> Sliced[tuple[Finding, ...]]:
     own = {case.lead.finding() for case in cases.values()}
     untried = yield from search.run()
 
-    mender, findings = Mender(submission, cases.values()), []
+    mender, findings = Mender(submission, result, cases.values()), []
     for finding in result.findings:
         if finding not in own:
             findings.append((yield from mender.with_fix(finding)))

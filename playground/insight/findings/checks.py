@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from itertools import islice
 
 from playground.insight.findings import (
     comparisons,
@@ -19,6 +20,7 @@ from playground.model.result import Result
 from playground.model.submission import Submission
 
 MAX_PER_CODE = 50
+_MAX_PER_CHECK = 500
 
 _CHECKS = (faults, variables, exit_codes, comparisons, memory, retrying, inheritance, endings)
 
@@ -33,7 +35,7 @@ def examine(submission: Submission, result: Result) -> Leads:
     leads: Leads = {}
     counts: Counter[str] = Counter()
     for module in _CHECKS:
-        for lead in module.check(evidence):
+        for lead in islice(module.check(evidence), _MAX_PER_CHECK):
             if (known := leads.get(lead.cause)) is None and counts[lead.code] < MAX_PER_CODE:
                 counts[lead.code] += 1
                 leads[lead.cause] = lead

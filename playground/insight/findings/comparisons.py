@@ -68,7 +68,7 @@ def _mismatches(source: Source, release: Release) -> Iterator[Lead]:
         yield Lead("string-vs-number", source.place, message, first.text, remedies, near=source.near)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _when_mismatch(condition: str) -> tuple[str, bool] | None:
     """The number that is held against text, and what the test then gives.
 

@@ -42,15 +42,15 @@ def _unfinished(evidence: Evidence) -> Iterator[Lead]:
 
 
 def _follows_from_guess(evidence: Evidence, wait: Reason) -> bool:
-    """A made-up value can empty a list, keep a recursion going, or skip a step that then has nothing to offer."""
+    """A made-up value can empty a list, break a `when`, feed a recursion, or skip a step that others read."""
     result = evidence.result
     if not evidence.guesses:
         return False
     if wait.rule != "missing-value":
         node = result.by_name.get((result.unfinished and result.unfinished.node) or "", result.nodes[0])
-        return any(reason.rule == "too-deep" for _, reason in evidence.reasons) or evidence.guesses.reach(
-            node, wait.place
-        )
+        faults = ((one, reason.place) for one, reason in evidence.reasons if one.phase in nodes.BAD_PHASES)
+        is_too_deep = any(reason.rule == "too-deep" for _, reason in evidence.reasons)
+        return is_too_deep or any(evidence.guesses.reach(*suspect) for suspect in ((node, wait.place), *faults))
     step = wait.values["name"].partition(".")[2].partition(".")[0]
     own = [node for node in result.nodes if node.step == step]
     return not wait.values["name"].endswith(".exitCode") or all(node.type == "Skipped" for node in own)

@@ -1,4 +1,7 @@
-"""A fix is offered only once it has been tried: under the same failures its finding must go, and no error may come."""
+"""A fix is tried before it is offered: under the same failures its finding must go, and no new error may come.
+
+Only where the workflow is too large to be run again does a fix rest on the edit alone.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,9 +9,12 @@ from dataclasses import replace
 from playground.insight import trials
 from playground.insight.findings import checks
 from playground.insight.findings.casebook import Case
+from playground.insight.findings.lead import Lead
+from playground.insight.findings.search import LARGEST_RUN
 from playground.insight.fixes import strategies
 from playground.insight.fixes.editor import Editor
 from playground.model.findings import Finding, Fix
+from playground.model.result import Result
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
 
@@ -17,27 +23,23 @@ MAX_SLICES = 400
 
 
 class Mender:
-    def __init__(self, submission: Submission, cases: Iterable[Case]) -> None:
+    def __init__(self, submission: Submission, result: Result, cases: Iterable[Case]) -> None:
         self._submission = submission
-        self._cases = list(cases)
+        self._is_large = len(result.nodes) > LARGEST_RUN
+        self._leads = [case.lead for case in cases]
         self._editor = Editor(submission)
         self._allowance = trials.Allowance(MAX_SLICES)
-        self._errors = {case.lead.code for case in self._cases if case.lead.severity == "error"}
 
     def fix(self, case: Case) -> Sliced[Fix | None]:
-        """One mistake can have several findings, so those on the same field lend their remedies to a fault."""
-        lead = case.lead
-        lenders = [other.lead for other in self._cases if other is not case and _explains(other, case)]
+        """An error can follow from another finding on the same field, so it tries the remedies of those too."""
+        lead, is_tested = case.lead, bool(case.solo) or not self._is_large
+        lenders = [other for other in self._leads if is_tested and _may_explain(other, lead)]
         for remedy in (remedy for one in (lead, *lenders) for remedy in one.remedies()):
-            if self._allowance.left > 0 and (edited := (yield from self._editor.apply(remedy))):
-                failures = self._submission.scenario.failures if case.failures is None else case.failures
-                tried = case.solo.of(edited) if case.solo else edited
-                if (result := (yield from self._allowance.run(tried, failures))) is None or not result.nodes:
-                    continue
-                left = checks.examine(tried, result)
-                errors = {one.code for one in left.values() if one.severity == "error"}
-                if lead.cause not in left and errors <= self._errors and not _has_moved(case, left):
-                    return Fix(remedy.title, edited.scenario.manifest)
+            if self._allowance.left <= 0:
+                break
+            edited = yield from self._editor.apply(remedy)
+            if edited and (not is_tested or (yield from self._is_mended(case, edited))):
+                return Fix(remedy.title, edited.scenario.manifest)
         return None
 
     def with_fix(self, finding: Finding) -> Sliced[Finding]:
@@ -46,24 +48,34 @@ class Mender:
             return finding
         for remedy in strategies.move_to_template(self._submission, finding.line):
             edited = yield from self._editor.apply(remedy)
-            if edited and _count(edited, finding.code) < _count(self._submission, finding.code):
+            if edited and len(edited.findings) < len(self._submission.findings):
                 return replace(finding, fix=Fix(remedy.title, edited.scenario.manifest))
         return finding
 
-
-def _explains(other: Case, case: Case) -> bool:
-    return (
-        case.lead.severity == "error"
-        and case.lead.line is not None
-        and other.lead.place is not None
-        and (other.lead.place == case.lead.place or other.lead.line == case.lead.line)
-    )
-
-
-def _has_moved(case: Case, left: checks.Leads) -> bool:
-    """An edit changes the text by which a cause is known, so the same code on the same line is the same mistake."""
-    return any(one.code == case.lead.code and one.line == case.lead.line for one in left.values())
+    def _is_mended(self, case: Case, edited: Submission) -> Sliced[bool]:
+        failures = self._submission.scenario.failures if case.failures is None else case.failures
+        tried = case.solo.of(edited) if case.solo else edited
+        result = yield from self._allowance.run(tried, failures)
+        if result is None or not result.nodes:
+            return False
+        left = checks.examine(tried, result)
+        # An edit can change the text by which a cause is known, so the field's like findings are counted as well.
+        has_gone = case.lead.cause not in left and _alike(case.lead, left.values()) < _alike(case.lead, self._leads)
+        return has_gone and _errors(left.values()) <= _errors(self._leads)
 
 
-def _count(submission: Submission, code: str) -> int:
-    return sum(finding.code == code for finding in submission.findings)
+def _may_explain(other: Lead, lead: Lead) -> bool:
+    is_beside = lead.line is not None and (other.line == lead.line or _field(other) == _field(lead))
+    return other is not lead and lead.severity == "error" and is_beside
+
+
+def _field(lead: Lead) -> object:
+    return lead.place and (lead.place.document.name, lead.place.path)
+
+
+def _alike(lead: Lead, leads: Iterable[Lead]) -> int:
+    return sum(other.code == lead.code and _field(other) == _field(lead) for other in leads)
+
+
+def _errors(leads: Iterable[Lead]) -> set[str]:
+    return {lead.code for lead in leads if lead.severity == "error"}

@@ -132,15 +132,24 @@ def _miss(operator: str, pattern: str, message: str, outcome: Outcome) -> Miss |
 
 def _edits(source: str, test: MessageTest, miss: Miss) -> list[Edit]:
     start, end, _ = test.literal
+    written = source[start + 1 : end - 1]
     if test.operator == "matches":
-        written = source[start + 1 : end - 1]
-        loose = _unanchored(written) if miss.by_anchor else written
-        return [Edit(start + 1, end - 1, "(?i)" * miss.by_case + loose)]
+        pattern = _unanchored(written) if miss.by_anchor else written
+        if miss.by_case:
+            phrase = _unanchored(miss.pattern)
+            real = _as_cased(phrase, miss.message)
+            pattern = pattern.replace(phrase, real) if real else f"(?i){pattern}"
+        return [Edit(start + 1, end - 1, pattern)]
     edits = []
     if miss.by_anchor and test.operator_at is not None:
         operator = " contains " if test.operator == "==" and source[test.operator_at - 1] != " " else "contains"
         edits.append(Edit(test.operator_at, test.operator_at + len(test.operator), operator))
     if miss.by_case:
-        at = miss.message.lower().find(miss.pattern.lower())
-        edits.append(Edit(start + 1, end - 1, miss.message[at : at + len(miss.pattern)]))
+        edits.append(Edit(start + 1, end - 1, _as_cased(miss.pattern, miss.message)))
     return edits
+
+
+def _as_cased(phrase: str, message: str) -> str:
+    """The phrase as the message spells it, or nothing if it is not in there."""
+    at = message.lower().find(phrase.lower())
+    return message[at : at + len(phrase)] if at >= 0 else ""

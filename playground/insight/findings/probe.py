@@ -17,7 +17,7 @@ MAX_PODS = 256
 """Where the limits allow one call more pods than this, or any number, it fails `_LONG_SEQUENCE` times."""
 
 _LONG_SEQUENCE = 20
-_CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
+CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
 _REACTIONS = frozenset(("continueOn", "depends", "hooks", "onExit"))
 
 
@@ -64,10 +64,7 @@ class Probe:
     def try_flow(self) -> Sliced[None]:
         """What follows when the template fails for good. There is nothing to see unless some step reacts to that."""
         bench = self._bench
-        evidence = Evidence(bench.submission, bench.calm.result)
-        holders = [*(call.data for call in evidence.calls), *(layer.value or {} for layer in evidence.layers)]
-        fails_fast = self._retries and any(place.at("failFast").value for place in evidence.parents)
-        if fails_fast or not all(map(_REACTIONS.isdisjoint, holders)):
+        if reacts_to_failure(Evidence(bench.submission, bench.calm.result)):
             yield from self._try_always(bench.outcome("exit"))
             if f"{bench.calm.pods[0].step}.exitCode" in bench.text:
                 yield from self._try_always(bench.outcome("deleted"))
@@ -94,7 +91,8 @@ class Probe:
 
     def _try(self, sequence: Sequence[Outcome], then: Outcome | None = None) -> Sliced[Trial | None]:
         bench = self._bench
-        bench.allowance.left -= len(bench.submission.scenario.manifest) // _CHARACTERS_PER_SLICE
+        yield f"Trying failures of {bench.rule.template or 'an inline template'}"
+        bench.allowance.left -= len(bench.submission.scenario.manifest) // CHARACTERS_PER_SLICE
         if (trial := (yield from bench.run(sequence, then))) is None:
             return None
         self.trials.append(trial)
@@ -103,6 +101,13 @@ class Probe:
             if result := (yield from bench.allowance.run(bench.submission, failures)):
                 self._casebook.add(bench.submission, Trial(failures, result, ()), self._solo)
         return trial
+
+
+def reacts_to_failure(evidence: Evidence) -> bool:
+    """Whether a failed step can do more in this workflow than fail it."""
+    holders = [*(call.data for call in evidence.calls), *(layer.value or {} for layer in evidence.layers)]
+    fails_fast = any(place.at("failFast").value for place in evidence.parents)
+    return fails_fast or not all(map(_REACTIONS.isdisjoint, holders))
 
 
 def _hurried(failures: tuple[Rule, ...]) -> tuple[Rule, ...]:

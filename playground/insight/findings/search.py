@@ -3,21 +3,21 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from playground.insight import trials
+from playground.insight import nodes, trials
 from playground.insight.findings import alone
 from playground.insight.findings.casebook import Casebook
 from playground.insight.findings.evidence import Evidence
-from playground.insight.findings.probe import Probe
+from playground.insight.findings.probe import CHARACTERS_PER_SLICE, Probe, reacts_to_failure
 from playground.insight.trials import Allowance, Bench, Trial
 from playground.model.result import Result
 from playground.model.scenario import Rule
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
 
-MAX_SLICES = 600
-"""What trials of the whole workflow may take, and those of single templates again: some 150 small runs each."""
+MAX_SLICES = 400
+"""What trials of the whole workflow may take, and those of single templates again: some 3,000 nodes each."""
 
-_LARGEST_RUN = 1_000  # nodes; the allowance would not last for the trials of one template
+LARGEST_RUN = 1_000  # nodes; the allowance would not last for the trials of one template
 
 
 class Subject(NamedTuple):
@@ -42,20 +42,28 @@ class Search:
     def run(self) -> Sliced[list[str]]:
         """Gives the templates that the allowance did not last for."""
         self._discover(self._submission.scenario.failures, self._result)
-        allowance = Allowance(MAX_SLICES if len(self._result.nodes) <= _LARGEST_RUN else 0)
+        allowance = Allowance(MAX_SLICES if len(self._result.nodes) <= LARGEST_RUN else 0)
         while allowance.left > 0 and (waiting := self._waiting()):
             subject = max(waiting, key=lambda one: one.is_retried)
             yield from self._try_in_workflow(subject, allowance)
             if allowance.left > 0:
                 self._done.add(subject.template)
 
-        untried = {subject.template: None for subject in self._waiting()}
+        if not self._result.nodes:
+            return []
+        evidence = Evidence(self._submission, self._result)
+        # A template alone shows all that its own strategy does, but nothing of the steps around it.
+        wraps = any(retry.attempts[0].type in nodes.PARENT_TYPES for retry in evidence.retries if retry.attempts)
+        needs_workflow = wraps or reacts_to_failure(evidence)
+        untried = {subject.template: None for subject in self._waiting() if needs_workflow or subject.is_retried}
         allowance = Allowance(MAX_SLICES)
-        for solo in alone.solos(Evidence(self._submission, self._result)) if self._result.nodes else ():
+        for solo in alone.solos(evidence):
             if solo.name not in self._done:
                 yield from self._try_alone(solo, allowance)
                 if allowance.left <= 0:
                     untried[solo.name] = None
+                elif not needs_workflow:
+                    untried.pop(solo.name, None)
         return list(untried)
 
     def _waiting(self) -> list[Subject]:
@@ -68,7 +76,7 @@ class Search:
                 self._subjects[node.template] = Subject(node.template, node.attempt is not None, failures, result)
 
     def _try_in_workflow(self, subject: Subject, allowance: Allowance) -> Sliced[None]:
-        yield f"Trying failures of {subject.template or 'an inline template'}"
+        yield "Looking for mistakes"
         allowance.left -= 1
         scenario = replace(self._submission.scenario, failures=subject.failures)
         bench = yield from trials.bench(scenario, subject.result, subject.template, allowance)
@@ -88,6 +96,8 @@ class Search:
     def _try_alone(self, solo: alone.Solo, allowance: Allowance) -> Sliced[None]:
         if allowance.left <= 0:
             return
+        yield "Looking for mistakes"
+        allowance.left -= len(self._submission.scenario.manifest) // CHARACTERS_PER_SLICE
         submission, rule = solo.of(self._submission), Rule(solo.name, then=solo.success)
         result = yield from allowance.run(submission, (rule,))
         if result and (pods := tuple(filter(trials.is_work, result.nodes))):

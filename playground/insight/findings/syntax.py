@@ -48,7 +48,7 @@ class Shape(NamedTuple):
     named: frozenset[tuple[str, str]] = frozenset()  # each variable with the values that it is held against
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def shape_of(source: str, release: Release) -> Shape:
     """Empty for an expression that does not parse."""
     try:
@@ -81,7 +81,7 @@ def shape_of(source: str, release: Release) -> Shape:
     )
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def needs(tag: str, release: Release) -> tuple[str, ...]:
     """The names that a tag cannot do without: not those behind `??` or `?.`."""
     inside = tag[2:-2]

@@ -16,7 +16,8 @@ from playground.model.releases import RELEASES, Release
 from playground.model.result import Node
 from playground.scenario.remarks import nearest
 
-_ARGO_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks", "item", "pod", "node")
+_ARGO_NAMES = ("retries", "item", "pod.name", "node.name")
+_ARGO_PREFIXES = ("lastRetry.", "inputs.", "workflow.", "steps.", "tasks.", "item.")
 # Argo fills these in at other times and with other variables, or they never reach the pod.
 _ELSEWHERE = frozenset(
     ("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource", "from", "fromExpression")
@@ -50,7 +51,7 @@ def reads_step(tag: str, release: Release) -> bool:
 def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
     release, tag = evidence.release, use.tag
     names = syntax.needs(tag, release)
-    if tag[2] != "=" and names[0].partition(".")[0] not in _ARGO_ROOTS:
+    if tag[2] != "=" and names[0] not in _ARGO_NAMES and not names[0].startswith(_ARGO_PREFIXES):
         return  # Jinja's, or some other program's
     place = next((one for one in evidence.locate(node, tag) if _ELSEWHERE.isdisjoint(one.path[2:])), None)
     if place is None or node.phase in ("Skipped", "Omitted") or evidence.guesses.reach(node, place):

@@ -14,7 +14,7 @@ from playground.scenario.remarks import LINE_END
 
 _MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
-_FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},\r\n]""")
+_FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
 
 
 class _Text:
@@ -54,23 +54,25 @@ def of(manifest: str, change: Change) -> Iterator[str]:
         yield from _put_in_block(text, change)
         yield from _put_in_flow(text, change)
     else:
-        for key in text.find(_key(change.place), span):
+        for key in text.find(_key(change.place.path[-1]), span):
             if isinstance(change, Rename):
                 yield text.splice(*key.span("name"), change.key)
             else:
                 yield from _removed(text, key)
 
 
-def field_lines(manifest: str, line: int) -> list[str]:
-    """The field that starts on a line of block YAML, without its indentation."""
+def field_texts(manifest: str, name: str, line: int) -> Iterator[list[str]]:
+    """The lines that the field which starts on a line may consist of, without their indentation."""
     text = _Text(manifest)
-    start, _ = text.bounds(Span(line, line))
-    margin = len(text.margin(start))
-    return [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
+    for key in text.find(_key(name), Span(line, line)):
+        start, margin = text.line_start(key.start()), len(text.margin(key.start()))
+        yield [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
+        if end := _flow_end(text, key):
+            yield [" ".join(LINE_END.split(manifest[key.start() : end.start()]))]
 
 
-def _key(place: Place) -> str:
-    return rf"""(?<![\w-])(["']?)(?P<name>{re.escape(str(place.path[-1]))})\1\s*:"""
+def _key(name: str | int) -> str:
+    return rf"""(?<![\w-])(["']?)(?P<name>{re.escape(str(name))})\1\s*:"""
 
 
 def _spliced(text: _Text, span: Span, change: Splice) -> Iterator[str]:
@@ -103,7 +105,7 @@ def _put_in_block(text: _Text, change: Put) -> Iterator[str]:
         (document.spans[place.path], place) for key in holder.value if (place := holder.at(key)).path in document.spans
     ]
     for span, sibling in sorted(siblings, key=lambda pair: pair[0])[:2]:
-        for key in text.find(_key(sibling), Span(span.first, span.first)):
+        for key in text.find(_key(sibling.path[-1]), Span(span.first, span.first)):
             margin = text.margin(key.start())
             if text.line_start(key.start()) + len(margin) == key.start() and not key[1]:
                 end = _block_end(text, key.start())
@@ -156,24 +158,29 @@ def _block_end(text: _Text, at: int) -> int:
     return end
 
 
+def _flow_end(text: _Text, key: re.Match[str]) -> re.Match[str] | None:
+    """The comma or the brace that would end the field, if it stood between braces."""
+    depth = 0
+    for token in _FLOW_TOKEN.finditer(text.text, key.end()):
+        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        if depth < 0 or (depth == 0 and token[0] == ","):
+            return token
+    return None
+
+
 def _removed(text: _Text, key: re.Match[str]) -> Iterator[str]:
+    before = text.text[: key.start()].rstrip()
+    if before.endswith(("{", ",")) and (closing := _flow_end(text, key)):
+        if closing[0] == ",":
+            yield text.text[: key.start()] + text.text[closing.end() :].lstrip()
+        else:
+            yield text.splice(len(before.removesuffix(",")), len(text.text[: closing.start()].rstrip()), "")
+
     start = text.line_start(key.start())
     margin = text.margin(start)
     if start + len(margin) == key.start():
-        end = _block_end(text, key.start())
-        following = LINE_END.match(text.text, end)
+        following = LINE_END.match(text.text, _block_end(text, key.start()))
         if text.text[start : key.start()] == margin:
             yield text.splice(start, following.end(), "") if following else text.text[:start].rstrip("\r\n")
         elif following:  # the first field of a list's item hands its dash on
             yield text.splice(key.start(), following.end() + len(margin), "")
-
-    depth = 0
-    for token in _FLOW_TOKEN.finditer(text.text, key.end()):
-        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
-        if depth == 0 and token[0] == ",":
-            yield text.text[: key.start()] + text.text[token.end() :].lstrip()
-            return
-        if depth < 0:
-            end = len(text.text[: token.start()].rstrip())
-            yield text.splice(len(text.text[: key.start()].rstrip().removesuffix(",")), end, "")
-            return

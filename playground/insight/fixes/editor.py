@@ -12,7 +12,9 @@ from playground.model.slices import Sliced
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
 
-MAX_CHARACTERS = 500_000
+MAX_MANIFEST = 100_000
+"""A longer text gets no fixes: a draft is decoded in one go, and that would hold up the page."""
+MAX_CHARACTERS = 400_000
 """Of all the drafts that are decoded for one manifest's fixes."""
 
 _MOST_DRAFTS = 40  # for one change
@@ -21,14 +23,14 @@ _MOST_DRAFTS = 40  # for one change
 class Editor:
     def __init__(self, submission: Submission) -> None:
         self._submission = submission
-        self._characters_left = MAX_CHARACTERS
+        self._characters_left = MAX_CHARACTERS if len(submission.scenario.manifest) <= MAX_MANIFEST else 0
 
     def apply(self, remedy: Remedy) -> Sliced[Submission | None]:
         """None if the text cannot be edited safely, or the limit is reached."""
         edited: Submission | None = self._submission if remedy.changes else None
         names = [(document.kind, document.name) for document in _documents(self._submission)]
         for change in remedy.changes:
-            if edited is None:
+            if edited is None or not self._characters_left:
                 return None
             index = names.index((change.place.document.kind, change.place.document.name))
             edited = yield from self._change(edited, index, change)

@@ -68,14 +68,14 @@ def move_to_template(submission: Submission, line: int) -> Iterator[Remedy]:
     on_line = [call for call in calls if call.span and call.span.first <= line <= call.span.last]
     if len(on_line) != 1 or (template := _callee(submission, on_line[0])) is None or "retryStrategy" in template.value:
         return
-    lines = drafts.field_lines(submission.scenario.manifest, line)
-    try:
-        fields = yaml_text.parse_value("\n".join(lines).removesuffix(","))
-    except ScenarioError:
-        return
-    if isinstance(fields, dict) and isinstance(strategy := fields.get("retryStrategy"), dict):
-        put = Put(template.at("retryStrategy"), strategy, lines if lines[0].startswith("retryStrategy") else ())
-        yield Remedy("Move the strategy to the template", [Remove(on_line[0].at("retryStrategy")), put])
+    for lines in drafts.field_texts(submission.scenario.manifest, "retryStrategy", line):
+        try:
+            fields = yaml_text.parse_value("\n".join(lines))
+        except ScenarioError:
+            continue
+        if isinstance(fields, dict) and isinstance(strategy := fields.get("retryStrategy"), dict):
+            put = Put(template.at("retryStrategy"), strategy, lines)
+            yield Remedy("Move the strategy to the template", [Remove(on_line[0].at("retryStrategy")), put])
 
 
 def _templates(submission: Submission) -> Iterator[Place]:

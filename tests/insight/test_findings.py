@@ -1,0 +1,238 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import playground
+from playground.insight import findings
+from playground.insight.findings.lead import SEVERITIES
+from playground.model.scenario import Controller, Outcome, Rule
+from tests.insight import mistakes as m
+from tests.insight.mistakes import alarms, found, line_of, memory, only, pod, proof, scenario, with_expression, workflow
+
+ROOT = Path(__file__).parents[2]
+HOOKED = "name: main\nsteps:\n- - name: a\n    template: work\n    hooks:\n      alert:\n        template: work\n"
+
+# With no failure scripted: the code, the scenario, a part of the finding's line and a part of its message
+MISTAKES = [
+    ("memory-falls", scenario(m.FORGETFUL), "lastRetry", "after exit 1 its memory falls from 200Mi to 100Mi"),
+    ("pod-refused", scenario(m.OVER_LIMIT), "podSpecPatch", "Attempt 3 of `main`"),
+    ("limit-not-raised", scenario(m.OVER_LIMIT), "retries", "(100Mi, 200Mi) while its limit stays at 250Mi"),
+    ("patch-broken", scenario(m.WRONG_CONTAINER), "podSpecPatch", "no container `worker`"),
+    ("patch-broken", scenario(workflow(pod(resources=memory("[1, 2][asInt(retries)]")))), "retries", "Attempt 3"),
+    ("expression-broken", scenario(m.UNCAST), "retries + 1", "mismatched types string and int"),
+    ("expression-broken", scenario(with_expression("lastRetry.exitCode > 1")), "expression", "string > int"),
+    ("expression-broken", scenario(with_expression("retries <")), "expression", "unexpected token"),
+    ("expression-broken", scenario(with_expression("asInt(lastRetry.duration) < 60")), "expression", "int(10.5)"),
+    ("strategy-broken", scenario(workflow(pod("limit: 1\nbackoff: {duration: 1d}"))), "backoff", "1d"),
+    ("max-duration-cuts-retries", scenario(m.WINDOW), "maxDuration", "2 of the 5 retries"),
+    (
+        "deadline-cuts-retries",
+        scenario(workflow(pod("limit: 5\nbackoff: {duration: 1m}"), spec="activeDeadlineSeconds: 150\n")),
+        "activeDeadlineSeconds",
+        "2 of the 5 retries",
+    ),
+    (
+        "retries-multiply",
+        scenario(m.MULTIPLIED),
+        "retryStrategy",
+        "9 pods (3 × 3) for one call of `work`, and 18 in all",
+    ),
+    ("no-limit", scenario(m.UNBOUNDED), "retryStrategy", "nothing counts the retries"),
+    ("continue-on-hides-failure", scenario(m.HIDDEN), "continueOn", "`backup` fails"),
+    ("no-exit-code", scenario(m.LOOP_EXIT_CODE), "when", "waits for it for ever"),
+    ("no-exit-code", scenario(m.LOOP_EXIT_CODE, argo="3.6"), "when", "leaves the tag as text"),
+    ("no-exit-code", scenario(workflow(HOOKED + "        expression: steps.a.exitCode == '1'", m.WORK)), "'1'", "hook"),
+    ("never-ends", scenario(m.LOOP_EXIT_CODE), "when", "`revert` waits"),
+    ("not-in-this-release", scenario(m.FORGETFUL, argo="3.6"), "lastRetry", "only from Argo 3.7"),
+    ("not-in-this-release", scenario(with_expression("lastRetry.exitCodes == '1'")), "exitCodes", "`proposal`"),
+    ("unknown-field", scenario(with_expression("lastRetry.exitcode == '1'")), "exitcode", "`lastRetry.exitCode`?"),
+    (
+        "tag-left-as-text",
+        scenario(workflow(pod("", container=m.ECHO.format("{{retries}}")))),
+        "args",
+        "no `retryStrategy`",
+    ),
+    ("tag-left-as-text", scenario(with_expression("'{{lastRetry.exitCode}}' == '1'")), "'1'", "never replaced"),
+    ("string-vs-number", scenario(with_expression("lastRetry.exitCode == 137")), "137", "never true"),
+    ("string-vs-number", scenario(with_expression("lastRetry.exitCode not in [1, 2]")), "[1, 2]", "always true"),
+    ("message-never-matches", scenario(with_expression("lastRetry.message matches '^OOMKilled'")), "OOM", "`main: OOM"),
+    ("message-never-matches", scenario(with_expression("lastRetry.message contains 'Pod deleted'")), "Pod", "its case"),
+    ("outgrows-nodes", scenario(workflow(pod(resources=memory(m.GROWING))), node_memory="350Mi"), "retries", "400Mi"),
+    ("setting-has-no-effect", scenario(m.LIBRARY), "retryStrategy", "does not reach `work`"),
+    ("setting-has-no-effect", scenario(m.MULTIPLIED + "  retryStrategy: {limit: 9}\n"), "limit: 9", "never reads"),
+    ("fail-fast-cuts-retries", scenario(m.FAIL_FAST), "failFast", "`work`"),
+    ("policy-skips-failure", scenario(workflow(pod())), "retryStrategy", "A deleted pod is not retried"),
+    ("policy-skips-failure", scenario(workflow(pod("limit: 1\nretryPolicy: OnError"))), "OnError", "An evicted pod"),
+    ("memory-grows-without-oom", scenario(workflow(pod(resources=memory(m.GROWING)))), "retries", "(100Mi, 200Mi)"),
+    ("invalid-spec", scenario(workflow(m.STEPS)), "template: work", "no template named `work`"),
+    (
+        "run-error",
+        scenario(workflow(m.dag("name: a\ntemplate: work\nwithParam: p, q"), m.WORK)),
+        "name: a",
+        "JSON list",
+    ),
+    ("waits-for-a-person", scenario(workflow("name: main\nsuspend: {}")), "suspend", "resume"),
+]
+
+
+@pytest.mark.parametrize(("code", "case", "on_line", "said"), MISTAKES, ids=[row[0] for row in MISTAKES])
+def test_a_mistake_is_found_with_no_failure_scripted(code, case, on_line, said):
+    finding = only(case, code)
+    assert finding.severity == SEVERITIES[code]
+    assert on_line in line_of(case, finding)
+    assert said in finding.message
+    assert code in {one.code for one in playground.simulate(proof(case, finding)).findings}
+
+
+SOUND = [
+    workflow(pod(resources=memory(m.GROWING))),
+    workflow(pod("limit: 3\nbackoff: {duration: 10s, factor: 2, maxDuration: 1h}")),
+    workflow(pod("limit: 3"), spec="activeDeadlineSeconds: 30\n"),  # only the assumed 10 s would not fit
+    workflow(pod("expression: asInt(retries) < 3")),
+    workflow(pod(container=m.ECHO.format("{{ jinja_name }} {{pod}}"))),
+    workflow(m.STEPS + "\nretryStrategy: {limit: 1}", pod(name="work")),
+    workflow(m.STEPS, m.WORK, spec="retryStrategy: {limit: 2, retryPolicy: OnError}\n"),
+    with_expression("asInt(lastRetry.exitCode) in [137, 143] || lastRetry.status == 'Error'"),
+    with_expression("lastRetry.exitCode != '1'", "retryPolicy: OnFailure\n"),
+    with_expression("lastRetry.message matches '^OOMKilled|^main: OOMKilled'"),
+    with_expression("lastRetry.message contains 'error' || lastRetry.message contains 'quota'"),
+    with_expression("(lastRetry.exitCodes ?? '') == ''"),
+    workflow(m.dag(m.LOOP, "name: b\ntemplate: work\ndependencies: [sync]"), m.WORK),
+]
+
+
+@pytest.mark.parametrize("manifest", SOUND)
+def test_a_sound_manifest_has_no_warning(manifest):
+    assert alarms(scenario(manifest)) == set()
+
+
+def test_the_shortest_proof_is_given():
+    (rule,) = only(scenario(m.FORGETFUL), "memory-falls").failures
+    assert [outcome.kind for outcome in rule.sequence] == ["oom", "exit"]
+
+
+def test_failures_that_show_a_finding_need_no_proof():
+    assert only(scenario(m.FORGETFUL, "oom,1"), "memory-falls").failures is None
+
+
+def test_a_run_that_retries_without_bound_never_ends():
+    case = scenario(m.UNBOUNDED)
+    result = playground.simulate(proof(case, only(case, "no-limit")))
+    assert [finding.code for finding in result.findings] == ["never-ends", "no-limit"]
+
+
+def test_a_policy_that_skips_what_the_expression_names_is_a_warning():
+    case = scenario(with_expression("lastRetry.exitCode == '42'", "retryPolicy: OnError\n"))
+    finding = only(case, "policy-skips-failure")
+    assert (finding.severity, finding.failures[0].sequence[0].exit_code) == ("warning", 42)
+
+
+def test_max_duration_that_kills_a_retry():
+    slow = Rule(sequence=(Outcome.of("exit"),), then=Outcome.of("success", 600))
+    assert "kills attempt 2" in only(scenario(m.WINDOW, failures=(slow,)), "max-duration-cuts-retries").message
+
+
+def test_an_exit_code_that_a_lost_pod_takes_with_it():
+    tasks = "name: a\ntemplate: work", "name: b\ntemplate: work\ndepends: a.Errored\nwhen: '{{tasks.a.exitCode}} > 1'"
+    finding = only(scenario(workflow(m.dag(*tasks), m.WORK)), "no-exit-code")
+    assert "pod deleted" in finding.message
+    assert finding.failures[0].then.kind == "deleted"
+
+
+def test_a_default_of_the_controller_is_shown_on_the_template_that_it_wraps():
+    case = scenario(workflow(m.STEPS, m.WORK), controller=Controller({"spec": {"retryStrategy": {"limit": 1}}}))
+    finding = only(case, "retries-multiply")
+    assert "name: main" in line_of(case, finding)
+    assert "workflowDefaults" in finding.message
+
+
+def test_a_hook_that_is_taken_for_an_attempt():
+    case = playground.load((ROOT / "tests/conformance/flow/hooks-retried-hook-on-retried-step.yaml").read_text())
+    assert "hook-taken-for-attempt" in {finding.code for finding in playground.simulate(case).findings}
+
+
+def test_a_template_that_the_run_does_not_reach_is_tried_alone():
+    spare = pod(name="spare", resources=memory("lastRetry.exitCode == '137' ? 200 : 100"))
+    spare += "\ninputs: {parameters: [{name: p}], artifacts: [{name: a, path: /a}]}"
+    finding = only(scenario(workflow(pod(""), spare)), "memory-falls")
+    assert finding.message.endswith("This run does not reach `spare`.")
+    assert finding.failures is None
+    assert "asInt(retries)" in finding.fix.manifest
+
+
+def fan_out(count, more=""):
+    steps = f"name: main\nsteps:\n- - {{name: scan, template: work, withSequence: {{count: {count}}}{more}}}"
+    return workflow(steps, pod(name="work", resources=memory("lastRetry.exitCode == '137' ? 200 : 100")))
+
+
+def test_shards_share_one_finding():
+    codes = [finding.code for finding in playground.simulate(scenario(fan_out(20), "oom,1")).findings]
+    assert codes == ["memory-falls"]
+
+
+@pytest.mark.parametrize(("more", "is_complete"), [("", True), (", continueOn: {failed: true}", False)])
+def test_a_large_workflow_is_searched_by_template_and_says_what_that_leaves(more, is_complete):
+    case = scenario(fan_out(510, more))
+    by_code = {finding.code: finding for finding in found(case)}
+    assert by_code["memory-falls"].failures[0].template == "work"
+    assert ("search-stopped" not in by_code) == is_complete
+
+
+def test_the_search_comes_in_slices():
+    case = scenario(m.FORGETFUL)
+    assert sum(1 for _ in findings.complete(case, playground.simulate(case))) > 10
+
+
+READER = "name: main\nsteps:\n- - {name: ask, template: work}\n- - name: use\n    template: sized\n    "
+SIZED = pod("", name="sized", resources='limits: {memory: "{{inputs.parameters.size}}"}')
+SIZED += "\ninputs: {parameters: [{name: size, default: 1Gi}]}"
+
+
+@pytest.mark.parametrize(
+    ("use", "code"),
+    [
+        ("when: '{{steps.ask.outputs.result}} == yes'", "expression-broken"),
+        ("arguments: {parameters: [{name: size, value: '{{steps.ask.outputs.result}}x'}]}", "patch-broken"),
+        ("withParam: '[{{steps.ask.outputs.result}},]'", "run-error"),
+    ],
+)
+def test_an_output_is_blamed_only_once_it_is_scripted(use, code):
+    case = scenario(workflow(READER + use, m.WORK, SIZED))
+    assert playground.simulate(case).phase != "Succeeded"
+    assert alarms(case) == set()
+    scripted = Rule("work", then=replace(Outcome.of("success"), result="a b"))
+    assert code in alarms(replace(case, failures=(scripted,)))
+
+
+def test_a_stand_in_is_not_blamed():
+    case = playground.load(
+        "- name: a\n  template: work\n  when: '{{workflow.parameters.size}} {{workflow.parameters.test}}'\n"
+    )
+    assert playground.simulate(case).phase != "Succeeded"
+    assert alarms(case) == set()
+
+
+def test_the_pasted_task_list():
+    case = playground.load((ROOT / "tests/pasted/task-list.txt").read_text())
+    assert ("no-exit-code", 13) in {(one.code, one.line) for one in playground.simulate(case).findings}
+
+
+def test_errors_come_first_and_then_the_lines_decide():
+    case = scenario(m.OVER_LIMIT.replace("limit: 3", "retryPolicy: OnFailure"))
+    assert [finding.code for finding in found(case)] == [
+        "pod-refused",
+        "no-limit",
+        "limit-not-raised",
+        "policy-skips-failure",
+        "memory-grows-without-oom",
+    ]
+
+
+def test_the_manual_has_every_code_with_its_severity():
+    rows = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+)", (ROOT / "docs/findings.md").read_text(), re.MULTILINE))
+    sources = "".join(path.read_text() for path in (ROOT / "playground/scenario").glob("*.py"))
+    of_reader = re.findall(r'add\(\s*"([a-z-]+)", "(?:error|warning|note)"', sources)
+    assert SEVERITIES.items() <= rows.items()
+    assert set(rows) == {*SEVERITIES, *of_reader}
