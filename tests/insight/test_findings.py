@@ -24,7 +24,7 @@ MISTAKES = [
     ("expression-broken", scenario(m.UNCAST), "retries + 1", "mismatched types string and int"),
     ("expression-broken", scenario(with_expression("lastRetry.exitCode > 1")), "expression", "string > int"),
     ("expression-broken", scenario(with_expression("retries <")), "expression", "unexpected token"),
-    ("expression-broken", scenario(with_expression("asInt(lastRetry.duration) < 60")), "expression", "int(10.5)"),
+    ("expression-broken", scenario(with_expression("asInt(lastRetry.duration) < 60")), "expression", "has a fraction"),
     ("strategy-broken", scenario(workflow(pod("limit: 1\nbackoff: {duration: 1d}"))), "backoff", "1d"),
     ("max-duration-cuts-retries", scenario(m.WINDOW), "maxDuration", "2 of the 5 retries"),
     (
@@ -44,6 +44,14 @@ MISTAKES = [
     ("no-exit-code", scenario(m.LOOP_EXIT_CODE), "when", "waits for it for ever"),
     ("no-exit-code", scenario(m.LOOP_EXIT_CODE, argo="3.6"), "when", "leaves the tag as text"),
     ("no-exit-code", scenario(workflow(HOOKED + "        expression: steps.a.exitCode == '1'", m.WORK)), "'1'", "hook"),
+    (
+        "not-in-this-release",
+        scenario(
+            m.LOOP_EXIT_CODE.replace("{{tasks.sync.exitCode}} != 0", "'{{tasks.sync.status}}' != Failed"), argo="3.6"
+        ),
+        "when",
+        "from Argo 3.7",
+    ),
     ("never-ends", scenario(m.LOOP_EXIT_CODE), "when", "`revert` waits"),
     ("not-in-this-release", scenario(m.FORGETFUL, argo="3.6"), "lastRetry", "only from Argo 3.7"),
     ("not-in-this-release", scenario(with_expression("lastRetry.exitCodes == '1'")), "exitCodes", "`proposal`"),
@@ -204,6 +212,12 @@ def test_an_output_is_blamed_only_once_it_is_scripted(use, code):
     assert alarms(case) == set()
     scripted = Rule("work", then=replace(Outcome.of("success"), result="a b"))
     assert code in alarms(replace(case, failures=(scripted,)))
+
+
+def test_what_a_failed_pod_wrote_is_not_taken_for_the_result_of_a_success():
+    failed = Rule("work", then=replace(Outcome.of("oom"), result="Killed at line 3"))
+    manifest = workflow(READER + "when: '{{steps.ask.outputs.result}} == yes'", m.WORK, SIZED)
+    assert alarms(scenario(manifest, failures=(failed,))) == set()
 
 
 def test_a_stand_in_is_not_blamed():

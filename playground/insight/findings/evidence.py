@@ -119,6 +119,11 @@ def name_of(node: Node) -> str:
     return words.code(node.template or node.step or node.display_name)
 
 
+def is_read(node: Node, place: Place) -> bool:
+    """Of a step that was skipped, Argo has used only the `when`."""
+    return node.phase not in ("Skipped", "Omitted") or place.path[-1] == "when"
+
+
 def kind_of(node: Node) -> str:
     """The kind of outcome that the node's pod took, if it took one."""
     return node.played.outcome.kind if node.played and node.played.outcome else ""

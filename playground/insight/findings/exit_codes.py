@@ -6,7 +6,7 @@ from functools import partial
 from playground.argo import tags
 from playground.argo.controller.expansion import is_loop
 from playground.insight.findings import syntax
-from playground.insight.findings.evidence import Call, Evidence
+from playground.insight.findings.evidence import Call, Evidence, is_read
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import dags
 from playground.insight.fixes.changes import strings_in
@@ -27,7 +27,7 @@ def check(evidence: Evidence) -> Iterator[Lead]:
 
     for node, use in evidence.tags:
         for name, step in _read_by(evidence, use.tag) if use.value is None else ():
-            if node.phase not in ("Skipped", "Omitted") and (place := next(evidence.locate(node, use.tag), None)):
+            if (place := next(evidence.locate(node, use.tag), None)) and is_read(node, place):
                 yield from _lost(evidence, name, step, place, node)
     for wait in {(wait.place, wait.values.get("tag")): wait for wait in evidence.result.waits}.values():
         if wait.rule == "missing-value" and wait.place:

@@ -44,6 +44,7 @@ def check(evidence: Evidence) -> Iterator[Lead]:
         error = source and _compile_error(source, evidence.release)
         if error and not evidence.guesses.reach(retry.node, place):
             message = f"`expression` does not compile: {error}. Argo reads it only after a failure, and ends in Error."
+            message += variables.explain(source, error, evidence.release)
             remedies = partial(expressions.repair, place, source, syntax.shape_of(source, evidence.release).casts)
             yield Lead("expression-broken", place, message, "", remedies, shown=False, near=retry.line)
 
@@ -95,7 +96,8 @@ def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
         case "expression-broken" | "hook-broken":
             source = node.strategy.data["expression"] if node.strategy and reason.field != "hooks" else place.value
             casts = syntax.shape_of(source or "", evidence.release).casts
-            return lead._replace(remedies=partial(expressions.repair, place, source or "", casts))
+            message += variables.explain(source or "", message, evidence.release)
+            return lead._replace(message=message, remedies=partial(expressions.repair, place, source or "", casts))
         case "tag-broken" if tags.find(tag):
             casts = syntax.shape_of(tag[3:-2], evidence.release).casts
             return lead._replace(remedies=partial(expressions.repair, place, tag[3:-2], casts))

@@ -12,7 +12,7 @@ from playground.model.document import Place
 from playground.model.result import Node
 
 _OVER_LIMIT = "must be less than or equal to memory limit of "
-_FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "a deleted pod", "oom": "an OOM"}
+_FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "a deleted pod", "oom": "that"}
 
 
 def check(evidence: Evidence) -> Iterator[Lead]:
@@ -80,7 +80,7 @@ def _falls(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
             most, has_met_oom = max(most, _sizes(before)[side]), has_met_oom or kind_of(before) == "oom"
             if has_met_oom and 0 < _sizes(pod)[side] < most:
                 message = (
-                    f"{name_of(pod)} runs out of memory, and yet after {_failure(before)} its memory falls from "
+                    f"{name_of(pod)} has been OOM-killed, and yet after {_failure(before)} its memory falls from "
                     f"{words.memory(most)} to {words.memory(_sizes(pod)[side])} ({_curve(pods[:count], side)})."
                 )
                 if any("lastRetry" in use.tag for use in pod.tags):

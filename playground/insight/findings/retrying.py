@@ -115,7 +115,7 @@ def _deadline(retry: Retry, decision: Decision) -> Iterator[Lead]:
     effects = []
     if limit is not None and made < limit:
         effects.append(f"leaves {name_of(retry.node)} room for {_room(made, limit)}")
-    if made and last.pod and last.reason and last.reason.rule == "deadline":
+    if made and kind_of(last) and last.reason and last.reason.rule == "deadline":
         effects.append(f"kills attempt {made + 1} while it runs")
     if effects:
         message = (

@@ -10,7 +10,7 @@ from playground.insight.findings.evidence import Evidence
 from playground.insight.findings.probe import CHARACTERS_PER_SLICE, Probe, reacts_to_failure
 from playground.insight.trials import Allowance, Bench, Trial
 from playground.model.result import Result
-from playground.model.scenario import Rule
+from playground.model.scenario import Outcome, Rule
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
 
@@ -78,7 +78,7 @@ class Search:
     def _try_in_workflow(self, subject: Subject, allowance: Allowance) -> Sliced[None]:
         yield "Looking for mistakes"
         allowance.left -= 1
-        scenario = replace(self._submission.scenario, failures=subject.failures)
+        scenario = replace(self._submission.scenario, failures=tuple(map(_without_failed_outputs, subject.failures)))
         bench = yield from trials.bench(scenario, subject.result, subject.template, allowance)
         if bench is None or not bench.calm.pods:
             return
@@ -104,3 +104,12 @@ class Search:
             calm = Trial((rule,), result, pods)
             self.casebook.add(submission, calm, solo)
             yield from Probe(Bench(submission, allowance, rule, (), calm, 1), self.casebook, solo).try_strategy()
+
+
+def _without_failed_outputs(rule: Rule) -> Rule:
+    """A trial turns failures into successes, and what a failed pod wrote does not say what it would write then."""
+
+    def bare(outcome: Outcome) -> Outcome:
+        return outcome if outcome.kind == "success" else replace(outcome, result=None, parameters={})
+
+    return replace(rule, sequence=tuple(map(bare, rule.sequence)), then=bare(rule.then))

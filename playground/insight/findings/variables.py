@@ -1,12 +1,14 @@
 """Tags that were left as text, and variables that are not there to be read."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from playground.argo import tags
+from playground.argo.controller.expansion import is_loop
 from playground.argo.controller.faults import first_line
 from playground.insight.findings import syntax
-from playground.insight.findings.evidence import Evidence, Retry, name_of
+from playground.insight.findings.evidence import Evidence, Retry, is_read, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import expressions
 from playground.model import words
@@ -23,6 +25,7 @@ _ELSEWHERE = frozenset(
     ("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource", "from", "fromExpression")
 )
 _LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
+_FRACTION_REFUSED = re.compile(r"""[("]\d+\.\d+[)"]""")
 _HISTORY = ("lastRetry.exitCodes", "lastRetry.memreqnum", "lastRetry.memrequnit")
 
 
@@ -54,30 +57,48 @@ def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
     if tag[2] != "=" and names[0] not in _ARGO_NAMES and not names[0].startswith(_ARGO_PREFIXES):
         return  # Jinja's, or some other program's
     place = next((one for one in evidence.locate(node, tag) if _ELSEWHERE.isdisjoint(one.path[2:])), None)
-    if place is None or node.phase in ("Skipped", "Omitted") or evidence.guesses.reach(node, place):
+    if place is None or not is_read(node, place) or evidence.guesses.reach(node, place):
         return
     if evidence.guesses and reads_step(tag, release):
         return
 
     near = node.place and node.place.line
     absent = list(_absent_fields(release, tag, place, node))
-    if not release.binds_last_retry_in_body and (name := next((one for one in names if one in _LAST_RETRY), None)):
-        first = next(one for one in RELEASES.values() if one.binds_last_retry_in_body)
-        message = (
-            f"A template's tags see `{name}` only from Argo {first.name}. On {release.name} only "
-            "`retryStrategy.expression` does, and this tag stays as text."
-        )
-        absent.append(Lead("not-in-this-release", place, message, name, near=near))
+    for name in names:
+        if first := _first_with(evidence, name):
+            message = f"A tag sees {words.code(name)} only from Argo {first.name}. On {release.name} it stays as text."
+            absent.append(Lead("not-in-this-release", place, message, name, near=near))
     yield from absent
 
     why = why_left(release, node, use, place)
     remedies = partial(expressions.repair, place, tag[3:-2], syntax.shape_of(tag[3:-2], release).casts)
     if use.problem in ("syntax", "compile", "run", "nil") and not absent and not reads_step(tag, release):
         message = f"{words.code(tag)} cannot be evaluated: {why}. Argo leaves it as text, with no error of its own."
+        message += explain(tag[3:-2], use.detail, release)
         yield Lead("expression-broken", place, message, tag, remedies, near=near)
     if node.pod:
         message = f"{words.code(tag)} reaches the pod of {name_of(node)} as text: {why}."
         yield Lead("tag-left-as-text", place, message, tag, remedies, near=near)
+
+
+def _first_with(evidence: Evidence, name: str) -> Release | None:
+    """The release that brought a variable to tags, if the run's own came before it."""
+    if name in _LAST_RETRY and not evidence.release.binds_last_retry_in_body:
+        return next(one for one in RELEASES.values() if one.binds_last_retry_in_body)
+    step, _, field = name.partition(".")[2].partition(".")
+    is_of_loop = field in ("status", "id") and any(
+        step == one.data.get("name") and is_loop(one.data) for one in evidence.calls
+    )
+    if is_of_loop and not evidence.release.loops_have_status:
+        return next(one for one in RELEASES.values() if one.loops_have_status)
+    return None
+
+
+def explain(source: str, error: str, release: Release) -> str:
+    """What to add to expr's own words for an error, if it is one of the two usual ones."""
+    if "lastRetry.duration" in source and _FRACTION_REFUSED.search(error):
+        return " The duration of a deleted pod has a fraction."
+    return " Every variable is text." if syntax.shape_of(source, release).casts else ""
 
 
 def why_left(release: Release, node: Node, use: TagUse, place: Place) -> str:
