@@ -64,6 +64,7 @@ class PodBuilder:
         self._workflow_name = workflow_name
         self._labels = spec.get("podMetadata", {}).get("labels", {})
         self._plans: dict[Hashable, _Plan] = {}
+        self.work = 0  # a running count of the characters that new kinds of pod have needed parsed and checked
 
     def name(self, node_name: str, template_name: str) -> str:
         """`GeneratePodName`. An inline template has no name."""
@@ -110,6 +111,7 @@ class PodBuilder:
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) == _MAX_PLANS:
                 self._plans.clear()
+            self.work += sum(len(patch.text) for patch in patches) + len(template_text) // 10
             plan = self._plans[key] = self._plan(template, work, settings, patches)
 
         if plan.pod.active_deadline is not OWN_DEADLINE:

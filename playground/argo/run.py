@@ -20,8 +20,11 @@ from playground.model.submission import Submission
 _NO_OUTPUTS = Outputs()
 
 
-def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
-    """`thorough` visits every node in every pass, as Argo does. Tests hold the quick walk to it."""
+def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Sliced[Result]:
+    """`thorough` visits every node in every pass, as Argo does; tests hold the quick walk to it.
+
+    `most_items` cuts every loop short. That is no longer Argo's run, but a cheap sketch of it to search in.
+    """
     name = workflow.run_name(submission)
     unstarted = Result(submission.release.name, name, "Running", "", 0, (), findings=submission.findings)
     phase, prefix = "Error", ""
@@ -37,7 +40,7 @@ def run(submission: Submission, thorough: bool = False) -> Sliced[Result]:
         return replace(unstarted, unfinished=_gave_up(limit))
 
     walk = Walk(submission.scenario, submitted, library, {"steps": Steps, "dag": Dag})
-    walk.is_thorough = thorough
+    walk.is_thorough, walk.most_items = thorough, most_items
     ending, unfinished, waits = Ending("Running"), None, []
     try:
         if outcome := (yield from walk.budget.meter(_make_passes(walk))):

@@ -6,8 +6,8 @@ from playground.lang import expr
 from playground.model.errors import OverBudget
 from playground.model.slices import Sliced, T
 
-MAX_NODES = 100_000
-MAX_WORK = 2_000_000
+MAX_NODES = 50_000
+MAX_WORK = 1_500_000
 """A unit of work is a visit, a hundred bytes of text put through a substitution, or five steps of an expression."""
 
 _SLICE = 600

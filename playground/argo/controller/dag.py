@@ -118,8 +118,9 @@ def _because(verdict: Verdict) -> Reason | None:
 
 
 def _unreached(target: LiveNode) -> Reason:
-    text = (
-        f"Everything has finished, but Argo never finds `{target.display_name}`: the task before it and that task's "
-        "hook both have a retry strategy, so it is taken for one of their attempts."
-    )
-    return Reason("stuck", text, "hooks", target.call_place)
+    text = f"Everything has finished, but the DAG's verdict never finds `{target.display_name}`: "
+    if any(parent.type == "Retry" for parent in target.linked_from):
+        text += "the task before it and that task's hook both have a retry strategy, so it is taken for an attempt."
+        return Reason("stuck", text, "hooks", target.call_place)
+    text += "a template before it ended in an error, which left nothing to link the later tasks to."
+    return Reason("stuck", text, "", target.call_place)

@@ -149,6 +149,7 @@ class Task:
         parents = links.outbound(nodes) if nodes else [dag.node]
         for parent in parents:
             self._walk.table.link(parent, self.node)
+        self._walk.table.has_broken_link |= not parents
         if any(parent.type != "Retry" for parent in parents):
             dag.unfinished.append(self.node)
 

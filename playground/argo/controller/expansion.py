@@ -70,7 +70,7 @@ def expand(resolved: Resolved, scope: Scope) -> Sliced[list[Resolved]]:
         return [resolved]
     forgiven = conditions.is_ruled_out(step)
     try:
-        raw_items = items.raw_items(step, walk.budget)
+        raw_items = items.raw_items(step, walk.budget)[: walk.most_items]
     except ArgoError:
         if forgiven:
             return []

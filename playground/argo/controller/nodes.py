@@ -67,7 +67,7 @@ class LiveNode:
     active_children = 0
     bad_children = 0
 
-    watchers: frozenset[Unit] = frozenset()  # others that read this node's phase
+    watchers: set[Unit] | None = None  # others that read this node's phase
     quiet = False  # that it has started is news to nobody, so that wakes nobody
     body: Any = None  # the Steps or Dag that runs it
 
@@ -103,6 +103,10 @@ class LiveNode:
         self.item = item
         self.call_place = call_place
 
+    def watch(self, unit: Unit) -> None:
+        self.watchers = self.watchers or set()
+        self.watchers.add(unit)
+
     @property
     def is_daemon(self) -> bool:
         """A daemon runs here as any other pod does, but what follows it may still ask for its address."""
@@ -127,7 +131,7 @@ class Table:
         self.bad: dict[LiveNode, None] = {}
         self.waiting: dict[LiveNode, None] = {}  # Pending, or suspended
         self.closable: set[LiveNode] = set()  # running TaskGroups whose items are all fulfilled
-        self.has_broken_link = False  # a Retry has had a child that does not exist
+        self.has_broken_link = False  # a Retry has had a child that does not exist, or a node has no parent
         self._budget = budget
         self._nameless: LiveNode | None = None
 
@@ -229,7 +233,7 @@ class Table:
         self.last_change_at = self.now
         if not node.quiet or node.phase not in ACTIVE:
             node.unit.wake()
-        for unit in node.watchers:
+        for unit in node.watchers or ():
             unit.wake()
 
 

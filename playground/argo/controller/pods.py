@@ -77,6 +77,7 @@ def _build(
     inputs = {f"inputs.parameters.{name}": value for name, value in bound.inputs.items()}
     log = node.tags = dict(node.tags)
     patches: list[PatchUse] = []
+    work = walk.pods.work
     try:
         return walk.pods.build(
             bound.data,
@@ -101,6 +102,7 @@ def _build(
         return None
     finally:
         node.patches = tuple(patches)
+        walk.budget.spend((walk.pods.work - work) // 3)
 
 
 def _place_of_fault(walk: Walk, error: ArgoError, template: Place) -> Place:

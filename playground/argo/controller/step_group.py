@@ -38,6 +38,7 @@ class StepGroup:
         self._source: tuple[int, list[Json]] | None = None
 
         self.children: list[Member] = []  # those that are linked to the group, in that order
+        self._positions: dict[str, int] = {}
         self._checks = Agenda(self._walk, frame)
         self._unsettled: set[int] = set()
         self._loops: dict[str, Facts] = {}
@@ -123,6 +124,7 @@ class StepGroup:
     def _link(self, child: Member) -> None:
         if child.node not in self.node.children:
             self._walk.table.link(self.node, child.node)
+            self._positions[child.resolved.step["name"]] = len(self.children)
             self.children.append(child)
             self._checks.add(child.node.unit)
 
@@ -201,16 +203,16 @@ class StepGroup:
     def _hook_scope(self, index: int, text: str, place: Place) -> Scope:
         """A hook also sees the status of its own step, and of those created before it, by display name."""
         hook_scope = Scope(self._frame, self._index, text, place)
-        own = self.children[index]
-        names = scope.mentions(text)
-        others = (
-            self.children[:index] if names is None else [self._members[name] for name in names if name in self._members]
-        )
-        for other in [*others, own]:
-            if other is not own:
-                other.node.watchers |= {own.node.unit}
-            if other is own or other in self.children[:index]:
-                hook_scope.facts.parameters[f"steps.{other.resolved.step['name']}.status"] = other.node.phase
+        own, names = self.children[index], scope.mentions(text)
+        if names is None:
+            others = self.children[:index]
+        else:
+            others = [self.children[at] for name in names if (at := self._positions.get(name, index)) < index]
+        self._walk.budget.spend(10 * len(others))
+        for other in others:
+            other.node.watch(own.node.unit)
+        for each in (*others, own):
+            hook_scope.facts.parameters[f"steps.{each.resolved.step['name']}.status"] = each.node.phase
         return hook_scope
 
     def _conclude(self) -> None:

@@ -92,7 +92,9 @@ class Steps(Frame):
 
     def _link(self, earlier: StepGroup, later: StepGroup) -> None:
         children = [child.node for child in earlier.children]
-        for parent in links.outbound(children) if children else [earlier.node]:
+        parents = links.outbound(children) if children else [earlier.node]
+        self.walk.table.has_broken_link |= not parents
+        for parent in parents:
             self.walk.table.link(parent, later.node)
 
     def _close(self, phase: str, message: str | None = None, reason: Reason | None = None) -> None:

@@ -36,6 +36,7 @@ class Walk:
         self.globals = GlobalScope()
         self.kubelet = Kubelet(scenario)
         self.is_thorough = False  # visit everything in every pass, as Argo does: slow, and the same result
+        self.most_items: int | None = None  # cut every loop short, for a sketch of a wide workflow
         self.depth = 0
         self.refusals = 0
         self.scripted_pods = 0  # how many have taken their outcome from a rule's sequence
