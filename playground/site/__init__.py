@@ -1,0 +1,48 @@
+"""The page as a static site, on which Python runs in the visitor's browser.
+
+index.html    the page, with the opening scenario's run drawn in advance
+assets/       static/, of which static/site/ starts Python and stands in for the websocket
+docs/         the manual
+vendor/       the JavaScript of Bokeh, Panel and the editor
+runtime/      Pyodide, and the Python that it runs
+"""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playground.app import manual
+from playground.app.resources import DOCS, STATIC
+from playground.site import front, runtime
+
+# It marks a folder as ours to replace.
+_MARK = "retry-playground-site.txt"
+
+
+def export(directory: Path) -> None:
+    """Raises OSError with a sentence for the user. The folder is left as it was until the whole site is built."""
+    if directory.exists() and not (directory / _MARK).exists() and any(_visible(directory)):
+        raise OSError(f"{directory} holds files that are not from an earlier export. Name a new or an empty folder.")
+    with TemporaryDirectory() as scratch:
+        site = Path(scratch)
+        _build(site)
+        directory.mkdir(parents=True, exist_ok=True)
+        for part in sorted(site.iterdir(), key=lambda part: part.name != _MARK):
+            if part.is_dir() and (directory / part.name).exists():
+                shutil.rmtree(directory / part.name)
+            shutil.move(part, directory / part.name)
+
+
+def _visible(directory: Path) -> list[Path]:
+    """A fresh clone, with only `.git` in it, counts as empty."""
+    return [path for path in directory.iterdir() if not path.name.startswith(".")]
+
+
+def _build(site: Path) -> None:
+    download_size = runtime.write(site / "runtime")
+    front.write(site, download_size)
+    shutil.copytree(STATIC, site / "assets")
+    shutil.copytree(DOCS, site / "docs", ignore=shutil.ignore_patterns("*.md"))
+    for name in manual.pages():
+        (site / "docs" / f"{name}.html").write_text(manual.render_page(name), encoding="utf-8")
+    (site / _MARK).write_text("Written by `retry-playground export`, which may replace it.\n", encoding="utf-8")

@@ -1,0 +1,55 @@
+"""Compiles Python for the browser, which would otherwise spend most of its start-up doing so.
+
+Only the Python version that Pyodide is built from can write its bytecode. That may be ours; else Node can run Pyodide.
+"""
+
+import json
+import logging
+import shutil
+import subprocess
+import sys
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path
+
+from playground.site import downloads
+
+# The libraries go without their docstrings, which are much of their size.
+_COMPILE = """
+import pathlib, py_compile
+for source in list(pathlib.Path().rglob("*.py")):
+    py_compile.compile(
+        str(source), f"{source}c", doraise=True, optimize=0 if "playground" in source.parts else 2,
+        invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH,
+    )
+"""
+_IN_PYODIDE = """
+const { loadPyodide } = await import(%s);
+const pyodide = await loadPyodide();
+pyodide.mountNodeFS("/files", ".");
+pyodide.FS.chdir("/files");
+pyodide.runPython(%s);
+"""
+
+_log = logging.getLogger(__name__)
+
+
+def compile_in_place(folder: Path, pyodide: Path) -> None:
+    """Replace each `.py` under `folder` with a `.pyc`, or warn that it cannot be done here."""
+    command = _compiler(pyodide)
+    if command and subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode == 0:
+        for source in list(folder.rglob("*.py")):
+            source.unlink()
+    else:
+        _log.warning(
+            "The site will work, but take about twice as long to start as it could. "
+            "For a quicker one, run this command on Python 3.14, or with Node 20 or later on PATH."
+        )
+
+
+def _compiler(pyodide: Path) -> list[str] | None:
+    if MAGIC_NUMBER == downloads.MAGIC_NUMBER:
+        return [sys.executable, "-I", "-c", _COMPILE]
+    if node := shutil.which("node"):
+        script = _IN_PYODIDE % (json.dumps((pyodide / "pyodide.mjs").as_uri()), json.dumps(_COMPILE))
+        return [node, "--input-type=module", "--eval", script]
+    return None

@@ -1,0 +1,87 @@
+"""Writes index.html, and copies the scripts and styles that a Panel server would provide."""
+
+import asyncio
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import bokeh
+import panel
+from bokeh.embed import json_item
+from jinja2 import DictLoader, Environment
+from markupsafe import Markup
+from panel.io.resources import JS_VERSION
+
+from playground.app import lessons
+from playground.app.jobs import Workshop
+from playground.app.page import TITLE
+from playground.app.plot import MemoryPlot
+from playground.app.screen import Screen
+from playground.app.templating import render
+from playground.model.document import Json
+from playground.model.yaml_text import MAX_CHARACTERS
+from playground.scenario import links
+
+_BOKEH = Path(bokeh.__file__).parent / "server" / "static" / "js"
+_PANEL = Path(panel.__file__).parent / "dist"
+_ACE = "bundled/aceplot/*/src-min-noconflict"
+
+# In the order in which they must run.
+_SCRIPTS = (
+    (_BOKEH, "bokeh.min.js"),
+    (_PANEL, f"{_ACE}/ace.js"),
+    (_PANEL, f"{_ACE}/ext-language_tools.js"),
+    (_PANEL, f"{_ACE}/ext-modelist.js"),
+    (_PANEL, f"{_ACE}/mode-yaml.js"),
+    (_PANEL, "bundled/reactiveesm/*/dist/es-module-shims.min.js"),
+    (_BOKEH, "bokeh-widgets.min.js"),
+    (_BOKEH, "bokeh-tables.min.js"),
+    (_PANEL, "panel.min.js"),
+)
+_STYLES = ("css/loading.css", "css/listpanel.css", "bundled/theme/default.css", "bundled/theme/native.css")
+
+# What we put in the slots of the page's frame that a server leaves to Bokeh.
+_MACROS = '{% macro embed(name) %}<div data-root="{{ name }}"></div>{% endmacro %}'
+_LOADER = Path(__file__).with_name("loader.html")
+
+
+def write(site: Path, download_size: int) -> None:
+    scripts = [next(folder.glob(pattern)) for folder, pattern in _SCRIPTS]
+    for script in scripts:
+        _copy(script, site / "vendor" / script.name)
+    for style in _STYLES:  # where Panel looks for them, given the PANEL_CDN_ROOT that worker.js sets
+        _copy(_PANEL / style, site / "vendor" / JS_VERSION / "dist" / style)
+
+    environment = Environment(loader=DictLoader({"macros": _MACROS}), autoescape=True)
+    environment.policies["json.dumps_kwargs"] = {}  # Bokeh defines a model where it first names it, so keep the order
+    loader = environment.from_string(_LOADER.read_text(encoding="utf-8")).render(
+        scripts=[script.name for script in scripts],
+        download_size=download_size,
+        preview=asyncio.run(_preview()),
+        example_link=links.encode(lessons.opening(), base=""),
+    )
+    page = environment.from_string(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS)).render(
+        macros="macros",
+        roots=SimpleNamespace(editor="editor", plot="plot", bridge="bridge"),
+        plot_script=Markup(loader),
+    )
+    (site / "index.html").write_text(page, encoding="utf-8")
+
+
+async def _preview() -> Json:
+    """What a newcomer's page shows once its first run is done."""
+    screen = Screen(Workshop(notify=lambda: None))
+    screen.handle("session", "start", {"link": "", "own": None, "latest": None})
+    while screen.store.busy:
+        await asyncio.sleep(0.01)
+    update = screen.update()
+    assert update
+    plot = MemoryPlot(on_choose=lambda _: None)
+    plot.show(screen.picture)
+    plot.figure.subscribed_events = set()  # or Bokeh warns that no Python will answer them
+    return {"regions": update["regions"], "manifest": screen.store.scenario.manifest, "plot": json_item(plot.figure)}
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
