@@ -209,6 +209,8 @@ class Task:
             yield from self._run_member(self.whole)
             return
         for index in self._agenda:
+            if self._walk.budget.step():
+                yield self._walk.progress
             if not (yield from self._run_member(self._planned[index])):
                 self._agenda.keep(index)
                 return

@@ -136,6 +136,8 @@ class StepGroup:
             step, node = each.resolved.step, each.node
             try:
                 if "when" in step and not self._passes_when(each):
+                    if self._walk.budget.step():
+                        yield self._walk.progress
                     continue
                 yield from each.call.visit(step, each.resolved.tags)
             except (Refused, TooDeep):
@@ -178,6 +180,8 @@ class StepGroup:
     def _check_children(self) -> Sliced[bool]:
         """See to hooks and exit handlers, in order of creation, up to the first child with an unfinished hook."""
         for index in self._checks:
+            if self._walk.budget.step():
+                yield self._walk.progress
             child = self.children[index]
             step, node = child.resolved.step, child.node
             settled = node.phase in FULFILLED
