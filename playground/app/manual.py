@@ -39,5 +39,7 @@ def _redirect(link: Token) -> None:
     href = str(link.attrs["href"])
     if lesson := re.fullmatch(r"\.\./examples/\d+-([\w-]+)\.yaml", href):
         link.attrs["href"] = links.encode(lessons.lesson(lesson[1]), "../")
+    elif href.startswith("../"):
+        del link.attrs["href"]  # the rest of the repository is not served
     else:
         link.attrs["href"] = re.sub(r"^([\w-]+)\.md\b", r"\1.html", href)

@@ -56,7 +56,8 @@ class Page:
         self._plot = MemoryPlot(self._choose_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
-        self._due: asyncio.TimerHandle | None = None
+        self._due: asyncio.Handle | None = None
+        self._due_at = 0.0
         self._closed = False
 
         editor = pn.widgets.CodeEditor(  # type: ignore[no-untyped-call]
@@ -85,11 +86,11 @@ class Page:
         """Ask for an update. It waits a moment for a run that is under way, so that an edit costs only one."""
         loop = asyncio.get_running_loop()
         when = loop.time() + (_WAIT_FOR_RUN if self._screen.store.busy else 0)
-        if self._due and self._due.when() <= when:
+        if self._due and self._due_at <= when:
             return
         if self._due:
             self._due.cancel()
-        self._due = loop.call_at(when, self._take_document)
+        self._due, self._due_at = loop.call_at(when, self._take_document), when
 
     def _take_document(self) -> None:
         self._due = None
@@ -104,8 +105,12 @@ class Page:
             self._plot.show(self._screen.picture)
 
 
+def frame_source() -> str:
+    """templates/page.html, drawn as far as Bokeh's own slots."""
+    return str(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS))
+
+
 @cache
 def _frame() -> Template:
-    """templates/page.html, drawn as far as Bokeh's own slots."""
-    frame: Template = Template(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS))
+    frame: Template = Template(frame_source())
     return frame

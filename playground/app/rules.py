@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from playground.insight import nodes
@@ -10,6 +11,10 @@ from playground.model.records import Question
 from playground.model.result import Node, Result
 from playground.model.scenario import Outcome, Rule, Scenario
 from playground.scenario.outline import Outline, Template
+
+_MOST_QUESTIONS = 3
+
+REPORTING_KINDS = ("success", "exit", "oom")  # the outcomes that report outputs
 
 
 class Target(NamedTuple):
@@ -91,21 +96,39 @@ def strays(scenario: Scenario, outline: Outline, result: Result) -> dict[int, st
     return missing
 
 
+def answerable(result: Result) -> list[Question]:
+    """The run's first few questions, but for those about pods that were killed before they could give an answer."""
+
+    def has_a_say(question: Question) -> bool:
+        asked = matching(result, Target(question.template or None, question.step))
+        return any(not (node.played and node.played.override) for node in asked)
+
+    return list(islice(filter(has_a_say, result.questions), _MOST_QUESTIONS))
+
+
+def _followed(rules: Sequence[Rule], node: Node) -> int | None:
+    if node.played:
+        return node.played.rule
+    return next((index for index, rule in enumerate(rules) if Target.of(rule).covers(Target.of(node))), None)
+
+
 def answer(rules: Sequence[Rule], result: Result, question: Question, value: str) -> tuple[Rule, ...]:
     """Give the output to the pods that the question is about, and leave their failures as they are."""
 
     def give(outcome: Outcome) -> Outcome:
+        if outcome.kind not in REPORTING_KINDS:
+            return outcome
         if question.parameter is None:
             return outcome if outcome.result is not None else replace(outcome, result=value)
         return replace(outcome, parameters={question.parameter: value, **outcome.parameters})
 
     asked = Target(question.template or None, question.step)
-    followed = {node.played.rule for node in matching(result, asked) if node.played} or {None}
+    followed = {_followed(rules, node) for node in matching(result, asked)}
     answered = tuple(rules)
     for index in followed:
         rule = Rule() if index is None else rules[index]
         if rule.site is None and rule.step is None and rule.template is None:
             rule = replace(rule, template=asked.template, step=None if asked.template else asked.step)
-        sequence = tuple(give(outcome) if outcome.kind == "success" else outcome for outcome in rule.sequence)
+        sequence = tuple(map(give, rule.sequence))
         answered = put(answered, replace(rule, sequence=sequence, then=give(rule.then)))
     return answered

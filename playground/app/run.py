@@ -9,6 +9,7 @@ from playground.insight.attempts import Series
 from playground.insight.simulation import simulate
 from playground.insight.verdict import Verdict, verdict
 from playground.model.findings import Finding
+from playground.model.records import Question
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.model.slices import Sliced
@@ -27,6 +28,7 @@ class Run:
     outline: Outline
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
     strays: dict[int, str]  # see `rules.strays`
+    questions: list[Question]
     is_replay: bool
 
     @cached_property
@@ -53,5 +55,6 @@ def run_scenario(scenario: Scenario) -> Sliced[Run]:
         contents,
         tuple(finding for finding in submission.findings if finding.severity == "note"),
         rules.strays(scenario, contents, result),
+        rules.answerable(result),
         replay.is_finished_run(scenario.manifest),
     )

@@ -39,6 +39,8 @@ class Screen:
     def update(self) -> Json | None:
         """What has changed since the last call."""
         store = self.store
+        if not store.openings:
+            return None
         drawn = {view.name: str(view.render()) for view in self._regions}
         regions = {name: html for name, html in drawn.items() if self._is_new(name, html)}
         if self._is_new("markers", (store.revision, markers := self._markers())):

@@ -21,6 +21,7 @@ export class Editor {
     this.#ace = view._editor;
     this.#ace.setOptions({
       useWorker: false,
+      enableSnippets: false,
       mode: "ace/mode/yaml",
       wrap: true,
       fontFamily: "var(--mono)",

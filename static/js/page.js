@@ -179,11 +179,7 @@ function connect({ detail: { model, view } }) {
   plot = doc.get_model_by_name("plot");
   colourPlot(plot);
   bridge.on("msg:custom", receive);
-  doc.on_event("connection_lost", () => {
-    bridge = null;
-    body.dataset.state = "offline";
-    $("#offline").hidden = false;
-  });
+  doc.on_event("connection_lost", disconnect);
 
   const start = () => {
     const editorView = Bokeh.index.find_one(doc.get_model_by_name("editor"));
@@ -197,10 +193,17 @@ function connect({ detail: { model, view } }) {
   start();
 }
 
+function disconnect() {
+  bridge = null;
+  body.dataset.state = "offline";
+  $("#offline").hidden = false;
+}
+
 listen(send);
 placePopovers();
 dragDivider($("#divider"));
 addEventListener("playground:connect", connect);
+addEventListener("playground:disconnect", disconnect);
 addEventListener("hashchange", () => fragment() && send("session", "open_link", { link: location.hash }));
 addEventListener("pagehide", () => editor?.flush());
 document.addEventListener("click", ({ target }) => buttons[target.closest("[data-button]")?.dataset.button]?.());

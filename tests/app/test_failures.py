@@ -95,6 +95,13 @@ def test_a_missing_output_is_asked_for_and_a_suspend_is_resumed(new_visitor):
     assert "What does" not in visitor.text("failures")
 
 
+def test_answering_for_a_suspend_keeps_its_resume(new_visitor):
+    supplied = "suspend: {}\n    outputs: {parameters: [{name: who, valueFrom: {supplied: {}}}]}"
+    visitor = new_visitor(Scenario(PIPELINE.replace("suspend: {}", supplied), failures=ANSWERS)).start()
+    visitor.do("failures", "answer", question=list(visitor.store.run.questions[0]), value="me")
+    assert visitor.store.run.result.phase == "Succeeded"
+
+
 def test_one_item_of_a_loop_goes_ahead_of_its_templates_rule(new_visitor):
     visitor = new_visitor(Scenario(PIPELINE, failures=(*ANSWERS, Rule("scan", sequence=(EXIT,))))).start()
     pick(visitor, template="scan")

@@ -22,6 +22,13 @@ def test_a_broken_manifest_keeps_the_last_good_run(indexer):
     assert indexer.plotted == FALLING_BACK
 
 
+def test_a_success_is_shown_with_its_gravest_finding(indexer):
+    assert indexer.text("verdict").startswith("Succeeded on attempt 5 of 6")
+    assert "Warning:" in indexer.text("verdict")
+    indexer.edit("? 4", "? 2")
+    assert "Warning:" not in indexer.text("verdict")
+
+
 def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer):
     indexer.edit("}}Gi", "}}Gigs")
     indexer.do("attempts", "toggle", name="nightly-index(0)")

@@ -82,7 +82,7 @@ def test_markup_stays_text(visit, address):
         title=MARKUP,
         notes=f"{MARKUP} [click](javascript:window.ran=1) ![picture](https://example.com/a.png)",
         manifest=EXAMPLE.manifest.replace(
-            "limit: 5", f"limit: 5\n      '{MARKUP}': 1\n      expression: 1 > len('{MARKUP}')"
+            "limit: 5", f"limit: 5\n      '{MARKUP}': 1\n      expression: lastRetry.message == 'other'"
         ),
         failures=(Rule(sequence=(replace(Outcome.of("exit"), message=MARKUP),)),),
     )
@@ -96,7 +96,7 @@ def test_markup_stays_text(visit, address):
     expect(page.locator(".ace_tooltip").filter(has_text="<img")).to_be_visible()
     expect(page.locator(".made")).to_have_count(0)
     box = page.locator(".plot").bounding_box()
-    page.mouse.move(box["x"] + 58 + (box["width"] - 58) / 8, box["y"] + box["height"] * 0.7, steps=3)
+    page.mouse.move(box["x"] + 58 + (box["width"] - 58) / 2, box["y"] + box["height"] * 0.7, steps=3)
     expect(page.locator(".bk-Tooltip")).to_contain_text("<img")
     expect(page.locator(".made, img[src=x]")).to_have_count(0)
     assert page.evaluate("window.ran") is None
@@ -109,9 +109,12 @@ def test_a_session_cannot_be_named_in_the_address(browser, address):
 def test_the_text_outlives_the_server(visit):
     with serving() as (server, address):
         page = visit(links.encode(EXAMPLE, address))
+        retype(page, "? 4", "? 5")
+        expect_memory(page, "2Gi", "5Gi", "2Gi", "5Gi", "2Gi")
+        page.wait_for_load_state("networkidle")
         server.kill()
         expect(page.get_by_text("The server has gone away")).to_be_visible()
-        retype(page, "? 4", "? 6")
+        retype(page, "? 5", "? 6")
         with page.expect_download() as download:
             page.get_by_role("button", name="Save a file").click()
     saved = playground.load(download.value.path().read_text(encoding="utf-8"))

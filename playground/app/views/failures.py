@@ -17,7 +17,6 @@ from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, Kind
 THEN = -1  # the position of the outcome that follows the sequence
 _MOST_LISTED = 150
 _MOST_CHIPS = 100
-_MOST_QUESTIONS = 3
 
 _KINDS: dict[Kind, str] = {
     "oom": "OOM: killed for lack of memory",
@@ -31,7 +30,6 @@ _KINDS: dict[Kind, str] = {
 }
 _QUICK_KINDS: tuple[Kind, ...] = ("oom", "exit", "evicted", "preempted", "deleted", "success")
 _CODED_KINDS = ("exit", "oom", "evicted", "preempted", "wait-error")
-_REPORTING_KINDS = ("success", "exit", "oom")
 
 
 class Failures(View):
@@ -100,13 +98,13 @@ class Failures(View):
             "remark": self._remark(pods, index),
             "strays": self._strays(),
             "suggested_need": _just_enough(pods) if rule.assumed and "memory" not in rule.needs else None,
-            "questions": run.result.questions[:_MOST_QUESTIONS] if run else (),
+            "questions": run.questions if run else (),
             "editing": self._editing,
             "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
             "quick": [Outcome.of(kind) for kind in _QUICK_KINDS],
             "kinds": _KINDS,
             "coded_kinds": _CODED_KINDS,
-            "reporting_kinds": _REPORTING_KINDS,
+            "reporting_kinds": rules.REPORTING_KINDS,
             "most_chips": _MOST_CHIPS,
             "then": THEN,
             "default_duration": DEFAULT_DURATION,

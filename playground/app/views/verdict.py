@@ -3,6 +3,7 @@
 from playground.app.run import Run
 from playground.app.view import View
 from playground.model.document import Json
+from playground.model.findings import Finding
 from playground.model.releases import RELEASES
 from playground.model.slices import Sliced
 from playground.scenario import replay
@@ -16,9 +17,18 @@ class Verdict(View):
         store = self.store
         is_replay = store.run is not None and store.run.is_replay
         return {
+            "caveat": self._caveat(),
             "release": RELEASES[store.scenario.argo],
             "departure": store.later("departure", _departure).value if is_replay else None,
         }
+
+    def _caveat(self) -> Finding | None:
+        """The gravest finding, where a bare success would otherwise read as all being well."""
+        run, known = self.store.run, self.store.findings.value
+        if run is None or run.verdict.tone != "good" or run.verdict.detail:
+            return None
+        grave = (one for one in (run.result.findings if known is None else known) if one.severity != "note")
+        return min(grave, key=lambda one: one.severity != "error", default=None)
 
 
 def _departure(run: Run) -> Sliced[str]:
