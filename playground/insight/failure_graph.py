@@ -17,13 +17,11 @@ from playground.insight.trials import Bench, Trial
 from playground.model.result import Node, Result
 from playground.model.scenario import Outcome
 from playground.model.slices import Sliced
-from playground.scenario.outline import spec_of
 
 State = Hashable
 Path = tuple[int, ...]  # indexes into the outcomes
 Lead = tuple[Path, int | None]  # a path, and the outcome of every later pod if that is a failure
 
-_CLOCK = re.compile(r"maxDuration|\bnow ?\(|sprig\.now|(?:workflow|lastRetry)\.duration")
 _CUT_SHORT = ("endless", "budget", "not-simulated")
 
 
@@ -41,18 +39,11 @@ class Edge(NamedTuple):
     is_cut_short: bool  # the run was given up here
 
 
-def watches_clock(bench: Bench) -> bool:
-    submission = bench.submission
-    documents = (*submission.documents, *filter(None, [submission.workflow_defaults]))
-    has_deadline = any(spec_of(document).at("activeDeadlineSeconds").value is not None for document in documents)
-    return has_deadline or bool(_CLOCK.search(bench.text))
-
-
 class Graph:
     def __init__(self, bench: Bench, outcomes: Sequence[Outcome]) -> None:
         self._bench = bench
         self._outcomes = outcomes
-        self._sees_clock = watches_clock(bench)
+        self._sees_clock = bench.watches_clock
         self._sees_count = self._sees_clock or bool(re.search(r"\bretries\b", bench.text))
         self._sees_codes = "exitCodes" in bench.text
         self._sees_request = "memreq" in bench.text

@@ -5,6 +5,7 @@ their failures. Of a template with many calls, only the first one fails.
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,14 +14,17 @@ from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
 from playground.insight import nodes
 from playground.model import words
+from playground.model.document import Document
 from playground.model.result import Node, Result
 from playground.model.scenario import SUCCESS, Kind, Outcome, Rule, Scenario
 from playground.model.slices import Sliced
 from playground.model.submission import Submission
-from playground.scenario.outline import calls_in, outline
+from playground.scenario.outline import calls_in, outline, spec_of
 from playground.scenario.prepare import prepare
 
 _NODES_PER_SLICE = 8
+_SKETCH_ITEMS = 2
+_CLOCK = re.compile(r"maxDuration|\bnow ?\(|sprig\.now|(?:workflow|lastRetry)\.duration")
 
 
 class Allowance:
@@ -29,9 +33,12 @@ class Allowance:
     def __init__(self, slices: int) -> None:
         self.left = slices
 
-    def run(self, submission: Submission, failures: tuple[Rule, ...]) -> Sliced[Result | None]:
+    def run(
+        self, submission: Submission, failures: tuple[Rule, ...], most_items: int | None = None
+    ) -> Sliced[Result | None]:
         """None if the allowance ends before the run does. The result has only the reader's findings."""
-        work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)))
+        work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)), most_items=most_items)
+        yield "Trying other failures"  # a small run never pauses
         while self.left > 0:
             self.left -= 1
             try:
@@ -65,13 +72,22 @@ class Bench:
     others: tuple[Rule, ...]
     calm: Trial  # the run in which the call succeeds at once
     calls: int  # of the template in that run
+    most_items: int | None = None  # of each loop, in a sketch
 
     @cached_property
     def text(self) -> str:
         """All that the controller was given, as JSON, to tell what the workflow never mentions."""
-        submission = self.submission
-        documents = (*submission.documents, *filter(None, [submission.workflow_defaults]))
-        return json.dumps([*(document.data for document in documents), dict(submission.scenario.parameters)])
+        return json.dumps([*(one.data for one in self._documents), dict(self.submission.scenario.parameters)])
+
+    @cached_property
+    def watches_clock(self) -> bool:
+        """Whether the time at which a pod starts can change what becomes of it."""
+        has_deadline = any("activeDeadlineSeconds" in (spec_of(one).value or ()) for one in self._documents)
+        return has_deadline or bool(_CLOCK.search(self.text))
+
+    @property
+    def _documents(self) -> tuple[Document, ...]:
+        return *self.submission.documents, *filter(None, [self.submission.workflow_defaults])
 
     @property
     def duration(self) -> int:
@@ -93,8 +109,20 @@ class Bench:
         if every_call and rule.template:
             rule = replace(rule, step=None, item=None, site=None, shared=False)
         failures = (rule, *self.others)
-        result = yield from self.allowance.run(self.submission, failures)
+        result = yield from self.allowance.run(self.submission, failures, self.most_items)
         return None if result is None else Trial(failures, result, _selected(result, rule))
+
+    def sketch(self) -> Sliced["Bench"]:
+        """A cheaper bench whose loops are cut short, if the call fares the same on it; else this one."""
+        whole = self.calm.result
+        if all((node.item or 0) < _SKETCH_ITEMS for node in whole.nodes):
+            return self
+        cut = replace(self, most_items=_SKETCH_ITEMS)
+        if (calm := (yield from cut.run())) is None or _course(calm) != _course(self.calm):
+            return self
+        if self.watches_clock and calm.result.duration != whole.duration:
+            return self
+        return replace(cut, calm=calm)
 
 
 def bench(scenario: Scenario, result: Result, template: str, allowance: Allowance) -> Sliced[Bench | None]:
@@ -133,6 +161,10 @@ def obstacle(template: str, bench: Bench | None, allowance: Allowance) -> str:
 def is_work(node: Node) -> bool:
     """A pod, or an attempt that was meant to be one."""
     return node.type in nodes.WORK_TYPES or (node.type == "Skipped" and node.attempt is not None)
+
+
+def _course(trial: Trial) -> tuple[object, ...]:
+    return trial.result.phase, [(pod.name, pod.pod) for pod in trial.pods]
 
 
 def _calmed(rules: Sequence[Rule]) -> tuple[Rule, ...]:

@@ -13,6 +13,7 @@ from playground.model.scenario import Outcome, Rule, Scenario
 from playground.model.slices import Sliced
 
 MAX_SLICES = 2_000
+"""For setting up the bench, and again for the rows."""
 
 Retried = Literal["own", "parent", "recursion", "no"]
 
@@ -61,6 +62,8 @@ def table(scenario: Scenario, result: Result, template: str) -> Sliced[Table]:
     bench = yield from trials.bench(scenario, result, template, allowance)
     if bench is None or not bench.calm.started:
         return Table(template, note=trials.obstacle(template, bench, allowance))
+    allowance.left = MAX_SLICES
+    bench = yield from bench.sketch()
     rows: list[Row] = []
     note = ""
     failures = failure_kinds.worth_trying(bench)

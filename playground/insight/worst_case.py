@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from playground.insight import failure_kinds, hazards, trials
-from playground.insight.failure_graph import Graph, Lead, Path, watches_clock
+from playground.insight.failure_graph import Graph, Lead, Path
 from playground.insight.failure_kinds import Failure
 from playground.insight.summary import Summary, summarise
 from playground.insight.trials import Allowance, Bench, Trial
@@ -15,7 +15,10 @@ from playground.model.scenario import Outcome, Rule, Scenario
 from playground.model.slices import Sliced
 
 MAX_SLICES = 700
-"""For the search. Proving what it has found may take as many again."""
+"""For each stage: setting up the bench, the search, and the proofs of the hazards and of each extreme."""
+
+MAX_FAILED_PODS = 12_000
+"""In a run in which every call of the template fails."""
 
 
 @dataclass(frozen=True)
@@ -65,25 +68,27 @@ def search(scenario: Scenario, result: Result, template: str, slices: int = MAX_
     if bench is None or not bench.calm.started:
         found = (yield from _Prover(bench, ()).hazards({})) if bench else ()
         return WorstCase(template, trials.obstacle(template, bench, allowance), hazards=found)
-    failures = searched_failures(bench)
-    graph = Graph(bench, [failure.outcome for failure in failures])
+    allowance.left = slices
+    sketch = yield from bench.sketch()
+    failures = searched_failures(sketch)
+    graph = Graph(sketch, [failure.outcome for failure in failures])
     yield from graph.explore()
 
     allowance.left = slices
+    found = yield from _Prover(sketch, failures).hazards(graph.leads())
     prover = _Prover(bench, failures)
-    found = yield from prover.hazards(graph.leads())
     biggest = max(graph.walk(), key=lambda step: step[1].request, default=None)
-    pods = yield from prover.extreme(graph.heaviest(lambda edge: edge.pods), lambda run: run.pods)
-    time = yield from prover.extreme(graph.heaviest(lambda edge: edge.seconds), lambda run: run.duration)
-    peak = yield from prover.extreme([biggest[0]] if biggest else [], lambda run: run.peak_memory or 0)
+    pods = yield from prover.extreme(graph.heaviest(lambda edge: edge.pods), lambda run: run.pods, slices)
+    time = yield from prover.extreme(graph.heaviest(lambda edge: edge.seconds), lambda run: run.duration, slices)
+    peak = yield from prover.extreme([biggest[0]] if biggest else [], lambda run: run.peak_memory or 0, slices)
 
-    searched_to = 0 if prover.fell_short else graph.searched_to
+    searched_to = graph.searched_to
     is_unbounded = graph.endless is not None
     keeps_growing = is_unbounded and searched_to is not None and len(peak.witness.sequence) > searched_to
     return WorstCase(
         template,
-        _coverage(bench, failures, searched_to),
-        searched_to is None,
+        _coverage(bench, failures, searched_to, prover.fell_short),
+        searched_to is None and not prover.fell_short,
         None if is_unbounded else pods,
         None if any(hazard.code == "never-ends" for hazard in found) else time,
         peak if peak.value and not keeps_growing else None,
@@ -94,7 +99,7 @@ def search(scenario: Scenario, result: Result, template: str, slices: int = MAX_
 def searched_failures(bench: Bench) -> list[Failure]:
     """An eviction with no exit code skips the backoff, so against a clock every sequence would end at its own time."""
     failures = failure_kinds.worth_trying(bench)
-    if watches_clock(bench) and '"backoff"' in bench.text:
+    if bench.watches_clock and '"backoff"' in bench.text:
         return [one for one in failures if one.outcome.kind != "evicted" or one.outcome.exit_code is not None]
     return failures
 
@@ -103,43 +108,56 @@ class _Prover:
     def __init__(self, bench: Bench, failures: Sequence[Failure]) -> None:
         self._bench = bench
         self._failures = failures
-        self._trials: dict[tuple[Path, int | None, bool], Trial | None] = {((), None, False): bench.calm}
+        self._measured: dict[tuple[Path, bool], tuple[Summary, Witness]] = {}
         self.fell_short = False
 
     def hazards(self, leads: Mapping[str, Lead]) -> Sliced[tuple[Hazard, ...]]:
         leads = {**leads, **{one.code: ((), None) for one in hazards.sightings(self._bench.calm)}}
         found = []
         for code, title in hazards.TITLES.items():
-            if code not in leads or (trial := (yield from self._trial(*leads[code]))) is None:
+            if code not in leads or (trial := (yield from self._run(*leads[code]))) is None:
                 continue
             if sighting := next((one for one in hazards.sightings(trial) if one.code == code), None):
                 found.append(Hazard(code, title, sighting.sentence, sighting.line, self._witness(trial, *leads[code])))
         return tuple(found)
 
-    def extreme(self, paths: Sequence[Path], measure: Callable[[Summary], int]) -> Sliced[Extreme]:
+    def extreme(self, paths: Sequence[Path], measure: Callable[[Summary], int], slices: int) -> Sliced[Extreme]:
         """A template with many calls is worse off when all of them fail, unless the first to fail ends the run."""
-        worst = Extreme(measure(summarise(self._bench.calm.result)), self._witness(self._bench.calm, ()))
-        for every_call in (False, True) if self._bench.calls > 1 else (False,):
-            for path in sorted(paths, key=len):
-                trial = yield from self._trial(path, None, every_call)
-                if trial and (value := measure(summarise(trial.result))) > worst.value:
-                    worst = Extreme(value, self._witness(trial, path, every_call=every_call))
-        return worst
+        bench = self._bench
+        bench.allowance.left = slices
+        tries = [(path, False) for path in (*paths, ())]
+        if bench.calls > 1:
+            fitting = [path for path in paths if bench.calls * len(path) <= MAX_FAILED_PODS]
+            self.fell_short |= len(fitting) < len(paths)
+            tries = [(path, True) for path in fitting] + tries
+        values = {}
+        for path, every_call in tries:
+            if measured := (yield from self._measure(path, every_call)):
+                values[measure(measured[0]), not every_call, -len(path), -len(values)] = measured[1]
+        worst = max(values)  # of equals, the plainest
+        return Extreme(worst[0], values[worst])
 
-    def _trial(self, path: Path, then: int | None, every_call: bool = False) -> Sliced[Trial | None]:
-        key = path, then, every_call
-        if key not in self._trials:
-            self._trials[key] = yield from self._bench.run(*self._outcomes(path, then), every_call=every_call)
-        self.fell_short |= self._trials[key] is None
-        return self._trials[key]
+    def _measure(self, path: Path, every_call: bool) -> Sliced[tuple[Summary, Witness] | None]:
+        if (path, every_call) not in self._measured:
+            trial = yield from self._run(path, None, every_call)
+            unfinished = trial.result.unfinished if trial else None
+            self.fell_short |= trial is None or (unfinished is not None and unfinished.reason == "budget")
+            if trial:
+                self._measured[path, every_call] = summarise(trial.result), self._witness(trial, path, None, every_call)
+        return self._measured.get((path, every_call))
+
+    def _run(self, path: Path, then: int | None, every_call: bool = False) -> Sliced[Trial | None]:
+        if not path and then is None:
+            return self._bench.calm
+        return (yield from self._bench.run(*self._outcomes(path, then), every_call=every_call))
 
     def _outcomes(self, path: Path, then: int | None) -> tuple[tuple[Outcome, ...], Outcome | None]:
         sequence = tuple(self._failures[index].outcome for index in path)
         return sequence, None if then is None else self._failures[then].outcome
 
-    def _witness(self, trial: Trial, path: Path, then: int | None = None, every_call: bool = False) -> Witness:
+    def _witness(self, trial: Trial, path: Path, then: int | None, every_call: bool = False) -> Witness:
         runs = [(self._failures[index].label, len(list(repeats))) for index, repeats in groupby(path)]
-        parts = [label if times == 1 else f"{label} × {times}" for label, times in runs]
+        parts = [label if times == 1 else f"{label} × {times:,}" for label, times in runs]
         if then is not None:
             parts.append(f"{self._failures[then].label} every time")
         story = ", then ".join(parts) or "no failure"
@@ -148,11 +166,16 @@ class _Prover:
         return Witness(*self._outcomes(path, then), story, trial.failures)
 
 
-def _coverage(bench: Bench, failures: Sequence[Failure], searched_to: int | None) -> str:
+def _coverage(bench: Bench, failures: Sequence[Failure], searched_to: int | None, fell_short: bool) -> str:
     what = f"{words.count(len(failures), 'way')} to fail"
     given = f"A failing pod runs for {words.duration(bench.duration)}."
     if bench.calls > 1:
-        given += f" The search fails the first of {bench.calls:,} calls, then repeats its worst in all of them."
+        given += f" The sequences are those of the first of {bench.calls:,} calls."
+    if searched_to is None and fell_short:
+        return (
+            f"Not complete: every sequence of {what} was covered, but the workflow is too large to run each of "
+            f"the worst in full, so its figures may be higher. {given}"
+        )
     if searched_to is None:
         return f"Complete: every sequence of {what} was covered. {given}"
     reach = f"every sequence of up to {words.count(searched_to, 'failure')}" if searched_to else "only some sequences"

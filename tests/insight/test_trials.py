@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 import playground
 from playground.insight import trials
 from playground.model.scenario import Rule
@@ -78,3 +80,24 @@ def test_a_run_stops_where_the_allowance_ends():
     ready = bench(scenario(manifest(shards(300), growing())), slices=3)
     assert finish(ready.run([ready.outcome(1)])) is None
     assert ready.allowance.left == 0
+
+
+def test_a_sketch_cuts_loops_short():
+    sketch = finish(bench(scenario(manifest(shards(50), growing()))).sketch())
+    assert (sketch.calls, sum(node.type == "Pod" for node in sketch.calm.result.nodes)) == (50, 2)
+
+
+@pytest.mark.parametrize(
+    ("step", "spec"),
+    [({"when": "{{item}} > 3"}, {}), ({}, {"parallelism": 1, "activeDeadlineSeconds": 600})],
+    ids=["the call is cut off", "the queue counts against a deadline"],
+)
+def test_there_is_no_sketch_where_the_other_items_matter(step, spec):
+    loop = steps([{"name": "shard", "template": "work", "withSequence": {"count": "6"}, **step}])
+    ready = bench(scenario(manifest(loop, growing(), **spec)))
+    assert finish(ready.sketch()) is ready
+
+
+def test_even_the_smallest_trial_pauses():
+    ready = bench(scenario(manifest(pod())))
+    assert list(ready.run([ready.outcome(1)])) == ["Trying other failures"]

@@ -45,7 +45,7 @@ def test_a_row_gives_the_wait_the_memory_and_the_line_that_decided():
     assert (oom.retried, oom.wait, oom.request, oom.run_phase) == ("own", 30, 200 * MI, "Succeeded")
     assert (deleted.retried, deleted.wait, deleted.request, deleted.run_phase) == ("no", None, None, "Error")
     assert deleted.line == line_of(text, "retryPolicy")
-    assert "retries only Failed" in deleted.sentence
+    assert "covers only Failed" in deleted.sentence
     assert found["evicted, with no exit code"].wait == 0
     assert table(scenario(text)).request == 100 * MI
 
@@ -124,8 +124,16 @@ def test_with_no_pod_to_fail_there_are_no_rows_and_a_reason(text, note):
     assert (found.rows, found.note[: len(note)]) == ((), note)
 
 
+def test_a_wide_loop_costs_no_more_than_a_short_one(monkeypatch):
+    monkeypatch.setattr(what_if, "MAX_SLICES", 60)
+    wide, short = (table(scenario(manifest(shards(count), growing()))) for count in (200, 2))
+    assert [(row.label, row.sentence, row.request) for row in wide.rows] == [
+        (row.label, row.sentence, row.request) for row in short.rows
+    ]
+
+
 def test_a_large_workflow_gets_the_rows_that_fit_the_budget(monkeypatch):
     monkeypatch.setattr(what_if, "MAX_SLICES", 60)
-    found = table(scenario(manifest(shards(100), growing())))
+    found = table(scenario(manifest(steps([f"step-{number}" for number in range(100)]), growing())))
     assert 0 < len(found.rows) < 8
     assert f"only {len(found.rows)} of 8 failures" in found.note

@@ -87,6 +87,11 @@ def test_every_call_of_a_loop_fails_in_the_worst_case():
     assert summarise(playground.simulate(replace(given, failures=found.pods.witness.failures))).pods == 16
 
 
+def test_a_wide_loop_is_searched_completely_and_measured_whole():
+    found = search(scenario(manifest(shards(40), sized(FORGETFUL, limit=4))), slices=150)
+    assert (found.complete, found.pods.value, stories(found)) == (True, 200, {"memory-falls": "OOM, then exit 1"})
+
+
 def test_a_search_that_runs_out_says_how_far_it_got():
     found = search(scenario(manifest(sized(COUNTING, limit=10)), argo="proposal"), slices=150)
     assert not found.complete
@@ -97,7 +102,7 @@ def test_a_search_that_runs_out_says_how_far_it_got():
 def test_a_large_workflow_stays_within_the_budget():
     given = scenario(manifest(shards(100), growing()))
     result = playground.simulate(given)
-    assert sum(1 for _ in worst_case.search(given, result, "work", slices=20)) <= 40
+    assert sum(1 for _ in worst_case.search(given, result, "work", slices=20)) <= 200
     assert not finish(worst_case.search(given, result, "work", slices=20)).complete
 
 
