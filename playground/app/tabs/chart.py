@@ -6,9 +6,11 @@ from typing import NamedTuple
 from playground.insight import endings, tree
 from playground.insight.tree import TreeRow
 from playground.model.result import Node, Result
+from playground.model.slices import Sliced
 
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
 _MOST_STEPS = 4
+_UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 _CELL = 7  # pixels for one character of the branches
 _MOST_CELLS = 18
@@ -39,9 +41,19 @@ class Chart(NamedTuple):
     def share(self, seconds: int) -> str:
         return f"{100 * min(seconds, self.span) / self.span:.2f}%"
 
+    def ticks(self) -> list[tuple[int, str]]:
+        """Those whose label has room, all in one unit to keep them short."""
+        size, unit = next((size, unit) for size, unit in _UNITS if self.step % size == 0)
+        later = range(self.step, self.span * 9 // 10 + 1, self.step)
+        return [(0, "0"), *((tick, f"{tick // size:,} {unit}") for tick in later)]
 
-def draw(result: Result, grouped: bool) -> Chart:
-    lines = [_line(row) for row in tree.rows(result, grouped)]
+
+def draw(result: Result, grouped: bool) -> Sliced[Chart]:
+    yield "Drawing the tree"
+    lines = []
+    for row in tree.rows(result, grouped):
+        lines.append(_line(row))
+        yield ""
     span = max(result.duration, 1)
     step = next((step for step in _STEPS if span <= step * _MOST_STEPS), _STEPS[-1])
     while span > step * _MOST_STEPS:

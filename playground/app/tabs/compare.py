@@ -77,7 +77,8 @@ class Compare(Tab):
     def _alternative_lines(self, comparison: Comparison | None) -> list[Line]:
         """The last comparison may be of a list from before one was added or removed."""
         listed = self.store.scenario.compare
-        own, *entries = comparison.entries if comparison else (None,)
+        known: tuple[Entry | None, ...] = comparison.entries if comparison else (None,)
+        own, *entries = known
         if len(entries) != len(listed):
             by_title = {entry.title: entry for entry in entries if entry}
             entries = [by_title.get(alternative.title) for alternative in listed]

@@ -1,7 +1,6 @@
 """Any expression, evaluated as it is typed with the variables of the chosen attempt."""
 
 import json
-from itertools import islice
 
 from playground.app.jobs import Job
 from playground.app.run import Run
@@ -42,6 +41,8 @@ class Console(Tab):
         is_listed = any(row.node is node for row in rows)
         compared = rows[:_MOST_COMPARED] if is_listed and len(rows) > 1 else ()
         names = (node.name, *(row.node.name for row in compared if row.node is not node))
+        # The start time comes in some twenty formats, which would bury the rest.
+        listed = sorted(scope.variables, key=lambda name: ".creationTimestamp." in name)[:_MOST_LISTED]
         return {
             "node": node,
             "node_title": nodes.title(run.result, node),
@@ -50,8 +51,9 @@ class Console(Tab):
             "compared": compared,
             "scopes": scopes,
             "scope": scope,
-            "variables": [(spelling(name), value) for name, value in islice(scope.variables.items(), _MOST_LISTED)],
+            "variables": [(spelling(name), scope.variables[name]) for name in listed],
             "examples": [one for name, examples in _EXAMPLES.items() if name in scope.variables for one in examples],
+            "written": _written,
             "job": self._answers(names, scope.key) if self.source.strip() else None,
         }
 
@@ -77,7 +79,7 @@ class Console(Tab):
                         break
             return answers
 
-        return self.store.later("console", work, (source, names, scope_key))  # pause=0
+        return self.store.later("console", work, (source, names, scope_key), pause=0)
 
     def on_source(self, value: str) -> None:
         self.source = value
@@ -100,6 +102,11 @@ def spelling(name: str) -> str:
     """A variable as an expression must write it, since `a.b-c` would be a subtraction."""
     first, *rest = name.split(".")
     return first + "".join(f".{part}" if part.isidentifier() else f"[{_quoted(part)}]" for part in rest)
+
+
+def _written(answer: Evaluation) -> str:
+    """Text goes in quotes, so that "137" cannot be taken for 137."""
+    return json.dumps(answer.text, ensure_ascii=False) if answer.type == "string" else answer.text or ""
 
 
 def _quoted(text: str) -> str:

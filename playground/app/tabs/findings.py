@@ -2,8 +2,8 @@
 
 from playground.app.tabs import changes, goals
 from playground.app.tabs.changes import Change
+from playground.app.tabs.goals import Goals
 from playground.app.view import Tab
-from playground.insight.expect import Check
 from playground.model import words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
@@ -22,8 +22,7 @@ class Findings(Tab):
         self._preview: tuple[Finding | None, list[Change]] = (None, [])
 
     def badge(self) -> tuple[str, str] | None:
-        found = self._found()
-        unmet = sum(not check.passed for check in self._checks())
+        found, unmet = self._found(), self._goals().unmet
         if not (found or unmet):
             return None
         return f"{len(found) + unmet:,}", "error" if unmet else found[0].severity
@@ -34,7 +33,7 @@ class Findings(Tab):
             "job": self.store.findings,
             "found": found[: self._shown],
             "left_out": len(found[self._shown :]),
-            "checks": self._checks(),
+            "goals": self._goals(),
             "previewed": self._preview[0],
             "preview": self._preview[1],
         }
@@ -46,9 +45,9 @@ class Findings(Tab):
             return run.result.findings if run else ()
         return job.value
 
-    def _checks(self) -> list[Check]:
+    def _goals(self) -> Goals:
         """A lesson shows its own, as the goals of its task."""
-        return [] if self.store.scenario.lesson else goals.checks(self.store)[0]
+        return Goals() if self.store.scenario.lesson else goals.of(self.store)
 
     def _current(self, place: int, code: str) -> Finding:
         """A fix holds the whole text, so one that was made for an older text would undo the edits since."""

@@ -1,29 +1,41 @@
 """The scenario's `expect`, checked against the run."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
-from playground.app.jobs import Job
 from playground.app.run import Run
 from playground.app.store import Store
 from playground.insight import expect
 from playground.insight.expect import Check
+from playground.model.scenario import Rule
 from playground.model.slices import Sliced
 
 _PAUSE = 0.05  # enough for the plot to go first
 
 
-def checks(store: Store) -> tuple[list[Check], bool]:
-    """The last checks, and whether they are of the scenario as it stands."""
+class Goals(NamedTuple):
+    checks: tuple[Check, ...] = ()
+    failures: tuple[Rule, ...] = ()  # of the run that was checked
+    fresh: bool = False  # whether that is the scenario as it stands
+
+    @property
+    def unmet(self) -> int:
+        return sum(not check.passed for check in self.checks)
+
+
+def of(store: Store) -> Goals:
     wanted = store.scenario.expect
     if wanted is None:
-        return [], True
+        return Goals()
     findings = None if wanted.findings is None else store.findings
-
     found = findings.value if findings else None
+    if findings and found is None:
+        return Goals()
 
-    def work(run: Run) -> Sliced[list[Check]]:
+    def work(run: Run) -> Sliced[Goals]:
         yield "Checking the run"
-        return expect.check(wanted, run.result if found is None else replace(run.result, findings=found))
+        result = run.result if found is None else replace(run.result, findings=found)
+        return Goals(tuple(expect.check(wanted, result)), run.scenario.failures)
 
-    job: Job[list[Check]] = store.later("checks", work, found)  # pause=_PAUSE
-    return job.value or [], job.fresh and (findings is None or findings.fresh)
+    job = store.later("goals", work, found, pause=_PAUSE)
+    return (job.value or Goals())._replace(fresh=job.fresh and (findings is None or findings.fresh))

@@ -27,19 +27,26 @@ class LessonCard(View):
         lesson = original.lesson or Lesson()
         self._solved = with_alternative(original, lesson.solution) if lesson.solution else None
         self._solution = changes.between(original.manifest, self._solved.manifest) if self._solved else []
-        self._steps = {"predict": lesson.question, "why": lesson.why or lesson.answer, "task": lesson.task}
-        self._step = next((step for step, content in self._steps.items() if content), "predict")
+        contents = {
+            "predict": lesson.question,
+            "why": lesson.why or lesson.answer,
+            "task": lesson.task or lesson.solution or original.expect,
+        }
+        self._steps = [step for step, content in contents.items() if content] or ["predict"]
+        self._step = self._steps[0]
         self._choice: int | None = None
         self._answered = False
-        is_welcome = self.store.openings == 1 and original is lessons.opening() if course else False
+        is_welcome = self._place is not None and self.store.openings == 1 and original is lessons.opening()
         self._veiled = bool(lesson.question) and not is_welcome
 
     def context(self) -> Json:
         store, course = self.store, lessons.lessons()
         scenario, original = store.scenario, self._original
         self._veiled &= scenario == original
-        checks, fresh = goals.checks(store)
+        checked = goals.of(store)
+        # With the failures taken away, nearly any manifest would meet the goals.
         has_own_failures = scenario.failures == original.failures
+        counts = has_own_failures and checked.failures == original.failures and not store.error
         place = self._place
         return {
             "lesson": scenario.lesson,
@@ -47,15 +54,14 @@ class LessonCard(View):
             "count": len(course),
             "previous": course[place - 1] if place else None,
             "next": course[place + 1] if place is not None and place + 1 < len(course) else None,
-            "steps": [step for step, content in self._steps.items() if content],
+            "steps": self._steps,
             "step": self._step,
             "choice": self._choice,
             "answered": self._answered,
             "veiled": self._veiled,
-            "checks": checks,
-            "fresh": fresh,
+            "goals": checked,
             "has_own_failures": has_own_failures,
-            "done": bool(checks) and all(check.passed for check in checks) and has_own_failures and not store.error,
+            "done": counts and bool(checked.checks) and not checked.unmet,
             "solution": self._solution,
         }
 
@@ -66,7 +72,7 @@ class LessonCard(View):
 
     def on_answer(self, choice: int | None) -> None:
         self._choice, self._answered, self._veiled = choice, True, False
-        if self._steps["why"]:
+        if "why" in self._steps:
             self._step = "why"
         self.store.tell("focus", id="lesson-step")
 

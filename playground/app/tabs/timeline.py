@@ -1,14 +1,12 @@
 """The node tree beside bars on a time axis."""
 
 from playground.app.jobs import Job
-from playground.app.run import Run
 from playground.app.tabs import chart
 from playground.app.tabs.chart import Chart, Line
 from playground.app.view import Tab
 from playground.model.document import Json
-from playground.model.slices import Sliced
 
-_PAGE = 100
+_PAGE = 60
 _PAUSE = 0.05  # enough for the plot to go first
 
 
@@ -40,13 +38,8 @@ class Timeline(Tab):
         }
 
     def _job(self) -> Job[Chart]:
-        grouped = self.grouped
-
-        def work(run: Run) -> Sliced[Chart]:
-            yield "Drawing the tree"
-            return chart.draw(run.result, grouped)
-
-        return self.store.later("timeline", work, grouped)  # pause=_PAUSE
+        grouped = self.grouped and not self.search.strip()  # a search must find the members of a group too
+        return self.store.later("timeline", lambda run: chart.draw(run.result, grouped), grouped, pause=_PAUSE)
 
     def _lines(self) -> list[Line]:
         drawn, wanted = self._job().value, self.search.strip().lower()

@@ -1,0 +1,251 @@
+"""The timeline, findings, what-if, compare and console tabs."""
+
+from pathlib import Path
+
+import pytest
+
+from playground.app.tabs import changes
+from playground.app.tabs.console import spelling
+from playground.model.scenario import Alternative
+from playground.scenario.file import dump
+from playground.scenario.reader import read
+
+INDEX = (Path(__file__).parent / "index.yaml").read_text()
+FLOW = Path(__file__).parents[1] / "conformance" / "flow"
+GROWING = """\
+scenario: 1
+manifest: |
+  retryStrategy: {limit: 3, expression: "lastRetry.message startsWith 'OOMKilled'"}
+  podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{=1 + asInt(retries)}}Gi"}}}]}'
+failures: [{sequence: [oom]}]
+"""
+SHARDS = """\
+scenario: 1
+manifest: |
+  kind: Workflow
+  metadata: {name: scan}
+  spec:
+    entrypoint: main
+    templates:
+    - name: main
+      steps: [[{name: shard, template: scan, withSequence: {count: "100"}}]]
+    - name: scan
+      retryStrategy: {limit: 1, retryPolicy: Always, backoff: {duration: 20s}}
+      container: {image: a, command: [a]}
+failures:
+- {template: scan, item: 77, sequence: [oom]}
+"""
+
+
+@pytest.fixture
+def show(visitor):
+    """Opens a scenario on one tab."""
+
+    def show(tab, text=INDEX):
+        visitor.open(text)
+        visitor.do("results", "tab", name=tab)
+        return visitor
+
+    return show
+
+
+def codes(visitor):
+    return [finding.code for finding in visitor.store.findings.value]
+
+
+def titles(visitor):
+    return [alternative.title for alternative in visitor.store.scenario.compare]
+
+
+def curves(visitor):
+    return {
+        curve.title: [point.request and point.request // 2**30 for point in curve.points]
+        for curve in visitor.screen.picture.curves
+    }
+
+
+def test_the_timeline_groups_shards_and_draws_a_backoff_where_it_is_waited(show):
+    visitor = show("timeline", SHARDS)
+    assert "× 99" in visitor.text("results")
+    assert "shard(77:77)(0) OOM 10 s After 20 s of backoff" in visitor.text("results")
+    assert 'class="backoff" style="left:25.00%;width:50.00%"' in visitor.html["results"]
+
+
+def test_a_long_timeline_shows_a_part_and_finds_the_rest(show):
+    visitor = show("timeline", SHARDS)
+    visitor.do("timeline", "search", value="shard(98")
+    assert "shard(98:98)(0) success" in visitor.text("results")
+    assert "shard(0:0)" not in visitor.text("results")
+
+    visitor.do("timeline", "search", value="")
+    visitor.do("timeline", "group", value=False)
+    assert "Rows 1–60 of 103" in visitor.text("results")
+    visitor.do("timeline", "step", place=60)
+    visitor.do("timeline", "turn", by=1)
+    assert "Rows 61–103 of 103" in visitor.text("results")
+    assert visitor.store.node.display_name == "shard(59:59)(0)"
+    visitor.do("timeline", "step", place=102)
+    assert visitor.text("results").endswith("Pod node, Succeeded, from 0 s.")
+
+
+def test_choosing_a_parent_shows_its_attempts_and_where_its_exit_code_came_from(show):
+    visitor = show("timeline", (FLOW / "outer-retry-as-reported.yaml").read_text())
+    visitor.do("timeline", "step", place=1)
+    assert [label for _, label in visitor.plotted] == ["failed", "failed"]
+    assert "a steps template has no exit code" in visitor.text("results")
+    first = visitor.told("reveal")["first"]
+    assert visitor.store.scenario.manifest.splitlines()[first - 1].strip() == "- name: flow"
+
+
+def test_a_fix_is_previewed_applied_and_undone(show):
+    visitor = show("findings")
+    before = visitor.store.scenario
+    finding = {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}
+    visitor.do("findings", "preview", **finding)
+    assert "18 − memory:" in visitor.text("results")
+    assert visitor.store.scenario == before
+
+    visitor.do("findings", "fix", **finding)
+    assert "memory-falls" not in codes(visitor)
+    assert visitor.told("reveal")["last"] == 18
+    visitor.do("session", "undo")
+    assert visitor.store.scenario == before
+
+
+def test_a_fix_for_an_older_text_is_refused(show):
+    visitor = show("findings")
+    edited = visitor.store.scenario.manifest.replace("limit: 5", "limit: 6")
+    visitor.together(
+        ("session", "edit", {"text": edited, "revision": visitor.store.revision}),
+        ("findings", "fix", {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}),
+    )
+    assert visitor.store.scenario.manifest == edited
+    assert visitor.told("toast")["error"]
+
+
+def test_a_finding_loads_the_failures_that_show_it(show):
+    visitor = show("findings", INDEX.partition("failures:")[0])
+    visitor.do("findings", "prove", place=codes(visitor).index("memory-falls"), code="memory-falls")
+    assert [size for size, _ in visitor.plotted] == [2048, 4096, 2048]
+
+
+def test_a_sound_manifest_has_no_badge_until_an_expectation_fails(show):
+    visitor = show("findings", SHARDS.replace('"100"', '"2"'))
+    assert "Findings What if" in visitor.text("results")
+    assert "No mistakes found" in visitor.text("results")
+
+    visitor.open(SHARDS.replace('"100"', '"2"') + "expect: {phase: Succeeded, pods: 3, findings: []}")
+    assert "Findings 1 What if" in visitor.text("results")
+    assert "meets 2 of 3 goals" in visitor.text("results")
+    assert "Not met: Pods: 3 (now 2)" in visitor.text("results")
+
+
+def test_what_if_tells_of_each_failure_and_loads_one(show):
+    visitor = show("what-if")
+    assert "OOM Failed Retried none ↑ 4Gi" in visitor.text("results")
+    assert "deleted Error Not retried" in visitor.text("results")
+    visitor.do("what-if", "once", label="evicted")
+    assert visitor.plotted == [(2048, "evicted"), (4096, "success")]
+
+
+def test_the_worst_case_has_its_bounds_and_the_shortest_way_to_each_risk(show):
+    visitor = show("what-if")
+    visitor.do("what-if", "part", value="worst")
+    assert "Most pods 6" in visitor.text("results")
+    assert "Complete:" in visitor.text("results")
+    visitor.do("what-if", "worst", which="memory-falls")
+    assert visitor.plotted == [(2048, "OOM"), (4096, "exit 1"), (2048, "success")]
+
+    visitor.edit("limit: 5", "# no limit")
+    assert "Most pods No bound Longest time Never ends" in visitor.text("results")
+
+
+def test_a_kept_version_stays_as_it_was_and_can_be_swapped_back_in(show):
+    visitor = show("compare")
+    visitor.do("compare", "keep")
+    visitor.do("compare", "rename", place=0, value="Doubling")
+    visitor.edit("? 4", "? 6")
+    assert curves(visitor) == {"Doubling": [2, 4, 2, 4, 2]}
+    assert "gets 4Gi instead of 6Gi" in visitor.text("results")
+    assert read(dump(visitor.store.scenario)) == visitor.store.scenario
+
+    visitor.do("compare", "swap", place=0)
+    assert "? 4" in visitor.told("manifest")["text"]
+    assert curves(visitor) == {"Version 1": [2, 6, 2, 6, 2]}
+    visitor.do("compare", "swap", place=0)
+    assert titles(visitor) == ["Doubling"]
+
+    visitor.do("compare", "remove", place=0)
+    assert curves(visitor) == {}
+    visitor.do("session", "undo")
+    assert titles(visitor) == ["Doubling"]
+
+
+def test_a_swap_leaves_other_manifests_on_their_release(show):
+    visitor = show("compare", INDEX + "compare: [{argo: '3.6'}, {title: Other, manifest: 'a: ['}]")
+    assert "Cannot be read" in visitor.text("results")
+    visitor.do("compare", "swap", place=0)
+    assert visitor.store.scenario.argo == "3.6"
+    assert visitor.store.scenario.compare == (Alternative("Argo 4.1", "4.1"), Alternative("Other", "4.1", "a: ["))
+
+
+def test_the_plot_takes_no_more_alternatives_than_it_has_colours(show):
+    visitor = show("compare")
+    visitor.together(*[("compare", "keep", {})] * 7)
+    assert len(titles(visitor)) == 6
+    assert visitor.told("toast")["error"]
+
+
+def test_releases_are_compared_only_while_that_is_in_view(show):
+    visitor = show("compare", GROWING)
+    visitor.do("compare", "part", value="releases")
+    assert "changes on an upgrade from 3.6 to 3.7 (Succeeded → Failed)" in visitor.text("results")
+    assert curves(visitor) == {"Argo 3.5 and 3.6": [1, 2]}
+    visitor.do("results", "tab", name="attempts")
+    assert curves(visitor) == {}
+    assert visitor.store.scenario.compare == ()
+
+
+def test_the_console_answers_in_either_scope_and_for_each_attempt(show):
+    visitor = show("console")
+    visitor.do("console", "source", value="lastRetry.exitCode")
+    assert '= "137" string 1 "137" 2 "1" 3 "137" 4 "1"' in visitor.text("results")
+    visitor.do("console", "scope", value="tags")
+    assert '= "0" string' in visitor.text("results")
+    visitor.do("console", "attempt", value="nightly-index(2)")
+    assert '= "1" string' in visitor.text("results")
+    visitor.do("console", "source", value="retries > 1")
+    assert "| retries > 1 | ........^" in visitor.text("results")
+
+
+def test_a_variable_with_a_hyphen_is_inserted_as_an_index():
+    assert spelling("steps.load-a.outputs.result") == "steps['load-a'].outputs.result"
+
+
+@pytest.mark.parametrize("tab", ["timeline", "findings", "what-if", "compare", "console"])
+def test_text_stays_text_and_a_run_with_no_nodes_is_drawn(show, tab):
+    markup = "<img src=x>"
+    text = INDEX.replace("kind: oom,", f"kind: oom, message: {markup},") + f"compare: [{{title: {markup}}}]"
+    visitor = show(tab, text.replace("limit: 5", f"{markup}: 5"))
+    visitor.do("timeline", "step", place=1)
+    visitor.do("console", "source", value=f"'{markup}'")
+    assert "<img" not in visitor.html["results"]
+
+    visitor.edit("entrypoint: build-index", "entrypoint: missing")
+    assert visitor.store.run.result.nodes == ()
+    assert "itself failed" not in visitor.text("results")
+
+
+@pytest.mark.parametrize(
+    ("after", "shown", "span"),
+    [
+        ("a b X Y d e f", " b −c +X +Y  d", (3, 4)),
+        ("a b d e f", " b −c  d", (3, 3)),
+        ("X b c d e Y", "−a +X  b ⋯  e −f +Y", (1, 1)),
+        ("a b c d e f", "", (1, 1)),
+    ],
+)
+def test_changes_are_shown_with_their_neighbours(after, shown, span):
+    lines = changes.between("\n".join("abcdef"), after.replace(" ", "\n"))
+    assert " ".join(line.sign + line.text for line in lines) == shown
+    assert changes.first_span(lines) == span

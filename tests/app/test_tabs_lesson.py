@@ -1,0 +1,95 @@
+"""The lesson card."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from playground.app import lessons
+from playground.scenario import links
+from playground.scenario.reader import read
+
+INDEX = (Path(__file__).parent / "index.yaml").read_text()
+OWN_LESSON = f"""{INDEX}
+expect: {{phase: Succeeded, peakMemory: {{max: 3Gi}}}}
+lesson:
+  question: How many <b>pods</b>?
+  choices: [Four, Five]
+  answer: 2
+  why: One for each failure, and one more.
+  task: Stay within 3Gi.
+"""
+
+
+def is_veiled(visitor):
+    return "veiled" in visitor.html["brief"]
+
+
+@pytest.fixture
+def learner(new_visitor):
+    """Has opened a teacher's link."""
+    return new_visitor().start(link=links.encode(read(OWN_LESSON)))
+
+
+def test_the_opening_run_shows_at_once_but_a_picked_lesson_waits_for_a_prediction(visitor):
+    assert not is_veiled(visitor)
+    visitor.do("header", "lesson", name=lessons.lessons()[0].name)
+    assert is_veiled(visitor)
+    assert "Lesson 1 of" in visitor.text("brief")
+    visitor.do("lesson", "answer", choice=None)
+    assert not is_veiled(visitor)
+
+
+def test_a_link_to_an_edited_lesson_shows_its_run(new_visitor):
+    edited = replace(lessons.lessons()[0].scenario, argo="3.7")
+    assert not is_veiled(new_visitor().start(link=links.encode(edited)))
+
+
+def test_the_answer_is_kept_back_until_a_choice_is_made(learner):
+    assert is_veiled(learner)
+    assert learner.text("brief").endswith(
+        "How many <b>pods</b>? Four Five Show me Read the manifest and its failures, and predict. "
+        "The run appears when you have."
+    )
+    assert "good" not in learner.html["brief"]
+    learner.do("lesson", "answer", choice=1)
+    assert "Not quite. The answer: Five. One for each failure" in learner.text("brief")
+
+
+def test_a_task_is_solved_by_the_manifest_and_not_by_dropping_the_failures(learner):
+    learner.do("lesson", "task")
+    assert "Met: Phase: Succeeded Not met: Peak memory: at most 3Gi (now 4Gi)" in learner.text("brief")
+    learner.paste(learner.store.scenario.manifest + "\n")
+    learner.do("results", "tab", name="what-if")
+    learner.do("what-if", "once", label="exit 1")
+    assert "the lesson's own failures" in learner.text("brief")
+    assert "solved" not in learner.text("brief")
+
+    learner.do("lesson", "restore_failures")
+    learner.edit("? 4", "? 3")
+    assert "Solved." in learner.text("brief")
+    learner.edit("limit: 5", "limit: [")
+    assert "Solved." not in learner.text("brief")
+
+
+@pytest.mark.parametrize("name", ["memory-that-forgets", "five-ways-to-grow"])
+def test_a_solution_is_applied_and_undone(visitor, name):
+    visitor.do("header", "lesson", name=name)
+    visitor.do("lesson", "task")
+    assert "Solved." not in visitor.text("brief")
+    visitor.do("lesson", "solve")
+    assert "Solved." in visitor.text("brief")
+    visitor.do("session", "undo")
+    assert visitor.store.scenario == lessons.lesson(name)
+
+
+def test_a_lesson_with_only_goals_opens_on_its_task(visitor):
+    visitor.open(f"{INDEX}expect: {{pods: 4}}\nlesson: {{hint: Count again.}}")
+    assert not is_veiled(visitor)
+    assert "Not met: Pods: 4 (now 5)" in visitor.text("brief")
+
+
+def test_closing_a_lesson_keeps_its_manifest_and_failures(learner):
+    learner.do("lesson", "leave")
+    assert learner.text("brief") == ""
+    assert learner.store.scenario == replace(read(INDEX), title="", notes="")
