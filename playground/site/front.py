@@ -14,12 +14,10 @@ from panel.io.resources import JS_VERSION
 
 from playground.app import lessons
 from playground.app.jobs import Workshop
-from playground.app.page import TITLE
+from playground.app.page import frame_source
 from playground.app.plot import MemoryPlot
 from playground.app.screen import Screen
-from playground.app.templating import render
 from playground.model.document import Json
-from playground.model.yaml_text import MAX_CHARACTERS
 from playground.scenario import links
 
 _BOKEH = Path(bokeh.__file__).parent / "server" / "static" / "js"
@@ -60,7 +58,7 @@ def write(site: Path, download_size: int) -> None:
         preview=asyncio.run(_preview()),
         example_link=links.encode(lessons.opening(), base=""),
     )
-    page = environment.from_string(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS)).render(
+    page = environment.from_string(frame_source()).render(
         macros="macros",
         roots=SimpleNamespace(editor="editor", plot="plot", bridge="bridge"),
         plot_script=Markup(loader),
