@@ -68,9 +68,13 @@ class Session(View):
 
         def opened(answer: tuple[Scenario, str]) -> None:
             self._pasted_at = None
-            store.open(answer[0], pasted=True)
-            if answer[1]:
-                store.say(answer[1])
+            scenario, message = answer
+            if scenario == old:  # the same story with another text, as after Ctrl+Z
+                store.edit(text)
+            else:
+                store.open(scenario, pasted=True)
+            if message:
+                store.say(message)
 
         self._read(lambda: pasting.over(old, run, text), opened, store.reject)
 

@@ -71,7 +71,10 @@ export class Editor {
     if (this.#timer === null) return;
     const replacedAll = this.#replacedAll;
     this.#forgetEdit();
-    if (replacedAll) this.#ace.gotoLine(1, 0, false);
+    if (replacedAll) {
+      this.#ace.navigateFileStart();
+      this.#ace.session.setScrollTop(0);
+    }
     this.#onEdit(this.text, replacedAll);
   }
 
