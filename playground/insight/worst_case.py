@@ -130,7 +130,7 @@ class _Prover:
             fitting = [path for path in paths if bench.calls * len(path) <= MAX_FAILED_PODS]
             self.fell_short |= len(fitting) < len(paths)
             tries = [(path, True) for path in fitting] + tries
-        values = {}
+        values: dict[tuple[int, ...], Witness] = {}
         for path, every_call in tries:
             if measured := (yield from self._measure(path, every_call)):
                 values[measure(measured[0]), not every_call, -len(path), -len(values)] = measured[1]
