@@ -1,9 +1,11 @@
 """The timeline, findings, what-if, compare and console tabs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from playground.app.lessons import lesson
 from playground.app.tabs import changes
 from playground.app.tabs.console import spelling
 from playground.model.scenario import Alternative
@@ -95,6 +97,11 @@ def test_choosing_a_parent_shows_its_attempts_and_where_its_exit_code_came_from(
     assert "a steps template has no exit code" in visitor.text("results")
     first = visitor.told("reveal")["first"]
     assert visitor.store.scenario.manifest.splitlines()[first - 1].strip() == "- name: flow"
+
+
+def test_the_timeline_of_a_run_that_hangs_says_what_it_waits_for(show):
+    visitor = show("timeline", dump(replace(lesson("exit-code-that-is-not-there"), argo="4.1")))
+    assert "tasks.sync.exitCode" in visitor.text("results").partition("Still waiting")[2]
 
 
 def test_a_fix_is_previewed_applied_and_undone(show):

@@ -40,6 +40,12 @@ def test_the_opening_run_shows_at_once_but_a_picked_lesson_waits_for_a_predictio
     assert not is_veiled(visitor)
 
 
+def test_the_answer_to_a_lesson_with_several_steps_is_shown_in_the_timeline(visitor):
+    visitor.do("header", "lesson", name="retry-nobody-asked-for")
+    visitor.do("lesson", "answer", choice=1)
+    assert visitor.store.result_tab == "timeline"
+
+
 def test_a_link_to_an_edited_lesson_shows_its_run(new_visitor):
     edited = replace(lessons.lessons()[0].scenario, argo="3.7")
     assert not is_veiled(new_visitor().start(link=links.encode(edited)))

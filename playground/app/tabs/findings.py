@@ -58,6 +58,7 @@ class Findings(Tab):
 
     def on_prove(self, place: int, code: str) -> None:
         if (failures := self._current(place, code).failures) is not None:
+            self.store.select(None)
             self.store.load_failures(failures)
             self.store.tell("focus", id=self.name)
 

@@ -71,6 +71,8 @@ class LessonCard(View):
         self._veiled &= value == "predict"
 
     def on_answer(self, choice: int | None) -> None:
+        if self._veiled and self.store.run:
+            self.store.result_tab = "timeline" if len(self.store.run.series) > 1 else "attempts"
         self._choice, self._answered, self._veiled = choice, True, False
         if "why" in self._steps:
             self._step = "why"
