@@ -30,7 +30,8 @@ def over(old: Scenario, run: Run | None, text: str) -> tuple[Scenario, str]:
         return submission.scenario, ""
 
     # Another workflow: the cluster is still the visitor's, but the story and its goals were about the old one.
-    new = Scenario(text, old.argo, controller=old.controller, node_memory=old.node_memory)
+    compare = () if old.lesson else old.compare  # a version that was kept to compare with a rewrite
+    new = Scenario(text, old.argo, controller=old.controller, node_memory=old.node_memory, compare=compare)
     scripted = [rule for rule in old.failures if rule.site is None]
     kept = tuple(rule for rule in scripted if rule.template in (None, *templates))
     failing = next((rule for rule in scripted if rule.sequence or rule.then.kind != "success"), None)

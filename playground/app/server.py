@@ -7,6 +7,7 @@ import sys
 import webbrowser
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import panel as pn
 from panel.io.server import get_server
@@ -37,6 +38,16 @@ class _Manual(RequestHandler):
         self.write(manual.render_page(name))
 
 
+def _is_expected(host: str, allow_origins: Sequence[str]) -> bool:
+    """Whether this visitor may see the file that is served.
+
+    Any website can point a name of its own at 127.0.0.1, so on loopback only the names that we know count.
+    """
+    asked_for = urlsplit(f"//{pn.state.headers.get('Host', '')}").hostname
+    known = {*_LOOPBACK, *(origin.partition(":")[0].lower() for origin in allow_origins)}
+    return host not in _LOOPBACK or asked_for in known or "*" in known
+
+
 def _get_ready() -> None:
     """Do now what the first visitor would wait for, and keep one visitor's long work from holding up the rest."""
     finish(run_scenario(lessons.opening()))
@@ -57,7 +68,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
 
     def visit() -> pn.Template:
         # The thread ends when the page is dropped, and the executor with it.
-        page = Page(scenario, ThreadPoolExecutor(max_workers=1))
+        page = Page(scenario if _is_expected(host, allow_origins) else None, ThreadPoolExecutor(max_workers=1))
         pn.state.on_session_destroyed(lambda _: page.close())
         return page.template
 

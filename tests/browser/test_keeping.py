@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import playground
 from playground.model.scenario import Outcome, Rule
 from playground.scenario import links
+from playground.scenario.file import dump
 from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
 from tests.browser.launch import serving
 
@@ -121,3 +122,12 @@ def test_the_text_outlives_the_server(visit):
     assert "? 6" in saved.manifest
     assert saved.failures == EXAMPLE.failures
     expect(verdict(page)).to_be_visible()
+
+
+def test_a_served_file_is_shown_only_under_a_known_name(visit, tmp_path):
+    file = tmp_path / "private.yaml"
+    file.write_text(dump(replace(EXAMPLE, title="Private")), encoding="utf-8")
+    with serving("-m", "playground", "serve", str(file), "--port", "0", "--no-browser") as (_, address):
+        expect(visit(address).locator("#brief h2")).to_have_text("Private")
+        # Chromium takes every name under .localhost to be loopback.
+        expect(visit(address.replace("localhost", "other.localhost")).locator("#brief")).not_to_contain_text("Private")

@@ -61,7 +61,7 @@ class Legend(View):
         if comparison is None:
             return ()
         own, *others = comparison.entries
-        if not (own.run and own.run.curve and own.run.curve.template == series.template):
+        if not (own.run and own.run.curve and own.run.curve.key == series.key):
             return ()
         return tuple(
             Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", picture.points(entry.run.curve.rows))
