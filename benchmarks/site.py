@@ -24,6 +24,7 @@ window.milestones = {};
 const watch = () => {
   if (document.querySelector(".verdict .sign")) milestones.shown ??= performance.now();
   if (document.body?.dataset.state === "ready") milestones.ready = performance.now();
+  else if (milestones.shown) setTimeout(watch, 20);
   else requestAnimationFrame(watch);
 };
 watch();

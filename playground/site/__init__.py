@@ -17,6 +17,11 @@ from playground.site import front, runtime
 
 # It marks a folder as ours to replace.
 _MARK = "retry-playground-site.txt"
+_NOTE = """This site was written by `retry-playground export`, which replaces it as long as this file is here.
+
+runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, and Python packages with their licences
+(packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel, Ace and es-module-shims.
+"""
 
 
 def export(directory: Path) -> None:
@@ -45,4 +50,4 @@ def _build(site: Path) -> None:
     shutil.copytree(DOCS, site / "docs", ignore=shutil.ignore_patterns("*.md"))
     for name in manual.pages():
         (site / "docs" / f"{name}.html").write_text(manual.render_page(name), encoding="utf-8")
-    (site / _MARK).write_text("Written by `retry-playground export`, which may replace it.\n", encoding="utf-8")
+    (site / _MARK).write_text(_NOTE, encoding="utf-8")

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import bokeh
 import panel
-from bokeh.embed import json_item
+from bokeh.document import Document
 from jinja2 import DictLoader, Environment
 from markupsafe import Markup
 from panel.io.resources import JS_VERSION
@@ -30,6 +30,7 @@ _SCRIPTS = (
     (_PANEL, f"{_ACE}/ace.js"),
     (_PANEL, f"{_ACE}/ext-language_tools.js"),
     (_PANEL, f"{_ACE}/ext-modelist.js"),
+    (_PANEL, f"{_ACE}/ext-searchbox.js"),
     (_PANEL, f"{_ACE}/mode-yaml.js"),
     (_PANEL, "bundled/reactiveesm/*/dist/es-module-shims.min.js"),
     (_BOKEH, "bokeh-widgets.min.js"),
@@ -76,8 +77,10 @@ async def _preview() -> Json:
     assert update
     plot = MemoryPlot(on_choose=lambda _: None)
     plot.show(screen.picture)
-    plot.figure.subscribed_events = set()  # or Bokeh warns that no Python will answer them
-    return {"regions": update["regions"], "manifest": screen.store.scenario.manifest, "plot": json_item(plot.figure)}
+    document = Document()
+    document.add_root(plot.figure)
+    drawing = document.to_json(deferred=False)
+    return {"regions": update["regions"], "manifest": screen.store.scenario.manifest, "plot": drawing}
 
 
 def _copy(source: Path, target: Path) -> None:

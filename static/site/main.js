@@ -1,11 +1,11 @@
 // Starts Python in a worker, and carries patches between its Bokeh document and the page's, as a websocket would.
 
+import { drawDocument, readDocument } from "./documents.js";
 import { showPreview } from "./preview.js";
 
 const $ = (selector) => document.querySelector(selector);
 const { body } = document;
 const panel = $("#startup");
-const scriptsLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 let doc = null;
 let patching = false;
@@ -39,12 +39,10 @@ const messages = {
   failed: ({ reason }) => fail(reason),
   async drawing({ drawing }) {
     report("Drawing the page", 0.9);
-    await scriptsLoaded;
-    if (!window.Bokeh?.Panel) throw new Error("The page's scripts did not load.");
-    doc = Bokeh.require("document").Document.from_json(JSON.parse(drawing));
+    doc = await readDocument(JSON.parse(drawing));
     doc.on_change((event) => patching || worker.postMessage(JSON.stringify(doc.create_json_patch([event]))));
     const places = doc.roots().map(({ name }) => $(`[data-root="${name}"]`));
-    await Bokeh.embed.add_document_standalone(doc, body, places);
+    await drawDocument(doc, places);
   },
   patch({ patch, buffers }) {
     patching = true;
@@ -64,9 +62,13 @@ worker.onmessage = ({ data }) => {
 worker.onerror = ({ message }) => fail(message ?? "Its Python runtime did not load.");
 
 // A way out, where it is the text in the draft or the link that stops Python each time.
-$("#startup-example").onclick = () => addEventListener("hashchange", () => location.reload());
+$("#startup-example").onclick = ({ target }) => {
+  history.pushState(null, "", target.href);
+  location.reload();
+  return false;
+};
 
-const removePreview = showPreview(scriptsLoaded);
+const removePreview = showPreview();
 new MutationObserver((_, observer) => {
   observer.disconnect();
   removePreview();

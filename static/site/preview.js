@@ -3,11 +3,12 @@
 import * as drafts from "../js/drafts.js";
 import { patch } from "../js/patch.js";
 import { colourPlot } from "../js/theme.js";
+import { drawDocument, readDocument } from "./documents.js";
 
 const CONTROLS = ":is(.top, .workspace) :is(button, input, select, textarea):not([data-button=theme])";
 
 /** Shows it to a newcomer only, since it is not the run of anybody's link or draft. Returns what takes it away. */
-export function showPreview(scriptsLoaded) {
+export function showPreview() {
   const undo = [];
   let shown = !location.hash && !drafts.thisTab() && !drafts.all().length;
 
@@ -18,13 +19,10 @@ export function showPreview(scriptsLoaded) {
     return element;
   }
 
-  async function drawPlot(item) {
-    await scriptsLoaded;
-    if (!shown) return;
-    const views = await Bokeh.embed.embed_item(item, add(".plot", "div"));
-    const [view] = views.roots;
-    const { document: doc } = view.model;
-    colourPlot(view.model);
+  async function drawPlot(json) {
+    const doc = await readDocument(json);
+    colourPlot(doc.roots()[0]);
+    const [view] = (await drawDocument(doc, [add(".plot", "div")])).roots;
     undo.push(() => {
       view.remove();
       Bokeh.documents.splice(Bokeh.documents.indexOf(doc), 1);

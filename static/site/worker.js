@@ -60,7 +60,13 @@ async function start() {
   const send = (patch, buffers) => tell("patch", { patch, buffers });
   const page = pyodide.pyimport("browser_page");
   const [drawing, receive] = page.open_page(send);
-  onmessage = ({ data }) => receive(data);
+  onmessage = ({ data }) => {
+    try {
+      receive(data);
+    } catch (error) {
+      console.error(error); // as on a server, one action that fails does not end the visit
+    }
+  };
   tell("drawing", { drawing });
   page.warm_up();
 }
