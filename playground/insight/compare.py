@@ -33,6 +33,12 @@ class Run:
     verdict: Verdict
     summary: Summary
     curve: Series | None  # the attempts to plot: of the first entry's main template, where this run has it too
+    series: Sequence[Series]
+
+    def curve_beside(self, model: Series, is_main: bool) -> Series | None:
+        """This run's attempts of the same step, if they set memory. A main step may go by another name here."""
+        curve = _like(model, self.series) or (self.curve if is_main else None)
+        return curve if curve and any(row.request for row in curve.rows) else None
 
 
 @dataclass(frozen=True)
@@ -101,13 +107,15 @@ def _entry(title: str, scenario: Scenario, base: Entry | None) -> Sliced[Entry]:
     except ScenarioError as error:
         return Entry(title, scenario, None, error=words.sentence(str(error)))
     every = attempts.series(result)
-    curve = None
-    if base and base.run and (model := base.run.curve):
-        same_template = [one for one in every if one.template == model.template]
-        curve = attempts.main_series([one for one in same_template if model.key in one.members] or same_template)
+    curve = _like(base.run.curve, every) if base and base.run and base.run.curve else None
     outcome = _UNFINISHED[result.unfinished.reason] if result.unfinished else result.phase
-    run = Run(result, outcome, verdict(result), summarise(result), curve or attempts.main_series(every))
+    run = Run(result, outcome, verdict(result), summarise(result), curve or attempts.main_series(every), every)
     return Entry(title, scenario, run)
+
+
+def _like(model: Series, among: Sequence[Series]) -> Series | None:
+    same_template = [one for one in among if one.template == model.template]
+    return attempts.main_series([one for one in same_template if model.key in one.members] or same_template)
 
 
 def _new_outcome(older: Entry, newer: Entry) -> str:

@@ -196,6 +196,13 @@ def test_a_swap_leaves_other_manifests_on_their_release(show):
     assert visitor.store.scenario.compare == (Alternative("Argo 4.1", "4.1"), Alternative("Other", "4.1", "a: ["))
 
 
+def test_the_curves_follow_the_shard_in_the_plot(show):
+    visitor = show("timeline", dump(lesson("sharded-scan")))
+    assert curves(visitor)["By all exit codes (proposal)"] == [4, 8, 12, 12, 12]
+    visitor.do("timeline", "step", place=1)
+    assert curves(visitor)["By all exit codes (proposal)"] == [4, 4, 4]
+
+
 def test_the_plot_takes_no_more_alternatives_than_it_has_colours(show):
     visitor = show("compare")
     visitor.together(*[("compare", "keep", {})] * 7)

@@ -69,7 +69,7 @@ def test_a_finding_is_fixed_and_the_fix_is_compared_with_what_was_there(page):
     expect(page.get_by_label("Name of alternative 1")).to_have_value("Version 1")
     assert manifest(page) == before
 
-    page.get_by_role("radio", name="All releases").check()
+    page.get_by_role("radio", name="All releases").click()
     expect(page.locator("#compare")).to_contain_text("on an upgrade from 3.6 to 3.7")
     page.get_by_role("tab", name="What if").click()
     button(page, "Load evicted").click()

@@ -45,7 +45,7 @@ class Compare(Tab):
         return tuple(Alternative(f"Argo {entry.title}", argo=entry.scenario.argo) for entry in others)
 
     def context(self) -> Json:
-        listed, series = self.store.scenario.compare, self.store.series
+        listed = self.store.scenario.compare
         if self.part == "releases":
             job, lines = self._releases(), self._release_lines()
         elif listed:
@@ -53,8 +53,6 @@ class Compare(Tab):
             lines = self._alternative_lines(job.value)
         else:
             job, lines = None, []
-        own = next((line.entry for line in lines if line.colour is None), None)
-        curve = own.run.curve if own and own.run else None
         return {
             "job": job,
             "lines": lines,
@@ -62,7 +60,6 @@ class Compare(Tab):
             "own_title": self._own_title(),
             "decimal": words.decimal,
             "releases": RELEASES.values(),
-            "hidden_curve": curve if curve and series and curve.template != series.template else None,
         }
 
     def _releases(self) -> Job[Comparison]:
@@ -135,6 +132,3 @@ class Compare(Tab):
     def on_release(self, name: str) -> None:
         self.store.change(argo=name)
         self.store.tell("focus", id=self.name)
-
-    def on_show_curves(self, name: str) -> None:
-        self.store.select(name, show_lines=False)

@@ -60,13 +60,11 @@ class Legend(View):
         comparison = store.later("curves", lambda run: compare.compare(run.scenario, alternatives), alternatives).value
         if comparison is None:
             return ()
-        own, *others = comparison.entries
-        if not (own.run and own.run.curve and own.run.curve.key == series.key):
-            return ()
+        is_main = store.run is not None and series is store.run.main_series
         return tuple(
-            Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", picture.points(entry.run.curve.rows))
-            for index, entry in enumerate(others)
-            if entry.run and entry.run.curve and any(row.request for row in entry.run.curve.rows)
+            Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", picture.points(curve.rows))
+            for index, entry in enumerate(comparison.entries[1:])
+            if entry.run and (curve := entry.run.curve_beside(series, is_main))
         )
 
     def on_series(self, value: str) -> None:
