@@ -13,6 +13,7 @@ from functools import cached_property
 from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
 from playground.insight import nodes
+from playground.lang import expr
 from playground.model import words
 from playground.model.document import Document
 from playground.model.result import Node, Result
@@ -23,6 +24,7 @@ from playground.scenario.outline import calls_in, outline, spec_of
 from playground.scenario.prepare import prepare
 
 _NODES_PER_SLICE = 8
+_STEPS_PER_SLICE = 3_000
 _SKETCH_ITEMS = 2
 _CLOCK = re.compile(r"maxDuration|\bnow ?\(|sprig\.now|(?:workflow|lastRetry)\.duration")
 
@@ -40,13 +42,16 @@ class Allowance:
         work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)), most_items=most_items)
         yield "Trying other failures"  # a small run never pauses
         while self.left > 0:
-            self.left -= 1
+            steps = expr.steps_taken()
             try:
-                yield next(work)
+                progress = next(work)
             except StopIteration as done:
                 result: Result = done.value
                 self.left -= len(result.nodes) // _NODES_PER_SLICE
                 return result
+            finally:  # a run cannot pause inside an expression, so a slice with a costly one counts as many
+                self.left -= 1 + (expr.steps_taken() - steps) // _STEPS_PER_SLICE
+            yield progress
         return None
 
 
@@ -111,6 +116,10 @@ class Bench:
         failures = (rule, *self.others)
         result = yield from self.allowance.run(self.submission, failures, self.most_items)
         return None if result is None else Trial(failures, result, _selected(result, rule))
+
+    def for_step(self, step: str | None) -> "Bench":
+        """For failing another step that calls the template. Its calm run stays that of the first."""
+        return replace(self, rule=replace(self.rule, step=step, item=None, site=None))
 
     def sketch(self) -> Sliced["Bench"]:
         """A cheaper bench whose loops are cut short, if the call fares the same on it; else this one."""

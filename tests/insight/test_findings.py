@@ -6,7 +6,9 @@ import pytest
 
 import playground
 from playground.insight import findings
+from playground.insight.findings import search
 from playground.insight.findings.lead import SEVERITIES
+from playground.lang import expr
 from playground.model.scenario import Controller, Outcome, Rule
 from tests.insight import mistakes as m
 from tests.insight.mistakes import alarms, found, line_of, memory, only, pod, proof, scenario, with_expression, workflow
@@ -180,9 +182,12 @@ def test_shards_share_one_finding():
     assert codes == ["memory-falls"]
 
 
-@pytest.mark.parametrize(("more", "is_complete"), [("", True), (", continueOn: {failed: true}", False)])
-def test_a_large_workflow_is_searched_by_template_and_says_what_that_leaves(more, is_complete):
-    case = scenario(fan_out(510, more))
+@pytest.mark.parametrize(
+    ("more", "fail", "is_complete"),
+    [("", "evicted", True), (", continueOn: {failed: true}", "", True), (", continueOn: {failed: true}", "1", False)],
+)
+def test_a_large_workflow_is_searched_in_a_sketch_or_by_template_and_says_what_that_leaves(more, fail, is_complete):
+    case = scenario(fan_out(510, more), fail)
     by_code = {finding.code: finding for finding in found(case)}
     assert by_code["memory-falls"].failures[0].template == "work"
     assert ("search-stopped" not in by_code) == is_complete
@@ -250,3 +255,76 @@ def test_the_manual_has_every_code_with_its_severity():
     of_reader = re.findall(r'add\(\s*"([a-z-]+)", "(?:error|warning|note)"', sources)
     assert SEVERITIES.items() <= rows.items()
     assert set(rows) == {*SEVERITIES, *of_reader}
+
+
+@pytest.mark.parametrize(
+    ("source", "mended"),
+    [
+        ("lower(lastRetry.message) contains 'OOMKilled'", "lower(lastRetry.message) contains 'oomkilled'"),
+        ("indexOf(lastRetry.message, 'Node Shutdown') >= 0", "indexOf(lastRetry.message, 'node shutdown') >= 0"),
+        ("'Pod Deleted' == lastRetry.message", "'pod deleted' == lastRetry.message"),
+    ],
+)
+def test_a_message_is_missed_in_other_styles(source, mended):
+    fix = only(scenario(with_expression(source)), "message-never-matches").fix
+    assert mended in fix.manifest
+    assert alarms(scenario(fix.manifest)) == set()
+
+
+def test_memory_falls_when_a_retried_parent_starts_the_attempts_again():
+    work = pod("limit: 1", name="work", resources=memory(m.GROWING))
+    finding = only(scenario(workflow(m.STEPS + "\nretryStrategy: {limit: 1}", work)), "memory-falls")
+    assert "(100Mi, 200Mi, 100Mi). A template around it was retried" in finding.message
+
+
+def test_memory_falls_on_the_line_of_the_memory():
+    resources = memory("lastRetry.exitCode == '137' ? 200 : 100").replace("\n", '\n  cpu: "{{=1 + asInt(retries)}}"\n')
+    case = scenario(workflow(pod(resources=resources)))
+    assert "memory:" in line_of(case, only(case, "memory-falls"))
+
+
+def test_a_later_call_of_the_same_template_is_failed_too():
+    tasks = (
+        "name: lint\ntemplate: work\ncontinueOn: {failed: true}",
+        "name: test\ntemplate: work\ndependencies: [lint]",
+        "name: tell\ntemplate: work\ndependencies: [test]\ncontinueOn: {failed: true}",
+    )
+    finding = only(scenario(workflow(m.dag(*tasks), m.WORK)), "continue-on-hides-failure")
+    assert finding.failures[0].step == "test"
+
+
+def test_an_exit_code_that_is_read_in_brackets():
+    reader = "name: b\ntemplate: work\ndepends: a-1.Errored\nwhen: \"{{=tasks['a-1'].exitCode != '0'}}\""
+    assert "no-exit-code" in alarms(scenario(workflow(m.dag("name: a-1\ntemplate: work", reader), m.WORK)))
+
+
+def test_the_exit_code_of_a_steps_template():
+    reader = "name: b\ntemplate: work\ndepends: a\nwhen: '{{tasks.a.exitCode}} > 0'"
+    case = scenario(workflow(m.dag("name: a\ntemplate: inner", reader), m.STEPS.replace("main", "inner"), m.WORK))
+    assert alarms(case) == {"invalid-spec", "no-exit-code"}
+    assert "when" in line_of(case, only(case, "no-exit-code"))
+
+
+def test_a_strategy_in_a_container_has_no_effect():
+    case = scenario(workflow(pod("", container="container: {image: alpine, command: [run], retryStrategy: {}}")))
+    assert "It belongs further out" in only(case, "setting-has-no-effect").message
+
+
+def test_a_backslash_that_reaches_an_expression():
+    case = scenario(workflow(pod(container=m.ECHO.format(r"{{=retries == \"1\"}}"))))
+    assert "single quotes" in only(case, "expression-broken").message
+
+
+def test_a_trial_that_meets_our_limit_is_told():
+    finding = only(scenario(with_expression("len(sprig.until(1000000000)) > 0")), "search-stopped")
+    assert "playground's limit" in finding.message
+
+
+def test_a_costly_expression_is_not_run_over_and_over(monkeypatch):
+    monkeypatch.setattr(search, "MAX_SLICES", 20)
+    case = scenario(with_expression("let all_of = 1..200; all(all_of, all(all_of, # > asInt(retries) - 9))"))
+    before = expr.steps_taken()
+    playground.simulate(replace(case, failures=(Rule(sequence=(Outcome.of("exit"),)),)))
+    once = expr.steps_taken() - before
+    assert "search-stopped" in {finding.code for finding in found(case)}
+    assert expr.steps_taken() - before < 4 * once

@@ -24,6 +24,7 @@ class Case(NamedTuple):
     lead: Lead
     failures: tuple[Rule, ...] | None = None  # None if it comes from the scenario's own run
     solo: Solo | None = None  # the template that was run alone to find it
+    most_items: int | None = None  # of each loop, if it was found on a sketch
 
     def finding(self, scenario: Scenario) -> Finding:
         """With failures that can be loaded, if the scenario's workflow would meet them."""
@@ -41,7 +42,7 @@ class Casebook:
             cause: Case(lead) for cause, lead in checks.examine(submission, result).items()
         }
 
-    def add(self, submission: Submission, trial: Trial, solo: Solo | None) -> bool:
+    def add(self, submission: Submission, trial: Trial, solo: Solo | None, most_items: int | None = None) -> bool:
         """Keep what a trial shows. True if time ran out for pods whose length nobody gave: that is no warning yet."""
         result, is_in_doubt = trial.result, False
         outcomes = [node.played.outcome for node in result.nodes if node.played and node.played.outcome]
@@ -59,7 +60,7 @@ class Casebook:
             if known and not known.lead.shown and lead.code == "retries-multiply":
                 lead = lead._replace(message=known.lead.message)  # a run that succeeds has counted every step
             if known is None or checks.outweighs(lead, known.lead):
-                self.cases[cause] = Case(lead, trial.failures, solo)
+                self.cases[cause] = Case(lead, trial.failures, solo, most_items)
         return is_in_doubt
 
 

@@ -29,6 +29,7 @@ _CODES = {
     "timeout": "run-error",
     "error": "run-error",
 }
+_LACKS_EXIT_CODE = "has no `exitCode`"
 _LONGEST = 500
 
 
@@ -52,8 +53,12 @@ def check(evidence: Evidence) -> Iterator[Lead]:
 def of_workflow(reason: Reason) -> Iterator[Lead]:
     """A fault that stops the workflow before it has a node."""
     if reason.rule == "invalid-spec":
-        message = f"Argo turns the workflow down: {words.shorten(reason.text, _LONGEST).rstrip('.')}."
+        why = words.shorten(reason.text, _LONGEST).rstrip(".")
+        message = f"Argo turns the workflow down{'.' if why[:1].isupper() else ':'} {why}."
         yield Lead("invalid-spec", None, message, near=reason.line)
+        if _LACKS_EXIT_CODE in reason.text:
+            message = "Only a pod has an exit code. For a steps or DAG template, read the `status` instead."
+            yield Lead("no-exit-code", None, message, near=reason.line)
 
 
 def _is_blameless(evidence: Evidence, node: Node, reason: Reason) -> bool:
@@ -100,7 +105,8 @@ def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
             return lead._replace(message=message, remedies=partial(expressions.repair, place, source or "", casts))
         case "tag-broken" if tags.find(tag):
             casts = syntax.shape_of(tag[3:-2], evidence.release).casts
-            return lead._replace(remedies=partial(expressions.repair, place, tag[3:-2], casts))
+            message += variables.explain(tag[3:-2], reason.text, evidence.release)
+            return lead._replace(message=message, remedies=partial(expressions.repair, place, tag[3:-2], casts))
     return lead
 
 

@@ -1,9 +1,10 @@
 """How memory moves from one attempt to the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
+from playground.insight import nodes
 from playground.insight.findings.evidence import Evidence, Retry, kind_of, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import patches
@@ -12,6 +13,7 @@ from playground.model.document import Place
 from playground.model.result import Node
 
 _OVER_LIMIT = "must be less than or equal to memory limit of "
+_KEY_ROOM = len('"memory": "')
 _FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "a deleted pod", "oom": "that"}
 
 
@@ -23,6 +25,9 @@ def check(evidence: Evidence) -> Iterator[Lead]:
             if len({_sizes(pod) for pod in pods}) > 1:
                 yield from _falls(evidence, pods)
                 yield from _grows_for_nothing(evidence, pods)
+    for pods in _restarted(evidence):
+        if not _is_guessed(evidence, pods[0]):
+            yield from _falls(evidence, pods)
     for node in evidence.unscheduled:
         if not _is_guessed(evidence, node):
             who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
@@ -31,6 +36,18 @@ def check(evidence: Evidence) -> Iterator[Lead]:
                 f"{evidence.submission.scenario.node_memory}. It stays Pending, and the run waits for it."
             )
             yield _lead("outgrows-nodes", evidence, node, message)
+
+
+def _restarted(evidence: Evidence) -> Iterable[list[Node]]:
+    """The pods of each call that a retried steps or DAG template made again. Like calls are kept once."""
+    if not any(len(retry.attempts) > 1 and retry.attempts[0].type in nodes.PARENT_TYPES for retry in evidence.retries):
+        return ()
+    sites: dict[str, list[Node]] = {}
+    for node in evidence.result.nodes:
+        if node.pod:
+            sites.setdefault(node.site, []).append(node)
+    again = (pods for pods in sites.values() if pods[0].parent != pods[-1].parent)
+    return {(pods[0].place, *((_sizes(pod), kind_of(pod)) for pod in pods)): pods for pods in again}.values()
 
 
 def _sizes(node: Node) -> tuple[int, int]:
@@ -55,7 +72,9 @@ def _is_guessed(evidence: Evidence, node: Node) -> bool:
 def _lead(code: str, evidence: Evidence, node: Node, message: str) -> Lead:
     place = _place(evidence, node)
     written = str(place.value) if place else ""
-    formula = next((use.tag for use in node.tags if _varies(use.tag) and use.tag in written), "memory")
+    formulas = [use.tag for use in node.tags if _varies(use.tag) and use.tag in written]
+    # The same patch may grow the CPU or the disk too.
+    formula = max(formulas, key=lambda tag: "memory" in written.partition(tag)[0][-_KEY_ROOM:], default="memory")
     return Lead(code, place, message, formula, near=node.place and node.place.line)
 
 
@@ -83,7 +102,9 @@ def _falls(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
                     f"{name_of(pod)} has been OOM-killed, and yet after {_failure(before)} its memory falls from "
                     f"{words.memory(most)} to {words.memory(_sizes(pod)[side])} ({_curve(pods[:count], side)})."
                 )
-                if any("lastRetry" in use.tag for use in pod.tags):
+                if pod.attempt and pod.parent != before.parent:
+                    message += " A template around it was retried, and its own attempts start again from the first."
+                elif any("lastRetry" in use.tag for use in pod.tags):
                     message += " `lastRetry` holds only the latest failure, so the OOM is forgotten."
                 lead = _lead("memory-falls", evidence, pod, message)
                 yield lead._replace(remedies=partial(patches.key_on_retries, lead.place, [one.tags for one in pods]))

@@ -32,7 +32,7 @@ class Mender:
 
     def fix(self, case: Case) -> Sliced[Fix | None]:
         """An error can follow from another finding on the same field, so it tries the remedies of those too."""
-        lead, is_tested = case.lead, bool(case.solo) or not self._is_large
+        lead, is_tested = case.lead, bool(case.solo or case.most_items) or not self._is_large
         lenders = [other for other in self._leads if is_tested and _may_explain(other, lead)]
         for remedy in (remedy for one in (lead, *lenders) for remedy in one.remedies()):
             if self._allowance.left <= 0:
@@ -55,7 +55,7 @@ class Mender:
     def _is_mended(self, case: Case, edited: Submission) -> Sliced[bool]:
         failures = self._submission.scenario.failures if case.failures is None else case.failures
         tried = case.solo.of(edited) if case.solo else edited
-        result = yield from self._allowance.run(tried, failures)
+        result = yield from self._allowance.run(tried, failures, case.most_items)
         if result is None or not result.nodes:
             return False
         left = checks.examine(tried, result)

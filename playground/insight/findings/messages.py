@@ -47,15 +47,17 @@ class Miss(NamedTuple):
 
 def check(evidence: Evidence, source: str, place: Place, near: int | None) -> Iterator[Lead]:
     for test, miss in misses(source, evidence.release):
-        if any(holds(test.operator, miss.pattern, node.message) for one in evidence.retries for node in one.attempts):
+        met = {node.message for retry in evidence.retries for node in retry.attempts}
+        if any(passes(test._replace(pattern=miss.pattern), message) for message in met):
             continue
-        faults = ["its case differs"] * miss.by_case + ["it is held to the message's start or end"] * miss.by_anchor
+        by_case = "its case differs" if test.seen is str else "the expression changes the message's case first"
+        faults = [by_case] * miss.by_case + ["it is held to the message's start or end"] * miss.by_anchor
         message = (
             f"{words.code(miss.pattern)} never matches {words.code(miss.message)}, the message on Argo "
             f"{evidence.release.name}, because {words.listing(faults)}."
         )
         remedies = partial(expressions.edit, "Match the real message", place, source, _edits(source, test, miss))
-        shown = any(node.message == miss.message for one in evidence.retries for node in one.attempts)
+        shown = miss.message in met
         yield Lead("message-never-matches", place, message, miss.pattern, remedies, shown, near=near)
 
 
@@ -64,19 +66,24 @@ def misses(source: str, release: Release) -> tuple[tuple[MessageTest, Miss], ...
     """A message that another test in the expression does match is not missed: that is how two releases are served."""
     tests = [test for test in syntax.shape_of(source, release).message_tests if len(test.pattern) <= _LONGEST_PATTERN]
     known = _known(release) if tests else {}
-    unmatched = [message for message in known if not any(holds(test.operator, test.pattern, message) for test in tests)]
+    unmatched = [message for message in known if not any(passes(test, message) for test in tests)]
     found = []
     for test in tests:
         for pattern in _alternatives(test):
-            if pattern.lower() in _EVERYDAY_WORDS or any(holds(test.operator, pattern, message) for message in known):
+            alone = test._replace(pattern=pattern)
+            if pattern.lower() in _EVERYDAY_WORDS or any(passes(alone, message) for message in known):
                 continue
-            near = (_miss(test.operator, pattern, message, known[message]) for message in unmatched)
+            near = (_miss(alone, message, known[message]) for message in unmatched)
             if miss := next(filter(None, near), None):
                 found.append((test, miss))
     return tuple(found)
 
 
-def holds(operator: str, pattern: str, message: str) -> bool:
+def passes(test: MessageTest, message: str) -> bool:
+    return _holds(test.operator, test.pattern, test.seen(message))
+
+
+def _holds(operator: str, pattern: str, message: str) -> bool:
     match operator:
         case "matches":
             try:
@@ -115,16 +122,17 @@ def _unanchored(pattern: str) -> str:
     return "".join(piece for piece in _PIECE.findall(pattern) if piece not in ("^", "$"))
 
 
-def _miss(operator: str, pattern: str, message: str, outcome: Outcome) -> Miss | None:
+def _miss(test: MessageTest, message: str, outcome: Outcome) -> Miss | None:
+    operator, pattern, seen = test.operator, test.pattern, test.seen(message)
     loose = _unanchored(pattern) if operator == "matches" else pattern
     if len(loose) < len("OOM"):
         return None
     for by_case, by_anchor in ((False, True), (True, False), (True, True)):
         if operator == "matches":
-            found = holds(operator, "(?i)" * by_case + (loose if by_anchor else pattern), message)
+            found = _holds(operator, "(?i)" * by_case + (loose if by_anchor else pattern), seen)
         else:
-            sides = (pattern.lower(), message.lower()) if by_case else (pattern, message)
-            found = holds("contains" if by_anchor else operator, *sides)
+            sides = (pattern.lower(), seen.lower()) if by_case else (pattern, seen)
+            found = _holds("contains" if by_anchor else operator, *sides)
         if found:
             return Miss(pattern, message, outcome, by_case, by_anchor)
     return None
@@ -137,7 +145,7 @@ def _edits(source: str, test: MessageTest, miss: Miss) -> list[Edit]:
         pattern = _unanchored(written) if miss.by_anchor else written
         if miss.by_case:
             phrase = _unanchored(miss.pattern)
-            real = _as_cased(phrase, miss.message)
+            real = _as_cased(phrase, test.seen(miss.message))
             pattern = pattern.replace(phrase, real) if real else f"(?i){pattern}"
         return [Edit(start + 1, end - 1, pattern)]
     edits = []
@@ -145,7 +153,7 @@ def _edits(source: str, test: MessageTest, miss: Miss) -> list[Edit]:
         operator = " contains " if test.operator == "==" and source[test.operator_at - 1] != " " else "contains"
         edits.append(Edit(test.operator_at, test.operator_at + len(test.operator), operator))
     if miss.by_case:
-        edits.append(Edit(start + 1, end - 1, _as_cased(miss.pattern, miss.message)))
+        edits.append(Edit(start + 1, end - 1, _as_cased(miss.pattern, test.seen(miss.message))))
     return edits
 
 

@@ -1,5 +1,6 @@
 """The failures that one template is put through. Short sequences come first, so a finding's proof is a short one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
@@ -16,7 +17,11 @@ from playground.model.slices import Sliced
 MAX_PODS = 256
 """Where the limits allow one call more pods than this, or any number, it fails `_LONG_SEQUENCE` times."""
 
+MAX_OTHER_STEPS = 6
+"""Of the further steps that call one template, so many are failed too, where that can mean something else."""
+
 _LONG_SEQUENCE = 20
+_EXIT_CODE_OF = re.compile(r"\b(?:steps|tasks)\W{1,4}([\w-]++)\W{1,8}exitCode")
 CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
 _REACTIONS = frozenset(("continueOn", "depends", "hooks", "onExit"))
 
@@ -64,9 +69,17 @@ class Probe:
     def try_flow(self) -> Sliced[None]:
         """What follows when the template fails for good. There is nothing to see unless some step reacts to that."""
         bench = self._bench
-        if reacts_to_failure(Evidence(bench.submission, bench.calm.result)):
+        if not reacts_to_failure(Evidence(bench.submission, bench.calm.result)):
+            return
+        read = set(_EXIT_CODE_OF.findall(bench.text))
+        first = bench.calm.pods[0]
+        callers = dict.fromkeys(node.step for node in bench.calm.result.nodes if node.template == first.template)
+        others = [step for step in callers if step and step != first.step]
+        telling = [step for step in others if step in read or '"continueOn"' in bench.text]
+        for step in (first.step, *sorted(telling, key=lambda step: step not in read)[:MAX_OTHER_STEPS]):
+            self._bench = bench if step == first.step else bench.for_step(step)
             yield from self._try_always(bench.outcome("exit"))
-            if f"{bench.calm.pods[0].step}.exitCode" in bench.text:
+            if step in read:
                 yield from self._try_always(bench.outcome("deleted"))
 
     def _kinds(self) -> list[Outcome]:
@@ -96,10 +109,10 @@ class Probe:
         if (trial := (yield from bench.run(sequence, then))) is None:
             return None
         self.trials.append(trial)
-        if self._casebook.add(bench.submission, trial, self._solo):
+        if self._casebook.add(bench.submission, trial, self._solo, bench.most_items):
             failures = _hurried(trial.failures)
-            if result := (yield from bench.allowance.run(bench.submission, failures)):
-                self._casebook.add(bench.submission, Trial(failures, result, ()), self._solo)
+            if result := (yield from bench.allowance.run(bench.submission, failures, bench.most_items)):
+                self._casebook.add(bench.submission, Trial(failures, result, ()), self._solo, bench.most_items)
         return trial
 
 

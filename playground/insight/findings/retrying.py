@@ -86,7 +86,7 @@ def _names(source: str, seen: Mapping[str, str], release: Release) -> bool:
         return False
     shape = syntax.shape_of(source, release)
     is_spelt = any((name, seen[name]) in shape.named for name in ("lastRetry.exitCode", "lastRetry.status")) or any(
-        messages.holds(test.operator, test.pattern, seen["lastRetry.message"]) for test in shape.message_tests
+        messages.passes(test, seen["lastRetry.message"]) for test in shape.message_tests
     )
     return is_spelt and expr.evaluate(source, seen, release).json == "true"
 

@@ -42,7 +42,9 @@ class Search:
     def run(self) -> Sliced[list[str]]:
         """Gives the templates that the allowance did not last for."""
         self._discover(self._submission.scenario.failures, self._result)
-        allowance = Allowance(MAX_SLICES if len(self._result.nodes) <= LARGEST_RUN else 0)
+        # A sketch of a large run is cheap, but only with no failure scripted is there a calm run to hold it against.
+        may_shrink = not (self._submission.scenario.failures or self._result.unfinished or _wraps(self._result))
+        allowance = Allowance(MAX_SLICES if may_shrink or len(self._result.nodes) <= LARGEST_RUN else 0)
         while allowance.left > 0 and (waiting := self._waiting()):
             subject = max(waiting, key=lambda one: one.is_retried)
             yield from self._try_in_workflow(subject, allowance)
@@ -53,10 +55,9 @@ class Search:
             return []
         evidence = Evidence(self._submission, self._result)
         # A template alone shows all that its own strategy does, but nothing of the steps around it.
-        wraps = any(retry.attempts[0].type in nodes.PARENT_TYPES for retry in evidence.retries if retry.attempts)
-        needs_workflow = wraps or reacts_to_failure(evidence)
+        needs_workflow = _wraps(self._result) or reacts_to_failure(evidence)
         untried = {subject.template: None for subject in self._waiting() if needs_workflow or subject.is_retried}
-        allowance = Allowance(MAX_SLICES)
+        allowance = Allowance(MAX_SLICES + min(allowance.left, 0))  # one costly expression can overdraw it by far
         for solo in alone.solos(evidence):
             if solo.name not in self._done:
                 yield from self._try_alone(solo, allowance)
@@ -85,6 +86,11 @@ class Search:
         if bench.others not in self._calm:
             self._calm.append(bench.others)
             self.casebook.add(self._submission, bench.calm, None)
+        if not _wraps(bench.calm.result):  # `retries-multiply` counts the pods of every item
+            bench = yield from bench.sketch()
+        if len(bench.calm.result.nodes) > LARGEST_RUN:
+            allowance.left = min(allowance.left, 0)
+            return
         probe = Probe(bench, self.casebook)
         if probe.setup not in self._setups:
             self._setups.append(probe.setup)
@@ -104,6 +110,11 @@ class Search:
             calm = Trial((rule,), result, pods)
             self.casebook.add(submission, calm, solo)
             yield from Probe(Bench(submission, allowance, rule, (), calm, 1), self.casebook, solo).try_strategy()
+
+
+def _wraps(result: Result) -> bool:
+    """Whether a strategy is around a steps or DAG template."""
+    return any(node.attempt and node.type in nodes.PARENT_TYPES for node in result.nodes)
 
 
 def _without_failed_outputs(rule: Rule) -> Rule:

@@ -1,6 +1,6 @@
 """What the tree of an expression shows without running it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,13 +15,20 @@ _TEXT_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks")
 _EQUALITIES = ("==", "!=", "in")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**", "^", "<", "<=", ">", ">=")
 _CASTS = ("asInt", "asFloat", "int", "float", "sprig.int", "sprig.atoi")
-_MESSAGE_OPERATORS = ("matches", "contains", "startsWith", "endsWith", *_EQUALITIES)
+_MESSAGE_OPERATORS = ("matches", "contains", "startsWith", "endsWith")
 _MESSAGE_FUNCTIONS = {
     "sprig.regexMatch": "matches",
     "sprig.contains": "contains",
     "sprig.hasPrefix": "startsWith",
     "sprig.hasSuffix": "endsWith",
 }
+_MESSAGE_BUILTINS = {
+    "indexOf": "contains",
+    "lastIndexOf": "contains",
+    "hasPrefix": "startsWith",
+    "hasSuffix": "endsWith",
+}
+_CASE_CHANGES = {"lower": str.lower, "upper": str.upper, "sprig.lower": str.lower, "sprig.upper": str.upper}
 
 
 class Mismatch(NamedTuple):
@@ -38,6 +45,7 @@ class MessageTest(NamedTuple):
     pattern: str
     literal: nodes.Span
     operator_at: int | None  # None where the operator cannot simply be swapped for another
+    seen: Callable[[str], str]  # what the expression makes of the message before it tests it
 
 
 class Shape(NamedTuple):
@@ -133,13 +141,19 @@ def _items(node: nodes.Node) -> tuple[nodes.Node, ...]:
     return (node,)
 
 
-def _uncast(node: nodes.Node) -> nodes.Node:
+def _applied(node: nodes.Node) -> tuple[str, nodes.Node]:
+    """The name of a function of one argument, and that argument. For anything else, no name and the node itself."""
     match node:
-        case nodes.Builtin(name, (argument,)) if name in _CASTS:
-            return argument
-        case nodes.Call(callee, (argument,)) if _path(callee) in _CASTS:
-            return argument
-    return node
+        case nodes.Builtin(name, (argument,)):
+            return name, argument
+        case nodes.Call(callee, (argument,)):
+            return _path(callee), argument
+    return "", node
+
+
+def _uncast(node: nodes.Node) -> nodes.Node:
+    name, argument = _applied(node)
+    return argument if name in _CASTS else node
 
 
 def _is_number(node: nodes.Node) -> bool:
@@ -172,11 +186,20 @@ def _mismatch(source: str, node: nodes.Binary, one: nodes.Node, other: nodes.Nod
 
 def _message_tests(node: nodes.Node) -> Iterator[MessageTest]:
     match node:
+        case nodes.Binary("==" | "!=" | "in", left, right):
+            yield from _tests_of(left, "==", right, node.span.at if node.operator == "==" else None)
+            yield from _tests_of(right, "==", left) if node.operator != "in" else ()
         case nodes.Binary(operator, left, right) if operator in _MESSAGE_OPERATORS:
-            for item in _items(right) if _path(left) == "lastRetry.message" else ():
-                if isinstance(pattern := _constant(item), str):
-                    at = None if operator in ("!=", "in") else node.span.at
-                    yield MessageTest("==" if operator in _EQUALITIES else operator, pattern, item.span, at)
-        case nodes.Call(callee, (nodes.Literal(str(pattern)) as literal, subject)):
-            if _path(callee) in _MESSAGE_FUNCTIONS and _path(subject) == "lastRetry.message":
-                yield MessageTest(_MESSAGE_FUNCTIONS[_path(callee)], pattern, literal.span, None)
+            yield from _tests_of(left, operator, right, node.span.at)
+        case nodes.Builtin(name, (subject, pattern)) if name in _MESSAGE_BUILTINS:
+            yield from _tests_of(subject, _MESSAGE_BUILTINS[name], pattern)
+        case nodes.Call(callee, (pattern, subject)) if _path(callee) in _MESSAGE_FUNCTIONS:
+            yield from _tests_of(subject, _MESSAGE_FUNCTIONS[_path(callee)], pattern)
+
+
+def _tests_of(subject: nodes.Node, operator: str, patterns: nodes.Node, at: int | None = None) -> Iterator[MessageTest]:
+    name, argument = _applied(subject)
+    if _path(argument if name in _CASE_CHANGES else subject) == "lastRetry.message":
+        for item in _items(patterns):
+            if isinstance(pattern := _constant(item), str):
+                yield MessageTest(operator, pattern, item.span, at, _CASE_CHANGES.get(name, str))

@@ -95,9 +95,11 @@ def _first_with(evidence: Evidence, name: str) -> Release | None:
 
 
 def explain(source: str, error: str, release: Release) -> str:
-    """What to add to expr's own words for an error, if it is one of the two usual ones."""
+    """What to add to expr's own words for an error, if it is one of the usual ones."""
     if "lastRetry.duration" in source and _FRACTION_REFUSED.search(error):
         return " The duration of a deleted pod has a fraction."
+    if '\\"' in source and "U+005C" in error:
+        return " The backslashes before the quotes reach the expression. Write its strings in single quotes."
     return " Every variable is text." if syntax.shape_of(source, release).casts else ""
 
 
