@@ -30,6 +30,10 @@ _FORMATS = (
         "`argo-workflows create --only-json` in Metaflow.",
     ),
     (
+        r"^local \w++.{0,99}? = ",
+        "This is jsonnet that has not been rendered. Paste the output of `jsonnet`.",
+    ),
+    (
         r'^resource "\w++" "',
         "This is Terraform. Paste the manifest that it makes (`kubectl get workflowtemplate NAME -o yaml`).",
     ),

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.argo.templates import template_type
+from playground.argo.controller.expansion import is_loop
+from playground.argo.templates import calls, template_type
 from playground.model.document import Document, Place
 from playground.model.submission import Submission
-
-_LOOPS = ("withItems", "withParam", "withSequence")
 
 
 class Template(NamedTuple):
@@ -48,10 +47,9 @@ def each(place: Place) -> Iterator[Place]:
 
 def calls_in(template: Place) -> Iterator[Place]:
     """The steps and tasks of a template, and of those that are inline in it."""
-    steps = (step for group in each(template.at("steps")) for step in each(group))
-    for call in (*steps, *each(template.at("dag", "tasks"))):
+    for data, call in calls(template.value or {}, template):
         yield call
-        if "inline" in call.value:
+        if "inline" in data:
             yield from calls_in(call.at("inline"))
 
 
@@ -70,7 +68,7 @@ def _templates(documents: list[Document]) -> tuple[Template, ...]:
             callee = call.at("templateRef", "template").value or call.value.get("template", "")
             callers.setdefault(callee, {})[call.value.get("name", "")] = None
             callees.setdefault(name, []).append(callee)
-            if callee and _loops(call):
+            if callee and is_loop(call.value):
                 in_loops.append(callee)
     looped = set()
     while in_loops:
@@ -79,14 +77,10 @@ def _templates(documents: list[Document]) -> tuple[Template, ...]:
     return (
         *(_template(name, place, tuple(callers.get(name, ())), name in looped) for name, place in named.items()),
         *(
-            _template("", call.at("inline"), (call.value.get("name", ""),), holder in looped or _loops(call))
+            _template("", call.at("inline"), (call.value.get("name", ""),), holder in looped or is_loop(call.value))
             for holder, call in inline
         ),
     )
-
-
-def _loops(call: Place) -> bool:
-    return any(key in call.value for key in _LOOPS)
 
 
 def _template(name: str, place: Place, steps: tuple[str, ...], looped: bool) -> Template:

@@ -32,12 +32,6 @@ def as_scenario(text: str) -> Scenario:
     return Scenario(text, found[1].release.name, failures=_rules(*found)) if found else Scenario(text)
 
 
-def rebuild_failures(text: str) -> tuple[Rule, ...]:
-    """A rule for each call site of the recorded run, in order of start."""
-    found = _find(text)
-    return _rules(*found) if found else ()
-
-
 def departure(text: str, result: Result) -> str | None:
     """Where `result` first departs from the recorded run. None if it matches, times and wording aside."""
     if not (found := _find(text)):
@@ -59,6 +53,7 @@ def _find(text: str) -> tuple[Survey, RecordedRun] | None:
 
 
 def _rules(found: Survey, run: RecordedRun) -> tuple[Rule, ...]:
+    """A rule for each call site of the recorded run, in order of start."""
     sites: dict[str, list[RecordedNode]] = {}
     for node in sorted(
         run.nodes, key=lambda node: (node.started_at or 0, [*map(int, _RETRY_INDEX.findall(node.name))])
@@ -166,10 +161,6 @@ def _differences(run: RecordedRun, result: Result) -> Iterator[tuple[bool, int, 
 
 
 def _state(phase: str, exit_code: str | None, message: str) -> str:
-    return (
-        f"{phase} ({short(message)})"
-        if message
-        else phase
-        if exit_code is None
-        else f"{phase} with exit code {exit_code}"
-    )
+    if message:
+        return f"{phase} ({short(message)})"
+    return phase if exit_code is None else f"{phase} with exit code {exit_code}"

@@ -20,7 +20,21 @@ _OTHER_NAMES = {
     "WorkflowStep": _LOOPS,
     "DAGTask": {**_LOOPS, "dependsOn": "dependencies", "needs": "dependencies", "runAfter": "dependencies"},
 }
-_BELONGS_IN = ("retryStrategy", "backoff", "container", "resources", "inputs", "arguments", "dag", "spec")
+_BELONGS_IN = (
+    "retryStrategy",
+    "backoff",
+    "container",
+    "resources",
+    "inputs",
+    "arguments",
+    "dag",
+    "spec",
+    "workflowSpec",
+)
+_STRATEGY_FIELDS = {
+    "retryStrategy": "on a template, or in the workflow's `spec`",
+    "templateDefaults": "in the workflow's `spec`",
+}
 _CALLS = {"WorkflowStep": "step", "DAGTask": "task"}
 
 
@@ -45,6 +59,10 @@ def report(remarks: Remarks, release: Release, types: list[str], holder: Node, k
     elif key == "retryStrategy" and type_name in _CALLS:
         message = f"A {_CALLS[type_name]} takes no `retryStrategy`. Put it on the template that it calls. {outcome}"
         remarks.add("setting-has-no-effect", "warning", line, message)
+    elif key in _STRATEGY_FIELDS:
+        advice = _advice(types, key)[0]
+        advice = advice if advice.startswith("It belongs") else f"It belongs {_STRATEGY_FIELDS[key]}. "
+        remarks.add("setting-has-no-effect", "warning", line, f"Argo reads no `{key}` here. {advice}{outcome}")
     else:
         advice, right = _advice(types, key)
         fix = None

@@ -83,12 +83,14 @@ def survey(manifest: str) -> Survey:
 
 
 def _unlisted(nodes: list[Node]) -> Iterator[Node]:
-    """The objects in `kubectl`'s List, or in the bare list that `argo list -o json` prints."""
+    """The objects in `kubectl`'s List, in the bare list of `argo list -o json`, or in a request to Argo's API."""
     for node in nodes:
         if "items" in node.fields and (text(node.at("kind")) or "List").endswith("List"):
             yield from _unlisted(node.at("items").items)
         elif node.items and all("spec" in item.fields or "kind" in item.fields for item in node.items):
             yield from node.items
+        elif "kind" not in node.fields and "spec" in node.at("workflow").fields:
+            yield node.at("workflow")
         else:
             yield node
 

@@ -27,13 +27,16 @@ _FIELD_LINE = re.compile(
 )
 _PROMPT = re.compile(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
 _SENTENCE = re.compile(r"[A-Z][^\s:]*+(?: [^:]*+(?::.*)?)?(?<![\"'])")
-_HEREDOC_END = re.compile(r"EO[FT] *")
+_AFTER_COMMAND = re.compile(r"EO[FT] *|\S{0,80} ?[$%❯] *")  # the end of a here-document, or an empty prompt
+_HELM_PART = re.compile(r"(HOOKS|MANIFEST|NOTES): *")
+_HELM_DEBUG = re.compile(r"\w++\.go:\d++: .*\[debug\].*")
+_TERRAFORM_HEREDOC = re.compile(r" *+\w++ *+= *+<<-?(\w++) *")
 _DOTS = r"(?:\.{3,}+|…++|\. \. \.|<snip>)"
 _GAP = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
 _GAP_LINE = re.compile(rf" *+(?:- ++)?(?:{_GAP}(?: [^:]*+)?|\.\.)")
 _GAP_VALUE = re.compile(rf"(?<=:) ++{_GAP} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
 _HELM_ESCAPE = re.compile(
-    r"""\{\{-? *+(?:print[f]? ++)?(?:`([^`]*+)`|"((?:[^"\\\n]|\\.)*+)") *+(\| *+s?quote *+)?-?\}\}"""
+    r"""\{\{-? *+(?:printf? ++(?:"%[sv]" ++)?)?(?:`([^`]*+)`|"((?:[^"\\\n]|\\.)*+)") *+(\| *+s?quote *+)?-?\}\}"""
 )
 _HELM_COMMENT = re.compile(r"\{\{-? ?/\*(?:(?!\*/|\{\{-? ?/\*).)*+\*/ ?-?\}\}", re.DOTALL)
 _JINJA_ESCAPE = re.compile(r"\{%-? *+(?:end)?raw *+-?%\}|\{\{ *+'(\{\{[^'\n]*+|\}\})' *+\}\}")
@@ -54,6 +57,8 @@ def parse(remarks: Remarks) -> Tidied:
     _drop_quote_marks(lines, remarks)
     _keep_fenced(lines, remarks)
     _drop_prompts(lines, remarks)
+    _drop_helm_report(lines, remarks)
+    _keep_heredocs(lines, remarks)
     _drop_prose(lines, remarks)
     has_gaps = _drop_gaps(lines, remarks)
     text = _undo_escapes("\n".join(lines), remarks)
@@ -127,8 +132,39 @@ def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
     for index in prompts:
         lines[index] = "---"
     if prompts:
-        lines[:] = ["" if _HEREDOC_END.fullmatch(line) else line for line in lines]
+        lines[:] = ["" if _AFTER_COMMAND.fullmatch(line) else line for line in lines]
         remarks.assume(prompts[0] + 1, "The shell command was passed over.")
+
+
+def _drop_helm_report(lines: list[str], remarks: Remarks) -> None:
+    """`helm install --dry-run` and `--debug` print more than manifests."""
+    has_parts = "\nMANIFEST:" in remarks.text
+    if has_parts or "[debug]" in remarks.text:
+        before, is_manifest = lines.copy(), not has_parts
+        for index, line in enumerate(before):
+            if has_parts and (part := _HELM_PART.fullmatch(line)):
+                lines[index], is_manifest = "---", part[1] != "NOTES"
+            elif not is_manifest or _HELM_DEBUG.fullmatch(line):
+                lines[index] = ""
+        if lines != before:
+            remarks.assume(1, "Of Helm's output, only the manifests were read.")
+
+
+def _keep_heredocs(lines: list[str], remarks: Remarks) -> None:
+    """Terraform's `kubectl_manifest` holds its YAML between `<<YAML` and `YAML`."""
+    if "<<" not in remarks.text or not any(line.startswith('resource "') for line in lines):
+        return
+    kept, closing = [], None
+    for line in lines:
+        if closing:
+            closing = None if line.strip() == closing else closing
+            kept.append(line.replace("$${", "${") if closing else "")
+        else:
+            closing = (opening := _TERRAFORM_HEREDOC.fullmatch(line)) and opening[1]
+            kept.append("---" if closing else "")
+    if "---" in kept:
+        lines[:] = kept
+        remarks.assume(kept.index("---") + 1, "Only the YAML inside Terraform's here-documents was read.")
 
 
 def _drop_prose(lines: list[str], remarks: Remarks) -> None:

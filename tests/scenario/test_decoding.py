@@ -101,7 +101,7 @@ def test_a_wrong_type_names_its_line_and_the_way_out(field, words):
         ("retry_strategy: {}", "unknown-field", "`retryStrategy`?"),
         ("retryStrategy: {maxDuration: 1m}", "unknown-field", "belongs under `backoff`"),
         ("resources: {}", "unknown-field", "belongs under `container`"),
-        ("container: {retryStrategy: {}}", "unknown-field", "indent it less"),
+        ("container: {retryStrategy: {}}", "setting-has-no-effect", "indent it less"),
         ("dag: {tasks: [{name: a, withParams: x}]}", "unknown-field", "`withParam`?"),
         ("steps: [[{name: a, podSpecPatch: x}]]", "unknown-field", "on the template that is called"),
         ("dag: {tasks: [{name: a, when: '{{tasks.b.outputs.exitCode}}'}]}", "unknown-field", "`tasks.b.exitCode`?"),

@@ -75,6 +75,11 @@ REPAIRED = {
     "helm braces": CLEAN.replace(TAG, '{{ "{{" }}=(sprig.int(retries) + 1) * 100{{ "}}" }}'),
     "helm string": CLEAN.replace(TAG, f'{{{{ "{TAG}" }}}}'),
     "helm printf and quote": CLEAN.replace(f'"{TAG}Mi"', f"{{{{ printf `{TAG}Mi` | quote }}}}"),
+    "helm printf with a verb": CLEAN.replace(TAG, f'{{{{ printf "%s" "{TAG}" }}}}'),
+    "helm dry run": f"NAME: report\nSTATUS: pending\nHOOKS:\nMANIFEST:\n---\n{CLEAN}\nNOTES:\n1. Run: this: now",
+    "helm debug": f'install.go:214: [debug] Original chart version: ""\n\n---\n{CLEAN}',
+    "terraform": f'resource "kubectl_manifest" "report" {{\n  yaml_body = <<-YAML\n{indent(CLEAN, 4)}  YAML\n}}\n',
+    "prompt after the output": f"me@host:~$ kubectl get wf report -o yaml\n{CLEAN}me@host:~$ ",
     "helm comment": "{{/* The nightly\nreport */}}\n" + CLEAN,
     "jinja raw": CLEAN.replace(TAG, f"{{% raw %}}{TAG}{{% endraw %}}"),
     "json with no kind": json.dumps({"spec": yaml.safe_load(CLEAN)["spec"]}, indent="\t"),
@@ -88,6 +93,7 @@ REPAIRED = {
 }
 SOUND = {
     "end of document": CLEAN + "...\n",
+    "request to the API": json.dumps({"namespace": "argo", "workflow": yaml.safe_load(CLEAN)}),
     "bare list": json.dumps([yaml.safe_load(CLEAN.replace("[echo]", "[echo, 🙂]"))]),
     "marks inside a script": CLEAN + "      args:\n      - |\n        ```\n        ...\n        \u00a0x\n        ```\n",
     "fence inside quotes": CLEAN + "      args: ['x\n        ```\n        y']\n",
@@ -238,3 +244,8 @@ def test_a_setting_that_could_change_the_run_is_not_passed_over_in_silence(other
 def test_bytes_that_are_not_text_are_refused():
     with pytest.raises(playground.ScenarioError, match="not text"):
         reader.decode(b"\x89PNG\r\n\x1a\n\xff")
+
+
+def test_jsonnet_is_named_at_its_first_line():
+    error = refusal("// Nightly\nlocal n = 3;\n{\n  kind: 'Workflow',\n  spec: { retryStrategy: { limit: n } },\n}\n")
+    assert (error.line, "jsonnet" in error.message) == (2, True)

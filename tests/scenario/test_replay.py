@@ -84,12 +84,12 @@ def test_an_edit_to_a_stored_template_takes_effect(name):
     ],
 )
 def test_an_outcome_is_read_from_its_node(phase, message, code, outcome):
-    rules = replay.rebuild_failures(with_node(phase=phase, message=message, outputs={"exitCode": code}))
+    rules = replay.as_scenario(with_node(phase=phase, message=message, outputs={"exitCode": code})).failures
     assert [rule.sequence for rule in rules] == ([(outcome,)] if outcome else [])
 
 
 def test_a_resume_is_read_from_its_node():
-    (rule,) = replay.rebuild_failures(with_node(type="Suspend", phase="Succeeded"))
+    (rule,) = replay.as_scenario(with_node(type="Suspend", phase="Succeeded")).failures
     assert (rule.site, rule.resume) == ("capped", 60)
 
 
@@ -107,7 +107,8 @@ def test_a_value_from_a_config_map_is_recovered():
 
 def test_compressed_nodes_are_read():
     nodes = json.dumps(yaml.safe_load(CAPPED)["status"]["nodes"]).encode()
-    assert replay.rebuild_failures(with_status(compressedNodes=packed(nodes))) == replay.rebuild_failures(CAPPED) != ()
+    compressed = replay.as_scenario(with_status(compressedNodes=packed(nodes)))
+    assert compressed.failures == replay.as_scenario(CAPPED).failures != ()
 
 
 @pytest.mark.parametrize(
