@@ -24,7 +24,10 @@ def _file_lines(file: Checked) -> Iterator[Line]:
     for problem in file.problems:
         where = Text(f"  {file.path}{f':{problem.line}' if problem.line else ''}: ")
         yield [where, Text(problem.severity, SEVERITY_COLOURS[problem.severity]), Text(f" {problem.code}")]
-        for text in (problem.message, *advice(problem)):
+        message, *sample = problem.message.split("\n")
+        yield from paragraph(Text(message), [Text("    ")])
+        yield from ([Text(f"      {line}")] for line in sample)
+        for text in advice(problem):
             yield from paragraph(Text(text), [Text("    ")])
 
 

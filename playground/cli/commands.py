@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs when it runs, so that `run` starts quickly."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,9 @@ class _Commands(click.Group):
             message = f"{error.filename}: {error.strerror}." if error.filename else error.strerror or str(error)
         except Exception as error:
             message = f"The playground has a bug, which this input brings out. Please report it: {error!r}"
-        terminal.show([[Text("Error: ", "red", bold=True), Text(" ".join(message.splitlines()))]], err=True)
+        first, *rest = message.split("\n")
+        heading = [Text("Error: ", "red", bold=True), Text(first)]
+        terminal.show([heading, *([Text(f"  {line}")] for line in rest)], err=True)
         raise click.exceptions.Exit(BAD_INPUT)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -79,6 +82,12 @@ def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...
         return
 
 
+def _collect_seldom() -> None:
+    """Nearly all that a short command allocates lives until it ends, so searching it for garbage is time lost."""
+    gc.freeze()
+    gc.set_threshold(200_000)
+
+
 def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     if bad := [pair for pair in pairs if "=" not in pair or pair.startswith("=")]:
         raise click.BadParameter(f"{bad[0]!r} is not of the form NAME=VALUE.")
@@ -105,7 +114,7 @@ def run(
     as_json: bool,
 ) -> None:
     """Print the run, and why Argo retried or stopped."""
-    from playground.cli import run_report
+    _collect_seldom()
     from playground.cli.study import study
 
     what_if = what_if or template is not None
@@ -124,7 +133,13 @@ def run(
     if as_json:
         terminal.show_json(result.to_dict())
         return
+    from playground.cli import run_report
+
     lines = run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter))
+    if scenario.compare:
+        from playground.cli import compare_report
+
+        lines += compare_report.lines(scenario)
     if what_if:
         from playground.cli import what_if_report
 
@@ -142,6 +157,7 @@ def check(context: click.Context, paths: tuple[str, ...], form: str, only_argo: 
 
     A scenario is held to its `expect`, and a plain manifest to having no warning or error.
     """
+    _collect_seldom()
     from playground.cli import check_report, checking
 
     report = checking.check_all(paths, only_argo)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from playground.cli.source import Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.insight import attempts, compare, endings, tree
+from playground.insight import attempts, endings, tree
 from playground.insight.attempts import Row, Series
 from playground.insight.summary import summarise
 from playground.insight.tree import TreeRow
@@ -17,7 +17,6 @@ from playground.model.findings import Finding
 from playground.model.releases import find_release
 from playground.model.result import Result
 from playground.model.scenario import Rule, Scenario
-from playground.model.slices import finish
 from playground.scenario import replay
 
 MOST_TREE_ROWS = 200
@@ -25,7 +24,7 @@ MOST_SERIES = 8
 MOST_ATTEMPTS = 12
 
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
-_TONES = {"good": ("✔", "green"), "bad": ("✖", "red"), "stuck": ("●", "yellow"), "unknown": ("?", "cyan")}
+TONES = {"good": ("✔", "green"), "bad": ("✖", "red"), "stuck": ("●", "yellow"), "unknown": ("?", "cyan")}
 _PHASES = {
     "Succeeded": Text("✔", "green"),
     "Failed": Text("✖", "red"),
@@ -48,14 +47,13 @@ def lines(source: Source, scenario: Scenario, result: Result, is_edited: bool) -
         *_all_attempts(result),
         list(_questions(source, result)),
         list(_findings(source, result.findings)),
-        list(_comparison(scenario)),
     ]
     return [line for section in sections if section for line in (_BLANK, *section)][1:]
 
 
 def _verdict(scenario: Scenario, result: Result) -> Iterator[Line]:
     found, summary, release = verdict(result), summarise(result), find_release(result.argo)
-    icon, colour = _TONES[found.tone]
+    icon, colour = TONES[found.tone]
     if scenario.title:
         yield from [*paragraph(Text(scenario.title, bold=True)), _BLANK]
     yield from paragraph(Text(found.headline, bold=True), [Text(icon + " ", colour)])
@@ -134,7 +132,7 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     header = ["#", *["REQUEST", "LIMIT"] * has_memory, "OUTCOME", *["SEEN BY"] * bool(names), *titles]
     table = []
     for index, (row, view) in enumerate(zip(rows, views, strict=True)):
-        sizes = [_memory(row.request), _memory(row.limit)] * has_memory
+        sizes = [memory_cell(row.request), memory_cell(row.limit)] * has_memory
         colour = "green" if row.mark == "success" else "yellow" if row.mark in ("pending", "running") else "red"
         lead = [*cells(str(row.number), *sizes), [Text(row.label, colour)]]
         for reader, variables in view.items():
@@ -197,43 +195,11 @@ def _proof(rules: Sequence[Rule]) -> str:
     return f"Failures that show it: {'; '.join(told)}." if told else ""
 
 
-def _comparison(scenario: Scenario) -> Iterator[Line]:
-    if not scenario.compare:
-        return
-    comparison = finish(compare.compare(scenario))
-    titles = ["RUN", "OUTCOME", "PODS", "TIME"]
-    if any(entry.run and entry.run.summary.peak_memory for entry in comparison.entries):
-        titles += ["PEAK", "GIB-HOURS", "EACH ATTEMPT"]
-    header, *table = columns(titles, [_compared(entry)[: len(titles)] for entry in comparison.entries])
-    yield [Text(comparison.headline, bold=True)]
-    yield header
-    for entry, line in zip(comparison.entries, table, strict=True):
-        yield line
-        yield from paragraph(Text(entry.error or entry.parting, dim=True), [Text("  ")])
-
-
-def _compared(entry: compare.Entry) -> list[Line]:
-    title = [Text(words.shorten(entry.title, 40))]
-    if entry.run is None:
-        return [title, [Text("Cannot be read", "red")], *[_BLANK] * 5]
-    summary, curve = entry.run.summary, entry.run.curve
-    figures = cells(
-        f"{summary.pods:,}",
-        words.duration(summary.duration),
-        _memory(summary.peak_memory),
-        words.decimal(summary.gib_hours),
-        " ".join(_memory(row.request) for row in curve.rows[: MOST_ATTEMPTS * 2])
-        if curve and summary.peak_memory
-        else "",
-    )
-    return [title, [Text(entry.run.outcome, _TONES[entry.run.verdict.tone][1])], *figures]
-
-
 def with_line(source: Source, text: str, line: int | None) -> str:
     return text if line is None else f"{text} [line {source.line(line)}]"
 
 
-def _memory(size: int | None) -> str:
+def memory_cell(size: int | None) -> str:
     return "-" if size is None else words.memory(size)
 
 

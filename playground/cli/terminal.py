@@ -14,6 +14,7 @@ import click
 
 WIDEST = 120
 _NARROWEST_TEXT = 40
+_LONGEST_PARAGRAPH = 1_200
 _WIDEST_COLUMN = 60  # a longer cell pushes its own row along, and leaves the others alone
 
 # Control characters, and those that break a line or reverse its direction
@@ -48,6 +49,8 @@ def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Li
     rest = [Text(" " * indent)] if rest is None else rest
     room = max(width() - indent, _NARROWEST_TEXT)
     flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n"))))).replace("[line ", "[line\0")
+    if len(flowing) > _LONGEST_PARAGRAPH:  # Argo quotes a user's text in full, and says what is wrong with it last
+        flowing = f"{flowing[: _LONGEST_PARAGRAPH // 2]} … {flowing[-_LONGEST_PARAGRAPH // 2 :]}"
     wrapped = [part.replace("\0", " ") for part in textwrap.wrap(flowing, room, break_on_hyphens=False)]
     return [[*(rest if index else first), text._replace(text=part)] for index, part in enumerate(wrapped)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from playground.cli.run_report import with_line
+from playground.cli.run_report import memory_cell, with_line
 from playground.cli.source import BadInput, Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.insight import attempts, nodes, what_if, worst_case
@@ -46,7 +46,7 @@ def _table(source: Source, table: what_if.Table) -> Iterator[Line]:
 
 def _row(row: what_if.Row) -> list[Line]:
     answer = Text(row.answer, "red" if row.retried == "no" else "green")
-    sizes = ("-" if size is None else words.memory(size) for size in (row.request, row.limit))
+    sizes = map(memory_cell, (row.request, row.limit))
     wait = "-" if row.wait is None else words.duration(row.wait)
     return [*cells(row.label, row.phase, row.exit_code or "none"), [answer], *cells(wait, *sizes)]
 

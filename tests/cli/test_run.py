@@ -151,3 +151,17 @@ def test_as_a_process_it_leaves_the_page_alone_and_survives_a_closed_pipe():
     assert done.returncode == 0
     assert all(line.startswith("import time:") for line in done.stderr.splitlines())
     assert not {"panel", "bokeh"} & set(done.stderr.split())
+
+
+@pytest.mark.parametrize("name", ["run", "check"])
+def test_yaml_in_a_message_keeps_its_lines(command, write, name):
+    write("w.yaml", "container: {image: a, resources: {limits: {memory: '{{retries}}Gi'}}}")
+    shown = command(name, "w.yaml").output.splitlines()
+    assert [line.strip() for line in shown if "podSpecPatch: |" in line] == ["podSpecPatch: |"]
+
+
+def test_a_text_that_argo_quotes_in_full_is_cut_in_the_middle(command, write):
+    write("w.yaml", f"- - {{name: a, template: x, when: '{'(' * 9000}'}}")
+    shown = command("run", "w.yaml").stdout
+    assert len(shown) < 6000
+    assert "Unbalanced" in shown
