@@ -41,7 +41,7 @@ def compile_in_place(folder: Path, pyodide: Path) -> None:
             source.unlink()
     else:
         _log.warning(
-            "The site will work, but take about twice as long to start as it could. "
+            "The site will work, but take nearly three times as long to start as it could. "
             "For a quicker one, run this command on Python 3.14, or with Node 20 or later on PATH."
         )
 

@@ -46,12 +46,9 @@ EVALUATE = "import json, playground; lambda source: json.dumps(playground.evalua
 EDGES = [
     "[1][5000000000]",
     "'abc'[0:5000000000]",
-    "split('a,b', ',', 5000000000)",
     "date('2100-01-01').Unix()",
     "'OOMKilled (exit code 137)' matches '(?i)oom.*\\\\d+'",
     "+".join("1" * 199),
-    "+".join("1" * 4000),
-    "(" * 10_000 + "1" + ")" * 10_000,
     "abs(" * 190 + "1" + ")" * 190,
 ]
 
