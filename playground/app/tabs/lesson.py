@@ -33,11 +33,13 @@ class LessonCard(View):
             "task": lesson.task or lesson.solution or original.expect,
         }
         self._steps = [step for step, content in contents.items() if content] or ["predict"]
+        # A newcomer sees the finished run at once, so there is nothing left to predict.
+        if self._place is not None and self.store.openings == 1 and original is lessons.opening():
+            self._steps[0] = "example"
         self._step = self._steps[0]
         self._choice: int | None = None
         self._answered = False
-        is_welcome = self._place is not None and self.store.openings == 1 and original is lessons.opening()
-        self._veiled = bool(lesson.question) and not is_welcome
+        self._veiled = bool(lesson.question) and self._step == "predict"
 
     def context(self) -> Json:
         store, course = self.store, lessons.lessons()

@@ -29,7 +29,8 @@ class Gate(Protocol):
 
 
 class WorkflowGate(Gate, Protocol):
-    generation: int
+    @property
+    def generation(self) -> int: ...
 
 
 class Unit:
