@@ -5,6 +5,7 @@
 Each large run gets a process of its own, so that its peak memory is its own. Reading the manifest is not counted.
 """
 
+import os
 import resource
 import statistics
 import subprocess
@@ -17,6 +18,9 @@ from pathlib import Path
 
 import playground
 from benchmarks import shapes
+from playground.insight import findings, worst_case
+from playground.model.scenario import Scenario
+from playground.model.slices import finish
 
 OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
 SMALL, LARGE = 1_000, 10_000
@@ -53,9 +57,18 @@ def measure(shape: Callable[[int], str], size: int) -> tuple[float, int]:
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
 
 
+def study(scenario: Scenario) -> None:
+    result = playground.simulate(scenario)
+    finish(findings.complete(scenario, result))
+    assert finish(worst_case.search(scenario, result, result.nodes[0].template)).complete
+
+
 def main() -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # as on a user's machine, `run` compiles its sources only once
     scenario = playground.load(OPENING.read_text(encoding="utf-8"))
     print(f"opening scenario, warm        {1000 * median_seconds(lambda: playground.simulate(scenario), 200):6.2f} ms")
+    longer = playground.load(OPENING.read_text(encoding="utf-8").replace("limit: 5", "limit: 10"))
+    print(f"findings and worst case, limit 10 {median_seconds(partial(study, longer), 5):.2f} s")
     for label, arguments in (
         ("`run`, whole process", ["-m", "playground", "run", OPENING]),
         ("bare Python", ["-c", ""]),
