@@ -18,11 +18,11 @@ from playground.model.findings import Finding
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
 from playground.scenario.file import with_alternative
+from playground.scenario.survey import RUNNABLE
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
-_KINDS = ("Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow")
-_LOOKS_LIKE_OURS = re.compile(rf"""^(kind: *["']?({"|".join(_KINDS)})\b|scenario: *\d)""", re.MULTILINE)
+_LOOKS_LIKE_OURS = re.compile(rf"""^(kind: *["']?({"|".join(RUNNABLE)})\b|scenario: *\d)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _is_ours(text: str) -> bool:
     objects = [one for document in documents for one in (document, *document.at("items").items)]
     return any(
         {"scenario", "manifest"} <= one.fields.keys()
-        or (one.at("kind").value in _KINDS and str(one.at("apiVersion").value).startswith("argoproj.io/"))
+        or (one.at("kind").value in RUNNABLE and str(one.at("apiVersion").value).startswith("argoproj.io/"))
         for one in objects
     )
 
@@ -120,7 +120,9 @@ def _check(source: Source) -> Checked:
     result = study(source, scenario)
     warnings = [replace(one, line=source.line(one.line)) for one in _warnings(result)]
     if scenario.expect:
-        return _held_to(source, scenario.expect, result, warnings)
+        checked = _held_to(source, scenario.expect, result, warnings)
+        slips = (one.message for one in result.findings if one.code == "names-nothing")
+        return replace(checked, verdict=" ".join([checked.verdict, *slips]).strip())
     if source.is_scenario:
         return Checked(source.name, "passed", "It has no `expect` to be held to.", verdict=verdict(result).headline)
     if warnings:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from playground.insight import nodes
+from playground.insight import nodes, syntax
 from playground.insight.trials import Bench
 from playground.model import words
 from playground.model.document import Json
+from playground.model.releases import Release
 from playground.model.scenario import Kind, Outcome
 
 MAX_EXIT_CODES = 12
@@ -29,7 +30,6 @@ _OPERATOR = r"(==|!=|>=?|<=?|\bin\b|\bmatches\b|\bcontains\b)"
 _VALUES = r"""(\[[^\]]{0,400}\]|\\"[^"]{0,200}"|'[^']{0,200}'|\d+(?:\s*\.\.\s*\d+)?)"""
 _CODE_FIRST = re.compile(rf"exitCode[\s)}}\]\\\"']{{0,12}}(?:not\s+)?(?:{_OPERATOR}|,)\s*{_VALUES}")
 _CODE_LAST = re.compile(rf"(?<![\d.])(\d{{1,3}}){_QUOTE}\s?{_OPERATOR}[\w\s.({{\\\"']{{0,60}}?exitCode")
-_MESSAGE = re.compile(r"""lastRetry\.message\)?\s+(?:contains|matches|startsWith|endsWith)\s+(["'])(.{1,400}?)\1""")
 
 
 class Failure(NamedTuple):
@@ -44,10 +44,10 @@ def worth_trying(bench: Bench) -> list[Failure]:
     outcomes = [bench.outcome(failure) for failure in (1, *_KINDS)]
     if first.type != "Pod":
         return [Failure(outcomes[0], "failure")]
-    outcomes += [bench.outcome(code) for code in exit_codes(bench.text + _expressions(strategies, '\\"')) if code != 1]
+    outcomes += [bench.outcome(code) for code in exit_codes(bench.text + _expressions(strategies)) if code != 1]
     failures = [Failure(outcome, words.outcome(outcome)) for outcome in outcomes]
     failures.append(Failure(replace(bench.outcome("evicted"), exit_code=None), "evicted, with no exit code"))
-    for message in list(dict.fromkeys(_messages(strategies)))[:MAX_MESSAGES]:
+    for message in list(dict.fromkeys(_messages(strategies, bench.submission.release)))[:MAX_MESSAGES]:
         failures.append(Failure(replace(bench.outcome(1), message=message), f"exit 1 with “{message}”"))
     if first.pod and first.pod.active_deadline:
         too_long = replace(bench.rule.then, duration=_longer_than(first.pod.active_deadline))
@@ -69,16 +69,17 @@ def exit_codes(text: str) -> list[int]:
     return sorted(named)
 
 
-def _expressions(strategies: list[Json], quote: str = '"') -> str:
-    """With their tags replaced, so a list of codes that came from a parameter is in them."""
-    return " ".join(strategy.get("expression", "") for strategy in strategies).replace('"', quote)
+def _expressions(strategies: list[Json]) -> str:
+    """As JSON text and with their tags replaced, so a list of codes that came from a parameter is in them."""
+    return " ".join(strategy.get("expression", "") for strategy in strategies).replace('"', '\\"')
 
 
-def _messages(strategies: list[Json]) -> Iterator[str]:
+def _messages(strategies: list[Json], release: Release) -> Iterator[str]:
     if any(strategy.get("retryPolicy") == "OnTransientError" for strategy in strategies):
         yield _TRANSIENT
-    for _, pattern in _MESSAGE.findall(_expressions(strategies)):
-        for phrase in re.sub(r"\(\?i\)|\.\*|[()^$]", "", pattern).split("|"):
+    shapes = (syntax.shape_of(source, release) for strategy in strategies if (source := strategy.get("expression")))
+    for test in (test for shape in shapes for test in shape.message_tests):
+        for phrase in re.sub(r"\(\?i\)|\.\*|[()^$]", "", test.pattern).split("|"):
             plain = re.fullmatch(r"[\w :/,-]{3,60}", phrase)
             if plain and not all(word in _STOCK for word in phrase.lower().split()):
                 yield phrase

@@ -182,7 +182,7 @@ def _others(result: Result, culprit: Node) -> str:
 
 def _argos_word(result: Result) -> str:
     if not result.message:
-        return "Argo itself gives no message."
+        return "Argo gives the workflow no message."
     if len(result.message) > _LONGEST_MESSAGE or "\n" in result.message:
         return ""
     return f"Argo's message is {words.code(result.message.removesuffix('.'))}."

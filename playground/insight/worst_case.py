@@ -169,6 +169,8 @@ class _Prover:
 def _coverage(bench: Bench, failures: Sequence[Failure], searched_to: int | None, fell_short: bool) -> str:
     what = f"{words.count(len(failures), 'way')} to fail"
     given = f"A failing pod runs for {words.duration(bench.duration)}."
+    if len(failures) < len(failure_kinds.worth_trying(bench)):
+        given += " An eviction with no exit code is left out: it skips the backoff, so more attempts can fit."
     if bench.calls > 1:
         given += f" The sequences are those of the first of {bench.calls:,} calls."
     if searched_to is None and fell_short:

@@ -19,7 +19,7 @@ from playground.scenario.settings import find_defaults
 
 MAX_FRAGMENT_CHARACTERS = 200_000
 
-_RUNNABLE = ("Workflow", "CronWorkflow", "WorkflowTemplate", "ClusterWorkflowTemplate")
+RUNNABLE = ("Workflow", "CronWorkflow", "WorkflowTemplate", "ClusterWorkflowTemplate")
 _OUTPUTS_EXIT_CODE = re.compile(r"\b((?:steps|tasks)\.[\w-]++)\.outputs\.exitCode\b")
 
 
@@ -111,7 +111,7 @@ def _kind_of(node: Node, remarks: Remarks) -> str:
 def _choose(objects: list[Object]) -> Object | None:
     """The first Workflow, or else the first of what `argo submit --from` can run."""
     workflows = [one for one in objects if one.kind == "Workflow"]
-    others = [one for one in objects if one.kind in _RUNNABLE and _has_entrypoint(one)]
+    others = [one for one in objects if one.kind in RUNNABLE and _has_entrypoint(one)]
     return next(iter(workflows + others), None)
 
 
@@ -130,7 +130,7 @@ def _is_whole(main: Object) -> bool:
 def _make_main(objects: list[Object], assembly: Assembly, remarks: Remarks) -> Object | None:
     """What to run where nothing is ready to: the fragments, a library, or a pod under the controller's defaults."""
     if not assembly.line:
-        if library := next((one for one in objects if one.kind in _RUNNABLE), None):
+        if library := next((one for one in objects if one.kind in RUNNABLE), None):
             remarks.assume(
                 library.node.line, f"Nothing here has an `entrypoint`, so one was chosen in this {library.kind}."
             )
@@ -162,7 +162,7 @@ def _refuse(passed_over: list[Node], documents: list[Node]) -> NoReturn:
     advice = "Paste a Workflow, a WorkflowTemplate or a CronWorkflow, or a piece of one such as its `retryStrategy`."
     for node in passed_over:
         kind = text(node.at("kind"))
-        if right := nearest(kind, _RUNNABLE):
+        if right := nearest(kind, RUNNABLE):
             raise ScenarioError(f"A `{short(kind)}` cannot be run. Did you mean `{right}`?", node.at("kind").line)
     if passed_over:
         field = passed_over[0].at("kind")

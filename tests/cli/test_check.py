@@ -113,3 +113,9 @@ def test_github_annotations(command, write):
     line = line_of(MISSPELT, "retryStratgy")
     assert annotation.startswith(f"::warning file=a%2Cb.yaml,line={line},title=unknown-field::")
     assert total == "1 file checked: 1 failed."
+
+
+def test_a_scenario_that_passes_because_its_failures_are_misspelt_says_so(command, write):
+    rules = [{"template": "wrok", "then": "oom"}]
+    write("s.yaml", "name: work\ncontainer: {image: a, command: [b]}\n", failures=rules, expect={"phase": "Succeeded"})
+    assert "Did you mean `work`?" in command("check", "s.yaml").stdout

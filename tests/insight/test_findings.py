@@ -67,6 +67,7 @@ MISTAKES = [
     ("tag-left-as-text", scenario(with_expression("'{{lastRetry.exitCode}}' == '1'")), "'1'", "never replaced"),
     ("string-vs-number", scenario(with_expression("lastRetry.exitCode == 137")), "137", "never true"),
     ("string-vs-number", scenario(with_expression("lastRetry.exitCode not in [1, 2]")), "[1, 2]", "always true"),
+    ("string-vs-number", scenario(with_expression("(lastRetry.exitCode ?? '0') != 1")), "??", "always true"),
     ("message-never-matches", scenario(with_expression("lastRetry.message matches '^OOMKilled'")), "OOM", "`main: OOM"),
     ("message-never-matches", scenario(with_expression("lastRetry.message contains 'Pod deleted'")), "Pod", "its case"),
     ("outgrows-nodes", scenario(workflow(pod(resources=memory(m.GROWING))), node_memory="350Mi"), "retries", "400Mi"),
@@ -328,3 +329,32 @@ def test_a_costly_expression_is_not_run_over_and_over(monkeypatch):
     once = expr.steps_taken() - before
     assert "search-stopped" in {finding.code for finding in found(case)}
     assert expr.steps_taken() - before < 4 * once
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"failures": (Rule("wrok"),)}, ["no template named `wrok`. Did you mean `work`?"]),
+        ({"failures": (Rule(step="secnd"),)}, ["no step or task named `secnd`. Did you mean `second`?"]),
+        ({"parameters": {"shards": "4"}}, ["no parameter named `shards`."]),
+        ({"failures": (Rule("work", "first", then=Outcome.of("oom")), Rule(step="second"))}, []),
+    ],
+)
+def test_a_scenario_that_names_what_the_manifest_lacks(fields, said):
+    told = [one.message for one in found(scenario(workflow(m.STEPS, m.WORK), **fields)) if one.code == "names-nothing"]
+    assert [message.partition("there is ")[2] for message in told] == said
+
+
+@pytest.mark.parametrize(
+    ("depends", "codes"), [("a", {"hook-taken-for-attempt"}), ("a || a.Failed || a.Errored", set())]
+)
+def test_an_exit_hook_that_is_taken_for_the_result_of_its_task(depends, codes):
+    tasks = "name: a\ntemplate: work\nhooks: {exit: {template: tell}}", f"name: b\ntemplate: tell\ndepends: {depends}"
+    assert alarms(scenario(workflow(m.dag(*tasks), pod(name="work"), pod("", name="tell")))) == codes
+
+
+def test_a_hooked_step_in_a_template_of_its_own_keeps_its_failure():
+    inner = "name: inner\nsteps:\n- - {name: a, template: work, hooks: {exit: {template: tell}}}"
+    manifest = workflow(m.dag("name: a\ntemplate: inner"), inner, pod(name="work"), pod("", name="tell"))
+    case = scenario(manifest, failures=(Rule("work", then=Outcome.of("exit")),))
+    assert (playground.simulate(case).phase, alarms(case)) == ("Failed", set())

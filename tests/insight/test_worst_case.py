@@ -177,3 +177,8 @@ def test_the_peak_may_be_that_of_a_fallback():
 def test_of_equally_bad_sequences_the_plainest_is_shown():
     text = manifest(steps(["a"], retryStrategy={"limit": 2}), growing(2, expression="lastRetry.exitCode == '137'"))
     assert search(scenario(text)).pods.witness.story == "OOM × 8"
+
+
+def test_the_failure_that_is_left_out_against_a_clock_is_named():
+    windowed, plain = (search(scenario(manifest(growing(1, backoff=one)))) for one in (WINDOW, {"duration": "1s"}))
+    assert ("is left out" in windowed.coverage, "is left out" in plain.coverage) == (True, False)

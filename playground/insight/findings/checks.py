@@ -12,6 +12,7 @@ from playground.insight.findings import (
     inheritance,
     memory,
     retrying,
+    unused,
     variables,
 )
 from playground.insight.findings.evidence import Evidence
@@ -22,7 +23,7 @@ from playground.model.submission import Submission
 MAX_PER_CODE = 50
 _MAX_PER_CHECK = 500
 
-_CHECKS = (faults, variables, exit_codes, comparisons, memory, retrying, inheritance, endings)
+_CHECKS = (faults, variables, exit_codes, comparisons, memory, retrying, inheritance, endings, unused)
 
 Leads = dict[Hashable, Lead]
 """By their cause."""

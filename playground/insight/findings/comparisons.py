@@ -5,7 +5,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from playground.argo import tags
-from playground.insight.findings import messages, syntax
+from playground.insight import syntax
+from playground.insight.findings import messages
 from playground.insight.findings.evidence import Evidence
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import expressions

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from playground.argo import depends
 from playground.argo.controller.member import is_excused
 from playground.insight import nodes
 from playground.insight.findings.evidence import Evidence, name_of
@@ -11,6 +12,7 @@ from playground.insight.fixes import dags, strategies
 from playground.model import words
 from playground.model.document import Place
 from playground.model.records import Reason
+from playground.model.result import Node, Result
 from playground.scenario.outline import each
 
 
@@ -18,6 +20,7 @@ def check(evidence: Evidence) -> Iterator[Lead]:
     yield from _unfinished(evidence)
     if evidence.result.phase == "Succeeded":
         yield from _hidden_failures(evidence)
+        yield from _covered_by_exit_hooks(evidence)
     for node, reason in evidence.reasons:
         if reason.rule == "hook-taken-for-attempt":
             message = f"{reason.text} So the hook's result stands for that of {name_of(node)}, even if that fails."
@@ -94,6 +97,28 @@ def _excuse_below(template: Place, name: str) -> Place | None:
         pending += found
     excusing = (task for task in reversed(tasks) if task.value["name"] in below and "continueOn" in task.value)
     return next((task.at("continueOn") for task in excusing), None)
+
+
+def _covered_by_exit_hooks(evidence: Evidence) -> Iterator[Lead]:
+    """A DAG follows a Retry node to its last child, and that can be the exit hook."""
+    result = evidence.result
+    for task in (retry.node for retry in evidence.retries if retry.node.phase in nodes.BAD_PHASES):
+        call, last = task.call_place, result.children.get(task.name, (task,))[-1]
+        if not (call and last.is_hook and last.phase == "Succeeded") or is_excused(call.value, task.phase):
+            continue
+        dag = result.by_name.get(task.parent or "")
+        if dag and (dag.type, dag.phase) == ("DAG", "Succeeded") and not _is_handled(result, dag, call.value["name"]):
+            message = (
+                f"{words.code(call.value['name'])} fails for good, and the run still succeeds. For a task with a "
+                "`retryStrategy`, the DAG takes the result of its exit hook for the task's."
+            )
+            yield Lead("hook-taken-for-attempt", call.at("onExit" if "onExit" in call.value else "hooks"), message)
+
+
+def _is_handled(result: Result, dag: Node, name: str) -> bool:
+    """Whether a task ran that waits for the named one, which failed."""
+    ran = (task.call_place for task in result.children[dag.name] if task.phase != "Omitted")
+    return any(name in depends.dependencies(place.value) for place in ran if place)
 
 
 def _fail_fast(evidence: Evidence, reason: Reason) -> Iterator[Lead]:

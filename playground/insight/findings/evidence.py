@@ -119,6 +119,11 @@ def name_of(node: Node) -> str:
     return words.code(node.template or node.step or node.display_name)
 
 
+def attempt_of(node: Node) -> str:
+    """The same, with the number of the attempt if the node is one. It starts a sentence."""
+    return f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
+
+
 def is_read(node: Node, place: Place) -> bool:
     """Of a step that was skipped, Argo has used only the `when`."""
     return node.phase not in ("Skipped", "Omitted") or place.path[-1] == "when"

@@ -5,7 +5,7 @@ from functools import partial
 
 from playground.argo import tags
 from playground.argo.controller.expansion import is_loop
-from playground.insight.findings import syntax
+from playground.insight import syntax
 from playground.insight.findings.evidence import Call, Evidence, is_read
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import dags
@@ -47,7 +47,7 @@ def _read_by(evidence: Evidence, tag: str) -> Iterator[tuple[str, str]]:
 def _consequence(evidence: Evidence) -> str:
     if evidence.release.waits_for_missing_references:
         return f"Argo {evidence.release.name} waits for it for ever, with no message."
-    return f"Argo {evidence.release.name} leaves the tag as text, so it is unequal to every number."
+    return f"Argo {evidence.release.name} leaves the tag as text: it equals no number, and bare it breaks a `when`."
 
 
 def _of_loops(evidence: Evidence, call: Call, loops: set[tuple[str, str | None]]) -> Iterator[Lead]:

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 
 from playground.argo import tags
 from playground.argo.controller.faults import first_line
-from playground.insight import nodes
-from playground.insight.findings import syntax, variables
-from playground.insight.findings.evidence import Evidence, name_of
+from playground.insight import nodes, syntax
+from playground.insight.findings import variables
+from playground.insight.findings.evidence import Evidence, attempt_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import expressions, patches, strategies
 from playground.lang import expr
@@ -84,7 +84,7 @@ def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
     lead = Lead(_CODES[reason.rule], place, message, tag, near=node.place and node.place.line)
     if place is None:
         return lead
-    who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
+    who = attempt_of(node)
     match reason.rule:
         case "patch-broken":
             cause = words.shorten(reason.values["cause"], _LONGEST)

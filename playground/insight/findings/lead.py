@@ -35,6 +35,7 @@ SEVERITIES: dict[str, Severity] = {
     "policy-skips-failure": "note",
     "memory-grows-without-oom": "note",
     "waits-for-a-person": "note",
+    "names-nothing": "note",
     "not-simulated": "note",
     "search-stopped": "note",
 }

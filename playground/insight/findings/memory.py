@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from playground.insight import nodes
-from playground.insight.findings.evidence import Evidence, Retry, kind_of, name_of
+from playground.insight import hazards, nodes, syntax
+from playground.insight.findings.evidence import Evidence, Retry, attempt_of, kind_of, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import patches
 from playground.model import words
@@ -30,9 +30,8 @@ def check(evidence: Evidence) -> Iterator[Lead]:
             yield from _falls(evidence, pods)
     for node in evidence.unscheduled:
         if not _is_guessed(evidence, node):
-            who = f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
             message = (
-                f"{who} asks for {words.memory(_sizes(node)[0])}, and no node can give more than "
+                f"{attempt_of(node)} asks for {words.memory(_sizes(node)[0])}, and no node can give more than "
                 f"{evidence.submission.scenario.node_memory}. It stays Pending, and the run waits for it."
             )
             yield _lead("outgrows-nodes", evidence, node, message)
@@ -72,14 +71,10 @@ def _is_guessed(evidence: Evidence, node: Node) -> bool:
 def _lead(code: str, evidence: Evidence, node: Node, message: str) -> Lead:
     place = _place(evidence, node)
     written = str(place.value) if place else ""
-    formulas = [use.tag for use in node.tags if _varies(use.tag) and use.tag in written]
+    formulas = [use.tag for use in node.tags if syntax.varies(use.tag) and use.tag in written]
     # The same patch may grow the CPU or the disk too.
     formula = max(formulas, key=lambda tag: "memory" in written.partition(tag)[0][-_KEY_ROOM:], default="memory")
     return Lead(code, place, message, formula, near=node.place and node.place.line)
-
-
-def _varies(tag: str) -> bool:
-    return "retries" in tag or "lastRetry" in tag
 
 
 def _failure(node: Node) -> str:
@@ -94,13 +89,13 @@ def _curve(pods: Sequence[Node], side: int) -> str:
 
 def _falls(evidence: Evidence, pods: Sequence[Node]) -> Iterator[Lead]:
     for side in (1, 0):
-        most, has_met_oom = 0, False
+        past = hazards.Memory()
         for count, (before, pod) in enumerate(pairwise(pods), 2):
-            most, has_met_oom = max(most, _sizes(before)[side]), has_met_oom or kind_of(before) == "oom"
-            if has_met_oom and 0 < _sizes(pod)[side] < most:
+            past = past.after(_sizes(before)[side], hazards.is_oom(before))
+            if past.falls_to(_sizes(pod)[side]):
                 message = (
                     f"{name_of(pod)} has been OOM-killed, and yet after {_failure(before)} its memory falls from "
-                    f"{words.memory(most)} to {words.memory(_sizes(pod)[side])} ({_curve(pods[:count], side)})."
+                    f"{words.memory(past.peak)} to {words.memory(_sizes(pod)[side])} ({_curve(pods[:count], side)})."
                 )
                 if pod.attempt and pod.parent != before.parent:
                     message += " A template around it was retried, and its own attempts start again from the first."

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from playground.argo import pod_status
 from playground.cluster.kubelet import Kubelet
-from playground.insight.findings import syntax
+from playground.insight import syntax
 from playground.insight.findings.evidence import Evidence
 from playground.insight.findings.lead import Lead
-from playground.insight.findings.syntax import MessageTest
 from playground.insight.fixes import expressions
 from playground.insight.fixes.expressions import Edit
+from playground.insight.syntax import MessageTest
 from playground.lang import regex
 from playground.model import words
 from playground.model.document import Place

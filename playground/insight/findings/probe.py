@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
-from playground.insight import failure_kinds, nodes
+from playground.insight import failure_kinds, nodes, syntax
 from playground.insight.findings import messages
 from playground.insight.findings.alone import Solo
 from playground.insight.findings.casebook import Casebook
@@ -37,7 +37,7 @@ class Probe:
         self._retries = [node for node in around if node.strategy]
         self._strategies = [node.strategy for node in around if node.strategy]
         tags = dict.fromkeys(use.tag for node in (first, *around) for use in node.tags)
-        self._varies = any("retries" in tag or "lastRetry" in tag for tag in tags)
+        self._varies = any(map(syntax.varies, tags))
         # The expressions that can tell one failure from another
         self._tests = [tag[3:-2] for tag in tags if "lastRetry" in tag]
         self._remembers = bool(self._tests)

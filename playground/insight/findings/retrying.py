@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from playground.argo.controller.retry import describe_policy, policy_of
-from playground.insight.findings import messages, syntax
+from playground.insight import syntax
+from playground.insight.findings import messages
 from playground.insight.findings.evidence import Evidence, Retry, kind_of, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import strategies

@@ -7,7 +7,7 @@ from functools import partial
 from playground.argo import tags
 from playground.argo.controller.expansion import is_loop
 from playground.argo.controller.faults import first_line
-from playground.insight.findings import syntax
+from playground.insight import syntax
 from playground.insight.findings.evidence import Evidence, Retry, is_read, name_of
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import expressions
@@ -142,7 +142,7 @@ def _fields(names: tuple[str, ...]) -> str:
 
 def _in_expression(retry: Retry, source: str, place: Place) -> Iterator[Lead]:
     for tag in tags.find(source):
-        if "lastRetry" in tag or "retries" in tag:
+        if syntax.varies(tag):
             message = (
                 f"{words.code(tag)} is never replaced: retry variables do not reach the tags of a `retryStrategy`. "
                 "The `expression` reads them by their bare names."

@@ -101,6 +101,11 @@ def needs(tag: str, release: Release) -> tuple[str, ...]:
         return ()
 
 
+def varies(tag: str) -> bool:
+    """Whether a tag can have another value on each attempt."""
+    return "retries" in tag or "lastRetry" in tag
+
+
 def _but_at(node: nodes.Unary) -> nodes.Span:
     """`a not in b` is a negation over the very text of `a in b`."""
     return node.operand.span._replace(at=node.span.at)
@@ -119,6 +124,8 @@ def _path(node: nodes.Node) -> str:
 
 def _is_text(node: nodes.Node) -> bool:
     """Every one of Argo's variables is text."""
+    if isinstance(node, nodes.Binary) and node.operator == "??":
+        return _is_text(node.left) and isinstance(_constant(node.right), str)
     path = _path(node)
     return path == "retries" or ("." in path and path.partition(".")[0] in _TEXT_ROOTS)
 
@@ -176,7 +183,9 @@ def _cast(source: str, variable: nodes.Node, other: nodes.Node) -> Edit:
 def _mismatch(source: str, node: nodes.Binary, one: nodes.Node, other: nodes.Node, negated: bool) -> Mismatch | None:
     text, outcome = source[node.span.start : node.span.end], negated or node.operator == "!="
     if _is_text(one) and _is_number(other):
-        return Mismatch(text, _path(one), outcome, (_cast(source, one, other),))
+        return Mismatch(
+            text, _path(one) or source[one.span.start : one.span.end], outcome, (_cast(source, one, other),)
+        )
     values = [_constant(item) for item in _items(other)]
     if _uncast(one) is not one and values and all(isinstance(each, str) and each.isdigit() for each in values):
         edits = (Edit(item.span.start, item.span.end, str(_constant(item))) for item in _items(other))
