@@ -11,6 +11,8 @@ from tests.argo import generated
 
 SEEDS = range(200)
 
+pytestmark = pytest.mark.xdist_group("generated")  # so that only one worker makes the runs
+
 
 @pytest.fixture(scope="module")
 def runs():
