@@ -116,3 +116,9 @@ def test_fuzzing_finds_no_traceback(release):
             source = source[:at] + choices.choice(NOISE) + source[at + choices.randrange(3) :]
         stages.add(evaluate(source, {"a.b": "7"}, RELEASES[release]).stage)
     assert stages >= {None, "compile", "run", "not-simulated"}
+
+
+@pytest.mark.parametrize("terms", [201, 202, 403])
+def test_a_part_that_is_too_deep_is_never_answered(terms):
+    answer = evaluate(f"({'+'.join('1' * terms)}) == nil", {}, LATEST)
+    assert answer.error == "This expression passes the playground's limit of 200 levels."

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import lark
 
@@ -18,7 +18,6 @@ from playground.lang.go_values import to_bytes
 from playground.model.dialects import Dialect
 from playground.model.errors import ArgoError
 
-_N = TypeVar("_N", bound=Node)
 _Part = Node | Token
 _BASES = {"0x": "hex", "0b": "binary", "0o": "octal"}
 
@@ -55,15 +54,20 @@ class Builder(lark.visitors.Transformer_NonRecursive[Any, Any]):
         self._starts = [token.start for token in tokens]
         self._dialect = dialect
         self._count = 0
+        self.too_deep = False  # if so, the tree is cut short and must not be used
 
     def _after(self, end: int) -> int:
         """Where the next token starts."""
         return self._starts[min(bisect_left(self._starts, end), len(self._starts) - 1)]
 
-    def _made(self, node: _N) -> _N:
+    def _made(self, node: Node) -> Node:
         self._count += 1
         if self._count > limits.EXPR_MAX_NODES:
             raise Fault("compilation failed: expression exceeds maximum allowed nodes", self._after(node.span.end))
+        if node.depth > limits.MAX_DEPTH:
+            # It will be refused, unless expr's own limit comes first. A browser could not free the whole tree.
+            self.too_deep = True
+            return nodes.Literal(None, span=node.span)
         return node
 
     def start(self, node: Node, *_: Token) -> Node:

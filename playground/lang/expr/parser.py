@@ -33,11 +33,15 @@ def parse(source: str, dialect: Dialect) -> Node:
     """Raises Fault, or OverBudget."""
     stream = lexer.tokens(source, dialect)
     tree, tokens = _recognise(Labeller(stream if dialect.lexes_on_demand else iter(list(stream))), dialect)
+    builder = Builder(tokens, dialect)
     try:
-        node: Node = Builder(tokens, dialect).transform(tree)
+        node: Node = builder.transform(tree)
     except lark.exceptions.VisitError as problem:
         raise problem.orig_exc from None
-    if node.depth > limits.MAX_DEPTH:
+    finally:
+        for part in tree.iter_subtrees():  # freeing a deep tree at one go overflows a browser's stack
+            part.children.clear()
+    if builder.too_deep or node.depth > limits.MAX_DEPTH:
         raise limits.over_budget("This expression", limits.MAX_DEPTH, "levels")
     if node.size > limits.MAX_TOKENS:
         raise limits.over_budget("With its shared parts written out, this expression", limits.MAX_TOKENS, "tokens")

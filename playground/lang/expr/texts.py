@@ -31,14 +31,14 @@ def split(text: str, separator: str, limit: int = -1, keep: bool = False) -> Str
         return NilStrings()
     if not separator:
         return Strings([*text[: limit - 1], text[limit - 1 :]] if 0 < limit < len(text) else text)
-    *parts, last = text.split(separator, max(limit - 1, -1))
+    *parts, last = text.split(separator, limit - 1 if 0 < limit <= len(text) else -1)
     return Strings([*(part + separator for part in parts), last] if keep else [*parts, last])
 
 
 def replace(text: str, old: str, new: str, limit: int = -1) -> str:
-    count = text.count(old)
-    check_size(len(text) + (count if limit < 0 else min(count, limit)) * (len(new) - len(old)))
-    return text.replace(old, new, limit)
+    count = text.count(old) if limit < 0 else min(text.count(old), limit)
+    check_size(len(text) + count * (len(new) - len(old)))
+    return text.replace(old, new, count)
 
 
 def repeat(text: str, count: int) -> str:
