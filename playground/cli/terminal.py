@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import click
 
 WIDEST = 120
+MOST_INDENTED = 1_000_000  # characters of JSON
 _NARROWEST_TEXT = 40
 _LONGEST_PARAGRAPH = 1_200
 _WIDEST_COLUMN = 60  # a longer cell pushes its own row along, and leaves the others alone
@@ -78,8 +79,11 @@ def show(lines: Iterable[Line], err: bool = False) -> None:
 
 
 def show_json(data: Any) -> None:
-    """Plain ASCII, which escapes every control character."""
-    write(json.dumps(data, indent=2).replace("##[", r"##\u005b"))
+    """Plain ASCII, which escapes every control character. Indenting takes five times the time and memory."""
+    text = json.dumps(data)
+    if len(text) <= MOST_INDENTED:
+        text = json.dumps(data, indent=2)
+    write(text.replace("##[", r"##\u005b"))
 
 
 def write(text: str, err: bool = False) -> None:

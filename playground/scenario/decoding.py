@@ -27,7 +27,7 @@ KINDS = {
 }
 """The type of each kind of document that a run reads."""
 
-MAX_STRUCTS = 200_000  # in one document, with the empty ones that Go always writes
+MAX_STRUCTS = 125_000  # in one document, with the empty ones that Go always writes
 
 _NULL = Node(None)
 _CURLY_QUOTED = re.compile("[“”„‘’](.*)[“”‘’]")

@@ -128,7 +128,8 @@ def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
 
 def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
     """A shell command ends the output of the one before it."""
-    prompts = [index for index, line in enumerate(lines) if line[:1] not in " #" and _PROMPT.fullmatch(line)]
+    bare = (index for index, line in enumerate(lines) if line[:1] not in " #" and ": " not in line)
+    prompts = [index for index in bare if _PROMPT.fullmatch(lines[index])]
     for index in prompts:
         lines[index] = "---"
     if prompts:

@@ -56,3 +56,10 @@ def test_colour_does_not_shift_the_columns(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     terminal.show(terminal.columns(["A", "B"], [[[Text("long", "red")], [Text("x")]]]))
     assert capsys.readouterr().out == "\x1b[2mA\x1b[0m     \x1b[2mB\x1b[0m\n\x1b[31mlong\x1b[0m  x\n"
+
+
+def test_large_json_is_not_indented(capsys, monkeypatch):
+    monkeypatch.setattr(terminal, "MOST_INDENTED", 8)
+    terminal.show_json([1])
+    terminal.show_json(["##[error]"])
+    assert capsys.readouterr().out == '[\n  1\n]\n["##\\u005berror]"]\n'

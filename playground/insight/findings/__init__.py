@@ -42,7 +42,9 @@ def complete(scenario: Scenario, result: Result) -> Sliced[tuple[Finding, ...]]:
         findings.append(replace(case.finding(scenario), fix=(yield from mender.fix(case))))
     if untried:
         names = words.listing([words.code(name or "inline") for name in untried])
-        message = f"This workflow is too large to try every failure of {names} in it, so there may be more to find."
+        message = (
+            f"It takes too much work to try every failure of {names} in this workflow, so there may be more to find."
+        )
         findings.append(Lead("search-stopped", None, message).finding())
     return _in_order(findings)
 

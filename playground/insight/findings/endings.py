@@ -34,7 +34,7 @@ def _unfinished(evidence: Evidence) -> Iterator[Lead]:
     if unfinished and unfinished.reason == "not-simulated":
         yield Lead("not-simulated", None, words.sentence(unfinished.message), near=unfinished.line)
     elif unfinished and unfinished.reason == "budget":
-        message = f"The playground stops a run of this workflow, so there may be more to find. {unfinished.message}"
+        message = f"{unfinished.message} The run stops there, so there may be more to find."
         yield Lead("search-stopped", None, message, near=unfinished.line)
     elif unfinished and unfinished.reason == "endless" and unfinished.cause and (place := unfinished.cause.place):
         near = next((retry.line for retry in evidence.retries if retry.strategy.place() == place), None)
