@@ -14,7 +14,15 @@ from playground.model.result import Node
 
 _OVER_LIMIT = "must be less than or equal to memory limit of "
 _KEY_ROOM = len('"memory": "')
-_FAILURES = {"evicted": "an eviction", "preempted": "a preemption", "deleted": "a deleted pod", "oom": "that"}
+_FAILURES = {
+    "evicted": "an eviction",
+    "preempted": "a preemption",
+    "deleted": "a deleted pod",
+    "init-error": "an init error",
+    "wait-error": "a wait error",
+    "success": "a success",
+    "oom": "that",
+}
 
 
 def check(evidence: Evidence) -> Iterator[Lead]:
