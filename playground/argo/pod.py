@@ -5,7 +5,7 @@ patches, the images' entrypoints, `timeout`, and at last the API server.
 """
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -83,7 +83,7 @@ class PodBuilder:
         pod_name: str,
         now: int,
         workflow_deadline: int | None,
-        timeout_deadline: int | None,
+        timeout_deadline: Callable[[], int | None],
         tags: dict[str, TagUse],
         patches: list[PatchUse],
         boundary: Json | None = None,
@@ -91,7 +91,8 @@ class PodBuilder:
         """The pod, or None if the workflow has no time left for one. Raises PodError.
 
         `template_text` is the template's JSON and `boundary` the steps or DAG template that called it. Deadlines are
-        absolute. What became of each tag and patch is added to `tags` and `patches`.
+        absolute; `timeout` is asked for its own last, since that too can raise. What became of each tag and patch is
+        added to `tags` and `patches`.
         """
         deadline = _template_deadline(template)
         if workflow_deadline is not None:
@@ -116,7 +117,7 @@ class PodBuilder:
 
         if plan.pod.active_deadline is not OWN_DEADLINE:
             deadline = plan.pod.active_deadline
-        if timeout_deadline is not None and (deadline := _seconds_left(timeout_deadline, now)) <= 1:
+        if (ends_at := timeout_deadline()) is not None and (deadline := _seconds_left(ends_at, now)) <= 1:
             cause = "`timeout` leaves the pod one second or less, so Argo does not start it."
             raise PodError(f"{node_name} exceeded its deadline", "timeout", cause, field="timeout")
         if refusal := plan.review.refusal(pod_name, labels, deadline):

@@ -17,7 +17,13 @@ def builder(argo="4.1", **spec):
 
 
 def build(template, on=None, variables=None, **changes):
-    call = {"node_name": "wf(0)", "pod_name": "wf-1", "now": 10, "workflow_deadline": None, "timeout_deadline": None}
+    call = {
+        "node_name": "wf(0)",
+        "pod_name": "wf-1",
+        "now": 10,
+        "workflow_deadline": None,
+        "timeout_deadline": lambda: None,
+    }
     call |= {"tags": {}, "patches": []} | changes
     return (on or builder()).build(template, go_json.marshal(template, False), variables or {}, **call)
 
@@ -137,7 +143,7 @@ def test_a_tag_that_is_left_again_keeps_its_first_reason():
         (None, "", {"workflow_deadline": 100}, 89),
         (30, "activeDeadlineSeconds: 500", {"workflow_deadline": 100}, 500),
         (30, "activeDeadlineSeconds: null", {}, None),
-        (5, "activeDeadlineSeconds: 5", {"timeout_deadline": 70}, 59),
+        (5, "activeDeadlineSeconds: 5", {"timeout_deadline": lambda: 70}, 59),
     ],
 )
 def test_the_pods_deadline(own, patch, deadlines, seconds):
@@ -146,7 +152,7 @@ def test_the_pods_deadline(own, patch, deadlines, seconds):
 
 def test_with_too_little_time_no_pod_is_made():
     assert build(work(), workflow_deadline=11) is None
-    assert fault(work(), timeout_deadline=12).message == "wf(0) exceeded its deadline"
+    assert fault(work(), timeout_deadline=lambda: 12).message == "wf(0) exceeded its deadline"
     assert fault(work() | {"activeDeadlineSeconds": "1m"}).message == "value '1m' cannot be resolved to an int"
 
 

@@ -135,13 +135,13 @@ def substitute(walk: Walk, data: Json, text: str, local: Mapping[str, str], log:
     release, now = walk.release, walk.table.now
     walk.budget.spend_on(text)
     if "{{" not in text:
-        return Bound(data, text, _inputs(data), dict(local) | _own_variables(data, ""))
+        return Bound(data, text, _inputs(data), dict(local) | own_variables_of(data, ""))
 
     variables = walk.globals.values | dict(local)
     first = tags.replace(text, variables, release, now=now, log=log)
     if first != text:
         data = json.loads(first)
-    own = _own_variables(data, first)
+    own = own_variables_of(data, first)
     second = tags.replace(first, variables | own, release, now=now, log=log)
     if second != first:
         data = json.loads(second)
@@ -153,7 +153,8 @@ def _inputs(data: Json) -> dict[str, str]:
     return {each["name"]: each["value"] for each in data.get("inputs", {}).get("parameters", ())}
 
 
-def _own_variables(data: Json, text: str) -> dict[str, str]:
+def own_variables_of(data: Json, text: str) -> dict[str, str]:
+    """The list of all inputs is written out only if `text` asks for it."""
     variables = own_variables(data)
     if text.count("inputs.parameters") > text.count("inputs.parameters."):
         variables["inputs.parameters"] = go_json.marshal(data.get("inputs", {}).get("parameters"), False)

@@ -161,8 +161,8 @@ class Call:
                 node.outputs = last.outputs
                 return node
             cut_off, last = ruling.cut_off, None
-        if last and (last.parent is not node or last.is_hook or self._form.type in POD_TYPES):
-            return node  # a pod runs by itself, and so does a hook that is being taken for an attempt
+        if last and (self._form.type in POD_TYPES or not (last.parent is node or last.is_hook)):
+            return node  # a pod runs by itself
 
         attempt = last or self._next_attempt()
         shown = yield from self._run_body(attempt, self._bind_attempt(attempt), cut_off)

@@ -249,7 +249,9 @@ class Task:
         shown = node
         try:
             shown = yield from each.call.visit(step, each.resolved.tags)
-        except (Refused, TooDeep):
+        except Refused:  # if `failFast` has just ended the node, Argo still holds the copy from before
+            return bool(node.phase)
+        except TooDeep:
             pass
         except TimedOut as error:
             table.mark(node, "Failed", error.message)

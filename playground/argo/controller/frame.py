@@ -64,7 +64,9 @@ class Frame(ABC):
     @property
     def has_room(self) -> bool:
         """False only if a child with no node would be turned away, and nothing else would happen."""
-        if self.as_written is None or not self.is_limited or self.fails_fast:
+        if self.fails_fast:
+            return not self.node.active_pods
+        if self.as_written is None or not self.is_limited:
             return True
         return bool(self.node.active_children < self.as_written["parallelism"])
 

@@ -33,8 +33,7 @@ def admit(walk: Walk, node: LiveNode, template: Json, caller: Frame | None) -> N
         )
     if caller.fails_fast:
         _fail_fast(walk, caller.node)
-        raise Refused
-    if not caller.has_room:
+    if caller.fails_fast or not caller.has_room:
         caller.refusals += 1
         raise Refused
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from playground.argo import pod_status
-from playground.argo.controller import timeouts
+from playground.argo.controller import binding, timeouts
 from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.faults import explain
 from playground.argo.controller.frame import Frame
@@ -46,6 +46,8 @@ def start(
     pod = None
     if form.type in POD_TYPES:
         if (pod := _build(walk, node, bound, caller, deadline, form.template.place)) is None:
+            if not node.message:  # no time is left, which Argo does not take for a fault
+                _add_containers(walk, node, bound.data)
             return
         table.give_pod(node, pod)
         if not in_exit_handler:
@@ -57,7 +59,7 @@ def start(
     )
     node.played = fate.played
     walk.scripted_pods += fate.played.position is not None
-    containers = _add_containers(walk, node, bound.data) if form.type == "containerSet" else {}
+    containers = _add_containers(walk, node, bound.data)
     reads_result = caller is not None and not node.hooked and node.step in caller.results_read
     keeps_result = form.type not in POD_TYPES or form.type == "data" or (form.type != "resource" and reads_result)
 
@@ -74,7 +76,7 @@ def _build(
 ) -> Pod | None:
     """None leaves the node Pending with no pod: there is no time left, or the fault looks like a passing one."""
     pod_name = bound.variables.get("pod.name") or walk.pods.name(node.name, node.template)
-    inputs = {f"inputs.parameters.{name}": value for name, value in bound.inputs.items()}
+    inputs = binding.own_variables_of(bound.data, walk.spec.get("podSpecPatch", ""))
     log = node.tags = dict(node.tags)
     patches: list[PatchUse] = []
     work = walk.pods.work
@@ -87,7 +89,7 @@ def _build(
             pod_name=pod_name,
             now=walk.table.now,
             workflow_deadline=deadline,
-            timeout_deadline=timeouts.deadline(walk, node, bound.data, place),
+            timeout_deadline=partial(timeouts.deadline, walk, node, bound.data, place),
             boundary=caller and caller.as_written,
             tags=log,
             patches=patches,
@@ -118,7 +120,7 @@ def _field_place(walk: Walk, template: Place, *keys: str) -> Place:
 
 
 def _add_containers(walk: Walk, pod: LiveNode, template: Json) -> dict[str, LiveNode]:
-    members = template["containerSet"].get("containers", ())
+    members = template.get("containerSet", {}).get("containers", ())
     nodes = {}
     for member in members:
         suffix = f".{member.get('name', '')}"

@@ -66,14 +66,15 @@ class Scope:
         return expr.run(source, self.facts.parameters | self.facts.artifacts, walk.release, walk.table.now)
 
     def look_up(self, reference: str) -> Any:
-        """`ResolveVar`."""
+        """`ResolveVar`. It hands an expression the names whole, dots and all, so that it can read none of them."""
+        walk = self.frame.walk
         name = reference.removeprefix("{{").removesuffix("}}").strip()
         if not name.startswith("="):
             if name in self.facts.parameters or name in self.facts.artifacts:
                 return self.facts.artifacts.get(name, self.facts.parameters.get(name))
         else:
             try:
-                if (value := self.evaluate(name[1:])) is not None:
+                if (value := expr.run(name[1:], {}, walk.release, walk.table.now)) is not None:
                     return value
             except expr.ExprError as error:
                 opening = "Invalid expression" if error.stage == "run" else "Unable to compile"

@@ -12,7 +12,6 @@ from playground.argo.controller.nodes import BAD, FULFILLED, LiveNode
 from playground.argo.controller.step_group import StepGroup
 from playground.argo.controller.walk import Walk
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
 from playground.model.slices import Sliced
 
 
@@ -48,13 +47,15 @@ class Steps(Frame):
                 self._agenda.keep(index)
                 return node
             if phase in BAD:
-                self._close("Failed", group.node.message, group.node.reason)
+                self._note_outbound()
+                walk.table.mark(node, "Failed", group.node.message, group.node.reason)
                 return node
             self._pass_group(index)
 
+        self._note_outbound()  # before the outputs, which may raise; a DAG does it the other way round
         node.outputs = outputs.gather(self)
         walk.globals.publish(node.outputs)
-        self._close("Succeeded")
+        walk.table.mark(node, "Succeeded")
         return node
 
     def _is_walked(self, group: StepGroup) -> bool:
@@ -97,10 +98,9 @@ class Steps(Frame):
         for parent in parents:
             self.walk.table.link(parent, later.node)
 
-    def _close(self, phase: str, message: str | None = None, reason: Reason | None = None) -> None:
+    def _note_outbound(self) -> None:
         if self._groups:
             self.node.outbound = tuple(links.outbound(self._groups[-1].node.children))
-        self.walk.table.mark(self.node, phase, message, reason)
 
     def facts(self, name: str, viewer: int | None) -> Facts | None:
         index = self._group_of.get(name)

@@ -1,0 +1,85 @@
+"""Corners of the controller that no recording reaches. Each expectation was checked against Argo's own `operate`."""
+
+import pytest
+
+from tests.argo.test_run import POD, simulate, steps, work
+
+BOTH_ENDS = pytest.mark.parametrize("argo", ["3.5", "4.1"])
+
+
+def phases(result):
+    return {node.name: node.phase for node in result.nodes}
+
+
+def lasting(seconds, kind="success"):
+    return {"kind": kind, "duration": f"{seconds}s"}
+
+
+def dag(*tasks, name="main", **fields):
+    return {"name": name, "dag": {"tasks": [{"template": "work"} | task for task in tasks]}, **fields}
+
+
+@BOTH_ENDS
+def test_tasks_still_follow_a_steps_template_whose_outputs_raised(argo):
+    inner = steps([{"name": "s"}]) | {"name": "inner", "outputs": {"parameters": [{"name": "o", "value": "literal"}]}}
+    main = dag({"name": "a", "template": "inner"}, {"name": "b", "depends": "a.Errored"})
+    result = simulate(main, inner, work(), argo=argo)
+    assert (result.phase, phases(result)["wf.a"]) == ("Succeeded", "Error")
+
+
+@BOTH_ENDS
+def test_fail_fast_ends_an_attempt_once_its_last_pod_has(argo):
+    main = dag(
+        {"name": "bad"},
+        {"name": "slow"},
+        {"name": "next", "depends": "bad.Failed"},
+        failFast=True,
+        retryStrategy={"limit": 0},
+    )
+    failures = [{"step": "bad", "then": lasting(2, "exit")}, {"step": "slow", "then": lasting(9)}]
+    result = simulate(main, work(), failures=failures, argo=argo)
+    assert (result.phase, result.duration) == ("Failed", 9)
+    assert "wf(0).next" not in phases(result)
+
+
+def test_a_dag_can_end_before_the_exit_handler_of_a_task_that_failed_fast_starts():
+    inner = dag({"name": "x", "withItems": [1, 2]}, name="inner", failFast=True)
+    main = dag({"name": "a", "template": "inner", "onExit": "work"})
+    result = simulate(main, inner, work(), failures=[{"step": "x", "then": 1}])
+    assert result.phase == "Failed"
+    assert "wf.a.onExit" not in phases(result)
+
+
+@BOTH_ENDS
+def test_a_retried_hook_that_is_taken_for_an_attempt_runs_the_steps_under_its_own_name(argo):
+    hooks = {"tell": {"expression": "workflow.status == 'Running'", "template": "work"}}
+    result = simulate(steps([{"name": "a"}]), work(), retryStrategy={"limit": 1}, hooks=hooks, argo=argo)
+    assert "wf.hooks.tell[0]" in phases(result)
+
+
+@BOTH_ENDS
+def test_an_expression_tag_in_an_output_parameter_cannot_read_a_step(argo):
+    source = {"parameter": "{{=steps.s.status}}", "default": "unread"}
+    main = steps([{"name": "s"}]) | {"outputs": {"parameters": [{"name": "o", "valueFrom": source}]}}
+    assert simulate(main, work(), argo=argo).nodes[0].outputs == {"o": "unread"}
+
+
+@BOTH_ENDS
+def test_a_container_set_with_no_time_left_has_its_nodes_but_no_pod(argo):
+    template = {"name": "set", "containerSet": {"containers": [POD | {"name": "main"}]}}
+    result = simulate(template, activeDeadlineSeconds=1, argo=argo)
+    assert phases(result) == {"wf": "Failed", "wf.main": "Failed"}
+    assert result.nodes[0].pod is None
+
+
+@BOTH_ENDS
+def test_the_workflows_patch_sees_the_paths_of_a_templates_outputs(argo):
+    template = work(outputs={"parameters": [{"name": "o", "valueFrom": {"path": "/out"}}]})
+    patch = "containers: [{name: main, args: ['{{ outputs.parameters.o.path }}']}]"
+    assert simulate(template, podSpecPatch=patch, argo=argo).nodes[0].pod.args == ("/out",)
+
+
+@BOTH_ENDS
+def test_a_broken_patch_is_met_before_a_broken_timeout(argo):
+    result = simulate(work(podSpecPatch="{", timeout="soon"), argo=argo)
+    assert result.nodes[0].message == "Error applying PodSpecPatch"
