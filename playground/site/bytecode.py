@@ -5,7 +5,6 @@ Only the Python version that Pyodide is built from can write its bytecode. That 
 
 import json
 import logging
-import shutil
 import subprocess
 import sys
 from importlib.util import MAGIC_NUMBER
@@ -35,8 +34,7 @@ _log = logging.getLogger(__name__)
 
 def compile_in_place(folder: Path, pyodide: Path) -> None:
     """Replace each `.py` under `folder` with a `.pyc`, or warn that it cannot be done here."""
-    command = _compiler(pyodide)
-    if command and subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode == 0:
+    if subprocess.run(_compiler(pyodide), cwd=folder, capture_output=True, check=False).returncode == 0:
         for source in list(folder.rglob("*.py")):
             source.unlink()
     else:
@@ -46,10 +44,8 @@ def compile_in_place(folder: Path, pyodide: Path) -> None:
         )
 
 
-def _compiler(pyodide: Path) -> list[str] | None:
+def _compiler(pyodide: Path) -> list[str]:
     if MAGIC_NUMBER == downloads.MAGIC_NUMBER:
         return [sys.executable, "-I", "-c", _COMPILE]
-    if node := shutil.which("node"):
-        script = _IN_PYODIDE % (json.dumps((pyodide / "pyodide.mjs").as_uri()), json.dumps(_COMPILE))
-        return [node, "--input-type=module", "--eval", script]
-    return None
+    script = _IN_PYODIDE % (json.dumps((pyodide / "pyodide.mjs").as_uri()), json.dumps(_COMPILE))
+    return [downloads.node(), "--input-type=module", "--eval", script]

@@ -1,6 +1,6 @@
 """What an export does to its folder. The site itself is tried in tests/browser/test_site.py."""
 
-import shutil
+import sys
 
 import pytest
 
@@ -50,7 +50,7 @@ def test_a_failed_export_leaves_the_earlier_one(tmp_path, monkeypatch):
 
 def test_with_nothing_to_compile_them_the_sources_stay_and_the_user_is_told(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(downloads, "MAGIC_NUMBER", b"none")
-    monkeypatch.setattr(shutil, "which", lambda name: None)
+    monkeypatch.setattr(downloads, "node", lambda: sys.executable)  # which fails, as an old Node would
     (tmp_path / "module.py").write_text("x = 1")
     bytecode.compile_in_place(tmp_path, tmp_path)
     assert listing(tmp_path) == {"module.py"}
