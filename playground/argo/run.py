@@ -43,9 +43,8 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     walk.is_thorough, walk.most_items = thorough, most_items
     ending, unfinished, waits = Ending("Running"), None, []
     try:
-        if outcome := (yield from walk.budget.meter(_make_passes(walk))):
-            ending = outcome
-        else:
+        ending = yield from walk.budget.meter(_make_passes(walk))
+        if ending.phase == "Running":
             waits = stalls.waits(walk)
             unfinished = _stalled(waits)
     except Endless as endless:
@@ -68,7 +67,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     )
 
 
-def _make_passes(walk: Walk) -> Sliced[Ending | None]:
+def _make_passes(walk: Walk) -> Sliced[Ending]:
     """A pass that changes anything is followed by another at the same time."""
     controller, table = Controller(walk), walk.table
     while True:
@@ -77,7 +76,7 @@ def _make_passes(walk: Walk) -> Sliced[Ending | None]:
             return ending
         if table.changes == changes and table.pass_number > 1:
             if walk.next_event_at is None:
-                return None
+                return Ending("Running")
             table.now = max(table.now, walk.next_event_at)
 
 

@@ -83,3 +83,29 @@ def test_the_workflows_patch_sees_the_paths_of_a_templates_outputs(argo):
 def test_a_broken_patch_is_met_before_a_broken_timeout(argo):
     result = simulate(work(podSpecPatch="{", timeout="soon"), argo=argo)
     assert result.nodes[0].message == "Error applying PodSpecPatch"
+
+
+@BOTH_ENDS
+def test_a_backoff_field_whose_tag_comes_out_empty_is_not_set(argo):
+    backoff = {"duration": "5s", "cap": "{{workflow.parameters.most}}", "maxDuration": "{{workflow.parameters.most}}"}
+    result = simulate(
+        work(retryStrategy={"limit": 1, "backoff": backoff}),
+        arguments={"parameters": [{"name": "most", "value": ""}]},
+        failures=[{"sequence": [1]}],
+        argo=argo,
+    )
+    assert (result.phase, result.duration) == ("Succeeded", 25)
+
+
+def test_a_tag_that_does_not_parse_outside_the_templates_keeps_the_run_from_starting():
+    result = simulate(work(), podSpecPatch="activeDeadlineSeconds: {{= 1 + }}")
+    assert (result.phase, result.unfinished.reason, result.nodes) == ("Running", "hangs", ())
+    assert "{{= 1 + }}" in result.unfinished.message
+
+
+@BOTH_ENDS
+def test_linking_under_an_exit_handler_that_was_turned_away_ends_the_run(argo):
+    inner = steps([{"name": "a", "template": "retried", "onExit": "work"}, {"name": "b"}]) | {"name": "inner"}
+    main = steps([{"name": "s", "template": "inner", "continueOn": {"failed": True}}], [{"name": "next"}])
+    result = simulate(main, inner, work(), work(name="retried", retryStrategy={"limit": 1}), parallelism=1, argo=argo)
+    assert (result.phase, phases(result)["wf[1]"]) == ("Error", "Running")

@@ -78,6 +78,10 @@ class Task:
             return
         if self.scope_fault:
             raise self.scope_fault
+        if self._walk.table.has_broken_link:  # Argo reads every ancestor here, which may be enough to panic
+            for index in self._dag.graph.ancestors(self._index):
+                self._walk.budget.spend(1)
+                links.speaker(self._dag.tasks[index].node, self._walk.table)
         if member.has_hooks(self.data):
             yield from self.whole.hooks.run(self.data, self._hook_scope)
             if self.node.phase in COMPLETED and self._walk.release.target_exit_handlers_run_in_dag:

@@ -26,6 +26,7 @@ class Frame(ABC):
         self.bound = bound
         self.in_exit_handler = in_exit_handler
         self.refusals = 0
+        self.failed_fast_at = -1  # the table's count of changes, so that a wide loop does not repeat it for each item
         self.revision = 0  # goes up when what the steps were resolved from has changed
         self.source: object = None  # for an attempt: what `bound` was made from
         # Children look their boundary's template up again by name, so they see it as written: with no

@@ -90,7 +90,7 @@ class Hooks:
                 owner.name + suffix,
                 owner.site + suffix,
                 owner.unit,
-                frame and owner,
+                owner if frame else None,
                 owner.boundary,
                 None,
                 owner.item,

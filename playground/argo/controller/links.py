@@ -14,6 +14,8 @@ def outbound(nodes: Iterable[LiveNode]) -> list[LiveNode]:
         if node.type == "Retry":
             found.extend(list(node.children)[-1:])  # which may be its hook
         elif node.type in ("Steps", "DAG", "StepGroup"):
+            if any(not each.phase for each in node.outbound):  # an exit handler that `parallelism` turned away
+                raise Panic("was unable to obtain node")
             stack.extend(reversed(node.outbound))
         elif node.type == "TaskGroup" and node.children:
             stack.extend(reversed(list(node.children)))

@@ -40,7 +40,7 @@ def admit(walk: Walk, node: LiveNode, template: Json, caller: Frame | None) -> N
 
 def _fail_fast(walk: Walk, boundary: LiveNode) -> None:
     """A failed attempt counts as a failed child, and `continueOn` is not looked at."""
-    if boundary.active_pods or boundary.message == _FAILED_FAST:
+    if boundary.active_pods or boundary.body.failed_fast_at == walk.table.changes:
         return
     child = next(node for node in walk.table.bad if node.boundary is boundary and node.type in ("Pod", "Steps", "DAG"))
     text = f"`failFast` ended the template at the first failure, that of `{child.display_name}`"
@@ -51,3 +51,4 @@ def _fail_fast(walk: Walk, boundary: LiveNode) -> None:
         for group in [node for node in descendants(boundary) if node.type == "StepGroup"][-1:]:
             walk.table.mark(group, "Failed", _FAILED_FAST, reason)
     walk.table.mark(boundary, "Failed", _FAILED_FAST, reason)
+    boundary.body.failed_fast_at = walk.table.changes

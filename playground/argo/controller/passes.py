@@ -42,7 +42,7 @@ class Controller:
         self._failures = (-1, "")
 
     def operate(self) -> Sliced[Ending | None]:
-        """Make one pass. Gives the workflow's ending, if this pass reaches it."""
+        """Make one pass. Gives the workflow's ending if this pass reaches it, or Running if none ever will."""
         try:
             ending = yield from self._operate()
         except Panic as panic:
@@ -92,6 +92,12 @@ class Controller:
             return Ending("Failed", f"failed to set global parameters: {error.message}", reason)
         try:
             changed = self._substitute_spec(variables | walk.globals.outputs)
+        except ArgoError as error:
+            cause = explain(error, walk.workflow.place())
+            text = f"{cause.text} Outside the templates, Argo only logs that, and the run never gets any further."
+            walk.waits[self._entry] = cause._replace(rule="stuck", text=text)
+            return Ending("Running")
+        try:
             if is_first and "workflowMetadata" in walk.spec:
                 self._labels |= workflow_variables.declared_labels(walk.workflow, walk.spec, variables)
                 self._annotations |= walk.spec["workflowMetadata"].get("annotations", {})

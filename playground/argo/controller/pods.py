@@ -90,7 +90,7 @@ def _build(
             now=walk.table.now,
             workflow_deadline=deadline,
             timeout_deadline=partial(timeouts.deadline, walk, node, bound.data, place),
-            boundary=caller and caller.as_written,
+            boundary=caller.as_written if caller else None,
             tags=log,
             patches=patches,
         )

@@ -200,6 +200,8 @@ class Hearing:
         value: Any = self._strategy.data
         for key in keys:
             value = value.get(key)
+        if value == "" and parse is duration.parse:  # such as a tag that came out empty: the same as no field
+            return None
         try:
             return None if value is None else parse(str(value))
         except ArgoError as error:

@@ -222,7 +222,8 @@ class StepGroup:
     def _conclude(self) -> None:
         table, node = self._walk.table, self.node
         if self._unsettled or node.unfulfilled_children:
-            table.mark(node, "Running")
+            if self._walk.release.waits_for_descendants:  # even a group that had ended
+                table.mark(node, "Running")
             return
         for child in self.children:
             phase = child.node.phase
