@@ -5,6 +5,7 @@
 Each large run gets a process of its own, so that its peak memory is its own. Reading the manifest is not counted.
 """
 
+import gc
 import os
 import resource
 import statistics
@@ -37,6 +38,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
 
 def median_seconds(work: Callable[[], object], times: int) -> float:
     def once() -> float:
+        gc.collect()  # what the last run left
         start = time.perf_counter()
         work()
         return time.perf_counter() - start

@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
 from playground.model.errors import ScenarioError
-from playground.model.slices import Sliced
+from playground.model.slices import Sliced, on_breath
 
 T = TypeVar("T")
 
 _SLICE = 0.03  # seconds of work between turns of the loop
 _BREATH = 0.001  # long enough for the loop to serve whatever is waiting
+_LONG_WORK = 0.1
+_GIVE_WAY = 12
+_LONGEST_REST = 0.4
 _PROGRESS_EVERY = 0.3
 
 _log = logging.getLogger(__name__)
@@ -75,6 +78,7 @@ class Job(Generic[T]):
             self.error = ScenarioError(f"The playground itself failed here ({type(error).__name__}). Please report it.")
         finally:
             reporter.cancel()
+            slicer.dropped = True
         self._task, self.progress = None, ""
         if then:
             then()
@@ -83,7 +87,7 @@ class Job(Generic[T]):
     async def _advance(self, slicer: "_Slicer[T]") -> bool:
         if self._workshop.executor is None:
             return slicer.advance()
-        return await asyncio.get_running_loop().run_in_executor(self._workshop.executor, slicer.advance)
+        return await asyncio.get_running_loop().run_in_executor(self._workshop.executor, slicer.advance_on_thread)
 
     async def _report(self, slicer: "_Slicer[T]") -> None:
         while True:
@@ -98,12 +102,32 @@ class _Slicer(Generic[T]):
         self._work = work
         self.progress = "Working"
         self.answer: T | None = None
+        self.dropped = False
+        self._worked = 0.0  # seconds of this thread's own time
+        self._clocks = (0.0, 0.0)
+
+    def advance_on_thread(self) -> bool:
+        self._clocks = (time.monotonic(), time.thread_time())
+        on_breath.set(self._give_way)
+        if not (done := self.advance()):
+            self._give_way()
+        return done
+
+    def _give_way(self) -> None:
+        """Threads share one core evenly. So work that has gone on for long rests, the more the others have to do."""
+        if self.dropped:
+            raise asyncio.CancelledError
+        passed, worked = time.monotonic() - self._clocks[0], time.thread_time() - self._clocks[1]
+        self._worked += worked
+        if self._worked > _LONG_WORK and passed > 1.2 * worked:
+            time.sleep(min(_GIVE_WAY * (passed - worked), _LONGEST_REST))
+        self._clocks = (time.monotonic(), time.thread_time())
 
     def advance(self) -> bool:
         """Work for one slice of time. Returns whether the work is done."""
-        until = monotonic() + _SLICE
+        until = time.monotonic() + _SLICE
         try:
-            while monotonic() < until:
+            while time.monotonic() < until:
                 self.progress = next(self._work) or self.progress
         except StopIteration as done:
             self.answer = done.value

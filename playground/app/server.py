@@ -52,7 +52,7 @@ def _get_ready() -> None:
     """Do now what the first visitor would wait for, and keep one visitor's long work from holding up the rest."""
     finish(run_scenario(lessons.opening()))
     templating.compile_all()
-    sys.setswitchinterval(0.001)  # the loop waits this long for a busy thread, at each read and write
+    sys.setswitchinterval(0.0002)  # the loop waits this long for a busy thread, at each read and write
     # A full collection stops every thread, for longer the more objects a large manifest has made.
     gc.freeze()
     gc.set_threshold(20_000, 5, 50)

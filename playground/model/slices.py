@@ -1,12 +1,23 @@
 """Long work comes in slices, so that its caller can yield, show progress or drop it, with no threads."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
 
 Sliced = Generator[str, None, T]
 """Work that yields a few words of progress every few milliseconds, and returns its answer."""
+
+
+on_breath: ContextVar[Callable[[], None] | None] = ContextVar("on_breath", default=None)
+"""What the caller wants done at each `breathe`. It may wait, or raise to drop the work."""
+
+
+def breathe() -> None:
+    """Called every few milliseconds by work that cannot yield, such as reading YAML or evaluating one expression."""
+    if hook := on_breath.get():
+        hook()
 
 
 def finish(work: Sliced[T]) -> T:

@@ -14,6 +14,7 @@ import yaml
 
 from playground.model import yaml_errors, yaml_parsers
 from playground.model.errors import ScenarioError
+from playground.model.slices import breathe
 from playground.model.yaml_scalars import Scalar, key_text, resolve, through_json
 
 MAX_CHARACTERS = 8_000_000  # of the text, and again of its values once aliases are written out
@@ -149,7 +150,9 @@ class _Builder:
         self.values = self.characters = 0
 
     def build(self, first_only: bool) -> Stream:
-        for event in iter(yaml_parsers.Parser(self.text).get_event, None):
+        for count, event in enumerate(iter(yaml_parsers.Parser(self.text).get_event, None), 1):
+            if not count % 1000:
+                breathe()
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 self.scalar(event)

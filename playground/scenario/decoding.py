@@ -10,6 +10,7 @@ from playground.cluster import quantity
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.releases import Release
+from playground.model.slices import breathe
 from playground.model.yaml_errors import placeholder, unrendered
 from playground.model.yaml_text import Node
 from playground.scenario import stray_fields
@@ -68,6 +69,8 @@ class _Decoder:
         fields, written, series = fields_of(kind), node.fields, self.release.series
         self.types.append(kind)
         self.structs += 1
+        if not self.structs % 200:
+            breathe()
         if self.structs > MAX_STRUCTS:
             what = "templates, steps, parameters and other blocks"
             raise ScenarioError(f"The document has more than the playground's limit of {MAX_STRUCTS:,} {what}.")

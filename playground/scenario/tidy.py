@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from playground.model import yaml_text
 from playground.model.errors import ScenarioError
+from playground.model.slices import breathe
 from playground.model.yaml_text import Stream
 from playground.scenario.remarks import Remarks
 
@@ -80,6 +81,8 @@ def _structure(lines: list[str]) -> Iterator[int]:
     """The indices of the lines that are YAML, and not the text of a block scalar such as a script."""
     deeper_than = None
     for index, line in enumerate(lines):
+        if not index % 1000:
+            breathe()
         if deeper_than is not None and (not line.strip() or _indent(line) > deeper_than):
             continue
         deeper_than = None

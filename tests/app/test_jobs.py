@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from playground.app import jobs
 from playground.app.jobs import Job, Workshop
+from playground.model.slices import breathe
 
 
 def for_ever():
@@ -52,6 +54,28 @@ def test_a_step_that_cannot_be_sliced_holds_up_only_its_own_visitor():
         return was_running, other.value, stuck.value
 
     assert asyncio.run(story()) == (True, "mine", True)
+
+
+def test_a_newer_start_ends_a_step_that_only_breathes():
+    began = threading.Event()
+
+    def breathing():
+        began.set()
+        for _ in range(20_000):
+            breathe()
+            time.sleep(0.001)
+        ran_to_the_end.append(True)
+
+    async def story():
+        job = Job(Workshop(lambda: None, ThreadPoolExecutor(1)))
+        job.start(answering(breathing))
+        await until(began.is_set)
+        job.start(answering(lambda: "newer"))
+        await until(lambda: job.fresh)
+        return job.value
+
+    ran_to_the_end = []
+    assert (asyncio.run(story()), ran_to_the_end) == ("newer", [])
 
 
 def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():

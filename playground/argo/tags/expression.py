@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playground.argo.tags.text import as_written, unescape
 from playground.lang import expr, go_json
@@ -12,6 +12,8 @@ from playground.model.errors import ArgoError
 from playground.model.releases import Release
 
 _LONGEST_CACHED = 2000
+_PLAIN_RETRY_VARIABLE = re.compile(r"retries|lastRetry\.\w+")
+_CLOCK_READERS = re.compile(r"now|ago|[dD]ate|[rR]ound")
 _STRINGS_AND_COMMENTS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 
 
@@ -23,6 +25,14 @@ class Expression(NamedTuple):
     syntax_error: str = ""
     names: tuple[str, ...] = ()  # the variables and member paths that it needs, in the order in which Argo asks
     late: tuple[str, ...] = ()  # those of Argo's late variables that it names
+    retry_inputs: tuple[str, ...] | None = None  # the retry variables that its value follows from, if nothing else does
+
+    def value(self, variables: Mapping[str, str | None], release: Release, now: int) -> Any:
+        """Raises as `expr.run` does. Every item of a loop asks the same of a memory formula, so that is remembered."""
+        if self.retry_inputs is None:
+            return expr.run(self.source, variables, release, now)
+        inputs = tuple([(name, variables[name]) for name in self.retry_inputs if name in variables])
+        return _from_retry_inputs(self.source, inputs, release)
 
     def missing(self, variables: Mapping[str, object], roots: tuple[str, ...] | None = None) -> str | None:
         """The first name, under `roots` if given, that is neither a variable nor the parent of one."""
@@ -57,10 +67,25 @@ def _analyse(inside: str, release: Release) -> Expression:
         late = tuple(name for name in names if name in release.late_variables)
     else:
         late = _among_tokens(source, release.late_variables)
-    return Expression(tag, leftover, source, names=names, late=late)
+    return Expression(tag, leftover, source, names=names, late=late, retry_inputs=_retry_inputs(source, names))
 
 
 _remembered = lru_cache(maxsize=4096)(_analyse)
+
+
+def _retry_inputs(source: str, names: tuple[str, ...]) -> tuple[str, ...] | None:
+    plain = _PLAIN_RETRY_VARIABLE.findall(source)
+    if not {*names} <= {*plain, "lastRetry"} or source.count("lastRetry") > sum("." in name for name in plain):
+        return None
+    if _CLOCK_READERS.search(source):
+        return None
+    # With `status`, `lastRetry` exists whenever it should, even if the field that is read does not.
+    return (*dict.fromkeys(plain), *(["lastRetry.status"] if "lastRetry" in names else []))
+
+
+@lru_cache(maxsize=32)
+def _from_retry_inputs(source: str, inputs: tuple[tuple[str, str | None], ...], release: Release) -> Any:
+    return expr.run(source, dict(inputs), release)
 
 
 def _complaint(json_text: str) -> str:

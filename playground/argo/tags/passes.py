@@ -178,7 +178,7 @@ class _Pass:
 
     def _evaluate(self, expression: Expression) -> str:
         try:
-            value = expr.run(expression.source, self.variables, self.release, self.now)
+            value = expression.value(self.variables, self.release, self.now)
         except expr.ExprError as error:
             problem: _Problem = "run" if error.stage == "run" else "compile"
             is_fatal = self._insists(expression) and not self._holds_placeholder()

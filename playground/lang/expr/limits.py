@@ -6,6 +6,7 @@ from typing import Any
 from playground.lang import regex
 from playground.lang.go_values import Ints, Stringer
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
+from playground.model.slices import breathe
 
 EXPR_MAX_NODES = 10_000
 EXPR_MEMORY_BUDGET = 1_000_000
@@ -14,6 +15,7 @@ MAX_SOURCE = 200_000  # characters
 MAX_TOKENS = 30_000
 MAX_DEPTH = 200  # of an expression, and of a value
 MAX_STEPS = 2_000_000  # a step is about one node evaluated, one item visited or four characters processed
+_STEPS_TO_A_BREATH = 10_000
 MAX_SIZE = 2_000_000  # the characters of a string, or the items of a list
 
 _SCALARS = frozenset({type(None), bool, int, float})
@@ -45,6 +47,7 @@ class Meter:
 
     memory = 0
     steps = 0
+    _next_check = _STEPS_TO_A_BREATH
 
     def allocate(self, items: int) -> None:
         self.memory += items
@@ -71,8 +74,11 @@ class Meter:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS:
-            raise over_budget("This expression", MAX_STEPS, "steps")
+        if self.steps > self._next_check:
+            if self.steps > MAX_STEPS:
+                raise over_budget("This expression", MAX_STEPS, "steps")
+            self._next_check = min(self.steps + _STEPS_TO_A_BREATH, MAX_STEPS)
+            breathe()
 
     def pay_for_search(self, pattern: str, text: str) -> None:
         self.spend(80 + len(pattern) + 300 * pattern.lower().count(r"\p"))  # compiling, in which Unicode is slow

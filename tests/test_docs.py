@@ -1,0 +1,89 @@
+"""What the README and docs/ show, name and count is so."""
+
+import doctest
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from playground.cli import commands
+from playground.model.releases import RELEASES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"```{language}\n(.*?)```", text(name), re.DOTALL)
+    assert found
+    return found
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):
+        file, _, anchor = target.partition("#")
+        path = page.parent / file if file else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), target
+
+
+@pytest.mark.parametrize("page", ["docs/contributing.md", "docs/limits.md"])
+def test_the_files_that_are_named_exist(page):
+    for name in re.findall(r"`([\w.]+/[\w./]*)`", text(page)):
+        assert (ROOT / name).exists() or (ROOT / "playground" / name).exists(), name
+
+
+def test_each_limit_is_set_where_it_is_said_to_be():
+    rows = re.findall(r"\| ([\d,]+) \| `(.+)` \|", text("docs/limits.md"))
+    assert len(rows) > 10
+    for limit, file in rows:
+        constants = re.findall(r"^MAX_\w+ = ([\d_]+)", text(f"playground/{file}"), re.MULTILINE)
+        assert int(limit.replace(",", "")) in map(int, constants), (limit, file)
+
+
+@pytest.mark.parametrize("scenario", blocks("docs/formats.md", "yaml"), ids=["scenario", "lesson"])
+def test_the_example_scenarios_pass_check(scenario):
+    outcome = CliRunner().invoke(commands.main, ["check", "-"], input=scenario)
+    assert outcome.exit_code == 0, outcome.output
+
+
+def test_the_python_example():
+    outcome = doctest.testfile(str(ROOT / "docs/formats.md"), module_relative=False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
+
+
+def test_the_agreement_table_counts_the_recordings():
+    """That they all agree is what test_conformance.py and the tests of expr show."""
+    recordings = (json.loads(path.read_text(encoding="utf-8")) for path in ROOT.glob("tests/conformance/*/*.json"))
+    runs = Counter(release for entries in recordings for entry in entries for release in entry["argo"])
+    vectors = text("tests/conformance/vectors/expr.jsonl").count("\n")
+    for name, release in RELEASES.items():
+        row = f"| {name} | {release.version} | {runs[name]} of {runs[name]} | {vectors:,} of {vectors:,} |"
+        if not release.released:
+            row = f"| {name} | {release.version}, changed | {runs[name]} of {runs[name]} | |"
+        assert row in text("docs/fidelity.md")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/fidelity.md"])
+def test_the_commands_that_are_shown_run(page):
+    """All but those that serve the page or run the tests, which the browser tests and CI do."""
+    programs = {"python": [sys.executable], "retry-playground": [sys.executable, "-m", "playground"]}
+    lines = re.findall(r"^uv run (python|retry-playground) (\w[^#\n]*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    assert lines
+    for program, arguments in lines:
+        subprocess.run([*programs[program], *arguments.split()], cwd=ROOT, check=True, capture_output=True)
