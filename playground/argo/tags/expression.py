@@ -77,7 +77,7 @@ def _retry_inputs(source: str, names: tuple[str, ...]) -> tuple[str, ...] | None
     plain = _PLAIN_RETRY_VARIABLE.findall(source)
     if not {*names} <= {*plain, "lastRetry"} or source.count("lastRetry") > sum("." in name for name in plain):
         return None
-    if _CLOCK_READERS.search(source):
+    if not plain or _CLOCK_READERS.search(source):
         return None
     # With `status`, `lastRetry` exists whenever it should, even if the field that is read does not.
     return (*dict.fromkeys(plain), *(["lastRetry.status"] if "lastRetry" in names else []))
