@@ -2,7 +2,7 @@
 
     uv run python -m benchmarks.core
 
-Each large run gets a process of its own, so that its peak memory is its own. Reading the manifest is not counted.
+Each shape gets a process of its own, so that its peak memory is its own. Reading the manifest is not counted.
 """
 
 import gc
@@ -36,27 +36,36 @@ SHAPES: dict[str, Callable[[int], str]] = {
 }
 
 
-def median_seconds(work: Callable[[], object], times: int) -> float:
+def seconds(work: Callable[[], object], times: int) -> list[float]:
     def once() -> float:
         gc.collect()  # what the last run left
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
 
-    return statistics.median(once() for _ in range(times))
+    return [once() for _ in range(times)]
 
 
-def measure(shape: Callable[[int], str], size: int) -> tuple[float, int]:
-    """Seconds, and peak memory in MB."""
-    playground.simulate(playground.load(shape(10)))
-    scenario = playground.load(shape(size))
+def median_seconds(work: Callable[[], object], times: int) -> float:
+    return statistics.median(seconds(work, times))
 
-    def simulate() -> None:
+
+def measure(shape: Callable[[int], str]) -> tuple[float, float, int]:
+    """Seconds for the small size and for the large, and peak memory in MB.
+
+    The small runs surround the large one and take as long together, which evens out a machine's drift.
+    """
+    small, large = (playground.load(shape(size)) for size in (SMALL, LARGE))
+
+    def simulate(scenario: Scenario) -> None:
         assert playground.simulate(scenario).phase == "Succeeded"
 
-    seconds = median_seconds(simulate, 5 if size == SMALL else 3)
+    simulate(playground.load(shape(10)))
+    before, middle, after = (
+        seconds(partial(simulate, each), times) for each, times in ((small, 5), (large, 1), (small, 5))
+    )
     unit = 2**20 if sys.platform == "darwin" else 2**10
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
+    return statistics.mean(before + after), middle[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
 
 
 def study(scenario: Scenario) -> None:
@@ -76,13 +85,13 @@ def main() -> None:
         ("bare Python", ["-c", ""]),
     ):
         command = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
-        print(f"{label:29} {median_seconds(command, 11):6.2f} s")
+        times = seconds(command, 15)
+        print(f"{label:29} {statistics.median(times):6.2f} s, at best {min(times):.2f} s")
 
     print(f"\n{'':29} {SMALL:>8,} {LARGE:>8,}  ratio  peak memory")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for label, shape in SHAPES.items():
-            small, _ = pool.submit(measure, shape, SMALL).result()
-            large, memory = pool.submit(measure, shape, LARGE).result()
+            small, large, memory = pool.submit(measure, shape).result()
             print(f"{label:29} {small:6.2f} s {large:6.2f} s {large / small:6.1f} {memory:9} MB", flush=True)
 
 

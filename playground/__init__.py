@@ -11,7 +11,7 @@ from playground.model.errors import ScenarioError
 from playground.model.releases import DEFAULT_RELEASE, find_release
 from playground.model.result import Result
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
+from playground.model.slices import finish, uncollected
 from playground.scenario.reader import load
 
 __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
@@ -19,7 +19,8 @@ __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
 
 def simulate(scenario: Scenario, argo: str | None = None) -> Result:
     """Run a scenario once. `argo` overrides its release."""
-    return finish(simulation.simulate(scenario, argo))
+    with uncollected():
+        return finish(simulation.simulate(scenario, argo))
 
 
 def evaluate(source: str, variables: Mapping[str, str] | None = None, argo: str = DEFAULT_RELEASE) -> expr.Evaluation:

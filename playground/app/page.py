@@ -38,6 +38,11 @@ class Bridge(JSComponent):
     }
     """
 
+    def _process_bokeh_event(self, doc: Document, event: Any) -> None:
+        """As Panel's, but for its busy counter, which nothing here shows and which costs a tenth of each key."""
+        with set_curdoc(doc):
+            self._process_event(event)
+
 
 class _Template(pn.Template):
     def server_doc(self, doc: Document | None = None, *args: Any, **kwargs: Any) -> Document:

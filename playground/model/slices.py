@@ -1,6 +1,8 @@
 """Long work comes in slices, so that its caller can yield, show progress or drop it, with no threads."""
 
-from collections.abc import Callable, Generator
+import gc
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -18,6 +20,18 @@ def breathe() -> None:
     """Called every few milliseconds by work that cannot yield, such as reading YAML or evaluating one expression."""
     if hook := on_breath.get():
         hook()
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Nearly all that one run allocates stays alive, so collecting garbage during it only costs time."""
+    if was_collecting := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def finish(work: Sliced[T]) -> T:

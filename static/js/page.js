@@ -120,7 +120,11 @@ const commands = {
   },
   markers: ({ markers }) => editor.mark(markers),
   reveal: ({ first, last, focus }) => editor.reveal(first, last, focus),
-  focus: ({ id }) => (id === "editor" ? editor.focus() : document.getElementById(id)?.focus()),
+  focus({ id }) {
+    if (id === "editor") editor.focus();
+    // On a slow line the visitor may have gone on to type by the time that this arrives.
+    else if (!document.activeElement.closest(".editor")) document.getElementById(id)?.focus();
+  },
   insert({ id, text }) {
     const field = document.getElementById(id);
     field.focus();

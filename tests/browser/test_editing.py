@@ -32,9 +32,9 @@ def test_typing_and_switching_release_change_the_run(indexer):
     expect(page.locator("#attempt-details")).to_contain_text('memory: "6Gi"')
     expect(page.locator(".line-chosen")).to_have_count(1)
 
-    page.get_by_role("radio", name="3.6.19").check()
+    page.get_by_role("radio", name="3.6.19").click()
     expect_outcomes(page, "no pod")
-    page.get_by_role("radio", name="proposal").check()
+    page.get_by_role("radio", name="proposal").click()
     expect(page.get_by_text("In no Argo release")).to_be_visible()
     expect(page.get_by_role("columnheader", name=".exitCodes")).to_be_visible()
 

@@ -18,7 +18,7 @@ def test_a_link_restores_everything_for_another_visitor_who_then_goes_their_own_
     author = indexer
     retype(author, "? 4", "? 7")
     author.get_by_role("button", name="Remove outcome 4").click()
-    author.get_by_role("radio", name="3.7.18").check()
+    author.get_by_role("radio", name="3.7.18").click()
     expect_memory(author, "2Gi", "7Gi", "2Gi", "7Gi")
 
     reader = visit(share(author))
@@ -36,8 +36,8 @@ def test_a_link_restores_everything_for_another_visitor_who_then_goes_their_own_
 
 def test_a_draft_survives_a_reload_and_a_link_opened_over_it(indexer, address):
     page = indexer
-    page.get_by_role("button", name="Remove outcome 1").click()
     retype(page, "? 4", "? 9")
+    page.get_by_role("button", name="Remove outcome 1").click()
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
     page.reload()
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")

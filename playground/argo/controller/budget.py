@@ -1,10 +1,8 @@
 """Our limits on one run, and the pauses that cut it into slices."""
 
-import gc
-
 from playground.lang import expr
 from playground.model.errors import OverBudget
-from playground.model.slices import Sliced, T
+from playground.model.slices import Sliced, T, uncollected
 
 MAX_NODES = 50_000
 MAX_WORK = 1_500_000
@@ -49,21 +47,13 @@ class Budget:
         return True
 
     def meter(self, work: Sliced[T]) -> Sliced[T]:
-        """Run `work`, not charging it for the expressions that others evaluate during its pauses.
-
-        Nearly all that a run allocates stays alive, so the garbage collector is kept to the pauses too.
-        That saves about a fifth of the time of a large run.
-        """
+        """Run `work`, not charging it for the expressions that others evaluate during its pauses."""
         while True:
             self._expr_steps = expr.steps_taken()
-            if was_collecting := gc.isenabled():
-                gc.disable()
             try:
-                progress = next(work)
+                with uncollected():
+                    progress = next(work)
             except StopIteration as done:
                 answer: T = done.value
                 return answer
-            finally:
-                if was_collecting:
-                    gc.enable()
             yield progress
