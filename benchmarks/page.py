@@ -1,6 +1,6 @@
 """How soon the page paints its first plot, and how soon it repaints after a key, beside an empty Panel page.
 
-Run `python benchmarks/page.py`. Times are taken in the browser, and the two pages take turns.
+Run `python -m benchmarks.page`. Times are taken in the browser, and the two pages take turns.
 """
 
 import socket

@@ -1,6 +1,6 @@
 """How long ten visitors wait for each edit while one more sends the worst inputs we know.
 
-Run `python benchmarks/visitors.py`. It starts its own server on loopback. The visitors speak Bokeh's protocol with no
+Run `python -m benchmarks.visitors`. It starts its own server on loopback. The visitors speak Bokeh's protocol with no
 browser, since eleven browsers on one machine would measure the machine.
 """
 
