@@ -1,11 +1,11 @@
 """The `workflow.*` variables that are fixed when a run starts (`setGlobalParameters`, `updateWorkflowMetadata`)."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
 from playground.argo.controller import config_maps
 from playground.argo.workflow import Workflow
+from playground.cluster import names
 from playground.lang import expr, go_format, go_json, go_values
 from playground.model.document import Json
 from playground.model.errors import ArgoError
@@ -18,12 +18,6 @@ _CREATION = {f"workflow.creationTimestamp.{letter}": START.strftime(f"%{letter}"
     "workflow.creationTimestamp.L": ".000",
     "workflow.creationTimestamp.s": str(int(START.timestamp())),
 }
-_LABEL_VALUE = "(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?"
-_LABEL_RULE = (
-    "a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', and must start and "
-    "end with an alphanumeric character (e.g. 'MyValue',  or 'my_value',  or '12345', regex used for validation is "
-    f"'{_LABEL_VALUE}')"
-)
 _LATEST = 7_000 * 365 * 86_400  # Python's calendar ends there
 
 
@@ -99,7 +93,5 @@ def declared_labels(workflow: Workflow, spec: Json, variables: Mapping[str, str]
 
 
 def _check_label(value: str, where: str) -> None:
-    faults = ["must be no more than 63 characters"] * (len(value) > 63)
-    faults += [_LABEL_RULE] * (not re.fullmatch(_LABEL_VALUE, value))
-    if faults:
+    if faults := names.label_value_faults(value):
         raise ArgoError(f"invalid label value {go_format.quote(value)} {where}: {';'.join(faults)}")
