@@ -28,6 +28,8 @@ def own_variables(template: Json) -> dict[str, str]:
     inputs, outputs = template.get("inputs", {}), template.get("outputs", {})
     parameters = inputs.get("parameters", ())
     variables = {f"inputs.parameters.{each['name']}": each["value"] for each in parameters if "value" in each}
+    if not outputs and "artifacts" not in inputs:
+        return variables
     for side, declared in (("inputs", inputs), ("outputs", outputs)):
         for artifact in declared.get("artifacts", ()):
             if path := artifact.get("path"):

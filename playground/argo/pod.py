@@ -6,7 +6,6 @@ patches, the images' entrypoints, `timeout`, and at last the API server.
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from playground.argo import pod_layout, pod_patch
@@ -27,24 +26,7 @@ IMAGE_ARGS = ("sh",)
 """Where no command is given, Argo asks the registry what the image runs. We take every image to run a shell."""
 
 _MAX_PLANS = 1024
-_MAX_NAME_PREFIX = 242
-_HASH_BLOCK = 16
 _IMAGE_REFERENCE = re.compile(r"([\w.:-]+/)?[a-z0-9_./-]+(:[\w.-]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
-
-
-def fnv32(text: str) -> int:
-    """The FNV-1a hash in a node's id and its pod's name. Names share long prefixes, so whole blocks are cached."""
-    state, tail = 0x811C9DC5, len(text) - len(text) % _HASH_BLOCK
-    for start in range(0, tail, _HASH_BLOCK):
-        state = _hash_block(state, text[start : start + _HASH_BLOCK])
-    return _hash_block(state, text[tail:])
-
-
-@lru_cache(maxsize=4096)
-def _hash_block(state: int, block: str) -> int:
-    for byte in block.encode(errors="replace"):
-        state = ((state ^ byte) * 0x01000193) & 0xFFFFFFFF
-    return state
 
 
 class _Plan(NamedTuple):
@@ -57,27 +39,19 @@ class _Plan(NamedTuple):
 class PodBuilder:
     """Builds the pods of one run. `spec` is the workflow's, with its global tags replaced."""
 
-    def __init__(self, release: Release, spec: Json, limit_ranges: Sequence[Json], workflow_name: str) -> None:
+    def __init__(self, release: Release, spec: Json, limit_ranges: Sequence[Json]) -> None:
         self._release = release
         self._spec = spec
         self._limit_ranges = LimitRanges(limit_ranges)
-        self._workflow_name = workflow_name
         self._labels = spec.get("podMetadata", {}).get("labels", {})
         self._plans: dict[Hashable, _Plan] = {}
         self.work = 0  # a running count of the characters that new kinds of pod have needed parsed and checked
-
-    def name(self, node_name: str, template_name: str) -> str:
-        """`GeneratePodName`. An inline template has no name."""
-        if node_name == self._workflow_name:
-            return node_name
-        prefix = f"{self._workflow_name}-{template_name}" if template_name else self._workflow_name
-        return f"{prefix[:_MAX_NAME_PREFIX]}-{fnv32(node_name)}"
 
     def build(
         self,
         template: Json,
         template_text: str,
-        variables: Mapping[str, str | None],
+        variables: Callable[[], Mapping[str, str | None]],
         *,
         node_name: str,
         pod_name: str,
@@ -90,9 +64,9 @@ class PodBuilder:
     ) -> Pod | None:
         """The pod, or None if the workflow has no time left for one. Raises PodError.
 
-        `template_text` is the template's JSON and `boundary` the steps or DAG template that called it. Deadlines are
-        absolute; `timeout` is asked for its own last, since that too can raise. What became of each tag and patch is
-        added to `tags` and `patches`.
+        `template_text` is the template's JSON and `boundary` the steps or DAG template that called it. `variables` are
+        asked for only if a tag is left. Deadlines are absolute; `timeout` is asked for its own last, since that too can
+        raise. What became of each tag and patch is added to `tags` and `patches`.
         """
         deadline = _template_deadline(template)
         if workflow_deadline is not None:
@@ -108,7 +82,7 @@ class PodBuilder:
         self._add_patches(template, scope, patches)
 
         work = pod_layout.workload(template, self._release)
-        key = (pod_layout.shape(template, work), repr(settings), *patches)
+        key = (pod_layout.shape(template, work), repr(settings) if any(settings.values()) else "", *patches)
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) == _MAX_PLANS:
                 self._plans.clear()

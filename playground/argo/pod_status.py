@@ -22,7 +22,8 @@ def assess(fate: Fate, template: Json, release: Release) -> Assessment:
     """The node's state once its pod has ended; for a pod that is never scheduled, while it waits."""
     if "http" in template or "plugin" in template:
         return _assess_request(fate)
-    names = tuple(member.get("name") or "main" for member in template.get("containerSet", {}).get("containers") or ())
+    members = template.get("containerSet", {}).get("containers")
+    names = tuple(member.get("name") or "main" for member in members) if members else ()
     return _assess_pod(fate.status, names, release)
 
 

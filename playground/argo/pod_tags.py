@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from playground.argo import tags
@@ -20,7 +20,7 @@ _ESCAPED_IN_JSON = re.compile(r'[<>&"\\\n\t]')
 class PodTags(NamedTuple):
     """One pod's scope, which no longer has `retries`, `lastRetry` or `node.name`."""
 
-    variables: Mapping[str, str | None]
+    variables: Callable[[], Mapping[str, str | None]]
     release: Release
     now: int
     log: dict[str, TagUse]
@@ -34,16 +34,16 @@ class PodTags(NamedTuple):
     def in_fields(self, fields: Json) -> Json:
         try:
             # As in a real pod, the text ends in `}}`, which closes any stray `{{`.
-            replaced: Json = json.loads(self._pass(go_json.marshal({"pod": fields}, False), self.variables))["pod"]
+            replaced: Json = json.loads(self._pass(go_json.marshal({"pod": fields}, False), self.variables()))["pod"]
         except ArgoError as error:
             raise self._broken(error) from None
         return replaced
 
     def in_patch(self, text: str, level: Level) -> str:
         """First without the inputs and then with them, so a tag that a global brings in is replaced in turn."""
-        without_inputs = {name: value for name, value in self.variables.items() if not name.startswith("inputs.")}
+        without_inputs = {name: value for name, value in self.variables().items() if not name.startswith("inputs.")}
         try:
-            replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), self.variables))
+            replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), self.variables()))
         except ArgoError as error:
             message = "Failed to substitute the PodSpecPatch variables"
             raise PodError(message, "tag-broken", error.message, field="podSpecPatch", level=level) from None
@@ -55,7 +55,7 @@ class PodTags(NamedTuple):
             template = template | {"inputs": {"artifacts": template["inputs"].get("artifacts")}}
         outer = go_json.marshal({"env": {"value": go_json.marshal(template, False)}})
         try:
-            replaced = tags.replace(outer, self.variables, self.release, now=self.now)
+            replaced = tags.replace(outer, self.variables(), self.release, now=self.now)
             if replaced == outer:
                 return template
             inner = json.loads(replaced)["env"]["value"]

@@ -18,6 +18,7 @@ from playground.model.slices import Sliced
 from playground.model.submission import Submission
 
 _NO_OUTPUTS = Outputs()
+_HAND_TAGS_DOWN = ("Retry", "Steps", "DAG")  # what these leave as text is still to be replaced further down
 
 
 def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Sliced[Result]:
@@ -84,6 +85,7 @@ def _snapshots(walk: Walk, is_stalled: bool) -> Sliced[tuple[Node, ...]]:
     nodes = []
     for live in walk.table.nodes:
         nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if is_stalled else None))
+        live.let_go()
         if len(nodes) % 1000 == 0:
             yield walk.progress
     return tuple(nodes)
@@ -104,7 +106,9 @@ def _gave_up(limit: OverBudget | NotSimulated) -> Unfinished:
 
 def _snapshot(table: Table, node: LiveNode, wait: Reason | None) -> Node:
     outputs = node.outputs or _NO_OUTPUTS
-    tags = node.tags.values()
+    parameters, tags = outputs.parameters, tuple(node.tags.values())
+    if node.type in _HAND_TAGS_DOWN:
+        tags = tuple([use for use in tags if use.value is not None])
     return Node(
         node.name,
         table.id_of(node),
@@ -116,7 +120,7 @@ def _snapshot(table: Table, node: LiveNode, wait: Reason | None) -> Node:
         node.started_at,
         node.finished_at,
         node.inputs,
-        {name: value for name, (value, _) in outputs.parameters.items() if value is not None},
+        {name: value for name, (value, _) in parameters.items() if value is not None} if parameters else {},
         outputs.result,
         node.pod,
         node.parent.name if node.parent else None,
@@ -131,8 +135,7 @@ def _snapshot(table: Table, node: LiveNode, wait: Reason | None) -> Node:
         node.strategy,
         node.attempt,
         node.reason or wait,
-        # What a Retry, Steps or DAG node leaves as text is still to be replaced further down.
-        tuple(use for use in tags if use.value is not None) if node.type in ("Retry", "Steps", "DAG") else tuple(tags),
+        tags,
         node.patches,
         node.variables,
     )

@@ -6,11 +6,14 @@ from functools import lru_cache
 _DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _SUBDOMAIN = rf"{_DNS_LABEL}(\.{_DNS_LABEL})*"
 _NAME = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]"
+_PLAIN_NAME = re.compile("[a-z0-9][-a-z0-9]{,251}[a-z0-9]")  # as nearly every pod has
 _ENDS = "and must start and end with an alphanumeric character"
 _NAME_CHARACTERS = f"alphanumeric characters, '-', '_' or '.', {_ENDS}"
 
 
 def subdomain_faults(text: str) -> list[str]:
+    if _PLAIN_NAME.fullmatch(text):
+        return []
     rule = f"a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', {_ENDS}"
     return _too_long(text, 253) + _mismatch(text, _SUBDOMAIN, rule, "example.com")
 

@@ -15,8 +15,8 @@ _ENCODERS = {
     sort: json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort).encode
     for sort in (False, True)
 }
-# Where Python's text may not be Go's: a whole float, an exponent, and an empty list, which may be a nil slice.
-_DOUBTFUL = (re.compile(r"\.0(?:[,\]}]|$)"), re.compile(r"e[+-]\d+(?:[,\]}]|$)"), re.compile(r"\[\]"))
+_WHOLE_FLOAT = re.compile(r"\.0(?:[,\]}]|$)")
+_EXPONENT = re.compile(r"e[+-]\d+(?:[,\]}]|$)")
 _TOO_DEEP = "This JSON is nested more deeply than the playground can follow."
 
 
@@ -25,8 +25,10 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: b
 
     Go sorts the keys of a map and keeps the fields of a struct in order.
     """
+    if type(value) is int:
+        return str(value)
     try:
-        text = _by_python(value, sort_keys) if not indent and isinstance(value, dict | list) else None
+        text = _by_python(value, sort_keys) if not indent and isinstance(value, (dict, list)) else None
         text = text or _write(value, sort_keys, indent, "\n" if indent else "")
     except RecursionError:
         raise OverBudget(_TOO_DEEP) from None
@@ -37,12 +39,12 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: b
 
 
 def _by_python(value: Any, sort_keys: bool) -> str | None:
-    """The quick way, for the data on which the two languages agree."""
+    """The quick way, for the data on which the two languages agree. An empty list may be a nil slice."""
     try:
         text = _ENCODERS[sort_keys](value)
     except (TypeError, ValueError):
         return None
-    return None if any(pattern.search(text) for pattern in _DOUBTFUL) else text
+    return None if "[]" in text or _WHOLE_FLOAT.search(text) or _EXPONENT.search(text) else text
 
 
 def _write(value: Any, sort_keys: bool, indent: str, margin: str) -> str:
@@ -89,6 +91,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 _DECODER = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_refuse_constant)
+_READER = json.JSONDecoder()
 _CHECKER = json.JSONDecoder(parse_int=len, parse_float=len, parse_constant=_refuse_constant)
 
 
@@ -99,6 +102,11 @@ def unmarshal(text: str) -> Any:
     if "\\ud" in text or "\\uD" in text or printable(text) != text:
         return _DECODER.decode(printable(_ENCODERS[False](value)))
     return value
+
+
+def read(text: str) -> Any:
+    """Back from what `marshal` wrote, with Python's numbers."""
+    return _READER.raw_decode(text)[0]
 
 
 def check(text: str) -> None:

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from playground.argo.pod import PodBuilder, PodError, fnv32
+from playground.argo.pod import PodBuilder, PodError
 from playground.lang import go_json
 from playground.model.errors import OverBudget
 from playground.model.records import TagUse
@@ -13,7 +13,7 @@ ALPINE = {"image": "alpine", "command": ["echo"]}
 
 
 def builder(argo="4.1", **spec):
-    return PodBuilder(RELEASES[argo], spec, (), "wf")
+    return PodBuilder(RELEASES[argo], spec, ())
 
 
 def build(template, on=None, variables=None, **changes):
@@ -25,7 +25,7 @@ def build(template, on=None, variables=None, **changes):
         "timeout_deadline": lambda: None,
     }
     call |= {"tags": {}, "patches": []} | changes
-    return (on or builder()).build(template, go_json.marshal(template, False), variables or {}, **call)
+    return (on or builder()).build(template, go_json.marshal(template, False), lambda: variables or {}, **call)
 
 
 def fault(*arguments, **changes):
@@ -40,15 +40,6 @@ def work(patch="", **container):
 
 def main_patch(**fields):
     return json.dumps({"containers": [{"name": "main", **fields}]})
-
-
-def test_names():
-    assert [fnv32(text) for text in ("", "foobar", "deadline-zero(0)")] == [0x811C9DC5, 0xBF9CF968, 429435025]
-    assert [builder().name(node, template) for node, template in (("wf", "a"), ("foobar", "a"), ("foobar", ""))] == [
-        "wf",
-        "wf-a-3214735720",
-        "wf-3214735720",
-    ]
 
 
 def test_like_pods_keep_their_own_arguments_and_values():

@@ -1,11 +1,11 @@
 """A template with its arguments bound and its tags replaced (`ProcessArgs` and `SubstituteParams`)."""
 
 import json
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from playground.argo import tags
 from playground.argo.controller import config_maps
+from playground.argo.controller.global_scope import moving_names
 from playground.argo.controller.walk import Walk
 from playground.argo.declarations import has_location, own_variables
 from playground.argo.templates import Template, template_type, with_defaults
@@ -27,6 +27,7 @@ class Form(NamedTuple):
     data: Json
     type: str
     text_without_inputs: str
+    moving: frozenset[str]  # those that it names of the `workflow.*` variables that move during a run
     strategy_layers: tuple[Place, ...]
 
 
@@ -43,7 +44,8 @@ def form_of(walk: Walk, template: Template) -> Form:
     defaults = walk.spec.get("templateDefaults")
     data = with_defaults(template.data, defaults, walk.release) if defaults else template.data
     text = go_json.marshal({key: value for key, value in data.items() if key != "inputs"}, False)
-    form = Form(template, data, template_type(data), text, _strategy_layers(walk, template, data))
+    moving = moving_names(f"{text}{data.get('inputs')}")
+    form = Form(template, data, template_type(data), text, moving, _strategy_layers(walk, template, data))
     if template.data.get("name"):  # an inline template is made anew for each call
         walk.forms[id(template)] = form
     return form
@@ -60,7 +62,7 @@ def _strategy_layers(walk: Walk, template: Template, merged: Json) -> tuple[Plac
     return tuple(written) or (template.place,)
 
 
-def bind(walk: Walk, form: Form, arguments: Json, local: Mapping[str, str], log: dict[str, TagUse]) -> Bound:
+def bind(walk: Walk, form: Form, arguments: Json, local: dict[str, str], log: dict[str, TagUse]) -> Bound:
     inputs = bind_inputs(walk, form, arguments)
     text = form.text_without_inputs
     if inputs:
@@ -130,23 +132,22 @@ def _artifact(declared: Json, argument: Json | None, check_location: bool) -> Js
     return declared if argument is None else argument | {"path": declared.get("path", "")}
 
 
-def substitute(walk: Walk, data: Json, text: str, local: Mapping[str, str], log: dict[str, TagUse]) -> Bound:
+def substitute(walk: Walk, data: Json, text: str, local: dict[str, str], log: dict[str, TagUse]) -> Bound:
     """Two passes, the second with the inputs, so that what a value brings in can be replaced in turn."""
     release, now = walk.release, walk.table.now
     walk.budget.spend_on(text)
     if "{{" not in text:
-        return Bound(data, text, _inputs(data), dict(local) | own_variables_of(data, ""))
+        return Bound(data, text, _inputs(data), local | own_variables(data))
 
-    variables = walk.globals.values | dict(local)
-    first = tags.replace(text, variables, release, now=now, log=log)
-    if first != text:
-        data = json.loads(first)
-    own = own_variables_of(data, first)
-    second = tags.replace(first, variables | own, release, now=now, log=log)
-    if second != first:
-        data = json.loads(second)
-    walk.budget.spend_on(second)
-    return Bound(data, second, _inputs(data), dict(local) | own)
+    variables = walk.globals.values | local
+    replaced = tags.replace(text, variables, release, now=now, log=log)
+    if replaced != text:
+        data, text = go_json.read(replaced), replaced
+    own = own_variables_of(data, text)
+    if "{{" in text and (replaced := tags.replace(text, variables | own, release, now=now, log=log)) != text:
+        data, text = go_json.read(replaced), replaced
+    walk.budget.spend_on(text)
+    return Bound(data, text, _inputs(data), local | own)
 
 
 def _inputs(data: Json) -> dict[str, str]:
@@ -156,6 +157,6 @@ def _inputs(data: Json) -> dict[str, str]:
 def own_variables_of(data: Json, text: str) -> dict[str, str]:
     """The list of all inputs is written out only if `text` asks for it."""
     variables = own_variables(data)
-    if text.count("inputs.parameters") > text.count("inputs.parameters."):
+    if "inputs.parameters" in text and text.count("inputs.parameters") > text.count("inputs.parameters."):
         variables["inputs.parameters"] = go_json.marshal(data.get("inputs", {}).get("parameters"), False)
     return variables

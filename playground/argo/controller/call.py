@@ -44,7 +44,8 @@ class Call:
             yield walk.progress
         walk.depth += 1
         try:
-            self._bind(holder, tags)
+            if holder != self._holder or walk.depth >= MAX_DEPTH or walk.globals.is_stale(self._reading):
+                self._bind(holder, tags)
             if node.phase in FULFILLED:
                 return node
             template = self._bound.data
@@ -64,17 +65,13 @@ class Call:
         try:
             if walk.depth >= MAX_DEPTH:
                 raise self._too_deep()
-            if holder == self._holder and not walk.globals.is_stale(self._reading):
-                return
             scope = self.caller.form.template.scope if self.caller else walk.library.root
             form = self._form = binding.form_of(walk, walk.library.resolve(scope, holder, node.call_place))
             node.template, node.place = form.data.get("name", ""), form.template.place
             arguments = holder.get("arguments", {})
             # A pod is made once, so only other templates need waking when a variable that they read moves.
             watcher = None if form.type in POD_TYPES else node.unit
-            self._reading = walk.globals.read(
-                f"{form.text_without_inputs}{form.data.get('inputs')}{arguments}", watcher
-            )
+            self._reading = walk.globals.read(str(arguments), watcher, form.moving)
             self._holder = None
             self._bound = binding.bind(walk, form, arguments, self._names(holder), log)
             self._holder = holder
@@ -94,7 +91,7 @@ class Call:
         # Up to 3.5 this is settled before `templateDefaults` is merged, so a default strategy comes too late.
         seen = form.data if walk.release.pod_name_follows_default_strategy else form.template.data
         if form.type in POD_TYPES and "retryStrategy" not in seen and "retryStrategy" not in walk.spec:
-            names["pod.name"] = walk.pods.name(node.name, node.template)
+            names["pod.name"] = walk.table.pod_name_of(node)
         return names
 
     def _too_deep(self) -> TooDeep:
@@ -148,7 +145,7 @@ class Call:
             node.inputs, node.retried = self._bound.inputs, node.hooked  # a hook shares one flag with its attempts
             walk.table.create(node, "Retry", "Running")
         if node.strategy is None or node.strategy.data != settings:
-            node.strategy = Strategy(settings, self._form.strategy_layers)
+            node.strategy = self._strategy(settings)
 
         cut_off = None
         last = node.attempts[-1] if node.attempts else None
@@ -173,6 +170,13 @@ class Call:
         except ArgoError as error:
             walk.table.mark(shown, "Error", error.message)
             raise
+
+    def _strategy(self, settings: Json) -> Strategy:
+        """The items of a loop share one."""
+        known, layers = self.walk.strategies, self._form.strategy_layers
+        if layers not in known or known[layers].data != settings:
+            known[layers] = Strategy(settings, layers)
+        return known[layers]
 
     def _decide(self, last: LiveNode, strategy: Strategy) -> retry.Ruling:
         walk, node = self.walk, self.node
@@ -222,7 +226,7 @@ class Call:
 
         local = variables
         if self._form.type in POD_TYPES:
-            local = variables | {"pod.name": walk.pods.name(attempt.name, attempt.template)}
+            local = variables | {"pod.name": walk.table.pod_name_of(attempt)}
         log = dict(node.tags)
         try:
             result = binding.substitute(walk, bound.data, bound.text, local, log)

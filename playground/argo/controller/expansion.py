@@ -1,6 +1,5 @@
 """From a step or task as it is written to the calls that it makes (`resolveReferences`, `expandStep`, `expandTask`)."""
 
-import json
 from typing import NamedTuple
 
 from playground.argo import tags
@@ -41,7 +40,7 @@ def resolve(step: Json, scope: Scope, place: Place) -> Resolved:
         walk.budget.spend_on(text)
         if "{{" not in text:
             return part
-        result: Json = json.loads(tags.replace_references(text, variables, walk.release, now=walk.table.now, log=log))
+        result: Json = go_json.read(tags.replace_references(text, variables, walk.release, now=walk.table.now, log=log))
         return result
 
     def is_skipped(candidate: Json) -> bool:
@@ -88,7 +87,9 @@ def expand(resolved: Resolved, scope: Scope) -> Sliced[list[Resolved]]:
             yield walk.progress
         item, log = items.describe(raw, walk.release), dict(resolved.tags)
         variables = {**shared, **item.variables}
-        one = json.loads(tags.replace(text, variables, walk.release, strict=not forgiven, now=walk.table.now, log=log))
+        one = go_json.read(
+            tags.replace(text, variables, walk.release, strict=not forgiven, now=walk.table.now, log=log)
+        )
         one["name"] = f"{step['name']}({index}:{item.label.translate(_NO_PARENTHESES)})"
         if "template" in step:
             one["template"] = step["template"]

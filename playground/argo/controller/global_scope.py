@@ -10,6 +10,12 @@ from playground.model.document import Json
 
 _MOVING = re.compile(r"workflow\W{1,4}(outputs|status|duration|failures)")
 _CLOCK = re.compile(r"\bnow\W{0,2}\(")
+_NONE = frozenset[str]()
+
+
+def moving_names(text: str) -> frozenset[str]:
+    names = frozenset(_MOVING.findall(text)) if "workflow" in text else _NONE
+    return names | {"duration"} if "now" in text and _CLOCK.search(text) else names
 
 
 class Reading(NamedTuple):
@@ -29,11 +35,9 @@ class GlobalScope:
         self._moved_at: dict[str, int] = {}
         self._watchers: dict[str, set[Unit]] = {}
 
-    def read(self, text: str, watcher: Unit | None = None) -> Reading:
+    def read(self, text: str, watcher: Unit | None = None, also: frozenset[str] = _NONE) -> Reading:
         """Note that `text` is being substituted now. `watcher` is woken once if the outcome could differ."""
-        names = frozenset(_MOVING.findall(text) if "workflow" in text else ())
-        if "now" in text and _CLOCK.search(text):
-            names |= {"duration"}
+        names = moving_names(text) | also if also else moving_names(text)
         if watcher:
             for name in names:
                 self._watchers.setdefault(name, set()).add(watcher)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from playground.argo.controller.agenda import Unit
 from playground.argo.controller.budget import Budget
-from playground.argo.pod import fnv32
 from playground.model.document import Json, Place
 from playground.model.records import Attempt, PatchUse, Played, Pod, Question, Reason, Strategy, TagUse
 
@@ -16,7 +16,15 @@ COMPLETED = BAD | {"Succeeded"}
 FULFILLED = COMPLETED | {"Skipped", "Omitted"}
 
 _COUNTED = frozenset({"Pod", "Steps", "DAG"})
-_SEPARATOR = re.compile(r"^(\[\d+\])?\.")
+_SEPARATOR = re.compile(r"(\[\d+\])?\.")
+_MAX_POD_NAME_PREFIX = 242
+
+
+def fnv32(text: str, state: int = 0x811C9DC5) -> int:
+    """The FNV-1a hash. `state` is that of what comes before the text."""
+    for byte in text.encode(errors="replace"):
+        state = ((state ^ byte) * 0x01000193) & 0xFFFFFFFF
+    return state
 
 
 class Panic(Exception):
@@ -36,6 +44,7 @@ class Outputs(NamedTuple):
     unscripted: Mapping[str | None, Question] = {}  # by parameter; None is the result
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class LiveNode:
     """A node while the run goes on.
 
@@ -43,65 +52,61 @@ class LiveNode:
     Until `Table.create` its phase is empty, and for Argo it does not exist.
     """
 
-    # Most nodes keep most of these defaults, so they are the class's and cost a node nothing.
-    type = ""
-    phase = ""
-    message = ""
+    name: str
+    site: str
+    unit: Unit
+    parent: "LiveNode | None" = None
+    boundary: "LiveNode | None" = None  # the Steps or DAG node that it is a direct part of
+    step: str | None = None
+    item: int | None = None
+    call_place: Place | None = None
+
+    type: str = ""
+    phase: str = ""
+    message: str = ""
     started_at: int | None = None
     finished_at: int | None = None
-    created_in = 0  # the number of the pass
-    closed_in = 0  # likewise, if the controller itself ended it
-    inputs: Mapping[str, str] = {}
+    created_in: int = 0  # the number of the pass
+    closed_in: int = 0  # likewise, if the controller itself ended it
+    inputs: Mapping[str, str] = field(default_factory=dict)
     outputs: Outputs | None = None
     pod: Pod | None = None
-    hooked = False  # Argo's two flags
-    retried = False
+    hooked: bool = False  # Argo's two flags
+    retried: bool = False
 
-    children: Mapping["LiveNode", None] = {}  # an ordered set
-    linked_from: tuple["LiveNode", ...] | list["LiveNode"] = ()
-    attempts: tuple["LiveNode", ...] | list["LiveNode"] = ()  # the children that are flagged as retried
+    children: dict["LiveNode", None] = field(default_factory=dict)  # an ordered set
+    linked_from: list["LiveNode"] = field(default_factory=list)
+    attempts: list["LiveNode"] = field(default_factory=list)  # the children that are flagged as retried
     outbound: tuple["LiveNode", ...] = ()
-    unfulfilled_children = 0
+    unfulfilled_children: int = 0
     # Counts of the nodes that have this one as their boundary
-    active_pods = 0
-    active_children = 0
-    bad_children = 0
+    active_pods: int = 0
+    active_children: int = 0
+    bad_children: int = 0
 
     watchers: set[Unit] | None = None  # others that read this node's phase
-    quiet = False  # that it has started is news to nobody, so that wakes nobody
+    quiet: bool = False  # that it has started is news to nobody, so that wakes nobody and calls for no further pass
     body: Any = None  # the Steps or Dag that runs it
+    digest: int = field(init=False)  # the hash of its name, which is in its id and in the name of its pod
 
     # For the result
-    is_hook = False
-    template = ""
+    is_hook: bool = False
+    template: str = ""
     place: Place | None = None
     played: Played | None = None
     strategy: Strategy | None = None
     attempt: Attempt | None = None
     reason: Reason | None = None
-    tags: Mapping[str, TagUse] = {}
+    tags: Mapping[str, TagUse] = field(default_factory=dict)
     patches: tuple[PatchUse, ...] = ()
     variables: tuple[Mapping[str, str | None], ...] = ()
 
-    def __init__(
-        self,
-        name: str,
-        site: str,
-        unit: Unit,
-        parent: "LiveNode | None" = None,
-        boundary: "LiveNode | None" = None,
-        step: str | None = None,
-        item: int | None = None,
-        call_place: Place | None = None,
-    ) -> None:
-        self.name = name
-        self.site = site
-        self.unit = unit
-        self.parent = parent
-        self.boundary = boundary  # the Steps or DAG node that it is a direct part of
-        self.step = step
-        self.item = item
-        self.call_place = call_place
+    def __post_init__(self) -> None:
+        name, parent = self.name, self.parent
+        if parent and name.startswith(parent.name):
+            self.digest = fnv32(name[len(parent.name) :], parent.digest)
+        else:
+            self.digest = fnv32(name)
 
     def watch(self, unit: Unit) -> None:
         self.watchers = self.watchers or set()
@@ -116,7 +121,17 @@ class LiveNode:
     def display_name(self) -> str:
         if self.boundary is None:
             return self.name
-        return _SEPARATOR.sub("", self.name.removeprefix(self.boundary.name))
+        rest = self.name.removeprefix(self.boundary.name)
+        return rest[separator.end() :] if (separator := _SEPARATOR.match(rest)) else rest
+
+    def let_go(self) -> None:
+        """Break its cycles once the run is over, so that a large run is freed at once, with no garbage collection."""
+        self.children.clear()
+        self.linked_from.clear()
+        self.attempts.clear()
+        if self.body:
+            vars(self.body).clear()
+        self.outbound, self.body = (), None
 
 
 class Table:
@@ -136,7 +151,14 @@ class Table:
         self._nameless: LiveNode | None = None
 
     def id_of(self, node: LiveNode) -> str:
-        return node.name if node.name == self.workflow_name else f"{self.workflow_name}-{fnv32(node.name)}"
+        return node.name if node.name == self.workflow_name else f"{self.workflow_name}-{node.digest}"
+
+    def pod_name_of(self, node: LiveNode) -> str:
+        """`GeneratePodName`. An inline template has no name."""
+        if node.name == self.workflow_name:
+            return node.name
+        prefix = f"{self.workflow_name}-{node.template}" if node.template else self.workflow_name
+        return f"{prefix[:_MAX_POD_NAME_PREFIX]}-{node.digest}"
 
     def create(self, node: LiveNode, type: str, phase: str, message: str = "", reason: Reason | None = None) -> None:
         if node.phase:
@@ -174,33 +196,34 @@ class Table:
             self.set_phase(node, phase)
 
     def give_pod(self, node: LiveNode, pod: Pod) -> None:
-        self._count(node, -1)
+        if node.pod is None and node.type in _COUNTED and node.phase in ACTIVE:
+            self.active_pods += 1
+            if node.boundary:
+                node.boundary.active_pods += 1
         node.pod = pod
-        self._count(node, +1)
 
     def set_phase(self, node: LiveNode, phase: str) -> None:
-        opened = (node.phase in FULFILLED) - (phase in FULFILLED)
-        self._count(node, -1)
-        node.phase = phase
-        self._count(node, +1)
-        _keep_if(self.bad, node, phase in BAD)
-        _keep_if(self.waiting, node, phase == "Pending" or (node.type == "Suspend" and phase == "Running"))
-        if opened:
-            self.closable.discard(node)
-            for parent in node.linked_from:
-                self._count_unfulfilled(parent, opened)
-        self._changed(node)
+        before, node.phase = node.phase, phase
+        is_active = phase in ACTIVE
+        if phase == "Pending" or (phase == "Running" and node.type == "Suspend"):
+            self.waiting[node] = None
+        elif node in self.waiting:
+            del self.waiting[node]
+        goes_on = is_active and before in ACTIVE
+        if not goes_on:
+            self._recount(node, before, phase)
+
+        self.changes += not (goes_on and node.quiet)
+        self.last_change_at = self.now
+        if not is_active or not node.quiet:
+            node.unit.wake()
+        for unit in node.watchers or ():
+            unit.wake()
 
     def link(self, parent: LiveNode, child: LiveNode) -> None:
         """`addChildNode`. Links run forward in time: what follows a node hangs under it."""
         if child in parent.children:
             return
-        if not parent.children:
-            parent.children, parent.attempts = {}, []
-        if not child.linked_from:
-            child.linked_from = []
-        assert isinstance(parent.children, dict) and isinstance(parent.attempts, list)
-        assert isinstance(child.linked_from, list)
         parent.children[child] = None
         child.linked_from.append(parent)
         if child.retried:
@@ -209,16 +232,24 @@ class Table:
         self._budget.spend(1)
         self.changes += 1
 
-    def _count(self, node: LiveNode, sign: int) -> None:
-        if node.type not in _COUNTED:
-            return
-        active = sign * (node.phase in ACTIVE)
-        pods = active if node.pod else 0
-        self.active_pods += pods
-        if boundary := node.boundary:
-            boundary.active_pods += pods
-            boundary.active_children += active
-            boundary.bad_children += sign * (node.phase in BAD)
+    def _recount(self, node: LiveNode, before: str, phase: str) -> None:
+        worse = (phase in BAD) - (before in BAD)
+        if worse > 0:
+            self.bad[node] = None
+        elif worse:
+            del self.bad[node]
+        if node.type in _COUNTED:
+            active = (phase in ACTIVE) - (before in ACTIVE)
+            pods = active if node.pod else 0
+            self.active_pods += pods
+            if boundary := node.boundary:
+                boundary.active_pods += pods
+                boundary.active_children += active
+                boundary.bad_children += worse
+        if opened := (before in FULFILLED) - (phase in FULFILLED):
+            self.closable.discard(node)
+            for parent in node.linked_from:
+                self._count_unfulfilled(parent, opened)
 
     def _count_unfulfilled(self, parent: LiveNode, more: int) -> None:
         parent.unfulfilled_children += more
@@ -227,18 +258,3 @@ class Table:
                 self.closable.discard(parent)
             else:
                 self.closable.add(parent)
-
-    def _changed(self, node: LiveNode) -> None:
-        self.changes += 1
-        self.last_change_at = self.now
-        if not node.quiet or node.phase not in ACTIVE:
-            node.unit.wake()
-        for unit in node.watchers or ():
-            unit.wake()
-
-
-def _keep_if(members: dict[LiveNode, None], node: LiveNode, belongs: bool) -> None:
-    if belongs:
-        members[node] = None
-    else:
-        members.pop(node, None)

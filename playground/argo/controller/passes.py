@@ -140,6 +140,8 @@ class Controller:
     def _finish(self, phase: str, message: str) -> Sliced[Ending | None]:
         """The workflow's hooks, its exit handler and its phase. They go by the entry node as the call left it."""
         walk, table, spec = self._walk, self._walk.table, self._walk.spec
+        if phase not in FULFILLED and "hooks" not in spec:
+            return None
         handler = exit_hook(spec, spec.get("arguments", {}))
         if spec.get("hooks", {}).keys() - {"exit"} or (handler and phase in FULFILLED):
             walk.globals.set("status", phase)
@@ -186,7 +188,7 @@ class Controller:
                     "message": node.message,
                     "templateName": node.template,
                     "phase": node.phase,
-                    "podName": walk.pods.name(node.name, node.template),
+                    "podName": walk.table.pod_name_of(node),
                     "finishedAt": None if node.finished_at is None else workflow_variables.timestamp(node.finished_at),
                 }
                 for node in table.bad

@@ -1,6 +1,6 @@
 """Templates that run as a pod, or in Argo's agent: starting them, and reading how they end."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from playground.argo import pod_status
 from playground.argo.controller import binding, timeouts
@@ -53,7 +53,7 @@ def start(
         if not in_exit_handler:
             walk.stoppable[node] = None
 
-    stops_at = min((time for time in (deadline, cut_off) if time is not None), default=None)
+    stops_at = cut_off if deadline is None else deadline if cut_off is None else min(deadline, cut_off)
     fate = walk.kubelet.start(
         pod, template=node.template, step=node.step, item=node.item, site=node.site, now=table.now, cut_off=stops_at
     )
@@ -75,8 +75,7 @@ def _build(
     walk: Walk, node: LiveNode, bound: Bound, caller: Frame | None, deadline: int | None, place: Place
 ) -> Pod | None:
     """None leaves the node Pending with no pod: there is no time left, or the fault looks like a passing one."""
-    pod_name = bound.variables.get("pod.name") or walk.pods.name(node.name, node.template)
-    inputs = binding.own_variables_of(bound.data, walk.spec.get("podSpecPatch", ""))
+    pod_name = bound.variables.get("pod.name") or walk.table.pod_name_of(node)
     log = node.tags = dict(node.tags)
     patches: list[PatchUse] = []
     work = walk.pods.work
@@ -84,7 +83,7 @@ def _build(
         return walk.pods.build(
             bound.data,
             bound.text,
-            walk.globals.values | inputs | {"pod.name": pod_name},
+            partial(_variables, walk, bound, pod_name),
             node_name=node.name,
             pod_name=pod_name,
             now=walk.table.now,
@@ -107,6 +106,11 @@ def _build(
         walk.budget.spend((walk.pods.work - work) // 3)
 
 
+def _variables(walk: Walk, bound: Bound, pod_name: str) -> dict[str, str]:
+    inputs = binding.own_variables_of(bound.data, walk.spec.get("podSpecPatch", ""))
+    return walk.globals.values | inputs | {"pod.name": pod_name}
+
+
 def _place_of_fault(walk: Walk, error: ArgoError, template: Place) -> Place:
     if not isinstance(error, PodError) or not error.field:
         return template
@@ -120,7 +124,9 @@ def _field_place(walk: Walk, template: Place, *keys: str) -> Place:
 
 
 def _add_containers(walk: Walk, pod: LiveNode, template: Json) -> dict[str, LiveNode]:
-    members = template.get("containerSet", {}).get("containers", ())
+    if "containerSet" not in template:
+        return {}
+    members = template["containerSet"].get("containers", ())
     nodes = {}
     for member in members:
         suffix = f".{member.get('name', '')}"
@@ -161,7 +167,7 @@ def _outputs(
 ) -> Outputs | None:
     declared = template.get("outputs", {})
     if not outcome or not assessment.reports_outputs or not (declared or keeps_result):
-        return None if assessment.exit_code is None else Outputs(exit_code=assessment.exit_code)
+        return _exit_code_alone(assessment.exit_code)
 
     parameters, unscripted = {}, []
     for parameter in declared.get("parameters", ()):
@@ -181,6 +187,11 @@ def _outputs(
     )
 
 
+@lru_cache(maxsize=256)
+def _exit_code_alone(exit_code: str | None) -> Outputs | None:
+    return None if exit_code is None else Outputs(exit_code=exit_code)
+
+
 def _read_start(walk: Walk, node: LiveNode, fate: Fate, containers: dict[str, LiveNode]) -> None:
     if node.phase in FULFILLED:
         return
@@ -195,7 +206,8 @@ def _read_start(walk: Walk, node: LiveNode, fate: Fate, containers: dict[str, Li
             "no-room", text, "podSpecPatch", node.place and node.place.at("podSpecPatch")
         )
         return
-    for each in (node, *containers.values()):
+    walk.table.mark(node, "Running")
+    for each in containers.values():
         walk.table.mark(each, "Running")
 
 

@@ -5,6 +5,7 @@ Nothing in a strategy is parsed before an attempt has failed, so a broken one pa
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from playground.argo.controller import backoff, conditions, retry_variables
@@ -32,6 +33,9 @@ class Ruling(NamedTuple):
     cut_off: int | None = None  # when the next pod will be stopped
 
 
+_SUCCEEDED = Ruling(Decision("succeed", Reason("succeeded", "Succeeded, so there is nothing to retry.")))
+
+
 def policy_of(strategy: Json) -> str:
     return str(strategy.get("retryPolicy") or ("Always" if strategy.get("expression") else "OnFailure"))
 
@@ -56,7 +60,7 @@ class Hearing:
         """Raises `Fault` for a strategy that cannot be followed."""
         last = self._last
         if last.phase not in BAD:
-            return Ruling(Decision("succeed", Reason("succeeded", "Succeeded, so there is nothing to retry.")))
+            return _SUCCEEDED
         variables = retry_variables.for_expression(self._walk, self._attempts)
         if last.attempt:
             last.attempt.expression_variables = variables
@@ -187,7 +191,9 @@ class Hearing:
             field, why = "retryPolicy", "`retryPolicy: OnTransientError` counts this message as transient"
         else:
             field, why = "retryPolicy", f"{describe_policy(data)} covers {last.phase}"
-        reason = self._reason("retry", f"{opening}: {why}.", field, limit=limit)
+        key = self._strategy.layers, f"{opening}: {why}."
+        if (reason := self._walk.reasons.get(key)) is None:
+            reason = self._walk.reasons[key] = self._reason("retry", key[1], field, limit=limit)
         return Ruling(Decision("retry", reason, self._waited), "" if "backoff" in data else None, cut_off=self._cut_off)
 
     def _stop(self, reason: Reason, message: str) -> Ruling:
@@ -209,6 +215,7 @@ class Hearing:
             raise Fault(error.message, self._reason("strategy-broken", text, *keys)) from None
 
 
+@lru_cache(maxsize=64)
 def _int32(text: str) -> int:
     if (number := duration.whole_number(text)) is None:
         raise ArgoError(f"value '{text}' cannot be resolved to an int", cause="it must be a whole number")

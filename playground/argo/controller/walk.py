@@ -13,8 +13,8 @@ from playground.argo.pod import PodBuilder
 from playground.argo.templates import Library
 from playground.argo.workflow import Workflow
 from playground.cluster.kubelet import Kubelet
-from playground.model.document import Json
-from playground.model.records import Question, Reason
+from playground.model.document import Json, Place
+from playground.model.records import Question, Reason, Strategy
 from playground.model.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Walk:
         self.waits: dict[LiveNode, Reason] = {}  # nodes, made or not, that wait for something that may never come
         self.questions: dict[tuple[str, str | None, str | None], Question] = {}
         self.stoppable: dict[LiveNode, None] = {}  # live pods that the workflow's deadline applies to
+        self.strategies: dict[tuple[Place, ...], Strategy] = {}  # the latest, by where it is written
+        self.reasons: dict[tuple[tuple[Place, ...], str], Reason] = {}  # why to retry, by that and by its text
         self._events: list[tuple[int, int, Callable[[], None]]] = []
         self._arrival = count()
         self.adopt(workflow.spec)
@@ -52,7 +54,7 @@ class Walk:
         self.spec = spec
         self.deadline: int | None = spec.get("activeDeadlineSeconds")
         self.parallelism: int | None = spec.get("parallelism")
-        self.pods = PodBuilder(self.release, spec, self.workflow.limit_ranges, self.workflow.name)
+        self.pods = PodBuilder(self.release, spec, self.workflow.limit_ranges)
         self.forms: dict[int, Form] = {}
 
     @property

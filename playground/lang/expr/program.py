@@ -1,6 +1,6 @@
 """From source to value, as Argo's `expr.Compile` and `expr.Run` go. All but the last step is cached, failures too."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -49,9 +49,8 @@ def run(source: str, variables: Mapping[str, Any], release: Release, now: float 
         raise OverBudget("This expression is nested more deeply than the playground can follow.") from None
 
 
-def steps_taken() -> int:
-    """The work of this thread's expressions, in steps of about a microsecond. A run bounds its own by difference."""
-    return _total_steps.get()
+steps_taken: Callable[[], int] = _total_steps.get
+"""The work of this thread's expressions, in steps of about a microsecond. A run bounds its own by difference."""
 
 
 def _count(steps: int) -> None:
