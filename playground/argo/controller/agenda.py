@@ -101,13 +101,12 @@ class Agenda:
                     states[index] = _WAITS_FOR_TEMPLATE
 
     def _next(self, start: int, waiting: bool) -> int:
-        ready = [_DUE]
+        states = self._states
+        if (first := states.find(_DUE, start)) < 0:
+            first = len(states)
         if waiting and self._workflow.has_room:
-            ready.append(_WAITS_FOR_WORKFLOW)
-            if self._template.has_room:
-                ready.append(_WAITS_FOR_TEMPLATE)
-        first = len(self._states)
-        for state in ready:
-            if (found := self._states.find(state, start, first)) >= 0:
+            if (found := states.find(_WAITS_FOR_WORKFLOW, start, first)) >= 0:
+                first = found
+            if (found := states.find(_WAITS_FOR_TEMPLATE, start, first)) >= 0 and self._template.has_room:
                 first = found
         return first

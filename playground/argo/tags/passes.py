@@ -96,7 +96,7 @@ class _Pass:
         for index in range(1, len(pieces), 2):
             inside = pieces[index]
             pieces[index] = written = self._expression(inside) if inside[:1] == "=" else self._simple(inside)
-            growth = len(written) - len(inside) - len("{{}}")
+            growth = len(written) - len(inside) - 4  # the braces
             size += growth
             if size > MAX_TEXT and growth > 0:
                 raise OverBudget(f"Tags made a text grow past the playground's limit of {MAX_TEXT:,} characters.")

@@ -65,7 +65,9 @@ def _parent(parents: dict[str, dict[str, Any]], path: str) -> dict[str, Any]:
 
 def _own(value: Any) -> Any:
     """sprig can change a map in place, and must not change the caller's."""
-    return value if type(value) is str else deepcopy(value)
+    if type(value) in (str, bool):
+        return value
+    return {key: _own(item) for key, item in value.items()} if type(value) is dict else deepcopy(value)
 
 
 def nature_of(go_type: str | Function) -> Nature:
