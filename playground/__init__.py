@@ -5,14 +5,16 @@ These names are the whole public Python interface. Every submodule is private.
 
 from collections.abc import Mapping
 
-from playground.insight import simulation
-from playground.lang import expr
-from playground.model.errors import ScenarioError
-from playground.model.releases import DEFAULT_RELEASE, find_release
-from playground.model.result import Result
-from playground.model.scenario import Scenario
 from playground.model.slices import finish, uncollected
-from playground.scenario.reader import load
+
+with uncollected():
+    from playground.insight import simulation
+    from playground.lang import expr
+    from playground.model.errors import ScenarioError
+    from playground.model.releases import DEFAULT_RELEASE, find_release
+    from playground.model.result import Result
+    from playground.model.scenario import Scenario
+    from playground.scenario.reader import load
 
 __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
 

@@ -24,7 +24,7 @@ def breathe() -> None:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """Nearly all that one run allocates stays alive, so collecting garbage during it only costs time."""
+    """Nearly all that a run or an import allocates stays alive, so collecting garbage during it only costs time."""
     if was_collecting := gc.isenabled():
         gc.disable()
     try:

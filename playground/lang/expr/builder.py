@@ -1,11 +1,9 @@
-"""Lark's tree to typed nodes."""
+"""The typed node for each rule of the grammar."""
 
 from bisect import bisect_left
 from dataclasses import replace
 from itertools import chain
 from typing import Any
-
-import lark
 
 from playground.lang.expr import limits, nodes, strconv
 from playground.lang.expr.errors import Fault
@@ -45,12 +43,10 @@ def _place(token: Token) -> Span:
     return Span(token.start, token.end, token.start)
 
 
-@lark.v_args(inline=True)
-class Builder(lark.visitors.Transformer_NonRecursive[Any, Any]):
+class Builder:
     """A method for each rule of the grammar."""
 
     def __init__(self, tokens: list[Token], dialect: Dialect) -> None:
-        super().__init__(visit_tokens=False)
         self._starts = [token.start for token in tokens]
         self._dialect = dialect
         self._count = 0

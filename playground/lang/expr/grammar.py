@@ -1,8 +1,7 @@
 """expr's grammar, and how tightly its operators bind. `labels` says which tokens each terminal stands for.
 
-Operators are ranked by a table, as in expr itself, and not by a rule for each level: that would more than double
-the time that Lark takes to build the parser, which every process pays. For the same reason few rules start an
-expression.
+It is written for Lark, whose table of it is stored: after a change, run `python -m tools.parse_table`. Operators are
+ranked by a table, as in expr itself, and not by a rule for each level.
 
 `let` takes all that follows it. That is a shift/reduce conflict, which Lark settles by shifting. END is the nothing
 that may follow a last semicolon.

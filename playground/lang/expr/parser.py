@@ -1,46 +1,28 @@
-"""Tokens to nodes. Lark's trees and exceptions end here."""
+"""Tokens to nodes, by the table that Lark has made of the grammar.
 
-from functools import cache
-from typing import Any, cast
+All of the source is recognised before any node is built, so a fault of syntax comes before one that the builder finds.
+"""
 
-import lark
+from typing import Any
 
 from playground.lang.expr import lexer, limits
 from playground.lang.expr.builder import Builder, read_number
-from playground.lang.expr.grammar import GRAMMAR
 from playground.lang.expr.labels import Labeller, unexpected
 from playground.lang.expr.lexer import Token
 from playground.lang.expr.nodes import Node
+from playground.lang.expr.parse_table import RULES, STATES
 from playground.model.dialects import Dialect
 
-
-class _NoLexer(lark.lexer.Lexer):
-    """Tokens are fed to the parser one by one."""
-
-    def __init__(self, _: object) -> None:
-        pass
-
-    def lex(self, *_: Any) -> Any:
-        return iter(())
-
-
-@cache
-def _lark() -> lark.Lark:
-    return lark.Lark(GRAMMAR, parser="lalr", lexer=_NoLexer)
+_Derivation = list[Token | int]
+"""The tokens, each rule's number coming after its parts."""
 
 
 def parse(source: str, dialect: Dialect) -> Node:
     """Raises Fault, or OverBudget."""
     stream = lexer.tokens(source, dialect)
-    tree, tokens = _recognise(Labeller(stream if dialect.lexes_on_demand else iter(list(stream))), dialect)
+    derivation, tokens = _recognise(Labeller(stream if dialect.lexes_on_demand else iter(list(stream))), dialect)
     builder = Builder(tokens, dialect)
-    try:
-        node: Node = builder.transform(tree)
-    except lark.exceptions.VisitError as problem:
-        raise problem.orig_exc from None
-    finally:
-        for part in tree.iter_subtrees():  # freeing a deep tree at one go overflows a browser's stack
-            part.children.clear()
+    node = _build(derivation, builder)
     if builder.too_deep or node.depth > limits.MAX_DEPTH:
         raise limits.over_budget("This expression", limits.MAX_DEPTH, "levels")
     if node.size > limits.MAX_TOKENS:
@@ -48,8 +30,9 @@ def parse(source: str, dialect: Dialect) -> Node:
     return node
 
 
-def _recognise(labeller: Labeller, dialect: Dialect) -> tuple[Any, list[Token]]:
-    parser = _lark().parse_interactive("")
+def _recognise(labeller: Labeller, dialect: Dialect) -> tuple[_Derivation, list[Token]]:
+    states = [0]
+    derivation: _Derivation = []
     tokens: list[Token] = []
     for token in labeller:
         if len(tokens) == limits.MAX_TOKENS:
@@ -59,11 +42,37 @@ def _recognise(labeller: Labeller, dialect: Dialect) -> tuple[Any, list[Token]]:
             raise unexpected(token)
         if previous == "NUMBER":
             read_number(tokens[-1].text, token.start)
-        try:
-            if (previous, token.type) == ("SEMICOLON", "EOF"):
-                parser.feed_token(cast(lark.Token, token._replace(type="END")))
-            parser.feed_token(cast(lark.Token, token))
-        except lark.UnexpectedToken:
-            raise labeller.refusal(token) from None
+        fed = (token._replace(type="END"), token) if (previous, token.type) == ("SEMICOLON", "EOF") else (token,)
+        if not all(_shift(each, states, derivation) for each in fed):
+            raise labeller.refusal(token)
         tokens.append(token)
-    return parser.feed_token(lark.Token("$END", "")), tokens
+    return derivation, tokens
+
+
+def _shift(token: Token, states: list[int], derivation: _Derivation) -> bool:
+    """Apply the rules that end before the token, and take it. False if it cannot come here."""
+    while True:
+        moves, otherwise = STATES[states[-1]]
+        if (move := moves.get(token.type, otherwise)) is None:
+            return False
+        if move >= 0:
+            states.append(move)
+            derivation.append(token)
+            return True
+        symbol, size, method = RULES[~move]
+        del states[len(states) - size :]
+        states.append(STATES[states[-1]][0][symbol])
+        if method:
+            derivation.append(~move)
+
+
+def _build(derivation: _Derivation, builder: Builder) -> Node:
+    parts: list[Any] = []
+    for step in derivation:
+        if isinstance(step, int):
+            _, size, method = RULES[step]
+            start = len(parts) - size
+            parts[start:] = [getattr(builder, method)(*parts[start:])]
+        else:
+            parts.append(step)
+    return builder.start(*parts)

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from playground.lang.expr import checker, evaluator, limits, nodes, optimizer
+from playground.lang.expr import checker, evaluator, limits, nodes, optimizer, parser
 from playground.lang.expr.calls import Function
 from playground.lang.expr.environment import Scope, nature_of, types_of
 from playground.lang.expr.errors import Fault
@@ -78,8 +78,6 @@ def _parsed(source: str, dialect: Dialect) -> _Parsed:
 
 @lru_cache(maxsize=_CACHED)
 def _parse(source: str, dialect: Dialect) -> _Parsed | Fault:
-    from playground.lang.expr import parser  # Lark is slow to import, and many manifests have no expression
-
     _count(len(source) * _STEPS_TO_COMPILE_A_CHARACTER)
     try:
         tree = parser.parse(source, dialect)
