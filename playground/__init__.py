@@ -3,28 +3,22 @@
 These names are the whole public Python interface. Every submodule is private.
 """
 
-from collections.abc import Mapping
-
-from playground.model.slices import finish, uncollected
-
-with uncollected():
-    from playground.insight import simulation
-    from playground.lang import expr
-    from playground.model.errors import ScenarioError
-    from playground.model.releases import DEFAULT_RELEASE, find_release
-    from playground.model.result import Result
-    from playground.model.scenario import Scenario
-    from playground.scenario.reader import load
+from typing import TYPE_CHECKING
 
 __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
 
+if TYPE_CHECKING:
+    from playground.api import ScenarioError, evaluate, load, simulate
+else:
 
-def simulate(scenario: Scenario, argo: str | None = None) -> Result:
-    """Run a scenario once. `argo` overrides its release."""
-    with uncollected():
-        return finish(simulation.simulate(scenario, argo))
+    def __getattr__(name: str) -> object:
+        """The core is imported when one of the names is first used, so a command imports only what it needs."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from playground import api
 
+        globals().update({each: getattr(api, each) for each in __all__})
+        return globals()[name]
 
-def evaluate(source: str, variables: Mapping[str, str] | None = None, argo: str = DEFAULT_RELEASE) -> expr.Evaluation:
-    """Evaluate an expression as Argo would, with variables such as `{"lastRetry.exitCode": "137"}`."""
-    return expr.evaluate(source, variables or {}, find_release(argo))
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,5 +1,12 @@
 """The `retry-playground` command."""
 
-from playground.cli.commands import main
+import gc
+
+from playground.model.slices import uncollected
+
+with uncollected():
+    from playground.cli.commands import main
+
+    gc.freeze()  # modules last as long as the process, so no collection need ever look through them
 
 __all__ = ["main"]

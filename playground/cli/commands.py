@@ -1,8 +1,8 @@
 """The commands and their options. Each imports what it needs when it runs, so that `run` starts quickly."""
 
+import atexit
 import gc
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
@@ -84,8 +84,8 @@ def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...
 
 def _collect_seldom() -> None:
     """Nearly all that a short command allocates lives until it ends, so searching it for garbage is time lost."""
-    gc.freeze()
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Python collects on its way out, too
 
 
 def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -174,10 +174,12 @@ def link(source: str, base: str) -> None:
 
 
 @main.command()
-@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def export(directory: Path) -> None:
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False))
+def export(directory: str) -> None:
     """Write the page as a static site."""
+    from pathlib import Path
+
     from playground.site import export as export_site
 
-    export_site(directory)
+    export_site(Path(directory))
     terminal.show([[Text(f"Wrote the site to {directory}. Any static host can serve it.")]])
