@@ -6,6 +6,7 @@ patches, the images' entrypoints, `timeout`, and at last the API server.
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from playground.argo import pod_layout, pod_patch
@@ -19,6 +20,7 @@ from playground.lang.duration import whole_number
 from playground.lang.go_format import quote
 from playground.model.document import Json
 from playground.model.errors import ArgoError
+from playground.model.patterns import later
 from playground.model.records import PatchUse, Pod, TagUse
 from playground.model.releases import Release
 
@@ -26,7 +28,8 @@ IMAGE_ARGS = ("sh",)
 """Where no command is given, Argo asks the registry what the image runs. We take every image to run a shell."""
 
 _MAX_PLANS = 1024
-_IMAGE_REFERENCE = re.compile(r"([\w.:-]+/)?[a-z0-9_./-]+(:[\w.-]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
+_LARGEST_REMEMBERED = 20_000  # characters
+_IMAGE_REFERENCE = later(r"([\w.:-]+/)?[a-z0-9_./-]+(:[\w.-]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
 
 
 class _Plan(NamedTuple):
@@ -34,6 +37,12 @@ class _Plan(NamedTuple):
 
     pod: Pod
     review: admission.Review
+
+
+@lru_cache(maxsize=256)
+def _remembered(setting: Hashable, key: Hashable) -> list[_Plan]:
+    """Room for one plan that outlasts its run, since trial runs and edits mostly build the same pods again."""
+    return []
 
 
 class PodBuilder:
@@ -45,6 +54,7 @@ class PodBuilder:
         self._limit_ranges = LimitRanges(limit_ranges)
         self._labels = spec.get("podMetadata", {}).get("labels", {})
         self._plans: dict[Hashable, _Plan] = {}
+        self._setting = release, repr((limit_ranges, {key: value for key, value in spec.items() if key != "templates"}))
         self.work = 0  # a running count of the characters that new kinds of pod have needed parsed and checked
 
     def build(
@@ -86,8 +96,13 @@ class PodBuilder:
         if (plan := self._plans.get(key)) is None:
             if len(self._plans) == _MAX_PLANS:
                 self._plans.clear()
-            self.work += sum(len(patch.text) for patch in patches) + len(template_text) // 10
-            plan = self._plans[key] = self._plan(template, work, settings, patches)
+            size = sum(len(patch.text) for patch in patches)
+            self.work += size + len(template_text) // 10
+            is_small = size + len(template_text) + len(self._setting[1]) < _LARGEST_REMEMBERED
+            known = _remembered(self._setting, key) if is_small else []
+            if not known:
+                known.append(self._plan(template, work, settings, patches))
+            plan = self._plans[key] = known[0]
 
         if plan.pod.active_deadline is not OWN_DEADLINE:
             deadline = plan.pod.active_deadline

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -41,7 +40,11 @@ def safe(text: str) -> str:
 
 
 def width() -> int:
-    return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST) if sys.stdout.isatty() else WIDEST
+    if not sys.stdout.isatty():
+        return WIDEST
+    import shutil  # which brings every archive format with it
+
+    return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
 
 
 def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Line]:

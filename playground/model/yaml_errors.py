@@ -9,9 +9,10 @@ from typing import NamedTuple
 import yaml
 
 from playground.model.errors import ScenarioError
+from playground.model.patterns import later
 
 BRACKETS = "A [ or { is not closed, a comma is missing, or a value inside needs quotes, as with any of []{},?: in it."
-_UNQUOTED_TAG = re.compile(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
+_UNQUOTED_TAG = later(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
 
 _HELM = "This is a Helm value or action that has not been rendered. Paste the output of `helm template`"
 _JINJA = "This is Jinja that has not been rendered. Paste the rendered text"
@@ -19,16 +20,16 @@ _TERRAFORM = "This is a Terraform or shell variable that has not been rendered. 
 _JSONNET = "This is jsonnet that has not been rendered. Paste the output of `jsonnet`"
 # What no finished manifest holds, even in quotes; then what is suspect only where something else is wrong.
 _PLACEHOLDERS = (
-    (re.compile(r"""\{\{[^{}\n]{0,80}?(?:(?<![\w)\]])\.(?:Values|Release|Chart)\.|\binclude ")"""), _HELM),
-    (re.compile(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
-    (re.compile(r"%\{~? *+(?:if|for|else|endif|endfor)\b|\$\{(?:var|local|each|module)\."), _TERRAFORM),
+    (later(r"""\{\{[^{}\n]{0,80}?(?:(?<![\w)\]])\.(?:Values|Release|Chart)\.|\binclude ")"""), _HELM),
+    (later(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
+    (later(r"%\{~? *+(?:if|for|else|endif|endfor)\b|\$\{(?:var|local|each|module)\."), _TERRAFORM),
 )
-_WHOLE_VARIABLE = (re.compile(r"^\$\{\w++\}$"), _TERRAFORM)
+_WHOLE_VARIABLE = (later(r"^\$\{\w++\}$"), _TERRAFORM)
 _SUSPECTS = (
-    (re.compile(r"\{\{(?:-\s|\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|tpl|toYaml)[\s}]))"), _HELM),
-    (re.compile(r"\{%|\{#\s"), _JINJA),
-    (re.compile(r"\$\{\w++\}"), _TERRAFORM),
-    (re.compile(r"^\s*+local \w++.{0,99}? = "), _JSONNET),
+    (later(r"\{\{(?:-\s|\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|tpl|toYaml)[\s}]))"), _HELM),
+    (later(r"\{%|\{#\s"), _JINJA),
+    (later(r"\$\{\w++\}"), _TERRAFORM),
+    (later(r"^\s*+local \w++.{0,99}? = "), _JSONNET),
 )
 
 

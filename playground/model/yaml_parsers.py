@@ -1,13 +1,14 @@
 """The source of YAML events: libyaml where PyYAML has it, and under Pyodide its own parser, brought into line."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import yaml
 from yaml.scanner import ScannerError
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from playground.model.patterns import later
+
+_SURROGATE = later("[\ud800-\udfff]")
 
 
 class PureParser(yaml.BaseLoader):

@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any
 
 from playground.cluster import quantity
+from playground.lang.go_format import format_float
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.releases import Release
@@ -138,10 +138,7 @@ class _Decoder:
             return ""
         if value is None or isinstance(value, str):
             return self.read_text(node, path)
-        if isinstance(value, bool):
-            text = json.dumps(value)
-        else:
-            text = format(Decimal(repr(float(value))), "f").removesuffix(".0")
+        text = json.dumps(value) if isinstance(value, bool) else format_float(float(value))
         if node.source and node.source.lower() != text:
             message = (
                 f'Unquoted, `{short(node.source)}` reaches the workflow as "{short(text)}". Quotes keep it as it is.'

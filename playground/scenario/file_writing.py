@@ -1,11 +1,11 @@
 """A scenario as plain data and as a file, with nothing written that goes without saying."""
 
-import re
 from typing import Any
 
 import yaml
 
 from playground.model.document import Json
+from playground.model.patterns import later
 from playground.model.scenario import (
     DEFAULT_DURATION,
     DEFAULT_EXIT_CODES,
@@ -24,7 +24,7 @@ from playground.scenario.file_reading import FORMAT
 
 _FLOW_WIDTH = 90
 # What a block scalar cannot hold, or holds only as a plain line break.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NEEDS_ESCAPE = later("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def to_data(scenario: Scenario) -> Json:

@@ -6,6 +6,7 @@ import re
 import zlib
 
 from playground.model.errors import ScenarioError
+from playground.model.patterns import later
 from playground.model.scenario import Scenario
 from playground.model.yaml_text import MAX_CHARACTERS, MAX_VALUES, check_size
 from playground.scenario.file import from_data, to_data
@@ -14,8 +15,8 @@ from playground.scenario.file_reading import FORMAT
 DEFAULT = "http://localhost:5006/"
 MAX_UNPACKED_BYTES = MAX_CHARACTERS
 
-_START = re.compile(r"""\s*+[<"']?(?:(?:https?|file)://|[^\s#]*+#\d+\.|\d+\.e[AFJN])""")
-_FRAGMENT = re.compile(r"(\d{1,9})\.([\w-]*+)[).,]?\.?", re.ASCII)
+_START = later(r"""\s*+[<"']?(?:(?:https?|file)://|[^\s#]*+#\d+\.|\d+\.e[AFJN])""")
+_FRAGMENT = later(r"(\d{1,9})\.([\w-]*+)[).,]?\.?", re.ASCII)
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _ASK_AGAIN = "Ask for the whole link again, or for the scenario as a file."
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
+from playground.model.patterns import later
 from playground.model.releases import RELEASES, Release
 from playground.model.yaml_text import Node
 from playground.scenario.references import text
@@ -18,7 +19,7 @@ MAX_NODE_BYTES = 32_000_000
 MAX_NODE_VALUES = 1_000_000
 MAX_NODES = 50_000
 
-ENDING = re.compile(r"(?:([\w-]++): )?(\w*+) \(exit code (-?\d{1,9})\)(?:: ?(.*))?", re.DOTALL)
+ENDING = later(r"(?:([\w-]++): )?(\w*+) \(exit code (-?\d{1,9})\)(?:: ?(.*))?", re.DOTALL)
 """How a node's message tells of a container's end: its name (from 3.7), the reason, the code, and its own message."""
 
 _ASK_ARGO = (

@@ -1,19 +1,17 @@
 """A walk over the templates that a run can reach, as they are written, to find those that are not there."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from playground.model.document import Json
+from playground.model.patterns import later
 from playground.model.yaml_text import Node
 
 Library = tuple[str, str]  # kind and name
 
 STAND_IN_LIST = '["a", "b"]'
-_OUTPUT = re.compile(
-    r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)"""
-)
+_OUTPUT = later(r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)""")
 
 
 class Object(NamedTuple):

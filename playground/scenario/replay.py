@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from playground.lang import duration
 from playground.model.errors import ArgoError, ScenarioError
+from playground.model.patterns import later
 from playground.model.result import Result
 from playground.model.scenario import DEFAULT_DURATION, SUCCESS, Kind, Outcome, Rule, Scenario
 from playground.scenario.recorded import ENDING, RecordedNode, RecordedRun
@@ -13,9 +14,9 @@ from playground.scenario.references import text as text_of
 from playground.scenario.remarks import short
 from playground.scenario.survey import Survey, survey
 
-_RETRY_INDEX = re.compile(r"\((\d{1,9})\)")  # a loop's suffix has a colon, and no brackets in its item
-_STOPPED = re.compile(r"Pod was active on the node longer|Step exceeded its deadline|workflow shutdown with strategy")
-_PREEMPTED = re.compile(r"shutdown|preempt", re.IGNORECASE)
+_RETRY_INDEX = later(r"\((\d{1,9})\)")  # a loop's suffix has a colon, and no brackets in its item
+_STOPPED = later(r"Pod was active on the node longer|Step exceeded its deadline|workflow shutdown with strategy")
+_PREEMPTED = later(r"shutdown|preempt", re.IGNORECASE)
 _SCRIPTED = ("Pod", "HTTP", "Plugin")
 _FINISHED = ("Succeeded", "Failed", "Error")
 _TERMINATED = 143

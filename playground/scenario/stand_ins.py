@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from playground.argo.templates import template_type
+from playground.model.patterns import later
 from playground.model.yaml_text import Node
 from playground.scenario.references import (
     STAND_IN_LIST,
@@ -21,12 +22,12 @@ from playground.scenario.remarks import Remarks, short
 from playground.scenario.schema import fields_of
 
 _NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
-_STEP = re.compile(rf"(?<![\w./-])steps{_NAMED}[\\\"'\]]*+\.")
-_TASK = re.compile(rf"(?<![\w./-])tasks{_NAMED}[\\\"'\]]*+\.")
-_INPUT = re.compile(rf"\binputs\.parameters{_NAMED}")
-_GLOBAL = re.compile(rf"\bworkflow\.parameters{_NAMED}")
-_ITEM_KEY = re.compile(rf"(?<![\w.-])item{_NAMED}")
-_WHOLE_FIELD = re.compile(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
+_STEP = later(rf"(?<![\w./-])steps{_NAMED}[\\\"'\]]*+\.")
+_TASK = later(rf"(?<![\w./-])tasks{_NAMED}[\\\"'\]]*+\.")
+_INPUT = later(rf"\binputs\.parameters{_NAMED}")
+_GLOBAL = later(rf"\bworkflow\.parameters{_NAMED}")
+_ITEM_KEY = later(rf"(?<![\w.-])item{_NAMED}")
+_WHOLE_FIELD = later(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
 _FITTING = {
     "withParam": STAND_IN_LIST,
     "when": "true",
@@ -36,7 +37,7 @@ _FITTING = {
     "activeDeadlineSeconds": "3600",
     **dict.fromkeys(("timeout", "maxDuration", "cap"), "1h"),
 }
-_DEPENDS_ON = re.compile(r"(?<![\w.-])[\w-]++")
+_DEPENDS_ON = later(r"(?<![\w.-])[\w-]++")
 
 
 def complete(main: Object, objects: list[Object], remarks: Remarks) -> None:

@@ -7,41 +7,42 @@ from typing import NamedTuple
 
 from playground.model import yaml_text
 from playground.model.errors import ScenarioError
+from playground.model.patterns import later
 from playground.model.slices import breathe
 from playground.model.yaml_text import Stream
 from playground.scenario.remarks import Remarks
 
 _LONGEST_SELECTION = 100_000  # characters that are worth parsing again
-_BLOCK_HEADER = re.compile(r"([ -]*+)(?:([^\s:#][^:#]*+): ++)?(?:[&!]\S++ ++)?[|>][-+\d]{0,2} *+(?:#.*)?")
+_BLOCK_HEADER = later(r"([ -]*+)(?:([^\s:#][^:#]*+): ++)?(?:[&!]\S++ ++)?[|>][-+\d]{0,2} *+(?:#.*)?")
 _YAML_BLOCKS = ("podSpecPatch", "workflowDefaults", "config")  # text that is itself YAML
 
 _ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _INVISIBLE = "\u200b\ufeff\u2060"
 _SPACES = dict.fromkeys(map(ord, _ODD_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
-_ODD_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_ODD_SPACES}{_INVISIBLE}]")
-_QUOTE_MARK = re.compile(r" {0,3}> ?")
-_FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:[\w+-]++(?: [^`]*+)?)?")
-_TIGHT_FENCE = re.compile(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
-_FIELD_LINE = re.compile(
+_ODD_LAYOUT = later(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_ODD_SPACES}{_INVISIBLE}]")
+_QUOTE_MARK = later(r" {0,3}> ?")
+_FENCE = later(r" *+(?:```++|~~~++) *+(?:[\w+-]++(?: [^`]*+)?)?")
+_TIGHT_FENCE = later(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
+_FIELD_LINE = later(
     r"""[\s\[{-]*+"?(?:apiVersion|kind|spec|name|template\w*|retry\w+|limit|backoff|expression|podSpecPatch"""
     r"""|containers?|steps|tasks|workflowDefaults)"?:"""
 )
-_PROMPT = re.compile(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
-_SENTENCE = re.compile(r"[A-Z][^\s:]*+(?: [^:]*+(?::.*)?)?(?<![\"'])")
-_AFTER_COMMAND = re.compile(r"EO[FT] *|\S{0,80} ?[$%❯] *")  # the end of a here-document, or an empty prompt
-_HELM_PART = re.compile(r"(HOOKS|MANIFEST|NOTES): *")
-_HELM_DEBUG = re.compile(r"\w++\.go:\d++: .*\[debug\].*")
-_TERRAFORM_HEREDOC = re.compile(r" *+\w++ *+= *+<<-?(\w++) *")
+_PROMPT = later(r"(?:\S{0,80} ?[$%❯>] )?(?:kubectl|k|argo|helm|cat|oc|kustomize) [^:]*")
+_SENTENCE = later(r"[A-Z][^\s:]*+(?: [^:]*+(?::.*)?)?(?<![\"'])")
+_AFTER_COMMAND = later(r"EO[FT] *|\S{0,80} ?[$%❯] *")  # the end of a here-document, or an empty prompt
+_HELM_PART = later(r"(HOOKS|MANIFEST|NOTES): *")
+_HELM_DEBUG = later(r"\w++\.go:\d++: .*\[debug\].*")
+_TERRAFORM_HEREDOC = later(r" *+\w++ *+= *+<<-?(\w++) *")
 _DOTS = r"(?:\.{3,}+|…++|\. \. \.|<snip>)"
 _GAP = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
-_GAP_LINE = re.compile(rf" *+(?:- ++)?(?:{_GAP}(?: [^:]*+)?|\.\.)")
-_GAP_VALUE = re.compile(rf"(?<=:) ++{_GAP} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
-_HELM_ESCAPE = re.compile(
+_GAP_LINE = later(rf" *+(?:- ++)?(?:{_GAP}(?: [^:]*+)?|\.\.)")
+_GAP_VALUE = later(rf"(?<=:) ++{_GAP} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
+_HELM_ESCAPE = later(
     r"""\{\{-? *+(?:printf? ++(?:"%[sv]" ++)?)?(?:`([^`]*+)`|"((?:[^"\\\n]|\\.)*+)") *+(\| *+s?quote *+)?-?\}\}"""
 )
-_HELM_COMMENT = re.compile(r"\{\{-? ?/\*(?:(?!\*/|\{\{-? ?/\*).)*+\*/ ?-?\}\}", re.DOTALL)
-_JINJA_ESCAPE = re.compile(r"\{%-? *+(?:end)?raw *+-?%\}|\{\{ *+'(\{\{[^'\n]*+|\}\})' *+\}\}")
-_SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_HELM_COMMENT = later(r"\{\{-? ?/\*(?:(?!\*/|\{\{-? ?/\*).)*+\*/ ?-?\}\}", re.DOTALL)
+_JINJA_ESCAPE = later(r"\{%-? *+(?:end)?raw *+-?%\}|\{\{ *+'(\{\{[^'\n]*+|\}\})' *+\}\}")
+_SURROGATE_PAIR = later(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
 class Tidied(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from playground.argo.controller.faults import Fault, first_line
-from playground.lang import expr, go_format, when
+from playground.lang import expr, go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
@@ -23,10 +23,16 @@ def holds(source: str, variables: Mapping[str, Any], release: Release, now: int)
     return value
 
 
+def _is_true(condition: str) -> bool:
+    from playground.lang import when  # most manifests have none
+
+    return when.should_execute(condition)
+
+
 def proceeds(step: Json, place: Place) -> bool:
     """What a step's or task's `when` says."""
     try:
-        return "when" not in step or when.should_execute(step["when"])
+        return "when" not in step or _is_true(step["when"])
     except ArgoError as error:
         text = f"`when` cannot be evaluated: {first_line(error.message)}."
         raise Fault(
@@ -37,7 +43,7 @@ def proceeds(step: Json, place: Place) -> bool:
 def is_ruled_out(step: Json) -> bool:
     """Whether `when` is false already, before a loop's items are known. A fault does not count."""
     try:
-        return "when" in step and not when.should_execute(step["when"])
+        return "when" in step and not _is_true(step["when"])
     except ArgoError:
         return False
 

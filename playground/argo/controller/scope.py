@@ -14,9 +14,10 @@ from playground.argo.controller.frame import Frame
 from playground.lang import expr, go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.patterns import later
 
-_MENTION = re.compile(r"""\b(?:steps|tasks)\b(?:\??\.([\w-]++)(?!\{)|(?:\?\.)?\[\s*\\*["'](.{1,300}?)\\*["']\s*\])?""")
-_BRACKETS = re.compile(r"""\[\\*["']([\w-]+)\\*["']\]""")
+_MENTION = later(r"""\b(?:steps|tasks)\b(?:\??\.([\w-]++)(?!\{)|(?:\?\.)?\[\s*\\*["'](.{1,300}?)\\*["']\s*\])?""")
+_BRACKETS = later(r"""\[\\*["']([\w-]+)\\*["']\]""")
 
 
 def mentions(text: str) -> set[str] | None:

@@ -3,19 +3,19 @@
 What goes wrong with such a value says nothing about the manifest.
 """
 
-import re
 from functools import cached_property
 
 from playground.insight import nodes
 from playground.model.document import Place
+from playground.model.patterns import later
 from playground.model.result import Node, Result
 from playground.model.submission import Submission
 from playground.scenario.outline import each, spec_of
 
-_OUTPUT = re.compile(r"\b(?:steps|tasks)\W+([\w-]+)\W+outputs\b")
-_INPUT = re.compile(r"\binputs\.parameters\W+([\w-]+)")
-_PARAMETER = re.compile(r"\bparameters\W+([\w-]+)")
-_ITEM = re.compile(r"\bitem\b")
+_OUTPUT = later(r"\b(?:steps|tasks)\W+([\w-]+)\W+outputs\b")
+_INPUT = later(r"\binputs\.parameters\W+([\w-]+)")
+_PARAMETER = later(r"\bparameters\W+([\w-]+)")
+_ITEM = later(r"\bitem\b")
 
 
 class Guesses:

@@ -10,11 +10,12 @@ from typing import Any
 
 from playground.insight.fixes.changes import Change, Put, Rename, Splice
 from playground.model.document import Place, Span
+from playground.model.patterns import later
 from playground.scenario.remarks import LINE_END
 
-_MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
-_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
-_FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
+_MARGIN = later(r"(?:[^\S\r\n]|>|-(?=\s))*")
+_PLAIN = later(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
+_FLOW_TOKEN = later(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
 
 
 class _Text:

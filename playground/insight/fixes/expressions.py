@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from playground.insight.fixes.changes import Remedy, Splice
 from playground.model.document import Place
+from playground.model.patterns import later
 
-_WHOLE_TAG = re.compile(r"\s*(\{\{=\s*).*?(\s*\}\})\s*", re.DOTALL)
-_RETRY_TAG = re.compile(r"""(["']?)\{\{\s*(retries|lastRetry\.\w+)\s*\}\}\1""")
+_WHOLE_TAG = later(r"\s*(\{\{=\s*).*?(\s*\}\})\s*", re.DOTALL)
+_RETRY_TAG = later(r"""(["']?)\{\{\s*(retries|lastRetry\.\w+)\s*\}\}\1""")
 _QUOTED_SIDE = r"""(?P<quote>["'])(?:\{\{.*?\}\}|-?\d+)(?P=quote)"""
 _BARE_SIDE = r"""(?P<bare>-?\d+(?:\.\d+)?|\{\{[^{}]*\}\})"""
 _MIXED_TESTS = (
-    re.compile(rf"{_QUOTED_SIDE}\s*[=!]=\s*{_BARE_SIDE}"),
-    re.compile(rf"(?<![\w'\"]){_BARE_SIDE}\s*[=!]=\s*{_QUOTED_SIDE}"),
+    later(rf"{_QUOTED_SIDE}\s*[=!]=\s*{_BARE_SIDE}"),
+    later(rf"(?<![\w'\"]){_BARE_SIDE}\s*[=!]=\s*{_QUOTED_SIDE}"),
 )
 
 

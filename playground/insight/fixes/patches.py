@@ -10,13 +10,14 @@ from playground.insight.fixes.expressions import last_first
 from playground.model import words
 from playground.model.document import Place
 from playground.model.errors import ArgoError
+from playground.model.patterns import later
 from playground.model.records import PatchUse, TagUse
 
 _MEMORY = r"""["']?\s*:[^{}]*?\{?[^{}]*?\bmemory["']?\s*:\s*(?P<quote>["']?)(?P<size>[\w.]+)"""
 _SECTION = r"""(?P<key>(?P<mark>["']?)\b{}(?P=mark)\s*:)\s*(?P<brace>\{{)?"""
-_FORMULA = re.compile(r"\{\{=\s*(.*?)\s*\}\}([KMGT]i?|)", re.DOTALL)
-_NUMBER_AND_UNIT = re.compile(r"(\d{1,18})([KMGT]i?|)")
-_BYTES_SUFFIX = re.compile(r"(?<=[\d}])(?:[KMGT]i?B|[kmgt]i?[bB]|[kmgt]i)\b")
+_FORMULA = later(r"\{\{=\s*(.*?)\s*\}\}([KMGT]i?|)", re.DOTALL)
+_NUMBER_AND_UNIT = later(r"(\d{1,18})([KMGT]i?|)")
+_BYTES_SUFFIX = later(r"(?<=[\d}])(?:[KMGT]i?B|[kmgt]i?[bB]|[kmgt]i)\b")
 
 
 def repair(place: Place, uses: Sequence[PatchUse]) -> Iterator[Remedy]:
