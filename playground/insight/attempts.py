@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from playground.insight import cause, endings, nodes
 from playground.insight.endings import Mark
@@ -9,8 +10,7 @@ from playground.model import words
 from playground.model.result import Node, Result
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One attempt: a pod, or one run of a steps or DAG template."""
 
     node: Node

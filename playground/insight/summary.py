@@ -1,13 +1,12 @@
 """A run in a few numbers."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from playground.model.result import Node, Result
 from playground.model.words import GI
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     pods: int  # those that Kubernetes created
     retries: int  # attempts after the first, of pods, steps and DAGs alike
     duration: int  # seconds

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
@@ -55,8 +56,7 @@ class Allowance:
         return None
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     failures: tuple[Rule, ...]  # all of the scenario's rules, ready to be loaded
     result: Result
     pods: tuple[Node, ...]  # those of the call under trial, in order, with the attempts that got no pod

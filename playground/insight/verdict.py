@@ -1,7 +1,6 @@
 """How the run went, in one sentence."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from playground.insight import cause, endings, nodes
 from playground.insight.attempts import chains
@@ -39,8 +38,7 @@ _FAULTS_OF_VALUES = ("when-broken", "tag-broken", "patch-broken", "pod-refused",
 _LONGEST_MESSAGE = 90  # a longer one only repeats the cause, which we have just told
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     tone: Tone  # `stuck`: Argo would not finish; `unknown`: we did not
     headline: str
     detail: str = ""

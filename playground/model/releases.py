@@ -15,7 +15,7 @@ _LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "
 _EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Release:
     name: str = "4.1"
     version: str = "v4.1.2"  # the tag that the recordings were made with
