@@ -55,6 +55,7 @@ class Visitor:
         self.bridge = re.search(r'class="unseen">\s*<div id="[^"]+" data-root-id="([^"]+)"', html)[1]
         request = HTTPRequest(address.replace("http", "ws", 1) + "ws", headers={"Origin": address.rstrip("/")})
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
+        self.socket.protocol.set_nodelay(True)  # as browsers do
         self.ids = count()
         await self.hear("ACK")
         self.send("PULL-DOC-REQ", {})

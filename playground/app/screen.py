@@ -34,7 +34,8 @@ class Screen:
 
     def handle(self, view: str, action: str, args: Json) -> None:
         self._views[view].handle(action, args)
-        self._notify()
+        if (view, action) != ("session", "edit"):  # which shows nothing until its run ends or reports progress
+            self._notify()
 
     def update(self) -> Json | None:
         """What has changed since the last call."""

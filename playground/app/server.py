@@ -7,11 +7,13 @@ import sys
 import webbrowser
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 from urllib.parse import urlsplit
 
 import panel as pn
 from panel.io.server import get_server
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
+from tornado.websocket import WebSocketHandler
 
 from playground.app import lessons, manual, templating
 from playground.app.page import TITLE, Page
@@ -58,6 +60,17 @@ def _get_ready() -> None:
     gc.set_threshold(20_000, 5, 50)
 
 
+def _send_at_once(application: Any) -> None:
+    """Bokeh writes a message as three frames. By default TCP holds the last ones back for 40 ms, until it hears back."""
+    connect = application.new_connection
+
+    def new_connection(protocol: Any, websocket: WebSocketHandler, *more: Any) -> Any:
+        websocket.set_nodelay(True)
+        return connect(protocol, websocket, *more)
+
+    application.new_connection = new_connection
+
+
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
@@ -93,6 +106,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
             (r"/docs/(.*)", _Files, {"path": DOCS}),
         ],
     )
+    _send_at_once(server._tornado)
     _get_ready()
     server.start()
     address = f"http://{'localhost' if host in (*_LOOPBACK, *_EVERYWHERE) else host}:{server.port}/"

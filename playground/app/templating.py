@@ -1,16 +1,18 @@
 """Templates to HTML. Every value is escaped, and these filters are the only ways in which text becomes markup."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from playground.model import words
 
 _LONGEST_NOTES = 20_000
+_LONGEST_REMEMBERED = 1_000
 
 
 def _link_to_new_tab(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
@@ -38,6 +40,17 @@ def markdown(text: str) -> Markup:
     return _render_notes(text if len(text) <= _LONGEST_NOTES else text[:_LONGEST_NOTES] + "…")
 
 
+def remembered(draw: Callable[..., Markup]) -> Callable[..., Markup]:
+    """For a piece that is drawn from its arguments alone, and that most keys leave as it was."""
+    cached = lru_cache(maxsize=512, typed=True)(draw)
+
+    def either(*parts: Any, **named: Any) -> Markup:
+        return (cached if len(str((parts, named))) < _LONGEST_REMEMBERED else draw)(*parts, **named)
+
+    return either
+
+
+@remembered
 def prose(sentence: str) -> Markup:
     """One of our own sentences, in which backticks mark code."""
     return Markup().join(Markup("<code>%s</code>") % text if code else text for text, code in words.spans(sentence))
@@ -45,12 +58,12 @@ def prose(sentence: str) -> Markup:
 
 def act(action: str, /, **args: Any) -> Markup:
     """The attribute that makes an element call `on_ACTION(**args)` on its view. A field adds its `value`."""
-    return Markup('data-action="%s"') % json.dumps([action, args])
+    return data("action", [action, args])
 
 
 def data(name: str, value: Any) -> Markup:
     """A `data-` attribute that holds JSON, as static/js/actions.js reads it."""
-    return Markup('data-%s="%s"') % (name, json.dumps(value))
+    return Markup(f'data-{name}="{escape(json.dumps(value))}"')
 
 
 _environment = Environment(
@@ -65,6 +78,7 @@ _environment.globals.update(act=act, data=data)
 _environment.filters.update(
     markdown=markdown,
     prose=prose,
+    remembered=remembered,
     plain=words.plain,
     memory=words.memory,
     duration=words.duration,

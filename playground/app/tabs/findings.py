@@ -47,7 +47,9 @@ class Findings(Tab):
 
     def _goals(self) -> Goals:
         """A lesson shows its own, as the goals of its task."""
-        return Goals() if self.store.scenario.lesson else goals.of(self.store)
+        return (
+            Goals() if self.store.scenario.lesson else goals.of(self.store, listed=self.store.result_tab == self.name)
+        )
 
     def _current(self, place: int, code: str) -> Finding:
         """A fix holds the whole text, so one that was made for an older text would undo the edits since."""

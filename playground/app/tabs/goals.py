@@ -23,7 +23,8 @@ class Goals(NamedTuple):
         return sum(not check.passed for check in self.checks)
 
 
-def of(store: Store) -> Goals:
+def of(store: Store, listed: bool) -> Goals:
+    """Where they are not `listed`, but only counted, they wait for a pause in the typing."""
     wanted = store.scenario.expect
     if wanted is None:
         return Goals()
@@ -37,5 +38,5 @@ def of(store: Store) -> Goals:
         result = run.result if found is None else replace(run.result, findings=found)
         return Goals(tuple(expect.check(wanted, result)), run.scenario.failures)
 
-    job = store.later("goals", work, found, pause=_PAUSE)
+    job = store.later("goals", work, found, pause=_PAUSE if listed else None)
     return (job.value or Goals())._replace(fresh=job.fresh and (findings is None or findings.fresh))

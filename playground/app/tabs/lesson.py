@@ -45,7 +45,7 @@ class LessonCard(View):
         store, course = self.store, lessons.lessons()
         scenario, original = store.scenario, self._original
         self._veiled &= scenario == original
-        checked = goals.of(store)
+        checked = goals.of(store, listed=self._step == "task")
         # With the failures taken away, nearly any manifest would meet the goals.
         has_own_failures = scenario.failures == original.failures
         counts = has_own_failures and checked.failures == original.failures and not store.error

@@ -22,11 +22,13 @@ class Attempts(Tab):
         # The last attempt says why Argo stopped, so it is never left out.
         shown = [row for row in rows if row.number <= self._shown or row is chosen or row is rows[-1]]
         names = (name for row in shown for name in (*row.expression_variables, *row.body_variables))
+        variables = sorted(dict.fromkeys(names), key=_column_order)
         return {
             "series": series,
             "rows": shown,
             "left_out": len(rows) - len(shown),
-            "variables": sorted(dict.fromkeys(names), key=_column_order),
+            "variables": variables,
+            "columns": lambda seen: map(seen.get, variables),
             "chosen": chosen,
             "details": details.of(chosen.node) if chosen else None,
         }
