@@ -64,8 +64,11 @@ def measure(shape: Callable[[int], str]) -> tuple[float, float, int]:
     before, middle, after = (
         seconds(partial(simulate, each), times) for each, times in ((small, 5), (large, 1), (small, 5))
     )
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return statistics.mean(before + after), middle[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
+    return statistics.mean(before + after), middle[0], peak_megabytes()
+
+
+def peak_megabytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def study(scenario: Scenario) -> None:

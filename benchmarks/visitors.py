@@ -14,6 +14,7 @@ from itertools import count
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
+from benchmarks import hostile
 from playground.app import lessons
 from tests.browser.launch import serving
 
@@ -21,28 +22,13 @@ TYPISTS = 10
 BETWEEN_KEYS = 0.2  # seconds from an answer to the next key
 EACH_INPUT = 6  # seconds
 
-POD = "{name: pod, retryStrategy: {limit: 9}, container: {image: a, command: [a], args: ['%s']}}"
-LOOP = "{name: %s, steps: [[{name: s, template: %s, withSequence: {count: '%d'}}]]}"
-
-
-def workflow(*templates):
-    lines = "".join(f"  - {template}\n" for template in templates)
-    return f"kind: Workflow\nmetadata: {{name: w}}\nspec:\n  entrypoint: t0\n  templates:\n{lines}"
-
-
 WORST = {
     "nothing": None,
-    "loops nested ten deep": workflow(
-        *(LOOP % (f"t{n}", f"t{n + 1}" if n < 9 else "pod", 10) for n in range(10)), POD % ""
-    ),
-    "10,000 pods": workflow(LOOP % ("t0", "pod", 10_000), POD % ""),
-    "costly expressions": workflow(
-        LOOP % ("t0", "pod", 1000), POD % "{{=sum(map(1..900, sum(map(1..900, # + asInt(retries)))))}}"
-    ),
-    "an alias bomb": "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
-    "4 MB of YAML": workflow(
-        *(f"{{name: t{n}, container: {{image: {'a' * 50}, command: [a]}}}}" for n in range(38_000))
-    ),
+    "loops nested ten deep": hostile.nested_loops(),
+    "10,000 pods": hostile.loop(10_000),
+    "costly expressions": hostile.costly_expressions(),
+    "an alias bomb": hostile.alias_bomb(),
+    "4 MB of YAML": hostile.many_templates(),
 }
 
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 _SLICE = 0.03  # seconds of work between turns of the loop
 _BREATH = 0.001  # long enough for the loop to serve whatever is waiting
-_LONG_WORK = 0.1
+_LONG_WORK = 0.04
 _GIVE_WAY = 12
 _LONGEST_REST = 0.4
 _PROGRESS_EVERY = 0.3

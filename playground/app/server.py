@@ -55,13 +55,13 @@ def _get_ready() -> None:
     finish(run_scenario(lessons.opening()))
     templating.compile_all()
     sys.setswitchinterval(0.0002)  # the loop waits this long for a busy thread, at each read and write
-    # A full collection stops every thread, for longer the more objects a large manifest has made.
+    # A collection stops every thread, so young ones are kept small. A full one, long after a large run, is kept rare.
     gc.freeze()
-    gc.set_threshold(20_000, 5, 50)
+    gc.set_threshold(5_000, 2, 300)
 
 
 def _send_at_once(application: Any) -> None:
-    """Bokeh writes a message as three frames. By default TCP holds the last ones back for 40 ms, until it hears back."""
+    """Bokeh writes a message as three frames. By default TCP would hold the last ones back for 40 ms."""
     connect = application.new_connection
 
     def new_connection(protocol: Any, websocket: WebSocketHandler, *more: Any) -> Any:

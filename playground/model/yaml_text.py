@@ -25,6 +25,11 @@ MAX_DEPTH = 100
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _NO_KEYS = (type(None), dict, list)
+_DEEPER = {
+    **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
+    **dict.fromkeys((yaml.ScalarEvent, yaml.AliasEvent), 0),
+    **dict.fromkeys((yaml.MappingEndEvent, yaml.SequenceEndEvent), -1),
+}
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
 
@@ -99,7 +104,10 @@ def parse(text: str, first_only: bool = False) -> Stream:
     if match := _FORBIDDEN.search(text):
         message = f"YAML does not allow the control character U+{ord(match[0]):04X}. Remove it."
         raise ScenarioError(message, text.count("\n", 0, match.start()) + 1)
+    breathe()
     try:
+        if not first_only:
+            _count_ahead(text)
         return _Builder(text).build(first_only)
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
@@ -108,10 +116,31 @@ def parse(text: str, first_only: bool = False) -> Stream:
 
 
 def check_size(text: str) -> None:
+    breathe()
     if len(text) > MAX_CHARACTERS:
         raise ScenarioError(f"The text is longer than the playground's limit of {MAX_CHARACTERS:,} characters.")
-    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+    if len(text) > MAX_LINES and text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
         raise ScenarioError(f"The text is longer than the playground's limit of {MAX_LINES:,} lines.")
+
+
+def _count_ahead(text: str) -> None:
+    """Where there may be too many values, count them first: with libyaml that takes a third of the time of building."""
+    if yaml_parsers.Parser is yaml_parsers.PureParser or sum(map(text.count, "::,-[{")) <= MAX_VALUES:
+        return
+    values = depth = 0
+    for event in iter(yaml_parsers.Parser(text).get_event, None):
+        if (deeper := _DEEPER.get(type(event))) is None:
+            continue
+        if (depth := depth + deeper) > MAX_DEPTH:
+            raise _too_deep(event.start_mark.line + 1)
+        if deeper >= 0 and not (values := values + 1) % 2000:
+            breathe()
+        if values > MAX_VALUES:
+            raise _too_many(event.start_mark.line + 1)
+
+
+def _too_many(line: int) -> ScenarioError:
+    return ScenarioError(f"The YAML has more than the playground's limit of {MAX_VALUES:,} values.", line)
 
 
 def _too_deep(line: int | None) -> ScenarioError:
@@ -221,7 +250,7 @@ class _Builder:
     def add(self, node: Node) -> None:
         self.values += 1
         if self.values > MAX_VALUES:
-            raise ScenarioError(f"The YAML has more than the playground's limit of {MAX_VALUES:,} values.", node.line)
+            raise _too_many(node.line)
         parent = self.open[-1]
         holder, key = parent.node.value, parent.key
         if key is None and type(holder) is dict:

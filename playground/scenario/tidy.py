@@ -55,13 +55,17 @@ def parse(remarks: Remarks) -> Tidied:
     """The documents in the text of `remarks`, which is told of each repair. Raises ScenarioError."""
     lines = list(remarks.lines)
     lines[0] = lines[0].removeprefix("\ufeff")
-    _mend_spaces(lines, remarks)
-    _drop_quote_marks(lines, remarks)
-    _keep_fenced(lines, remarks)
-    _drop_prompts(lines, remarks)
-    _drop_helm_report(lines, remarks)
-    _keep_heredocs(lines, remarks)
-    _drop_prose(lines, remarks)
+    for repair in (
+        _mend_spaces,
+        _drop_quote_marks,
+        _keep_fenced,
+        _drop_prompts,
+        _drop_helm_report,
+        _keep_heredocs,
+        _drop_prose,
+    ):
+        repair(lines, remarks)
+        breathe()
     has_gaps = _drop_gaps(lines, remarks)
     text = _undo_escapes("\n".join(lines), remarks)
     if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have

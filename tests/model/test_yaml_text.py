@@ -143,3 +143,13 @@ def test_size_is_limited(monkeypatch):
     assert "2,000 documents" in refusal("---\n" * 2001).message
     monkeypatch.setattr(yaml_text, "MAX_VALUES", 10)
     assert "limit of 10 values" in refusal("- 1\n" * 11).message
+
+
+def test_values_are_counted_alike_ahead_of_building_and_during_it(monkeypatch):
+    """Keys with no value have too few marks to be counted ahead."""
+    monkeypatch.setattr(yaml_text, "MAX_VALUES", 10)
+    assert len(yaml_text.parse("-\n" * 9 + "# ,,,").documents[0].items) == 9
+    for text in ("? a\n" * 6, "? a\n" * 6 + "# " + "," * 11):
+        with pytest.raises(ScenarioError, match="limit of 10 values") as raised:
+            yaml_text.parse(text)
+        assert raised.value.line == 6
