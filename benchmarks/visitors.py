@@ -6,6 +6,7 @@ browser, since eleven browsers on one machine would measure the machine.
 
 import asyncio
 import json
+import multiprocessing
 import re
 import statistics
 import time
@@ -87,27 +88,42 @@ async def type_until(visitor, end, sizes):
     return waits
 
 
-async def pester_until(visitor, end, text):
+async def pester(address, orders):
     """Each time with a new comment, so that no cache helps."""
-    while text and time.monotonic() < end:
-        visitor.act("edit", text=f"{text}# {time.monotonic()}\n", revision=1)
-        await asyncio.sleep(EACH_INPUT / 2)
+    visitor, sizes = await Visitor.arrive(address), count(10)
+    for text in WORST.values():
+        orders.send("ready")
+        await asyncio.to_thread(orders.recv)
+        for _ in range(2 if text else 0):
+            visitor.act("edit", text=f"{text}# {time.monotonic()}\n", revision=1)
+            await asyncio.sleep(EACH_INPUT / 2)
+        await type_once(visitor, next(sizes))
+
+
+def run_pest(address, orders):
+    asyncio.run(pester(address, orders))
 
 
 async def measure(address):
-    pest, *typists = [await Visitor.arrive(address) for _ in range(TYPISTS + 1)]
-    sizes = count(10)
-    for name, text in WORST.items():
+    """The pest has a process of its own, so that the time it takes to pack megabytes is not taken for the server's."""
+    context = multiprocessing.get_context("spawn")
+    orders, taken = context.Pipe()
+    pest = context.Process(target=run_pest, args=(address, taken), daemon=True)
+    pest.start()
+    taken.close()
+    typists, sizes = [await Visitor.arrive(address) for _ in range(TYPISTS)], count(10)
+    for name in WORST:
+        await asyncio.to_thread(orders.recv)
+        orders.send("go")
         end = time.monotonic() + EACH_INPUT
-        typing = (type_until(visitor, end, sizes) for visitor in typists)
-        _, *each = await asyncio.gather(pester_until(pest, end, text), *typing)
+        each = await asyncio.gather(*(type_until(visitor, end, sizes) for visitor in typists))
         waits = [1000 * wait for waits in each for wait in waits]
         median, high = statistics.median(waits), statistics.quantiles(waits, n=20, method="inclusive")[-1]
         print(
             f"beside {name:22} {len(waits):4} edits: median {median:4.0f} ms, "
             f"95th percentile {high:4.0f} ms, longest {max(waits):4.0f} ms"
         )
-        await type_once(pest, next(sizes))
+    await asyncio.to_thread(pest.join)
 
 
 if __name__ == "__main__":
