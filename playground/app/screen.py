@@ -22,9 +22,10 @@ class Screen:
         self.store = store = Store(workshop)
         self._notify = workshop.notify
         brief, results = Brief(store), Results(store)
+        self._card = brief.card
         self._legend = Legend(store, results)
         self._regions = (Header(store), Source(store), Failures(store), brief, Verdict(store), self._legend, results)
-        views = (*self._regions, *results.tabs, *filter(None, [brief.card]), Session(store, given))
+        views = (*self._regions, *results.tabs, brief.card, Session(store, given))
         self._views = {view.name: view for view in views}
         self._sent: Json = {}
 
@@ -63,6 +64,8 @@ class Screen:
         store = self.store
         if error := store.error:
             found = [(error.line, "error", error.message)]
+        elif store.scenario.lesson and self._card.veiled:
+            found = []  # they would give the answer away
         else:
             # Until the trial runs are done, the last ones' findings stay, so that markers do not blink with each key.
             known = store.findings.value

@@ -5,11 +5,15 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any, NoReturn
 
 from playground.lang.go_format import format_float, format_value, quote
 from playground.lang.go_values import AnyMap, NilSlice, Stringer, printable, to_bytes, type_name
 from playground.model.errors import ArgoError, OverBudget
+from playground.model.patterns import later
+
+MAX_DEPTH = 400
 
 _ENCODERS = {
     sort: json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort).encode
@@ -17,6 +21,7 @@ _ENCODERS = {
 }
 _WHOLE_FLOAT = re.compile(r"\.0(?:[,\]}]|$)")
 _EXPONENT = re.compile(r"e[+-]\d+(?:[,\]}]|$)")
+_NO_BRACKET = later(r'(?:"(?:[^"\\]++|\\.)*+"?|[^][{}"]++)++', re.DOTALL)
 _TOO_DEEP = "This JSON is nested more deeply than the playground can follow."
 
 
@@ -114,7 +119,17 @@ def check(text: str) -> None:
     _decode(_CHECKER, text)
 
 
+def is_too_deep(text: str) -> bool:
+    """Ask before Python's parser sees a user's JSON: in a browser it overflows the stack, and does not raise."""
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return False
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NO_BRACKET.sub("", text))
+    return max(depths, default=0) > MAX_DEPTH
+
+
 def _decode(decoder: json.JSONDecoder, text: str) -> Any:
+    if is_too_deep(text):
+        raise OverBudget(_TOO_DEEP)
     try:
         return decoder.decode(text)
     except RecursionError:

@@ -25,7 +25,7 @@ MAX_DEPTH = 100
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _NO_KEYS = (type(None), dict, list)
-_DEEPER = {
+_DEEPER: dict[type, int] = {
     **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
     **dict.fromkeys((yaml.ScalarEvent, yaml.AliasEvent), 0),
     **dict.fromkeys((yaml.MappingEndEvent, yaml.SequenceEndEvent), -1),

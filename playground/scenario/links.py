@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 
+from playground.lang import go_json
 from playground.model.errors import ScenarioError
 from playground.model.patterns import later
 from playground.model.scenario import Scenario
@@ -49,7 +50,9 @@ def decode(link: str) -> Scenario:
         raise _damaged()
     text = _unpack(match[2])
     try:
-        data = json.loads(text.decode())
+        if go_json.is_too_deep(unpacked := text.decode()):
+            raise _damaged()
+        data = json.loads(unpacked)
         json.dumps(data, ensure_ascii=False, allow_nan=False).encode()  # JSON can spell what is not text or a number
     except (ValueError, RecursionError):
         raise _damaged() from None

@@ -7,6 +7,7 @@ import zlib
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from playground.lang import go_json
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.patterns import later
@@ -88,7 +89,7 @@ def _unpack(field: Node) -> Json:
     try:
         packed = unpacker.decompress(base64.b64decode(field.value), MAX_NODE_BYTES + 1)
         too_large = len(packed) > MAX_NODE_BYTES or sum(map(packed.count, b",[{")) > MAX_NODE_VALUES
-        nodes = None if too_large else json.loads(packed)
+        nodes = None if too_large or go_json.is_too_deep(unpacked := packed.decode()) else json.loads(unpacked)
     except (ValueError, RecursionError, zlib.error):
         too_large, nodes = False, None
     if too_large:

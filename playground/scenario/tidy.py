@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from playground.lang import go_json
 from playground.model import yaml_text
-from playground.model.errors import ScenarioError
+from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.patterns import later
 from playground.model.slices import breathe
 from playground.model.yaml_text import Stream
@@ -42,6 +43,7 @@ _HELM_ESCAPE = later(
 )
 _HELM_COMMENT = later(r"\{\{-? ?/\*(?:(?!\*/|\{\{-? ?/\*).)*+\*/ ?-?\}\}", re.DOTALL)
 _JINJA_ESCAPE = later(r"\{%-? *+(?:end)?raw *+-?%\}|\{\{ *+'(\{\{[^'\n]*+|\}\})' *+\}\}")
+_JSON_PIECE = later(r'\s*+(\{\s*+)?"\w++" *+:')
 _SURROGATE_PAIR = later(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -68,6 +70,7 @@ def parse(remarks: Remarks) -> Tidied:
         breathe()
     has_gaps = _drop_gaps(lines, remarks)
     text = _undo_escapes("\n".join(lines), remarks)
+    text = _with_brackets(text, remarks)
     if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have
         text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
     try:
@@ -227,6 +230,29 @@ def _helm_literal(match: re.Match[str]) -> str:
     if "{{" not in literal and "}}" not in literal:  # some other Go template, such as one for kubectl
         return match[0]
     return json.dumps(literal, ensure_ascii=False) + "\n" * literal.count("\n") if match[3] else literal
+
+
+def _with_brackets(text: str, remarks: Remarks) -> str:
+    """Fields or items copied from the middle of JSON lack what stood around them."""
+    if len(text) > _LONGEST_SELECTION or not (start := _JSON_PIECE.match(text)):
+        return text
+    opening, closing = "[]" if start[1] else "{}"
+    before, piece = text[: len(text) - len(text.lstrip())], text.strip()
+    whole = f"{opening}{piece.removesuffix(',')}{closing}"
+    if _is_json(piece) or not _is_json(whole):
+        return text
+    remarks.assume(
+        before.count("\n") + 1, f"This was taken for a piece of JSON, and `{opening}{closing}` put around it."
+    )
+    return before + whole + text[len(text.rstrip()) :]
+
+
+def _is_json(text: str) -> bool:
+    try:
+        go_json.check(text)
+    except (ArgoError, OverBudget):
+        return False
+    return True
 
 
 def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:

@@ -1,7 +1,8 @@
-// What the visitor is working on, kept in their browser. A draft is {id, name, time, edited, scenario}.
+// What the visitor is working on, kept in their browser. A draft is {id, version, name, time, edited, scenario}.
 //
 // Each tab remembers what it shows, for a reload. Once edited, that is also filed among the drafts that all tabs list.
-// Opening something else starts a new draft, so nothing is ever written over.
+// Opening something else starts a new draft, so nothing is ever written over. So does changing a draft that
+// another tab has changed since: each filing of a new text has a new `version`.
 
 const CURRENT = "retry-playground:current";
 const PREFIX = "retry-playground:draft:";
@@ -30,9 +31,9 @@ export const all = () =>
 
 export const remove = (id) => attempt(() => localStorage.removeItem(PREFIX + id));
 
-export function start(scenario, id = newId()) {
+export function start(scenario, { id = newId(), version } = {}) {
   for (const draft of all().slice(MOST_KEPT)) remove(draft.id);
-  return { id, name: "", time: Date.now(), edited: false, scenario };
+  return { id, version, name: "", time: Date.now(), edited: false, scenario };
 }
 
 /** Returns whether the browser took it. */
@@ -42,7 +43,15 @@ export function keep(draft) {
   return write(() => sessionStorage, CURRENT, draft) && filed;
 }
 
-export const file = (draft) => write(() => localStorage, PREFIX + draft.id, draft);
+export function file(draft) {
+  const filed = attempt(() => JSON.parse(localStorage.getItem(PREFIX + draft.id)));
+  const isSame = JSON.stringify(filed?.scenario) === JSON.stringify(draft.scenario);
+  if (filed && !isSame && filed.version !== draft.version) draft.id = newId();
+  const version = isSame ? filed.version : newId();
+  const taken = write(() => localStorage, PREFIX + draft.id, { ...draft, version });
+  if (taken) draft.version = version;
+  return taken;
+}
 
 function write(storage, key, draft) {
   return attempt(() => {

@@ -17,7 +17,7 @@ let bridge = null; // null until Python answers, and after it has gone
 let editor = null;
 let plot = null;
 let draft = null;
-let resumedId; // the draft that the scenario being opened carries on, if any
+let resumed; // the draft that the scenario being opened carries on, if any
 let revision = 0; // counts the texts that Python has put in the editor, so that it can drop edits to an older one
 let warnedOfStorage = false;
 
@@ -41,9 +41,9 @@ function forgetFragment() {
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 }
 
-function restore({ id, scenario }) {
-  resumedId = id;
-  send("session", "restore", { scenario });
+function restore(earlier) {
+  resumed = earlier;
+  send("session", "restore", { scenario: earlier.scenario });
 }
 
 function listDrafts() {
@@ -101,13 +101,13 @@ const fragment = () => (location.hash.length > 1 && accepts(location.hash) ? loc
 
 const commands = {
   opened({ scenario, text, pasted, linked }) {
-    const earlier = draft?.edited && !pasted && draft.id !== resumedId ? draft : null;
-    draft = drafts.start({ ...scenario, manifest: text }, pasted ? draft.id : resumedId);
+    const earlier = draft?.edited && !pasted && draft.id !== resumed?.id ? draft : null;
+    draft = drafts.start({ ...scenario, manifest: text }, pasted ? draft : resumed);
     if (!linked) forgetFragment();
     keep();
     draft.edited = drafts.all().some(({ id }) => id === draft.id);
     if (pasted) keep({ edited: true });
-    resumedId = undefined;
+    resumed = undefined;
     hideToast();
     if (earlier) toast("Your edits are kept under Drafts.", { action: ["Go back", () => restore(earlier)] });
   },
@@ -191,7 +191,7 @@ function connect({ detail: { model, view } }) {
     const onOpen = (text) => send("session", "open", { text, name: "What you pasted" });
     editor = new Editor(editorView, { onEdit: edited, onOpen, accepts });
     const [own, link] = [drafts.thisTab(), fragment()];
-    if (own && !link) resumedId = own.id;
+    if (own && !link) resumed = own;
     send("session", "start", { link, own: own?.scenario ?? null, latest: drafts.all()[0]?.scenario ?? null });
   };
   start();

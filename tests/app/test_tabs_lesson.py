@@ -7,6 +7,7 @@ import pytest
 
 from playground.app import lessons
 from playground.scenario import links
+from playground.scenario.file import to_data
 from playground.scenario.reader import read
 
 INDEX = (Path(__file__).parent / "index.yaml").read_text()
@@ -38,6 +39,18 @@ def test_the_opening_run_shows_at_once_but_a_picked_lesson_waits_for_a_predictio
     assert "Lesson 1 of" in visitor.text("brief")
     visitor.do("lesson", "answer", choice=None)
     assert not is_veiled(visitor)
+
+
+def test_the_editor_s_markers_wait_for_the_prediction(learner):
+    assert learner.told("markers")["markers"] == []
+    learner.do("lesson", "answer", choice=1)
+    assert learner.told("markers")["markers"]
+
+
+def test_a_learner_who_has_changed_the_manifest_comes_back_to_the_task(new_visitor):
+    lesson = lessons.lessons()[0].scenario
+    visitor = new_visitor().start(own=to_data(replace(lesson, manifest=f"{lesson.manifest}# mine\n")))
+    assert 'data-key="task"' in visitor.html["brief"]
 
 
 def test_the_answer_to_a_lesson_with_several_steps_is_shown_in_the_timeline(visitor):

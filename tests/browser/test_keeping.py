@@ -57,6 +57,21 @@ def test_a_draft_survives_a_reload_and_a_link_opened_over_it(indexer, address):
     expect_memory(page, "2Gi", "2Gi", "9Gi", "2Gi")
 
 
+def test_two_tabs_on_one_draft_each_keep_their_own_text(indexer, address):
+    retype(indexer, "? 4", "? 9")
+    expect_memory(indexer, "2Gi", "9Gi", "2Gi", "9Gi", "2Gi")
+    other = indexer.context.new_page()
+    other.goto(address)
+    other.get_by_role("button", name="Drafts").click()
+    other.get_by_role("list", name="Drafts").get_by_text(EXAMPLE.title).click()
+    expect(other.locator("#toast")).to_be_hidden()
+    for page, size in ((other, "7"), (indexer, "8")):
+        retype(page, "? 9", f"? {size}")
+        expect_memory(page, "2Gi", f"{size}Gi", "2Gi", f"{size}Gi", "2Gi")
+    kept = other.evaluate("import('./assets/js/drafts.js').then(({ all }) => all())")
+    assert sorted(draft["scenario"]["manifest"] for draft in kept) == [manifest(other), manifest(indexer)]
+
+
 def test_a_saved_file_opens_again_even_as_utf_16(indexer, tmp_path):
     page = indexer
     retype(page, "? 4", "? 5")

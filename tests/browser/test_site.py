@@ -54,6 +54,9 @@ EDGES = [
     "+".join("1" * 4000),
     "+".join("1" * 5001),
     "(" * 10_000 + "1" + ")" * 10_000,
+    "fromJSON(repeat('[', 20000) + repeat(']', 20000))",
+    "len(toJSON(fromJSON(repeat('[', 190) + repeat(']', 190))))",
+    "len(fromJSON(repeat('[', 399) + repeat(']', 399)))",
     "abs(" * 190 + "1" + ")" * 190,
 ]
 

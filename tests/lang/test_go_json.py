@@ -71,6 +71,12 @@ def test_faults_are_described_in_go_words(read, text, message):
     assert raised.value.message == message
 
 
+def test_only_brackets_outside_strings_count_towards_the_depth():
+    assert not go_json.is_too_deep("[" * 400 + "]" * 400)
+    assert not go_json.is_too_deep('["\\"' + "[" * 500 + '",' + "[]," * 500 + "1]")
+    assert go_json.is_too_deep('{"a":' * 401)
+
+
 def test_deep_nesting_is_over_our_budget():
     with pytest.raises(OverBudget):
         go_json.unmarshal("[" * 100_000)

@@ -83,6 +83,8 @@ REPAIRED = {
     "helm comment": "{{/* The nightly\nreport */}}\n" + CLEAN,
     "jinja raw": CLEAN.replace(TAG, f"{{% raw %}}{TAG}{{% endraw %}}"),
     "json with no kind": json.dumps({"spec": yaml.safe_load(CLEAN)["spec"]}, indent="\t"),
+    "fields out of json": json.dumps(yaml.safe_load(TEMPLATE)[0], indent=2)[1:-1],
+    "items out of json": json.dumps(yaml.safe_load(TEMPLATE)[0], indent=2) + ",\n",
     "template with no entrypoint": CLEAN.replace("Workflow", "WorkflowTemplate").replace("  entrypoint: work\n", ""),
     "cron spec": "schedules: ['0 * * * *']\nworkflowSpec:\n" + CLEAN.partition("spec:\n")[2],
     "defaults under config": f"{NO_STRATEGY}{CONFIG_MAP}  config: |\n    workflowDefaults:\n      spec:\n"

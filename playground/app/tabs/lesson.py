@@ -36,15 +36,17 @@ class LessonCard(View):
         # A newcomer sees the finished run at once, so there is nothing left to predict.
         if self._place is not None and self.store.openings == 1 and original is lessons.opening():
             self._steps[0] = "example"
-        self._step = self._steps[0]
+        # After a reload, a learner who has changed the manifest is back at the task.
+        is_begun = scenario.manifest != original.manifest and self._steps[0] != "example"
+        self._step = "task" if is_begun and "task" in self._steps else self._steps[0]
         self._choice: int | None = None
         self._answered = False
-        self._veiled = bool(lesson.question) and self._step == "predict"
+        self.veiled = bool(lesson.question) and self._step == "predict"
 
     def context(self) -> Json:
         store, course = self.store, lessons.lessons()
         scenario, original = store.scenario, self._original
-        self._veiled &= scenario == original
+        self.veiled &= scenario == original
         checked = goals.of(store, listed=self._step == "task")
         # With the failures taken away, nearly any manifest would meet the goals.
         has_own_failures = scenario.failures == original.failures
@@ -60,7 +62,7 @@ class LessonCard(View):
             "step": self._step,
             "choice": self._choice,
             "answered": self._answered,
-            "veiled": self._veiled,
+            "veiled": self.veiled,
             "goals": checked,
             "has_own_failures": has_own_failures,
             "done": counts and bool(checked.checks) and not checked.unmet,
@@ -70,12 +72,12 @@ class LessonCard(View):
     def on_step(self, value: str) -> None:
         self._step = value
         self._answered |= value == "why"
-        self._veiled &= value == "predict"
+        self.veiled &= value == "predict"
 
     def on_answer(self, choice: int | None) -> None:
-        if self._veiled and self.store.run:
+        if self.veiled and self.store.run:
             self.store.result_tab = "timeline" if len(self.store.run.series) > 1 else "attempts"
-        self._choice, self._answered, self._veiled = choice, True, False
+        self._choice, self._answered, self.veiled = choice, True, False
         if "why" in self._steps:
             self._step = "why"
         self.store.tell("focus", id="lesson-step")

@@ -3,7 +3,8 @@
 from playground.app import picture
 from playground.app.picture import CURVE_COLOURS, Curve, Picture
 from playground.app.store import Store
-from playground.app.tabs import LESSON_CARD, TABS
+from playground.app.tabs import TABS
+from playground.app.tabs.lesson import LessonCard
 from playground.app.view import Tab, View
 from playground.app.views.attempts import Attempts
 from playground.insight import compare
@@ -19,7 +20,7 @@ class Brief(View):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.card = LESSON_CARD(store) if LESSON_CARD else None
+        self.card = LessonCard(store)  # in place of the title and notes, if the scenario has a `lesson`
 
 
 class Legend(View):

@@ -99,7 +99,8 @@ def _lead(evidence: Evidence, node: Node, reason: Reason) -> Lead:
             message += " Argo reads the strategy only after a failure, so a run with none hides this."
             return lead._replace(message=message, remedies=partial(strategies.in_hours, place))
         case "expression-broken" | "hook-broken":
-            source = node.strategy.data["expression"] if node.strategy and reason.field != "hooks" else place.value
+            is_own = node.strategy and node.strategy.place("expression") == place  # else a hook's, or passed up
+            source = node.strategy.data.get("expression") if node.strategy and is_own else place.value
             casts = syntax.shape_of(source or "", evidence.release).casts
             message += variables.explain(source or "", message, evidence.release)
             return lead._replace(message=message, remedies=partial(expressions.repair, place, source or "", casts))
