@@ -71,7 +71,8 @@ class Reason(NamedTuple):
     The rules of a retry decision: `succeeded`, `retry`, `backoff`, `workflow-deadline`, `max-duration`,
     `backoff-exceeds-max`, `policy`, `limit`, `expression`, `expression-broken`, `strategy-broken`, `error-passed-up`.
     Those of a node: `when-false`, `when-broken`, `omitted`, `empty-loop`, `child-failed`, `fail-fast`, `deadline`,
-    `cut-off`, `pod-deadline`, `timeout`, `patch-broken`, `pod-refused`, `tag-broken`, `error`, `hook-broken`;
+    `cut-off`, `pod-deadline`, `timeout`, `patch-broken`, `pod-refused`, `tag-broken`, `error`, `hook-broken`,
+    `hook-taken-for-attempt`, `stray-pod`;
     and of a wait: `missing-value`, `no-room`, `suspended`, `stuck`.
     """
 

@@ -222,7 +222,9 @@ class _Decoder:
 
     def read_object(self, node: Node, path: Path) -> Any:
         self.require(node, dict, path)
-        return node.plain(sort_keys=True) or {}
+        data = node.plain(sort_keys=True) or {}
+        # Go writes a volume's name before its source, so the text has a `}}` there, which closes a stray `{{`.
+        return {"name": data["name"]} | data if "name" in data else data
 
     def read_plugin(self, node: Node, path: Path) -> Any:
         if node.value is not None and len(node.fields) != 1:

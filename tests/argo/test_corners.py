@@ -109,3 +109,30 @@ def test_linking_under_an_exit_handler_that_was_turned_away_ends_the_run(argo):
     main = steps([{"name": "s", "template": "inner", "continueOn": {"failed": True}}], [{"name": "next"}])
     result = simulate(main, inner, work(), work(name="retried", retryStrategy={"limit": 1}), parallelism=1, argo=argo)
     assert (result.phase, phases(result)["wf[1]"]) == ("Error", "Running")
+
+
+def hooked_and_retried(hook_lasts, **spec):
+    main = steps([{"name": "a", "hooks": {"w": {"template": "ping", "expression": "true"}}}])
+    templates = main, work(retryStrategy={"limit": 0}), work(name="ping", retryStrategy={"limit": 0})
+    failures = [{"template": "ping", "then": lasting(hook_lasts)}, {"template": "work", "then": lasting(10, "exit")}]
+    return simulate(*templates, failures=failures, **spec)
+
+
+@BOTH_ENDS
+@pytest.mark.parametrize(("hook_lasts", "phase", "ends_at"), [(5, "Succeeded", 5), (30, "Failed", 10)])
+def test_a_hook_that_is_taken_for_an_attempt_ends_with_a_stray_pod_unless_it_is_quicker(
+    argo, hook_lasts, phase, ends_at
+):
+    hook = hooked_and_retried(hook_lasts, argo=argo).by_name["wf[0].a.hooks.w"]
+    assert (hook.phase, hook.finished_at) == (phase, ends_at)
+
+
+def test_a_stray_pod_takes_a_slot_in_the_pass_that_makes_it():
+    assert hooked_and_retried(30, parallelism=3).message == "Max parallelism reached"
+
+
+@BOTH_ENDS
+def test_a_volume_closes_a_stray_tag_in_a_script(argo):
+    script = {"name": "main", "script": POD | {"source": "echo {{ x"}, "serviceAccountName": "runner"}
+    assert "Cannot find end tag" in simulate(script, argo=argo).message
+    assert simulate(script | {"volumes": [{"emptyDir": {}, "name": "v"}]}, argo=argo).phase == "Succeeded"

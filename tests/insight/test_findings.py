@@ -164,6 +164,13 @@ def test_a_hook_that_is_taken_for_an_attempt():
     assert "hook-taken-for-attempt" in {finding.code for finding in playground.simulate(case).findings}
 
 
+def test_a_broken_expression_of_a_hook_that_ends_a_retry_with_no_expression():
+    spec = "retryStrategy: {expression: nope == 1}\n"
+    spec += "hooks: {h: {expression: workflow.status == 'Succeeded', template: tell}}\n"
+    manifest = workflow(pod(), pod("", name="tell", resources="limits: {memory: lots}"), spec=spec)
+    assert "nope" in only(scenario(manifest), "expression-broken").message
+
+
 def test_a_template_that_the_run_does_not_reach_is_tried_alone():
     spare = pod(name="spare", resources=memory("lastRetry.exitCode == '137' ? 200 : 100"))
     spare += "\ninputs: {parameters: [{name: p}], artifacts: [{name: a, path: /a}]}"

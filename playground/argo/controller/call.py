@@ -159,6 +159,8 @@ class Call:
                 return node
             cut_off, last = ruling.cut_off, None
         if last and (self._form.type in POD_TYPES or not (last.parent is node or last.is_hook)):
+            if last.is_hook and not last.has_stray_pod and self._form.type in pods.MADE_FOR_ANY_NODE:
+                self._start_stray(last)
             return node  # a pod runs by itself
 
         attempt = last or self._next_attempt()
@@ -170,6 +172,20 @@ class Call:
         except ArgoError as error:
             walk.table.mark(shown, "Error", error.message)
             raise
+
+    def _start_stray(self, hook: LiveNode) -> None:
+        walk, node, bound = self.walk, self.node, self._bound
+        hook.has_stray_pod = True
+        stray = LiveNode(
+            hook.name, hook.site, node.unit, node, item=node.item, template=node.template, place=node.place
+        )
+        variables = retry_variables.for_body(walk, node.attempts, len(node.attempts) - 1)
+        local = variables | {"pod.name": walk.table.pod_name_of(stray)}
+        try:
+            bound = binding.substitute(walk, bound.data, bound.text, local, {})
+            pods.start_stray(walk, stray, hook, self._form, bound, self.caller, self._in_exit_handler)
+        except ArgoError as error:
+            walk.table.mark(hook, "Error", error.message, explain(error, node.place))
 
     def _strategy(self, settings: Json) -> Strategy:
         """The items of a loop share one."""

@@ -86,6 +86,7 @@ class LiveNode:
 
     watchers: set[Unit] | None = None  # others that read this node's phase
     quiet: bool = False  # that it has started is news to nobody, so that wakes nobody and calls for no further pass
+    has_stray_pod: bool = False  # a hook under whose name its step has started a pod
     body: Any = None  # the Steps or Dag that runs it
     digest: int = field(init=False)  # the hash of its name, which is in its id and in the name of its pod
 

@@ -7,7 +7,7 @@ from playground.argo.controller import binding, timeouts
 from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.faults import explain
 from playground.argo.controller.frame import Frame
-from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter
+from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter, Table
 from playground.argo.controller.walk import Walk
 from playground.argo.pod_error import PodError
 from playground.argo.templates import POD_TYPES
@@ -18,6 +18,7 @@ from playground.model.errors import ArgoError
 from playground.model.records import PatchUse, Pod, Question, Reason
 from playground.model.scenario import Outcome
 
+MADE_FOR_ANY_NODE = ("container", "containerSet")
 _NODE_TYPES = {"http": "HTTP", "plugin": "Plugin"}
 
 
@@ -26,7 +27,7 @@ def takes_over(node: LiveNode, form: Form) -> bool:
 
     A container gets its pod all the same. Other templates make one only for a Pending node, and so never do.
     """
-    return node.type == "TaskGroup" and node.pod is None and form.type in ("container", "containerSet")
+    return node.type == "TaskGroup" and node.pod is None and form.type in MADE_FOR_ANY_NODE
 
 
 def start(
@@ -69,6 +70,36 @@ def start(
         assessment = pod_status.assess(fate, bound.data, walk.release)
         outputs = _outputs(node, bound.data, fate.played.outcome, assessment, keeps_result)
         walk.at(fate.ends_at, partial(_read_end, walk, node, assessment, outputs, containers, reason))
+
+
+def start_stray(
+    walk: Walk, stray: LiveNode, hook: LiveNode, form: Form, bound: Bound, caller: Frame | None, in_exit_handler: bool
+) -> None:
+    """A step that takes a retried hook for its running attempt finds no pod under that name, and makes one.
+
+    That pod has no node of its own. If it ends before the hook does, the hook's node takes its ending.
+    """
+    table, deadline = walk.table, None if in_exit_handler else walk.deadline
+    if (pod := _build(walk, stray, bound, caller, deadline, form.template.place)) is None:
+        return
+    fate = walk.kubelet.start(
+        pod, template=stray.template, step=None, item=stray.item, site=stray.site, now=table.now, cut_off=deadline
+    )
+    table.active_pods += 1  # until Argo next counts the Pod nodes
+    walk.at(table.now, partial(_uncount, table))
+    if fate.ends_at is not None and fate.status.phase != "Deleted":
+        assessment = pod_status.assess(fate, bound.data, walk.release)
+        outputs = _outputs(stray, bound.data, fate.played.outcome, assessment, keeps_result=False)
+        text = (
+            f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
+            "the hook's name, and gave the hook that pod's ending."
+        )
+        reason = Reason("stray-pod", text, "hooks", hook.call_place)
+        walk.at(fate.ends_at, partial(_read_end, walk, hook, assessment, outputs, {}, reason))
+
+
+def _uncount(table: Table) -> None:
+    table.active_pods -= 1
 
 
 def _build(
