@@ -24,7 +24,7 @@ def nested_loops() -> str:
 
 
 def costly_expressions() -> str:
-    return loop(1000, "{{=sum(map(1..600, sum(map(1..600, # + len(node.name)))))}}")
+    return loop(1000, "{{=sum(map(1..300, sum(map(1..300, # + len(node.name)))))}}")
 
 
 def alias_bomb() -> str:
