@@ -19,9 +19,9 @@ from pathlib import Path
 
 import playground
 from benchmarks import shapes
-from playground.insight import findings, worst_case
+from playground.insight import findings, simulation, worst_case
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
+from playground.model.slices import finish, uncollected
 
 OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
 SMALL, LARGE = 1_000, 10_000
@@ -53,7 +53,8 @@ def median_seconds(work: Callable[[], object], times: int) -> float:
 def measure(shape: Callable[[int], str]) -> tuple[float, float, int]:
     """Seconds for the small size and for the large, and peak memory in MB.
 
-    The small runs surround the large one and take as long together, which evens out a machine's drift.
+    A machine's speed drifts, so the large run is paused between its slices for small ones, which take turns with it.
+    Each pays for its own garbage collection.
     """
     small, large = (playground.load(shape(size)) for size in (SMALL, LARGE))
 
@@ -61,10 +62,22 @@ def measure(shape: Callable[[int], str]) -> tuple[float, float, int]:
         assert playground.simulate(scenario).phase == "Succeeded"
 
     simulate(playground.load(shape(10)))
-    before, middle, after = (
-        seconds(partial(simulate, each), times) for each, times in ((small, 5), (large, 1), (small, 5))
-    )
-    return statistics.mean(before + after), middle[0], peak_megabytes()
+    work, smalls, spent, result = simulation.simulate(large), [], 0.0, None
+    while result is None:
+        smalls += seconds(partial(simulate, small), 1)
+        with uncollected():
+            start = time.perf_counter()
+            try:
+                while time.perf_counter() < start + smalls[-1]:
+                    next(work)
+            except StopIteration as done:
+                result = done.value
+                gc.unfreeze()
+                gc.collect()
+                assert result.phase == "Succeeded"
+            spent += time.perf_counter() - start
+            gc.freeze()  # so that a small run does not look through what the large one has made
+    return statistics.mean(smalls), spent, peak_megabytes()
 
 
 def peak_megabytes() -> int:

@@ -1,7 +1,7 @@
 """Templates to HTML. Every value is escaped, and these filters are the only ways in which text becomes markup."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from functools import lru_cache
 from typing import Any
 
@@ -66,7 +66,13 @@ def data(name: str, value: Any) -> Markup:
     return Markup(f'data-{name}="{escape(json.dumps(value))}"')
 
 
-_environment = Environment(
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Ours never change. Jinja's live view of them is slow to copy, which each drawing and import does."""
+        return {**self.globals, **(d or {})}
+
+
+_environment = _Environment(
     loader=PackageLoader("playground.app"),
     autoescape=True,
     undefined=StrictUndefined,

@@ -10,7 +10,6 @@ from playground.insight.findings import messages
 from playground.insight.findings.evidence import Evidence
 from playground.insight.findings.lead import Lead
 from playground.insight.fixes import expressions
-from playground.lang.when import lexer
 from playground.model import words
 from playground.model.document import Place
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
@@ -75,6 +74,8 @@ def _when_mismatch(condition: str) -> tuple[str, bool] | None:
 
     An exit code is sure to be read as a number when it is bare. Any other bare tag could be either.
     """
+    from playground.lang.when import lexer  # most manifests have no `when`
+
     for tag in tags.find(condition):
         condition = condition.replace(tag, "0" if tag.endswith(".exitCode}}") else "tag")
     try:
