@@ -97,11 +97,11 @@ def main() -> None:
     longer = playground.load(OPENING.read_text(encoding="utf-8").replace("limit: 5", "limit: 10"))
     print(f"findings and worst case, limit 10 {median_seconds(partial(study, longer), 5):.2f} s")
     for label, arguments in (
-        ("`run`, whole process", ["-m", "playground", "run", OPENING]),
-        ("bare Python", ["-c", ""]),
+        ("`run`, whole process", [Path(sys.executable).with_name("retry-playground"), "run", OPENING]),
+        ("bare Python", [sys.executable, "-c", ""]),
     ):
-        command = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
-        times = seconds(command, 15)
+        command = partial(subprocess.run, arguments, check=True, capture_output=True)
+        times = seconds(command, 41)
         print(f"{label:29} {statistics.median(times):6.2f} s, at best {min(times):.2f} s")
 
     print(f"\n{'':29} {SMALL:>8,} {LARGE:>8,}  ratio  peak memory")

@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from playground.argo import unmodelled, validation, workflow
 from playground.argo.controller import stalls
-from playground.argo.controller.dag import Dag
 from playground.argo.controller.endless import Endless
 from playground.argo.controller.nodes import LiveNode, Outputs, Table
 from playground.argo.controller.passes import Controller, Ending
-from playground.argo.controller.steps import Steps
 from playground.argo.controller.walk import Walk
 from playground.argo.templates import Library
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
@@ -40,7 +38,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     except (OverBudget, NotSimulated) as limit:
         return replace(unstarted, unfinished=_gave_up(limit))
 
-    walk = Walk(submission.scenario, submitted, library, {"steps": Steps, "dag": Dag})
+    walk = Walk(submission.scenario, submitted, library)
     walk.is_thorough, walk.most_items = thorough, most_items
     ending, unfinished, waits = Ending("Running"), None, []
     try:

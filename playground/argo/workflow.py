@@ -19,7 +19,7 @@ _TEMPLATE_LABELS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Workflow:
     """What the controller runs. Its data is shared with the submission: never change it."""
 

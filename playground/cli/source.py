@@ -22,7 +22,7 @@ class BadInput(Exception):
         self.line = line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Source:
     name: str  # for messages
     text: str

@@ -67,7 +67,7 @@ class Trial(NamedTuple):
         return [pod for pod in self.pods if pod.played and pod.played.outcome]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Bench:
     """One call of a template, set up for trials."""
 

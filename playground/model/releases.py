@@ -15,8 +15,10 @@ _LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "
 _EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Release:
+    """Shared: never change one. A frozen class with this many fields is slow to define."""
+
     name: str = "4.1"
     version: str = "v4.1.2"  # the tag that the recordings were made with
     released: bool = True

@@ -8,7 +8,7 @@ from playground.model.releases import Release
 from playground.model.scenario import Scenario
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Submission:
     scenario: Scenario
     release: Release

@@ -156,7 +156,7 @@ class _Anchor(NamedTuple):
     depth: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Open:
     """A list or mapping whose end has not been read."""
 

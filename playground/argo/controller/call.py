@@ -113,7 +113,7 @@ class Call:
         if not node.phase:
             node.inputs, node.variables = bound.inputs, (walk.globals.values, bound.variables)
         try:
-            if form.type in walk.frames:
+            if form.type in ("steps", "dag"):
                 return (yield from self._frame(node, bound).visit())
             if form.type == "suspend":
                 suspend.visit(walk, node, bound.data, form.template.place)
@@ -131,7 +131,10 @@ class Call:
 
     def _frame(self, node: LiveNode, bound: Bound) -> Frame:
         if node.body is None:
-            kind = self.walk.frames[self._form.type]
+            # These call templates in turn, so they cannot be imported above.
+            from playground.argo.controller import dag, steps
+
+            kind = steps.Steps if self._form.type == "steps" else dag.Dag
             if not node.phase:
                 self.walk.table.create(node, kind.node_type, "Running")
             node.body = kind(self.walk, node, self._form, bound, self._in_exit_handler)

@@ -14,7 +14,7 @@ from playground.model.errors import ArgoError
 from playground.model.records import Question
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Facts:
     """Variables by their whole names. A value of None is the output of a skipped step that has no default."""
 

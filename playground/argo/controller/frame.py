@@ -78,6 +78,3 @@ class Frame(ABC):
         return frozenset(
             plain or quoted for prefix, plain, quoted in _RESULT_READ.findall(text) if prefix == self.prefix
         )
-
-
-FrameType = type[Frame]

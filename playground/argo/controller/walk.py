@@ -1,7 +1,7 @@
 """What every part of the walk shares."""
 
 import heapq
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -19,18 +19,14 @@ from playground.model.scenario import Scenario
 
 if TYPE_CHECKING:
     from playground.argo.controller.binding import Form
-    from playground.argo.controller.frame import FrameType
 
 
 class Walk:
-    def __init__(
-        self, scenario: Scenario, workflow: Workflow, library: Library, frames: Mapping[str, "FrameType"]
-    ) -> None:
+    def __init__(self, scenario: Scenario, workflow: Workflow, library: Library) -> None:
         self.scenario = scenario
         self.workflow = workflow
         self.release = workflow.release
         self.library = library
-        self.frames = frames  # by template type; they call templates in turn, so `call` cannot import them
         self.budget = Budget()
         self.table = Table(workflow.name, self.budget)
         self.globals = GlobalScope()

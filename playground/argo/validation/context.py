@@ -27,7 +27,7 @@ Checks = Generator[Call, Template | None, Template | None]
 """Is sent the template that each call came to, or None where that is known only at run time."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
     release: Release
     library: Library

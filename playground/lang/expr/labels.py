@@ -49,7 +49,7 @@ def unexpected(token: Token) -> Fault:
     return Fault(f"unexpected token {token}", token.start)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Bracket:
     opener: str
     loop: str = ""  # the builtin with a predicate whose arguments it holds
