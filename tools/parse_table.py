@@ -47,7 +47,7 @@ def source() -> str:
     return (
         _HEAD
         + _listing("RULES: tuple[tuple[str, int, str], ...]", rules)
-        + '"""What each makes, of how many parts, by which method of the builder. None passes its part on."""\n\n'
+        + '"""What each makes, of how many parts, by which method of the builder; with none, it is its part."""\n\n'
         + _listing("STATES: tuple[tuple[dict[str, int], int | None], ...]", states)
         + '"""The move for each symbol, and for any other: the next state, or ~ the rule to apply."""\n'
     )

@@ -67,10 +67,7 @@ class Screen:
         elif store.scenario.lesson and self._card.veiled:
             found = []  # they would give the answer away
         else:
-            # Until the trial runs are done, the last ones' findings stay, so that markers do not blink with each key.
-            known = store.findings.value
-            of_run = store.run.result.findings if store.run else ()
-            found = [(one.line, one.severity, one.message) for one in (of_run if known is None else known)]
+            found = [(one.line, one.severity, one.message) for one in store.known_findings]
         return [
             {"line": line, "severity": severity, "message": words.plain(message)}
             for line, severity, message in found[:_MOST_MARKERS]

@@ -82,6 +82,13 @@ class Store:
         """All findings, those that take trial runs included."""
         return self.later("findings", lambda run: findings.complete(run.scenario, run.result))
 
+    @property
+    def known_findings(self) -> tuple[Finding, ...]:
+        """Until the trial runs are done the last ones' findings stay, so that nothing blinks with each key."""
+        if (found := self.findings.value) is not None:
+            return found
+        return self.run.result.findings if self.run else ()
+
     def later(
         self, name: str, work: Callable[[Run], Sliced[T]], key: object = None, pause: float | None = None
     ) -> Job[T]:

@@ -41,9 +41,10 @@ class PodTags(NamedTuple):
 
     def in_patch(self, text: str, level: Level) -> str:
         """First without the inputs and then with them, so a tag that a global brings in is replaced in turn."""
-        without_inputs = {name: value for name, value in self.variables().items() if not name.startswith("inputs.")}
+        variables = self.variables()
+        without_inputs = {name: value for name, value in variables.items() if not name.startswith("inputs.")}
         try:
-            replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), self.variables()))
+            replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), variables))
         except ArgoError as error:
             message = "Failed to substitute the PodSpecPatch variables"
             raise PodError(message, "tag-broken", error.message, field="podSpecPatch", level=level) from None

@@ -116,6 +116,8 @@ def read(text: str) -> Any:
 
 def check(text: str) -> None:
     """Raise ArgoError unless the text is JSON."""
+    if is_too_deep(text):
+        raise OverBudget(_TOO_DEEP)
     _decode(_CHECKER, text)
 
 
@@ -128,8 +130,6 @@ def is_too_deep(text: str) -> bool:
 
 
 def _decode(decoder: json.JSONDecoder, text: str) -> Any:
-    if is_too_deep(text):
-        raise OverBudget(_TOO_DEEP)
     try:
         return decoder.decode(text)
     except RecursionError:

@@ -11,14 +11,12 @@ from types import MappingProxyType
 from playground.model.dialects import EXPR_3_5, EXPR_3_6, EXPR_3_7, EXPR_4_1, Dialect
 from playground.model.errors import ScenarioError
 
-_LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
+LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
 _EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Release:
-    """Shared: never change one. A frozen class with this many fields is slow to define."""
-
     name: str = "4.1"
     version: str = "v4.1.2"  # the tag that the recordings were made with
     released: bool = True
@@ -26,7 +24,7 @@ class Release:
     expr: Dialect = EXPR_4_1
 
     # Tags
-    late_variables: tuple[str, ...] = (*_EARLY_LATE_VARIABLES, "item", *_LAST_RETRY)
+    late_variables: tuple[str, ...] = (*_EARLY_LATE_VARIABLES, "item", *LAST_RETRY)
     finds_late_variables_in_syntax_tree: bool = True  # else among the tokens
     writes_expression_values_as_json: bool = True  # else as Go's %v
     strict_expression_tags: bool = True  # a syntax error is an error, and a strict pass says "x is missing"

@@ -119,7 +119,7 @@ def check_size(text: str) -> None:
     breathe()
     if len(text) > MAX_CHARACTERS:
         raise ScenarioError(f"The text is longer than the playground's limit of {MAX_CHARACTERS:,} characters.")
-    if len(text) > MAX_LINES and text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
         raise ScenarioError(f"The text is longer than the playground's limit of {MAX_LINES:,} lines.")
 
 

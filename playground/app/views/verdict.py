@@ -24,10 +24,10 @@ class Verdict(View):
 
     def _caveat(self) -> Finding | None:
         """The gravest finding, where a bare success would otherwise read as all being well."""
-        run, known = self.store.run, self.store.findings.value
+        run, known = self.store.run, self.store.known_findings
         if run is None or run.verdict.tone != "good" or run.verdict.detail:
             return None
-        grave = (one for one in (run.result.findings if known is None else known) if one.severity != "note")
+        grave = (one for one in known if one.severity != "note")
         return min(grave, key=lambda one: one.severity != "error", default=None)
 
 

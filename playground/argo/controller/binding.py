@@ -157,6 +157,6 @@ def _inputs(data: Json) -> dict[str, str]:
 def own_variables_of(data: Json, text: str) -> dict[str, str]:
     """The list of all inputs is written out only if `text` asks for it."""
     variables = own_variables(data)
-    if "inputs.parameters" in text and text.count("inputs.parameters") > text.count("inputs.parameters."):
+    if text.count("inputs.parameters") > text.count("inputs.parameters."):
         variables["inputs.parameters"] = go_json.marshal(data.get("inputs", {}).get("parameters"), False)
     return variables

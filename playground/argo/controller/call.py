@@ -148,7 +148,7 @@ class Call:
             node.inputs, node.retried = self._bound.inputs, node.hooked  # a hook shares one flag with its attempts
             walk.table.create(node, "Retry", "Running")
         if node.strategy is None or node.strategy.data != settings:
-            node.strategy = self._strategy(settings)
+            node.strategy = Strategy(settings, self._form.strategy_layers)
 
         cut_off = None
         last = node.attempts[-1] if node.attempts else None
@@ -189,13 +189,6 @@ class Call:
             pods.start_stray(walk, stray, hook, self._form, bound, self.caller, self._in_exit_handler)
         except ArgoError as error:
             walk.table.mark(hook, "Error", error.message, explain(error, node.place))
-
-    def _strategy(self, settings: Json) -> Strategy:
-        """The items of a loop share one."""
-        known, layers = self.walk.strategies, self._form.strategy_layers
-        if layers not in known or known[layers].data != settings:
-            known[layers] = Strategy(settings, layers)
-        return known[layers]
 
     def _decide(self, last: LiveNode, strategy: Strategy) -> retry.Ruling:
         walk, node = self.walk, self.node

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from playground.argo import depends
-from playground.argo.controller import dag_verdict, links, member, outputs
+from playground.argo.controller import dag_verdict, links, outputs
 from playground.argo.controller.agenda import Agenda
 from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.dag_graph import Graph
@@ -36,8 +36,6 @@ class Dag(Frame):
 
     def revise(self) -> None:
         super().revise()
-        for task, data in zip(self.tasks, self.bound.data["dag"]["tasks"], strict=True):
-            task.data = data
         self._agenda.keep_all()
 
     def logic(self, task: Json) -> str:
@@ -54,8 +52,7 @@ class Dag(Frame):
                 yield from task.visit_as_target()
             elif self._is_visited(index):
                 yield from task.visit()
-            if member.has_hooks(task.data):
-                self.unfinished += task.hook_nodes()
+            self.unfinished += task.hook_nodes()
             if task.node.phase in FULFILLED and not as_target:
                 for dependant in self.graph.dependants[index]:
                     self.tasks[dependant].node.unit.wake()

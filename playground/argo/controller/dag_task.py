@@ -29,8 +29,6 @@ class Task:
         self._dag = dag
         self._walk = dag.walk
         self._index = index
-        # As the template has it. Hooks are always read from this, so they never see a loop's item.
-        self.data: Json = dag.bound.data["dag"]["tasks"][index]
         self.place = dag.form.template.place.at("dag", "tasks", index)
         unresolved = Resolved(self.data, {})
         self.node = member.node_for(
@@ -46,6 +44,12 @@ class Task:
         self._reading: Reading | None = None
         self._revision = -1
         self._loop: Facts | ArgoError | None = None
+
+    @property
+    def data(self) -> Json:
+        """As the template has it. Hooks are always read from this, so they never see a loop's item."""
+        task: Json = self._dag.bound.data["dag"]["tasks"][self._index]
+        return task
 
     @property
     def _dependencies(self) -> Sequence[int]:
@@ -261,7 +265,7 @@ class Task:
                 node, "Error", f"task '{node.name}' errored: {error.message}", node.reason or explain(error, self.place)
             )
             return False
-        if shown.phase in COMPLETED and member.has_hooks(self.data):
+        if shown.phase in COMPLETED:
             return (yield from self._run_exit_handler(each))
         return bool(node.phase)
 
@@ -305,4 +309,6 @@ class Task:
         return facts
 
     def hook_nodes(self) -> list[LiveNode]:
+        if not member.has_hooks(self.data):
+            return []
         return [call.node for call in self.whole.hooks.calls.values() if call.node in self.node.children]

@@ -37,7 +37,7 @@ class GlobalScope:
 
     def read(self, text: str, watcher: Unit | None = None, also: frozenset[str] = _NONE) -> Reading:
         """Note that `text` is being substituted now. `watcher` is woken once if the outcome could differ."""
-        names = moving_names(text) | also if also else moving_names(text)
+        names = moving_names(text) | also
         if watcher:
             for name in names:
                 self._watchers.setdefault(name, set()).add(watcher)

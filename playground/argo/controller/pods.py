@@ -54,7 +54,7 @@ def start(
         if not in_exit_handler:
             walk.stoppable[node] = None
 
-    stops_at = cut_off if deadline is None else deadline if cut_off is None else min(deadline, cut_off)
+    stops_at = min((time for time in (deadline, cut_off) if time is not None), default=None)
     fate = walk.kubelet.start(
         pod, template=node.template, step=node.step, item=node.item, site=node.site, now=table.now, cut_off=stops_at
     )
@@ -237,8 +237,7 @@ def _read_start(walk: Walk, node: LiveNode, fate: Fate, containers: dict[str, Li
             "no-room", text, "podSpecPatch", node.place and node.place.at("podSpecPatch")
         )
         return
-    walk.table.mark(node, "Running")
-    for each in containers.values():
+    for each in (node, *containers.values()):
         walk.table.mark(each, "Running")
 
 

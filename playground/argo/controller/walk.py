@@ -14,7 +14,7 @@ from playground.argo.templates import Library
 from playground.argo.workflow import Workflow
 from playground.cluster.kubelet import Kubelet
 from playground.model.document import Json, Place
-from playground.model.records import Question, Reason, Strategy
+from playground.model.records import Question, Reason
 from playground.model.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -39,8 +39,7 @@ class Walk:
         self.waits: dict[LiveNode, Reason] = {}  # nodes, made or not, that wait for something that may never come
         self.questions: dict[tuple[str, str | None, str | None], Question] = {}
         self.stoppable: dict[LiveNode, None] = {}  # live pods that the workflow's deadline applies to
-        self.strategies: dict[tuple[Place, ...], Strategy] = {}  # the latest, by where it is written
-        self.reasons: dict[tuple[tuple[Place, ...], str], Reason] = {}  # why to retry, by that and by its text
+        self.reasons: dict[tuple[tuple[Place, ...], str], Reason] = {}  # why to retry, by strategy and text
         self._events: list[tuple[int, int, Callable[[], None]]] = []
         self._arrival = count()
         self.adopt(workflow.spec)

@@ -36,7 +36,7 @@ def find(text: str) -> list[str]:
 
 def split(text: str) -> list[str]:
     """The text between tags at even places, and the inside of each tag at odd ones. Raises if one is never closed."""
-    pieces = _TAG.split(text) if text.endswith("}}") else _pieces(text)
+    pieces = _pieces(text)
     if "{{" in pieces[-1]:
         rest = pieces[-1].partition("{{")[2]
         excerpt = _UNCLOSED_EXCERPT.match(rest)

@@ -14,7 +14,7 @@ from playground.insight.fixes import expressions
 from playground.model import words
 from playground.model.document import Place
 from playground.model.records import TagUse
-from playground.model.releases import RELEASES, Release
+from playground.model.releases import LAST_RETRY, RELEASES, Release
 from playground.model.result import Node
 from playground.scenario.remarks import nearest
 
@@ -24,7 +24,6 @@ _ARGO_PREFIXES = ("lastRetry.", "inputs.", "workflow.", "steps.", "tasks.", "ite
 _ELSEWHERE = frozenset(
     ("metrics", "outputs", "hooks", "memoize", "synchronization", "retryStrategy", "resource", "from", "fromExpression")
 )
-_LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
 _FRACTION_REFUSED = re.compile(r"""[("]\d+\.\d+[)"]""")
 _HISTORY = ("lastRetry.exitCodes", "lastRetry.memreqnum", "lastRetry.memrequnit")
 
@@ -44,7 +43,7 @@ def check(evidence: Evidence) -> Iterator[Lead]:
 
 def retry_names(release: Release) -> tuple[str, ...]:
     """What a retry expression can read."""
-    return ("retries", *_LAST_RETRY, *(_HISTORY if release.binds_retry_history else ()))
+    return ("retries", *LAST_RETRY, *(_HISTORY if release.binds_retry_history else ()))
 
 
 def reads_step(tag: str, release: Release) -> bool:
@@ -83,7 +82,7 @@ def _left(evidence: Evidence, node: Node, use: TagUse) -> Iterator[Lead]:
 
 def _first_with(evidence: Evidence, name: str) -> Release | None:
     """The release that brought a variable to tags, if the run's own came before it."""
-    if name in _LAST_RETRY and not evidence.release.binds_last_retry_in_body:
+    if name in LAST_RETRY and not evidence.release.binds_last_retry_in_body:
         return next(one for one in RELEASES.values() if one.binds_last_retry_in_body)
     step, _, field = name.partition(".")[2].partition(".")
     is_of_loop = field in ("status", "id") and any(

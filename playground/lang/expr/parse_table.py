@@ -16,7 +16,7 @@ RULES: tuple[tuple[str, int, str], ...] = (
     "subscript"), ("terms", 4, "terms"), ("block", 3, "block"), ("if_else", 5, "if_else"), ("pair", 3, "pair"),
     ("subscript", 4, "subscript"), ("expr", 6, "let"), ("subscript", 5, "subscript"),
 )
-"""What each makes, of how many parts, by which method of the builder. None passes its part on."""
+"""What each makes, of how many parts, by which method of the builder; with none, it is its part."""
 
 STATES: tuple[tuple[dict[str, int], int | None], ...] = (
     ({"BANG": 1, "CONSTANT": 2, "DOT": 3, "HASH": 4, "IF": 5, "LBRACE": 6, "LET": 7, "LPAR": 8, "LSQB": 9, "NAME": 10,
