@@ -19,9 +19,10 @@ from pathlib import Path
 
 import playground
 from benchmarks import shapes
-from playground.insight import findings, simulation, worst_case
+from playground import lint
+from playground.analysis import simulation, worst_case
 from playground.model.scenario import Scenario
-from playground.model.slices import finish, uncollected
+from playground.support.work import run_to_end, uncollected
 
 OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
 SMALL, LARGE = 1_000, 10_000
@@ -86,8 +87,8 @@ def peak_megabytes() -> int:
 
 def study(scenario: Scenario) -> None:
     result = playground.simulate(scenario)
-    finish(findings.complete(scenario, result))
-    assert finish(worst_case.search(scenario, result, result.nodes[0].template)).complete
+    run_to_end(lint.complete(scenario, result))
+    assert run_to_end(worst_case.search(scenario, result, result.nodes[0].template)).complete
 
 
 def main() -> None:

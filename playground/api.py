@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from playground.insight import simulation
+from playground.analysis import simulation
 from playground.lang import expr
 from playground.model.errors import ScenarioError
 from playground.model.releases import DEFAULT_RELEASE, find_release
 from playground.model.result import Result
 from playground.model.scenario import Scenario
-from playground.model.slices import finish, uncollected
 from playground.scenario.reader import load
+from playground.support.work import run_to_end, uncollected
 
 __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
 
@@ -17,7 +17,7 @@ __all__ = ["ScenarioError", "evaluate", "load", "simulate"]
 def simulate(scenario: Scenario, argo: str | None = None) -> Result:
     """Run a scenario once. `argo` overrides its release."""
     with uncollected():
-        return finish(simulation.simulate(scenario, argo))
+        return run_to_end(simulation.simulate(scenario, argo))
 
 
 def evaluate(source: str, variables: Mapping[str, str] | None = None, argo: str = DEFAULT_RELEASE) -> expr.Evaluation:

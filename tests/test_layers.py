@@ -6,8 +6,22 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "playground"
-LAYERS = ["cli", "site", "app", "insight", "scenario", "argo", "cluster", "lang", "model"]
-CORE = LAYERS[LAYERS.index("insight") :]
+LAYERS = [
+    "cli",
+    "site",
+    "app",
+    "analysis",
+    "lint",
+    "trials",
+    "explain",
+    "scenario",
+    "argo",
+    "cluster",
+    "lang",
+    "support",
+    "model",
+]
+CORE = LAYERS[LAYERS.index("analysis") :]
 OUTSIDE_WORLD = {"panel", "bokeh", "param", "tornado", "click", "os", "pathlib", "shutil", "tempfile", "time"} | {
     *("socket", "ssl", "http", "requests", "urllib.request", "subprocess", "threading", "asyncio", "random")
 }

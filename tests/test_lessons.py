@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 import playground
-from playground.insight import expect, findings, what_if, worst_case
-from playground.insight.summary import summarise
-from playground.model import words
+from playground import lint
+from playground.analysis import expect, what_if, worst_case
+from playground.explain.summary import summarise
 from playground.model.releases import RELEASES
-from playground.model.scenario import Outcome, Rule
-from playground.model.slices import finish
-from playground.scenario.file import with_alternative
+from playground.model.scenario import FailureRule, Outcome
+from playground.scenario.file.format import with_alternative
+from playground.support import words
+from playground.support.work import run_to_end
 
 ROOT = Path(__file__).parents[1]
 FILES = {file.stem.partition("-")[2]: file for file in sorted((ROOT / "examples").glob("*.yaml"))}
@@ -81,10 +82,10 @@ class Run:
         return {one.title: Run(with_alternative(self.scenario, one)) for one in self.scenario.compare}
 
     def what_if(self, template):
-        return {row.label: row for row in finish(what_if.table(self.scenario, self.result, template)).rows}
+        return {row.label: row for row in run_to_end(what_if.table(self.scenario, self.result, template)).rows}
 
     def findings(self):
-        return finish(findings.complete(self.scenario, self.result))
+        return run_to_end(lint.complete(self.scenario, self.result))
 
     def warnings(self):
         return sorted({finding.code for finding in self.findings() if finding.severity != "note"})
@@ -181,8 +182,11 @@ def test_max_duration():
     assert run.says(f"ends at {words.duration(run.pods()[-1].finished_at)} and its wait would end at {run.time}")
     assert run.says("waits of {}, {}, {}, {} and {} minutes".format(*(wait // 60 for wait in run.solved().waits())))
     slow = Outcome.of("success", 600)
-    assert run.but(failures=(Rule(then=slow),)).phase == "Succeeded"
-    assert run.but(failures=(Rule(sequence=(Outcome.of("exit"),), then=slow),)).pods()[1].played.override == "cut-off"
+    assert run.but(failures=(FailureRule(then=slow),)).phase == "Succeeded"
+    assert (
+        run.but(failures=(FailureRule(sequence=(Outcome.of("exit"),), then=slow),)).pods()[1].played.override
+        == "cut-off"
+    )
     assert [argo for argo in RELEASED if run.solved().but(argo=argo).passes()] == ["3.7", "4.0", "4.1"]
 
 
@@ -242,7 +246,7 @@ def test_continue_on():
     run = start("continue-on")
     assert (run.answer, run.pods("announce")) == (run.phase, [])
     assert "cannot use 'continueOn'" in run.edited("dependencies: [backup]", "depends: backup").result.message
-    assert run.solved().but(failures=(Rule("announce", then=Outcome.of("exit")),)).phase == "Succeeded"
+    assert run.solved().but(failures=(FailureRule("announce", then=Outcome.of("exit")),)).phase == "Succeeded"
 
 
 def test_fail_fast():
@@ -323,10 +327,10 @@ def test_five_ways_to_grow():
 
 def test_the_recursion_gives_up_in_the_end_and_survives_a_pod_with_no_exit_code():
     run = start("five-ways-to-grow").compared()["By recursion"]
-    always = Rule("resize", then=Outcome.of("oom"))
+    always = FailureRule("resize", then=Outcome.of("oom"))
     hopeless = run.but(failures=(always, *run.scenario.failures))
     assert (hopeless.phase, len(hopeless.pods("resize"))) == ("Failed", 6)
-    assert finish(worst_case.search(run.scenario, run.result, "resize", slices=100)).hazards == ()
+    assert run_to_end(worst_case.search(run.scenario, run.result, "resize", slices=100)).hazards == ()
 
 
 def test_137_is_not_always_oom():

@@ -12,9 +12,9 @@ from pathlib import Path
 import lark
 from lark.parsers.lalr_analysis import Shift
 
-from playground.lang.expr.grammar import GRAMMAR
+from playground.lang.expr.syntax.grammar import GRAMMAR
 
-PATH = Path(__file__).parents[1] / "playground/lang/expr/parse_table.py"
+PATH = Path(__file__).parents[1] / "playground/lang/expr/syntax/parse_table.py"
 
 _HEAD = '''"""The LALR table of `grammar`. Written by `python -m tools.parse_table`: do not edit."""
 

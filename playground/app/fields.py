@@ -1,7 +1,7 @@
 """Reading what is typed into the page's fields. Each function raises ScenarioError with a hint at the right form."""
 
 from playground.cluster import quantity
-from playground.lang import duration
+from playground.lang.go import duration
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
 
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from playground.app import lessons
 from playground.app.resources import DOCS
 from playground.app.templating import render
-from playground.scenario import links
+from playground.scenario.file import links
 
 _markdown = MarkdownIt("commonmark").enable("table")
 

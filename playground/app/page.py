@@ -17,13 +17,13 @@ from jinja2 import Template
 from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
-from playground.app.jobs import Workshop
-from playground.app.plot import MemoryPlot
+from playground.app.components.plot import MemoryPlot
+from playground.app.renderer import Renderer
 from playground.app.resources import STATIC
-from playground.app.screen import Screen
+from playground.app.state.jobs import JobContext
 from playground.app.templating import render
 from playground.model.scenario import Scenario
-from playground.model.yaml_text import MAX_CHARACTERS
+from playground.support.yaml.tree import MAX_CHARACTERS
 
 TITLE = "Argo retry playground"
 
@@ -57,7 +57,7 @@ class Page:
 
     def __init__(self, scenario: Scenario | None = None, executor: Executor | None = None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._screen = Screen(Workshop(self._refresh, executor), scenario)
+        self._screen = Renderer(JobContext(self._refresh, executor), scenario)
         self._plot = MemoryPlot(self._choose_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)

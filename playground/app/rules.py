@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from playground.insight import nodes
-from playground.model import words
-from playground.model.records import Question
+from playground.explain import nodes
+from playground.model.records import UnscriptedOutput
 from playground.model.result import Node, Result
-from playground.model.scenario import Outcome, Rule, Scenario
+from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.scenario.outline import Outline, Template
+from playground.support import words
 
 _MOST_QUESTIONS = 3
 
@@ -26,7 +26,7 @@ class Target(NamedTuple):
     site: str | None = None
 
     @classmethod
-    def of(cls, selected: Rule | Node) -> "Target":
+    def of(cls, selected: FailureRule | Node) -> "Target":
         return cls(selected.template, selected.step, selected.item, selected.site)
 
     @property
@@ -42,19 +42,19 @@ class Target(NamedTuple):
     def covers(self, other: "Target") -> bool:
         return all(mine in (None, theirs) for mine, theirs in zip(self, other, strict=True))
 
-    def blank_rule(self) -> Rule:
-        return Rule(self.template, self.step, self.item, self.site)
+    def blank_rule(self) -> FailureRule:
+        return FailureRule(self.template, self.step, self.item, self.site)
 
 
 def scriptable(outline: Outline) -> list[Template]:
     return [template for template in outline.templates if template.type not in ("steps", "dag", "")]
 
 
-def find(rules: Sequence[Rule], target: Target) -> int | None:
+def find(rules: Sequence[FailureRule], target: Target) -> int | None:
     return next((index for index, rule in enumerate(rules) if Target.of(rule) == target), None)
 
 
-def put(rules: Sequence[Rule], rule: Rule) -> tuple[Rule, ...]:
+def put(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[FailureRule, ...]:
     """Replace the rule with the same selectors. A new one goes ahead of any that would take its pods first."""
     target = Target.of(rule)
     if (index := find(rules, target)) is not None:
@@ -96,23 +96,25 @@ def strays(scenario: Scenario, outline: Outline, result: Result) -> dict[int, st
     return missing
 
 
-def answerable(result: Result) -> list[Question]:
+def answerable(result: Result) -> list[UnscriptedOutput]:
     """The run's first few questions, but for those about pods that were killed before they could give an answer."""
 
-    def has_a_say(question: Question) -> bool:
+    def has_a_say(question: UnscriptedOutput) -> bool:
         asked = matching(result, Target(question.template or None, question.step))
         return any(not (node.played and node.played.override) for node in asked)
 
     return list(islice(filter(has_a_say, result.questions), _MOST_QUESTIONS))
 
 
-def _followed(rules: Sequence[Rule], node: Node) -> int | None:
+def _followed(rules: Sequence[FailureRule], node: Node) -> int | None:
     if node.played:
         return node.played.rule
     return next((index for index, rule in enumerate(rules) if Target.of(rule).covers(Target.of(node))), None)
 
 
-def answer(rules: Sequence[Rule], result: Result, question: Question, value: str) -> tuple[Rule, ...]:
+def answer(
+    rules: Sequence[FailureRule], result: Result, question: UnscriptedOutput, value: str
+) -> tuple[FailureRule, ...]:
     """Give the output to the pods that the question is about, and leave their failures as they are."""
 
     def give(outcome: Outcome) -> Outcome:
@@ -126,7 +128,7 @@ def answer(rules: Sequence[Rule], result: Result, question: Question, value: str
     followed = {_followed(rules, node) for node in matching(result, asked)}
     answered = tuple(rules)
     for index in followed:
-        rule = Rule() if index is None else rules[index]
+        rule = FailureRule() if index is None else rules[index]
         if rule.site is None and rule.step is None and rule.template is None:
             rule = replace(rule, template=asked.template, step=None if asked.template else asked.step)
         sequence = tuple(map(give, rule.sequence))

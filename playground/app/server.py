@@ -18,10 +18,10 @@ from tornado.websocket import WebSocketHandler
 from playground.app import lessons, manual, templating
 from playground.app.page import TITLE, Page
 from playground.app.resources import DOCS, STATIC
-from playground.app.run import run_scenario
+from playground.app.state.run import run_scenario
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
-from playground.model.yaml_text import MAX_CHARACTERS
+from playground.support.work import run_to_end
+from playground.support.yaml.tree import MAX_CHARACTERS
 
 _LOOPBACK = ("localhost", "127.0.0.1")
 _EVERYWHERE = ("0.0.0.0", "::", "")
@@ -52,7 +52,7 @@ def _is_expected(host: str, allow_origins: Sequence[str]) -> bool:
 
 def _get_ready() -> None:
     """Do now what the first visitor would wait for, and keep one visitor's long work from holding up the rest."""
-    finish(run_scenario(lessons.opening()))
+    run_to_end(run_scenario(lessons.opening()))
     templating.compile_all()
     sys.setswitchinterval(0.0002)  # the loop waits this long for a busy thread, at each read and write
     # A collection stops every thread, so young ones are kept small. A full one, long after a large run, is kept rare.

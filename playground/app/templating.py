@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from playground.model import words
+from playground.support import words
 
 _LONGEST_NOTES = 20_000
 _LONGEST_REMEMBERED = 1_000

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from markupsafe import Markup
 
-from playground.app.store import Store
+from playground.app.state.store import Store
 from playground.app.templating import render
 from playground.model.document import Json
 from playground.model.errors import ScenarioError

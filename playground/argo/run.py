@@ -12,14 +12,14 @@ from playground.argo.templates import Library
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.records import Reason
 from playground.model.result import Node, Result, Unfinished
-from playground.model.slices import Sliced
 from playground.model.submission import Submission
+from playground.support.work import Work
 
 _NO_OUTPUTS = Outputs()
 _HAND_TAGS_DOWN = ("Retry", "Steps", "DAG")  # what these leave as text is still to be replaced further down
 
 
-def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Sliced[Result]:
+def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Work[Result]:
     """`thorough` visits every node in every pass, as Argo does; tests hold the quick walk to it.
 
     `most_items` cuts every loop short. That is no longer Argo's run, but a cheap sketch of it to search in.
@@ -66,7 +66,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     )
 
 
-def _make_passes(walk: Walk) -> Sliced[Ending]:
+def _make_passes(walk: Walk) -> Work[Ending]:
     """A pass that changes anything is followed by another at the same time."""
     controller, table = Controller(walk), walk.table
     while True:
@@ -79,7 +79,7 @@ def _make_passes(walk: Walk) -> Sliced[Ending]:
             table.now = max(table.now, walk.next_event_at)
 
 
-def _snapshots(walk: Walk, is_stalled: bool) -> Sliced[tuple[Node, ...]]:
+def _snapshots(walk: Walk, is_stalled: bool) -> Work[tuple[Node, ...]]:
     nodes = []
     for live in walk.table.nodes:
         nodes.append(_snapshot(walk.table, live, walk.waits.get(live) if is_stalled else None))

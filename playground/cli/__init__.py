@@ -2,7 +2,7 @@
 
 import gc
 
-from playground.model.slices import uncollected
+from playground.support.work import uncollected
 
 with uncollected():
     from playground.cli.commands import main

@@ -6,8 +6,8 @@ from playground.cli import terminal
 from playground.cli.checking import Checked, Report
 from playground.cli.run_report import SEVERITY_COLOURS, advice
 from playground.cli.terminal import Line, Text, paragraph
-from playground.model import words
 from playground.model.findings import Finding
+from playground.support import words
 
 _ICONS = {"passed": Text("✔ ", "green"), "failed": Text("✖ ", "red"), "unreadable": Text("⚠ ", "red")}
 

@@ -7,18 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from playground.analysis import expect
 from playground.cli import source as sources
 from playground.cli.source import BadInput, Source
 from playground.cli.study import study
-from playground.insight import expect
-from playground.insight.verdict import verdict
-from playground.model import words, yaml_text
+from playground.explain.verdict import verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
-from playground.scenario.file import with_alternative
-from playground.scenario.survey import RUNNABLE
+from playground.scenario.file.format import with_alternative
+from playground.scenario.paste.classify import RUNNABLE
+from playground.support import words
+from playground.support.yaml import tree as yaml_text
 
 SUFFIXES = (".yaml", ".yml", ".json")
 

@@ -13,8 +13,8 @@ from playground.cli.source import BadInput
 from playground.cli.terminal import Text
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
-from playground.scenario import links
-from playground.scenario.file import parse_failures
+from playground.scenario.file import links
+from playground.scenario.file.format import parse_failures
 
 BAD_INPUT = 2
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from playground.analysis import compare
 from playground.cli.run_report import MOST_ATTEMPTS, TONES, memory_cell
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.insight import compare
-from playground.model import words
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
+from playground.support import words
+from playground.support.work import run_to_end
 
 
 def lines(scenario: Scenario) -> Iterator[Line]:
-    comparison = finish(compare.compare(scenario))
+    comparison = run_to_end(compare.compare(scenario))
     titles = ["RUN", "OUTCOME", "PODS", "TIME"]
     if any(entry.run and entry.run.summary.peak_memory for entry in comparison.entries):
         titles += ["PEAK", "GIB-HOURS", "EACH ATTEMPT"]

@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from playground.cli.source import Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.insight import attempts, endings, tree
-from playground.insight.attempts import Row, Series
-from playground.insight.summary import summarise
-from playground.insight.tree import TreeRow
-from playground.insight.verdict import verdict
-from playground.lang.go_format import quote
-from playground.model import words
+from playground.explain import attempts, endings, tree
+from playground.explain.attempts import Row, Series
+from playground.explain.summary import summarise
+from playground.explain.tree import TreeRow
+from playground.explain.verdict import verdict
+from playground.lang.go.fmt import quote
 from playground.model.findings import Finding
 from playground.model.releases import find_release
 from playground.model.result import Result
-from playground.model.scenario import Rule, Scenario
-from playground.scenario import replay
+from playground.model.scenario import FailureRule, Scenario
+from playground.scenario.replay import rules as replay
+from playground.support import words
 
 MOST_TREE_ROWS = 200
 MOST_SERIES = 8
@@ -183,7 +183,7 @@ def advice(finding: Finding) -> Iterator[str]:
         yield f"Fix: {words.sentence(finding.fix.title)}"
 
 
-def _proof(rules: Sequence[Rule]) -> str:
+def _proof(rules: Sequence[FailureRule]) -> str:
     told = []
     for rule in rules:
         turns = [words.outcome(outcome) for outcome in rule.sequence]

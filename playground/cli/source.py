@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO
 
-from playground.model import yaml_text
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Scenario
-from playground.scenario import file, links, reader
+from playground.scenario import reader
+from playground.scenario.file import format as file
+from playground.scenario.file import links
+from playground.support.yaml import tree as yaml_text
 
 
 class BadInput(Exception):
@@ -50,7 +52,7 @@ class Source:
         return (self._tree and self._tree.at(*keys).line) or None
 
     @cached_property
-    def _tree(self) -> yaml_text.Node | None:
+    def _tree(self) -> yaml_text.YamlNode | None:
         return file.find(self.text)
 
     @cached_property

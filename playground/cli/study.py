@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
+from playground import lint
+from playground.analysis.simulation import simulate
 from playground.cli.source import BadInput, Source
-from playground.insight import findings
-from playground.insight.simulation import simulate
 from playground.model.errors import ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
+from playground.support.work import run_to_end
 
 
 def study(source: Source, scenario: Scenario) -> Result:
     """Raises BadInput if the manifest cannot be decoded."""
     try:
-        result = finish(simulate(scenario))
+        result = run_to_end(simulate(scenario))
     except ScenarioError as error:
         raise BadInput(error.message, source.name, source.line(error.line)) from None
-    return replace(result, findings=finish(findings.complete(scenario, result)))
+    return replace(result, findings=run_to_end(lint.complete(scenario, result)))

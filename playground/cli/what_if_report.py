@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
+from playground.analysis import what_if, worst_case
 from playground.cli.run_report import memory_cell, with_line
 from playground.cli.source import BadInput, Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.insight import attempts, nodes, what_if, worst_case
-from playground.model import words
+from playground.explain import attempts, nodes
 from playground.model.result import Result
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
+from playground.support import words
+from playground.support.work import run_to_end
 
 _INDENT = [Text("  ")]
 
@@ -25,8 +26,8 @@ def lines(source: Source, scenario: Scenario, result: Result, template: str | No
     elif template not in with_pods:
         others = f" It has pods of {words.listing([words.code(name) for name in with_pods], 12)}." * bool(with_pods)
         raise BadInput(f"The run has no pod of a template named {words.code(template)}.{others}", "--template")
-    table = finish(what_if.table(scenario, result, template))
-    worst = finish(worst_case.search(scenario, result, template))
+    table = run_to_end(what_if.table(scenario, result, template))
+    worst = run_to_end(worst_case.search(scenario, result, template))
     return [(), *_table(source, table), (), *_worst_case(source, worst)]
 
 

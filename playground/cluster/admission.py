@@ -6,7 +6,7 @@ from typing import NamedTuple
 from playground.cluster import resources, validation
 from playground.cluster.limit_range import LimitRanges
 from playground.cluster.resources import Resources
-from playground.lang.go_format import quote
+from playground.lang.go.fmt import quote
 from playground.model.document import Json
 
 

@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from playground.cluster import quantity
-from playground.model.records import Override, Played, Pod
-from playground.model.scenario import Kind, Outcome, Rule, Scenario
+from playground.model.records import AppliedOutcome, Override, Pod
+from playground.model.scenario import FailureRule, Kind, Outcome, Scenario
 
 EXECUTOR_FAULT = 64
 """The exit code with which Argo's own containers report a failure."""
@@ -13,7 +13,7 @@ EXECUTOR_FAULT = 64
 _TERMINATED = 143
 _EVICTED = "The node was low on resource: ephemeral-storage."
 _PREEMPTED = "Pod was terminated in response to imminent node shutdown."
-_NO_RULE = Rule()
+_NO_RULE = FailureRule()
 
 
 class Ending(NamedTuple):
@@ -34,9 +34,9 @@ class PodStatus(NamedTuple):
     wait: Ending | None = None
 
 
-class Fate(NamedTuple):
+class PodPlan(NamedTuple):
     ends_at: int | None  # None for a pod that is never scheduled
-    played: Played
+    played: AppliedOutcome
     status: PodStatus  # at `ends_at`
 
 
@@ -61,7 +61,7 @@ class Kubelet:
             self._first_with.setdefault((rule.template, rule.step, rule.item, rule.site), index)
         self._shapes = {tuple(selector is not None for selector in selectors) for selectors in self._first_with}
 
-    def rule_for(self, template: str, step: str | None, item: int | None, site: str) -> Rule | None:
+    def rule_for(self, template: str, step: str | None, item: int | None, site: str) -> FailureRule | None:
         """The first rule whose selectors all match."""
         index = self._find(template, step, item, site)
         return None if index is None else self._rules[index]
@@ -76,13 +76,13 @@ class Kubelet:
         site: str,
         now: int,
         cut_off: int | None,
-    ) -> Fate:
+    ) -> PodPlan:
         """Settle how a pod will end. `pod` is None for an http or plugin template; `cut_off` is `ARGO_DEADLINE`."""
         index = self._find(template, step, item, site)
         rule = _NO_RULE if index is None else self._rules[index]
         needs_memory = quantity.stored(rule.needs["memory"]).value if "memory" in rule.needs else None
         if pod and self._room is not None and (pod.memory_request or 0) > self._room:
-            return Fate(None, Played(None, "no-room", index, needs_memory=needs_memory), _UNSCHEDULABLE)
+            return PodPlan(None, AppliedOutcome(None, "no-room", index, needs_memory=needs_memory), _UNSCHEDULABLE)
 
         place = (index, None if rule.shared else site)
         taken = self._positions.get(place, 0)
@@ -101,7 +101,9 @@ class Kubelet:
 
         status = _PAST_DEADLINE if override == "deadline" else _status(outcome.kind, outcome.exit_code, outcome.message)
         assumed = rule.assumed and position is None and override != "needs"
-        return Fate(now + outcome.duration, Played(outcome, override, index, position, assumed, needs_memory), status)
+        return PodPlan(
+            now + outcome.duration, AppliedOutcome(outcome, override, index, position, assumed, needs_memory), status
+        )
 
     def _find(self, template: str, step: str | None, item: int | None, site: str) -> int | None:
         first = None
@@ -119,7 +121,7 @@ class Kubelet:
         return first
 
 
-def _starvation(pod: Pod, rule: Rule) -> Kind | None:
+def _starvation(pod: Pod, rule: FailureRule) -> Kind | None:
     """How a pod ends that has less than it needs. It has its limit, or with no limit its request."""
     shortages: tuple[tuple[str, Kind], ...] = (("memory", "oom"), ("ephemeral-storage", "evicted"))
     for resource, kind in shortages:

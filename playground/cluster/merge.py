@@ -7,7 +7,7 @@ Nothing that is passed in is changed; the result shares whatever the patch left 
 from collections.abc import Mapping
 from typing import Any
 
-from playground.lang.go_format import format_value
+from playground.lang.go.fmt import format_value
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from playground.cluster import quantity
 from playground.cluster.pod_spec_fields import FIELDS
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 

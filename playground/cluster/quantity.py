@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from playground.lang.duration import whole_number
+from playground.lang.go.duration import whole_number
 from playground.model.errors import ArgoError, OverBudget
 
 MAX_DIGITS = 1000

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from playground.cluster import names
 from playground.cluster.quantity import Quantity
 from playground.cluster.resources import Amounts, Resources, amounts
-from playground.lang.go_format import quote
+from playground.lang.go.fmt import quote
 from playground.model.document import Json
 
 _MAX_DEADLINE = 2**31 - 1

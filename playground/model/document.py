@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from playground.model.location import Location
+
 Json = dict[str, Any]
 Path = tuple[str | int, ...]
 
@@ -13,6 +15,7 @@ class Span(NamedTuple):
 
     first: int
     last: int
+    column: int | None = None  # of its first character
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,8 @@ class Document:
     name: str
     data: Json
     spans: Mapping[Path, Span] = field(default_factory=dict, repr=False)
-    lines: Sequence[str] = field(default=(), repr=False)  # the user's whole text
+    lines: Sequence[str] = field(default=(), repr=False)  # the whole text of its file
+    file: str | None = None  # None for the manifest
 
 
 class Place(NamedTuple):
@@ -54,6 +58,19 @@ class Place(NamedTuple):
         """The lines of the field, or of the nearest one around it that is written."""
         spans = self.document.spans
         return next((spans[path] for end in range(len(self.path), -1, -1) if (path := self.path[:end]) in spans), None)
+
+    @property
+    def location(self) -> Location | None:
+        """Where the field starts, or the nearest one around it that is written."""
+        return Location(span.first, span.column, self.document.file) if (span := self.span) else None
+
+    def locate(self, text: str) -> Location | None:
+        """Where `text` first stands within the field; failing that, where the field starts."""
+        if text and (span := self.span):
+            for number, line in enumerate(self.document.lines[span.first - 1 : span.last], span.first):
+                if (index := line.find(text)) >= 0:
+                    return Location(number, index + 1, self.document.file)
+        return self.location
 
     @property
     def line(self) -> int | None:

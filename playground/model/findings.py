@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from playground.model.document import Json
-from playground.model.scenario import Rule
+from playground.model.scenario import FailureRule
 
 Severity = Literal["error", "warning", "note"]
 
@@ -23,7 +23,7 @@ class Finding:
     severity: Severity
     line: int | None  # from 1, in the manifest as the user gave it
     message: str
-    failures: tuple[Rule, ...] | None = None  # failures that show it, if the scripted ones do not
+    failures: tuple[FailureRule, ...] | None = None  # failures that show it, if the scripted ones do not
     fix: Fix | None = None
 
     def to_dict(self) -> Json:

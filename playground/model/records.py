@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from playground.model.document import Json, Place
+from playground.model.location import Location
 from playground.model.scenario import Outcome
 
 
@@ -54,7 +55,7 @@ class Pod(NamedTuple):
 Override = Literal["", "no-room", "deadline", "cut-off", "needs"]
 
 
-class Played(NamedTuple):
+class AppliedOutcome(NamedTuple):
     """What the cluster did to a pod."""
 
     outcome: Outcome | None  # after any override; None for a pod that is never scheduled
@@ -83,10 +84,14 @@ class Reason(NamedTuple):
     values: Mapping[str, Any] = {}  # what the rule saw
 
     @property
-    def line(self) -> int | None:
+    def location(self) -> Location | None:
         if self.place is None:
-            return self.values.get("line")
-        return ("tag" in self.values and self.place.line_with(self.values["tag"])) or self.place.line
+            return Location(line) if (line := self.values.get("line")) else None
+        return self.place.locate(self.values.get("tag", ""))
+
+    @property
+    def line(self) -> int | None:
+        return location.line if (location := self.location) else None
 
     def to_dict(self) -> Json:
         origin = self.place.origin if self.place else ""
@@ -122,7 +127,7 @@ class Strategy:
         return next((layer.at(*keys) for layer in self.layers if layer.at(*keys).value is not None), self.layers[0])
 
 
-class Question(NamedTuple):
+class UnscriptedOutput(NamedTuple):
     """An output that a later step reads and nobody has scripted."""
 
     template: str

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from playground.model.document import Json, Place
 from playground.model.findings import Finding
-from playground.model.records import Attempt, PatchUse, Played, Pod, Question, Reason, Strategy, TagUse
+from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
 
 
 class Node(NamedTuple):
@@ -36,7 +36,7 @@ class Node(NamedTuple):
     place: Place | None  # its template
     call_place: Place | None  # the step, task or hook that called it
 
-    played: Played | None
+    played: AppliedOutcome | None
     strategy: Strategy | None  # on a Retry node
     attempt: Attempt | None  # on each attempt under a Retry node
     reason: Reason | None  # why it was skipped, failed without a pod's fault, or still waits
@@ -90,7 +90,7 @@ class Result:
     unfinished: Unfinished | None = None
     reason: Reason | None = None  # for a fault of the workflow as a whole, such as `invalid-spec`
     waits: tuple[Reason, ...] = ()  # everything that an unfinished run is waiting for
-    questions: tuple[Question, ...] = ()
+    questions: tuple[UnscriptedOutput, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @cached_property

@@ -41,7 +41,7 @@ SUCCESS = Outcome.of("success")
 
 
 @dataclass(frozen=True)
-class Rule:
+class FailureRule:
     """What happens to the pods that all of its selectors match."""
 
     template: str | None = None
@@ -57,7 +57,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Controller:
+class ControllerSettings:
     """What the cluster's operator has set."""
 
     workflow_defaults: Mapping[str, Any] | None = None
@@ -72,7 +72,7 @@ class Alternative:
     argo: str | None = None
     manifest: str | None = None
     parameters: Mapping[str, str] | None = None
-    controller: Controller | None = None
+    controller: ControllerSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,9 @@ class Scenario:
     title: str = ""
     notes: str = ""
     parameters: Mapping[str, str] = field(default_factory=dict)
-    controller: Controller = Controller()
+    controller: ControllerSettings = ControllerSettings()
     node_memory: str | None = None  # `cluster.nodeMemory`
-    failures: tuple[Rule, ...] = ()
+    failures: tuple[FailureRule, ...] = ()
     compare: tuple[Alternative, ...] = ()
     expect: Expect | None = None
     lesson: Lesson | None = None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from playground.model.document import Document
 from playground.model.findings import Finding
 from playground.model.releases import Release
-from playground.scenario.decoding import decode
-from playground.scenario.survey import survey
+from playground.scenario.paste.classify import survey
+from playground.scenario.schema.decoding import decode
 
 _LARGE = 50_000  # characters
 

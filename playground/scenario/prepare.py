@@ -9,10 +9,10 @@ from playground.model.findings import Finding
 from playground.model.releases import Release, find_release
 from playground.model.scenario import Scenario
 from playground.model.submission import Submission
-from playground.model.yaml_text import Node
-from playground.scenario import decoding
 from playground.scenario.manifest import read_manifest
 from playground.scenario.remarks import Remarks
+from playground.scenario.schema import decoding
+from playground.support.yaml.tree import YamlNode
 
 
 def prepare(scenario: Scenario, argo: str | None = None) -> Submission:
@@ -34,7 +34,7 @@ def _read_setting(setting: str, release: Release) -> tuple[Document, tuple[Findi
     where = "In the controller's `workflowDefaults`: "
     remarks = Remarks("")
     try:
-        document = decoding.decode(Node.of(json.loads(setting)), "workflowDefaults", release, remarks)
+        document = decoding.decode(YamlNode.of(json.loads(setting)), "workflowDefaults", release, remarks)
     except ScenarioError as error:
         raise ScenarioError(where + error.message) from None
     return document, tuple(Finding(one.code, one.severity, None, where + one.message) for one in remarks.findings())

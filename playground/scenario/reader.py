@@ -2,14 +2,17 @@
 
 import json
 
-from playground.model import yaml_text
 from playground.model.errors import ScenarioError
 from playground.model.releases import find_release
 from playground.model.scenario import Scenario
-from playground.scenario import decoding, file, links, replay
-from playground.scenario.file_reading import read_scenario
+from playground.scenario.file import format as file
+from playground.scenario.file import links
+from playground.scenario.file.reading import read_scenario
 from playground.scenario.prepare import prepare
 from playground.scenario.remarks import Remarks
+from playground.scenario.replay import rules as replay
+from playground.scenario.schema import decoding
+from playground.support.yaml import tree as yaml_text
 
 
 def decode(data: bytes) -> str:

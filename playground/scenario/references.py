@@ -1,31 +1,33 @@
 """A walk over the templates that a run can reach, as they are written, to find those that are not there."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from playground.model.document import Json
-from playground.model.patterns import later
-from playground.model.yaml_text import Node
+from playground.support.yaml.tree import YamlNode
 
 Library = tuple[str, str]  # kind and name
 
 STAND_IN_LIST = '["a", "b"]'
-_OUTPUT = later(r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)""")
+_OUTPUT = re.compile(
+    r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)"""
+)
 
 
 class Object(NamedTuple):
     """A Kubernetes object that a run reads."""
 
     kind: str
-    node: Node
+    node: YamlNode
 
     @property
     def name(self) -> str:
         return text(self.node.at("metadata", "name"))
 
     @property
-    def spec(self) -> Node:
+    def spec(self) -> YamlNode:
         return self.node.at("spec", "workflowSpec") if self.kind == "CronWorkflow" else self.node.at("spec")
 
 
@@ -38,27 +40,27 @@ class Missing(NamedTuple):
     callers: list[str]  # the steps and tasks that call it
 
 
-def text(node: Node) -> str:
+def text(node: YamlNode) -> str:
     return node.value if isinstance(node.value, str) else ""
 
 
-def library_of(reference: Node) -> Library:
+def library_of(reference: YamlNode) -> Library:
     kind = "ClusterWorkflowTemplate" if reference.at("clusterScope").value is True else "WorkflowTemplate"
     return kind, text(reference.at("name"))
 
 
-def calls(template: Node) -> list[Node]:
+def calls(template: YamlNode) -> list[YamlNode]:
     """A template's own steps or tasks."""
     steps = [step for group in template.at("steps").items for step in group.items]
     return [call for call in (*steps, *template.at("dag", "tasks").items) if isinstance(call.value, dict)]
 
 
-def targets(holder: Node) -> Iterator[Node]:
+def targets(holder: YamlNode) -> Iterator[YamlNode]:
     """All that a step, task or spec calls, hooks included, each in the form of a call."""
     yield holder
     for key in ("entrypoint", "onExit"):
         if field := holder.fields.get(key):
-            yield Node({"template": field})
+            yield YamlNode({"template": field})
     yield from holder.at("hooks").fields.values()
 
 
@@ -71,10 +73,10 @@ class Reach:
 
     def __init__(self, main: Object, objects: list[Object]) -> None:
         self.libraries = {(one.kind, one.name): one for one in reversed(objects) if one.kind.endswith("Template")}
-        self.templates: list[Node] = []
-        self.calls: list[tuple[Node, Node]] = []  # each with its template
+        self.templates: list[YamlNode] = []
+        self.calls: list[tuple[YamlNode, YamlNode]] = []  # each with its template
         self.missing: dict[tuple[Library | None, str], Missing] = {}
-        self._scopes: dict[Library | None, dict[str, Node]] = {}
+        self._scopes: dict[Library | None, dict[str, YamlNode]] = {}
         self._read_outputs: dict[str, dict[tuple[str, str], bool]] | None = None
 
         specs = [main.spec, *(one.spec for one in objects if one.kind == "workflowDefaults")]
@@ -86,13 +88,13 @@ class Reach:
                 return
             specs.insert(1, library.spec)
         self._scopes[None] = _by_name(specs)
-        entrypoint = next((spec.at("entrypoint") for spec in specs if text(spec.at("entrypoint"))), Node(None))
+        entrypoint = next((spec.at("entrypoint") for spec in specs if text(spec.at("entrypoint"))), YamlNode(None))
         self._walk(
-            Node({**(specs[1].fields if reference.fields else {}), **main.spec.fields, "entrypoint": entrypoint})
+            YamlNode({**(specs[1].fields if reference.fields else {}), **main.spec.fields, "entrypoint": entrypoint})
         )
 
-    def _walk(self, spec: Node) -> None:
-        waiting: list[tuple[Library | None, Node]] = [(None, call) for call in targets(spec)]
+    def _walk(self, spec: YamlNode) -> None:
+        waiting: list[tuple[Library | None, YamlNode]] = [(None, call) for call in targets(spec)]
         seen = set()
         for scope, call in waiting:
             scope, template = self._resolve(scope, call)
@@ -104,7 +106,7 @@ class Reach:
                 self.templates.append(template)
                 waiting += [(scope, target) for step in calls(template) for target in targets(step)]
 
-    def _resolve(self, scope: Library | None, call: Node) -> tuple[Library | None, Node | None]:
+    def _resolve(self, scope: Library | None, call: YamlNode) -> tuple[Library | None, YamlNode | None]:
         if "inline" in call.fields:
             return scope, call.at("inline")
         field = call.at("template")
@@ -147,6 +149,6 @@ def stand_in_library(library: Library, templates: list[Json], is_entry: bool) ->
     return {"apiVersion": "argoproj.io/v1alpha1", "kind": library[0], "metadata": {"name": library[1]}, "spec": spec}
 
 
-def _by_name(specs: list[Node]) -> dict[str, Node]:
+def _by_name(specs: list[YamlNode]) -> dict[str, YamlNode]:
     templates = [template for spec in specs for template in spec.at("templates").items]
     return {text(template.at("name")): template for template in reversed(templates)}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from playground.model.findings import Finding, Fix, Severity
-from playground.model.yaml_text import Node
+from playground.support.yaml.tree import YamlNode
 
 MAX_REMARKS = 100
 _MAX_FIX_CHARACTERS = 4_000_000  # each fix is a copy of the text, so a long text gets fewer
@@ -89,7 +89,7 @@ def short(text: str) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def describe(node: Node) -> str:
+def describe(node: YamlNode) -> str:
     """What YAML made of a value, for a message about its type."""
     value = node.value
     if isinstance(value, dict | list):

@@ -2,13 +2,13 @@
 
 import re
 
-from playground.model import yaml_text
 from playground.model.errors import ScenarioError
-from playground.model.yaml_text import Node
 from playground.scenario.remarks import Remarks
+from playground.support.yaml import tree as yaml_text
+from playground.support.yaml.tree import YamlNode
 
 
-def find_defaults(document: Node, lines: list[str], remarks: Remarks) -> Node | None:
+def find_defaults(document: YamlNode, lines: list[str], remarks: Remarks) -> YamlNode | None:
     """The tree of the defaults, with lines that point into the whole text."""
     is_config_map = document.at("kind").value == "ConfigMap"
     for holder in [document.at("data")] + ([] if is_config_map else [document, document.at("controller")]):
@@ -27,7 +27,7 @@ def find_defaults(document: Node, lines: list[str], remarks: Remarks) -> Node | 
     return None
 
 
-def _parse_embedded(node: Node, lines: list[str]) -> Node:
+def _parse_embedded(node: YamlNode, lines: list[str]) -> YamlNode:
     """YAML that is held as text. Only in a block do its lines have counterparts; else they all get the field's."""
     is_block = "".join(lines[node.line - 1 : node.line]).partition(":")[2].lstrip().startswith("|")
     try:
@@ -35,9 +35,9 @@ def _parse_embedded(node: Node, lines: list[str]) -> Node:
     except ScenarioError as error:
         raise ScenarioError(error.message, node.line + (error.line or 0) * is_block) from None
 
-    def moved(inner: Node) -> Node:
+    def moved(inner: YamlNode) -> YamlNode:
         value = {key: moved(field) for key, field in inner.fields.items()} or [*map(moved, inner.items)] or inner.value
         first, last = (node.line + inner.line, node.line + inner.last) if is_block else (node.line, node.last)
-        return Node(value, first, last, inner.source)
+        return YamlNode(value, first, last, inner.source)
 
-    return moved(documents[0]) if documents else Node(None, node.line, node.last)
+    return moved(documents[0]) if documents else YamlNode(None, node.line, node.last)

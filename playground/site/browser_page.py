@@ -8,8 +8,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from playground.app import lessons
-from playground.app.run import run_scenario
-from playground.model.slices import finish
+from playground.app.state.run import run_scenario
+from playground.support.work import run_to_end
 
 
 def open_page(send: Callable[..., None]) -> tuple[str, Callable[[str], None]]:
@@ -38,6 +38,6 @@ def open_page(send: Callable[..., None]) -> tuple[str, Callable[[str], None]]:
 def warm_up() -> None:
     """While the browser draws the document, do what its first run would wait for."""
     lessons.lessons()
-    finish(run_scenario(lessons.opening()))
+    run_to_end(run_scenario(lessons.opening()))
     gc.freeze()
     gc.enable()

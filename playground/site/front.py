@@ -13,12 +13,12 @@ from markupsafe import Markup
 from panel.io.resources import JS_VERSION
 
 from playground.app import lessons
-from playground.app.jobs import Workshop
+from playground.app.components.plot import MemoryPlot
 from playground.app.page import frame_source
-from playground.app.plot import MemoryPlot
-from playground.app.screen import Screen
+from playground.app.renderer import Renderer
+from playground.app.state.jobs import JobContext
 from playground.model.document import Json
-from playground.scenario import links
+from playground.scenario.file import links
 
 _BOKEH = Path(bokeh.__file__).parent / "server" / "static" / "js"
 _PANEL = Path(panel.__file__).parent / "dist"
@@ -69,7 +69,7 @@ def write(site: Path, download_size: int) -> None:
 
 async def _preview() -> Json:
     """What a newcomer's page shows once its first run is done."""
-    screen = Screen(Workshop(notify=lambda: None))
+    screen = Renderer(JobContext(notify=lambda: None))
     screen.handle("session", "start", {"link": "", "own": None, "latest": None})
     while screen.store.busy:
         await asyncio.sleep(0.01)

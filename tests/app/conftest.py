@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 
 import playground
-from playground.app import store
-from playground.app.jobs import Workshop
-from playground.app.screen import Screen
+from playground.app.renderer import Renderer
+from playground.app.state import store
+from playground.app.state.jobs import JobContext
 
 
 class Visitor:
     def __init__(self, loop, given=None):
         self.loop = loop
-        self.screen = Screen(Workshop(self._draw_soon), given)
+        self.screen = Renderer(JobContext(self._draw_soon), given)
         self.store = self.screen.store
         self.html = {}
         self.commands = []

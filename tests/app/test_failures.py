@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from playground.app import rules
-from playground.model.scenario import Outcome, Rule, Scenario
+from playground.model.scenario import FailureRule, Outcome, Scenario
 
 FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
 OOM, EXIT = Outcome.of("oom"), Outcome.of("exit")
@@ -30,7 +30,7 @@ spec:
     retryStrategy: {limit: 3}
     container: {image: scanner, command: [scan], resources: {limits: {memory: 1Gi}}}
 """
-ANSWERS = (Rule("list", then=replace(Outcome.of("success"), result="[1,2,3]")), Rule("wait", resume=60))
+ANSWERS = (FailureRule("list", then=replace(Outcome.of("success"), result="[1,2,3]")), FailureRule("wait", resume=60))
 
 
 def pick(visitor, **selectors):
@@ -38,7 +38,7 @@ def pick(visitor, **selectors):
 
 
 def test_an_edit_leaves_alone_what_the_builder_does_not_show(new_visitor, example):
-    rule = Rule(
+    rule = FailureRule(
         "build-index",
         sequence=(replace(OOM, message="m", parameters={"p": "1"}), EXIT),
         needs={"ephemeral-storage": "1Gi"},
@@ -103,7 +103,7 @@ def test_answering_for_a_suspend_keeps_its_resume(new_visitor):
 
 
 def test_one_item_of_a_loop_goes_ahead_of_its_templates_rule(new_visitor):
-    visitor = new_visitor(Scenario(PIPELINE, failures=(*ANSWERS, Rule("scan", sequence=(EXIT,))))).start()
+    visitor = new_visitor(Scenario(PIPELINE, failures=(*ANSWERS, FailureRule("scan", sequence=(EXIT,))))).start()
     pick(visitor, template="scan")
     visitor.do("failures", "item", value="1")
     assert "These pods now follow the failures of scan" in visitor.text("failures")
@@ -143,7 +143,7 @@ def test_a_replay_says_when_it_departs_and_offers_to_explain_its_ooms(indexer):
 
 
 def test_the_list_of_a_thousand_site_rules_is_short_and_starts_with_those_that_failed(new_visitor, example):
-    sites = (*(Rule(site=f"site-{number}") for number in range(1000)), Rule(site="failed", then=OOM))
+    sites = (*(FailureRule(site=f"site-{number}") for number in range(1000)), FailureRule(site="failed", then=OOM))
     visitor = new_visitor(replace(example, failures=sites)).start()
     assert visitor.html["failures"].count("<option") < 200
     assert visitor.text("failures").startswith("Failures of failed site-0")

@@ -5,9 +5,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from playground.app import jobs
-from playground.app.jobs import Job, Workshop
-from playground.model.slices import breathe
+from playground.app.state import jobs
+from playground.app.state.jobs import Job, JobContext
+from playground.support.work import checkpoint
 
 
 def for_ever():
@@ -30,7 +30,7 @@ def test_endless_work_shows_progress_and_gives_way_to_newer_work(monkeypatch):
     monkeypatch.setattr(jobs, "_PROGRESS_EVERY", 0.01)
 
     async def story():
-        job = Job(Workshop(notify=lambda: None))
+        job = Job(JobContext(notify=lambda: None))
         job.start(for_ever())
         await until(lambda: job.progress == "Still at it")
         job.start(answering(lambda: 42))
@@ -44,7 +44,7 @@ def test_a_step_that_cannot_be_sliced_holds_up_only_its_own_visitor():
     release = threading.Event()
 
     async def story():
-        stuck, other = (Job(Workshop(lambda: None, ThreadPoolExecutor(1))) for _ in range(2))
+        stuck, other = (Job(JobContext(lambda: None, ThreadPoolExecutor(1))) for _ in range(2))
         stuck.start(answering(lambda: release.wait(20)))
         other.start(answering(lambda: "mine"))
         await until(lambda: other.fresh)
@@ -62,12 +62,12 @@ def test_a_newer_start_ends_a_step_that_only_breathes():
     def breathing():
         began.set()
         for _ in range(20_000):
-            breathe()
+            checkpoint()
             time.sleep(0.001)
         ran_to_the_end.append(True)
 
     async def story():
-        job = Job(Workshop(lambda: None, ThreadPoolExecutor(1)))
+        job = Job(JobContext(lambda: None, ThreadPoolExecutor(1)))
         job.start(answering(breathing))
         await until(began.is_set)
         job.start(answering(lambda: "newer"))
@@ -80,7 +80,7 @@ def test_a_newer_start_ends_a_step_that_only_breathes():
 
 def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():
     async def story():
-        job = Job(Workshop(notify=lambda: None))
+        job = Job(JobContext(notify=lambda: None))
         for value in (lambda: 1, lambda: 1 / 0):
             job.start(answering(value))
             await until(lambda: not job.running)

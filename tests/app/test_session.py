@@ -7,8 +7,8 @@ import pytest
 
 import playground
 from playground.app import lessons
-from playground.scenario import links
-from playground.scenario.file import dump, to_data
+from playground.scenario.file import links
+from playground.scenario.file.format import dump, to_data
 
 PASTED = Path(__file__).parents[1] / "pasted"
 

@@ -9,7 +9,7 @@ from playground.app.lessons import lesson
 from playground.app.tabs import changes
 from playground.app.tabs.console import spelling
 from playground.model.scenario import Alternative
-from playground.scenario.file import dump
+from playground.scenario.file.format import dump
 from playground.scenario.reader import read
 
 INDEX = (Path(__file__).parent / "index.yaml").read_text()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from playground.app import lessons
-from playground.scenario import links
-from playground.scenario.file import to_data
+from playground.scenario.file import links
+from playground.scenario.file.format import to_data
 from playground.scenario.reader import read
 
 INDEX = (Path(__file__).parent / "index.yaml").read_text()

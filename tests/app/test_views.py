@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from playground.app import lessons, manual
-from playground.app.plot import MemoryPlot
+from playground.app.components.plot import MemoryPlot
 from playground.app.templating import markdown, prose
-from playground.model.scenario import Alternative, Outcome, Rule
-from playground.scenario import links
+from playground.model.scenario import Alternative, FailureRule, Outcome
+from playground.scenario.file import links
 
 TESTS = Path(__file__).parents[1]
 FALLING_BACK = [(2048, "OOM"), (4096, "exit 1"), (2048, "OOM"), (4096, "exit 1"), (2048, "success")]
@@ -47,7 +47,7 @@ def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer)
 
 def test_a_long_table_is_cut_but_keeps_its_last_attempt(new_visitor, example):
     manifest = example.manifest.replace("limit: 5", "limit: 59")
-    visitor = new_visitor(replace(example, manifest=manifest, failures=(Rule(then=Outcome.of("oom")),))).start()
+    visitor = new_visitor(replace(example, manifest=manifest, failures=(FailureRule(then=Outcome.of("oom")),))).start()
     assert "34 attempts left out" in visitor.text("results")
     assert 'id="attempt-60"' in visitor.html["results"]
     visitor.do("attempts", "more")

@@ -5,8 +5,8 @@ import pytest
 import playground
 from playground.argo.run import run
 from playground.model.releases import RELEASES
-from playground.model.slices import finish
 from playground.scenario.prepare import prepare
+from playground.support.work import run_to_end
 from tests.argo import generated
 
 SEEDS = range(200)
@@ -38,7 +38,7 @@ def test_a_scenario_gives_the_same_result_twice(runs):
 
 def test_skipping_what_is_settled_changes_nothing(runs):
     for seed, (scenario, result) in runs.items():
-        assert by_name(finish(run(prepare(scenario), thorough=True))) == by_name(result), seed
+        assert by_name(run_to_end(run(prepare(scenario), thorough=True))) == by_name(result), seed
 
 
 def test_no_retry_passes_its_limit_except_as_argo_does(runs):

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from playground.argo.pod import PodBuilder, PodError
-from playground.lang import go_json
+from playground.argo.pod.builder import PodBuilder, PodError
+from playground.lang.go import json as go_json
 from playground.model.errors import OverBudget
 from playground.model.records import TagUse
 from playground.model.releases import RELEASES

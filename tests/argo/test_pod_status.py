@@ -1,16 +1,16 @@
 import pytest
 
-from playground.argo.pod_status import assess
+from playground.argo.pod.status import assess
 from playground.cluster.kubelet import Kubelet
 from playground.model.releases import RELEASES
-from playground.model.scenario import Outcome, Rule, Scenario
+from playground.model.scenario import FailureRule, Outcome, Scenario
 
 CONTAINER = {"container": {}}
 SET = {"containerSet": {"containers": [{"name": "a"}, {"name": "b"}]}}
 
 
 def assessed(outcome, template=CONTAINER, argo="4.1"):
-    node = Kubelet(Scenario("", failures=(Rule(then=outcome),)))
+    node = Kubelet(Scenario("", failures=(FailureRule(then=outcome),)))
     fate = node.start(None, template="work", step=None, item=None, site="wf", now=0, cut_off=None)
     return assess(fate, template, RELEASES[argo])
 

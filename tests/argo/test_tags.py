@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.argo import tags
-from playground.lang.go_json import marshal
+from playground.lang.go.json import marshal
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.records import TagUse
 from playground.model.releases import RELEASES

@@ -10,10 +10,10 @@ from playground.model.document import Document
 from playground.model.errors import ArgoError, OverBudget
 from playground.model.releases import RELEASES
 from playground.model.scenario import Scenario
-from playground.model.slices import finish
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
 from playground.scenario.reader import read
+from playground.support.work import run_to_end
 
 CONFORMANCE = Path(__file__).parent.parent / "conformance"
 REFUSED = [path for path in sorted(CONFORMANCE.glob("*/*.json")) if "invalid spec: " in path.read_text()]
@@ -36,7 +36,7 @@ MARK = "# here"
 def refusal(submission):
     workflow = submit(submission)
     try:
-        finish(validate_in_slices(workflow, Library(workflow)))
+        run_to_end(validate_in_slices(workflow, Library(workflow)))
     except ArgoError as error:
         return error
     return None

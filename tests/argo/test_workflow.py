@@ -6,9 +6,9 @@ from playground.argo.validation import validate_in_slices
 from playground.argo.workflow import submit
 from playground.model.errors import ArgoError
 from playground.model.releases import RELEASES
-from playground.model.scenario import Controller, Scenario
-from playground.model.slices import finish
+from playground.model.scenario import ControllerSettings, Scenario
 from playground.scenario.prepare import prepare
+from playground.support.work import run_to_end
 
 LIBRARY = """\
 apiVersion: argoproj.io/v1alpha1
@@ -39,7 +39,7 @@ def manifest(spec, metadata="{name: wf}", kind="Workflow"):
 
 
 def submitted(text, defaults=None, **fields):
-    return submit(prepare(Scenario(text, controller=Controller(defaults), **fields)))
+    return submit(prepare(Scenario(text, controller=ControllerSettings(defaults), **fields)))
 
 
 def test_a_generated_name_and_the_default_namespace():
@@ -111,7 +111,7 @@ def test_inline_steps_of_one_name_share_the_body_that_validation_stored(argo, im
     step = "{name: a, templateRef: {name: lib, template: first}, arguments: {parameters: [{name: who, value: me}]}}"
     workflow = submitted(manifest(f"{{entrypoint: main, templates: [{{name: main, steps: [[{step}]]}}]}}"), argo=argo)
     library = Library(workflow)
-    finish(validate_in_slices(workflow, library))
+    run_to_end(validate_in_slices(workflow, library))
     second = library.resolve(library.root, {"templateRef": {"name": "lib", "template": "second"}}, None)
     inline = library.resolve(second.scope, second.data["steps"][0][0], second.place)
     assert inline.data["container"]["image"].startswith(image)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from playground.scenario import links
+from playground.scenario.file import links
 from tests.browser.journey import EXAMPLE
 from tests.browser.launch import chromium, serving
 

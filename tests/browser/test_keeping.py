@@ -5,9 +5,9 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 import playground
-from playground.model.scenario import Outcome, Rule
-from playground.scenario import links
-from playground.scenario.file import dump
+from playground.model.scenario import FailureRule, Outcome
+from playground.scenario.file import links
+from playground.scenario.file.format import dump
 from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
 from tests.browser.launch import serving
 
@@ -100,7 +100,7 @@ def test_markup_stays_text(visit, address):
         manifest=EXAMPLE.manifest.replace(
             "limit: 5", f"limit: 5\n      '{MARKUP}': 1\n      expression: lastRetry.message == 'other'"
         ),
-        failures=(Rule(sequence=(replace(Outcome.of("exit"), message=MARKUP),)),),
+        failures=(FailureRule(sequence=(replace(Outcome.of("exit"), message=MARKUP),)),),
     )
     page = visit(links.encode(scenario, address))
     expect(page.locator("#brief h2")).to_have_text(MARKUP)

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 import playground
 from playground.app import lessons
-from playground.scenario import links
+from playground.scenario.file import links
 from playground.site import downloads
 from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
 from tests.site.hosting import hosting

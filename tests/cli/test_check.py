@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.insight.runs import growing, line_of, manifest, pod, steps
+from tests.helpers.runs import growing, line_of, manifest, pod, steps
 
 SOUND = manifest(pod(retryStrategy={"limit": 2}))
 MISSPELT = manifest(pod(retryStratgy={"limit": 2}))

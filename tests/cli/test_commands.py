@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 import playground
-from tests.insight.runs import manifest, pod
+from tests.helpers.runs import manifest, pod
 
 
 @pytest.fixture

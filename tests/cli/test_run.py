@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import playground
-from playground.model.yaml_text import MAX_CHARACTERS
-from tests.insight.runs import CONFORMANCE, growing, line_of, manifest, pod, shards, steps
+from playground.support.yaml.tree import MAX_CHARACTERS
+from tests.helpers.runs import CONFORMANCE, growing, line_of, manifest, pod, shards, steps
 
 ROOT = Path(__file__).parents[2]
 CLEAN = ROOT / "tests/pasted/clean.yaml"

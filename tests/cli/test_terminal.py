@@ -7,7 +7,7 @@ import pytest
 
 from playground.cli import terminal
 from playground.cli.terminal import Text
-from tests.insight.runs import manifest, pod, steps
+from tests.helpers.runs import manifest, pod, steps
 
 HOSTILE = "::error::a\x1b[2J\x9b\u202e\r\n::add-mask::b ##[error]c %0A"
 RAW = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")

@@ -3,7 +3,7 @@ import pytest
 from playground.cluster import quantity
 from playground.cluster.kubelet import Kubelet
 from playground.model.records import Pod
-from playground.model.scenario import Outcome, Rule, Scenario
+from playground.model.scenario import FailureRule, Outcome, Scenario
 
 OOM, EXIT = Outcome.of("oom"), Outcome.of("exit")
 
@@ -39,18 +39,24 @@ def kinds(fates):
     ],
 )
 def test_the_first_rule_whose_selectors_all_match_is_followed(call, index):
-    node = kubelet(Rule(step="a", item=0), Rule(item=0), Rule(site="wf.a"), Rule(template="work"), Rule(item=0))
+    node = kubelet(
+        FailureRule(step="a", item=0),
+        FailureRule(item=0),
+        FailureRule(site="wf.a"),
+        FailureRule(template="work"),
+        FailureRule(item=0),
+    )
     assert start(node, **call).played.rule == index
 
 
 def test_each_call_site_keeps_its_own_place_unless_the_rule_is_shared():
     for shared, expected in ((False, ["oom", "oom", "exit", "success"]), (True, ["oom", "exit", "success", "success"])):
-        node = kubelet(Rule(sequence=(OOM, EXIT), shared=shared))
+        node = kubelet(FailureRule(sequence=(OOM, EXIT), shared=shared))
         assert kinds(start(node, site=site) for site in "abaa") == expected
 
 
 def test_only_what_follows_the_recorded_sequence_is_assumed():
-    node = kubelet(Rule(sequence=(OOM,), assumed=True))
+    node = kubelet(FailureRule(sequence=(OOM,), assumed=True))
     assert [(played.position, played.assumed) for played in (start(node).played, start(node).played)] == [
         (0, False),
         (None, True),
@@ -58,7 +64,7 @@ def test_only_what_follows_the_recorded_sequence_is_assumed():
 
 
 def test_a_pod_with_no_room_waits_and_takes_no_outcome():
-    node = kubelet(Rule(sequence=(OOM,)), node_memory="1Gi")
+    node = kubelet(FailureRule(sequence=(OOM,)), node_memory="1Gi")
     waiting = start(node, pod({"memory": "1025Mi"}, deadline=5))
     assert (waiting.ends_at, waiting.played.override, waiting.status.phase) == (None, "no-room", "Pending")
     assert kinds([start(node, pod({"memory": "1Gi"}))]) == ["oom"]
@@ -93,14 +99,14 @@ def test_the_earlier_deadline_acts(deadline, cut_off, ends_at, override):
     ],
 )
 def test_a_pod_with_less_than_it_needs_fails_and_keeps_its_place(has, kind):
-    node = kubelet(Rule(sequence=(Outcome.of("exit", 7),), needs={"memory": "2Gi", "ephemeral-storage": "5Gi"}))
+    node = kubelet(FailureRule(sequence=(Outcome.of("exit", 7),), needs={"memory": "2Gi", "ephemeral-storage": "5Gi"}))
     first = start(node, has)
     assert (first.ends_at, first.played.needs_memory) == (107, 2**31)
     assert kinds([first, start(node)]) == [kind, "success" if kind == "exit" else "exit"]
 
 
 def test_a_rule_is_found_for_a_suspend_without_taking_an_outcome():
-    rule = Rule(template="work", sequence=(OOM,), resume=60)
+    rule = FailureRule(template="work", sequence=(OOM,), resume=60)
     node = kubelet(rule)
     assert (node.rule_for("work", None, None, "wf.a"), node.rule_for("other", None, None, "wf.a")) == (rule, None)
     assert kinds([start(node)]) == ["oom"]

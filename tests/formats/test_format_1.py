@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 import playground
-from playground.model.scenario import Alternative, Bounds, Controller, Expect, Lesson, Outcome, Rule
+from playground.model.scenario import Alternative, Bounds, ControllerSettings, Expect, FailureRule, Lesson, Outcome
 
 
 @pytest.fixture(params=["scenario-1.yaml", "link-1.txt"])
@@ -19,13 +19,13 @@ def test_the_texts_and_settings_are_read(scenario):
     assert scenario.manifest.splitlines()[2] == "metadata: {name: scan}  # a comment"
     assert (len(scenario.manifest), crc32(scenario.manifest.encode())) == (588, 2360576640)
     assert (scenario.argo, scenario.parameters, scenario.node_memory) == ("3.7", {"base": "2"}, "16Gi")
-    assert scenario.controller == Controller({"spec": {"activeDeadlineSeconds": 3600}}, "node shutdown")
+    assert scenario.controller == ControllerSettings({"spec": {"activeDeadlineSeconds": 3600}}, "node shutdown")
 
 
 def test_the_failures_are_read(scenario):
     gate, shard, rest = scenario.failures
-    assert gate == Rule(step="approve", resume=300)
-    assert shard == Rule(
+    assert gate == FailureRule(step="approve", resume=300)
+    assert shard == FailureRule(
         template="scan",
         step="shard",
         item=0,
@@ -50,7 +50,7 @@ def test_the_failures_are_read(scenario):
 
 
 def test_the_alternatives_expectations_and_lesson_are_read(scenario):
-    spot = Controller(transient_error_pattern="spot")
+    spot = ControllerSettings(transient_error_pattern="spot")
     assert scenario.compare == (
         Alternative("Before the upgrade", "3.6", "retryStrategy: {limit: 1}", {"base": "4"}, spot),
     )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.lang import duration
+from playground.lang.go import duration
 from playground.model.errors import ArgoError
 
 RECORDED = Path(__file__).parents[1] / "conformance/vectors/duration.jsonl"

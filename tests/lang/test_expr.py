@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from playground.lang import expr
-from playground.lang.expr import nodes
+from playground.lang.expr.syntax import nodes
 from playground.model.errors import NotSimulated
 from playground.model.releases import RELEASES
 

@@ -2,10 +2,11 @@ import random
 
 import pytest
 
-from playground.lang.expr import evaluate, sprig
-from playground.lang.expr.functions import BUILTINS
-from playground.lang.expr.grammar import INFIX_RANKS
-from playground.lang.expr.loops import LOOPS
+from playground.lang.expr import evaluate
+from playground.lang.expr.functions import sprig
+from playground.lang.expr.functions.loops import LOOPS
+from playground.lang.expr.functions.table import BUILTINS
+from playground.lang.expr.syntax.grammar import INFIX_RANKS
 from playground.model.releases import RELEASES
 
 LATEST = RELEASES["4.1"]

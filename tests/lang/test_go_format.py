@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from playground.lang.go_format import format_value, quote, sprintf
-from playground.lang.go_values import Int64, Ints
+from playground.lang.go.fmt import format_value, quote, sprintf
+from playground.lang.go.values import Int64, Ints
 
 
 @pytest.mark.parametrize(

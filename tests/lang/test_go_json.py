@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from playground.lang import go_json
-from playground.lang.go_values import AnyMap, NilSlice
+from playground.lang.go import json as go_json
+from playground.lang.go.values import AnyMap, NilSlice
 from playground.model.errors import ArgoError, OverBudget
 
 

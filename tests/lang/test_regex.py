@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from playground.lang import regex
+from playground.lang.go import regex
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from playground.model.errors import ScenarioError
-from playground.model.scenario import Controller, Scenario
-from playground.scenario import reader, schema
+from playground.model.scenario import ControllerSettings, Scenario
+from playground.scenario import reader
 from playground.scenario.outline import Parameter, Template, outline
 from playground.scenario.prepare import prepare
+from playground.scenario.schema import fields as schema
 
 CONFORMANCE = Path(__file__).parents[1] / "conformance"
 HEAD = "kind: Workflow\nmetadata: {name: a}\nspec:\n  entrypoint: work\n  templates:\n  - name: work\n"
@@ -137,7 +138,7 @@ def test_findings_are_bounded():
 
 def test_the_controllers_defaults_take_a_number_as_text():
     defaults = {"spec": {"retryStrategy": {"backoff": {"duration": 5}, "limt": 1}}}
-    submission = prepare(Scenario(HEAD, controller=Controller(defaults)))
+    submission = prepare(Scenario(HEAD, controller=ControllerSettings(defaults)))
     assert submission.workflow_defaults.data["spec"]["retryStrategy"] == {"backoff": {"duration": "5"}}
     assert [(finding.code, finding.line) for finding in submission.findings] == [("unknown-field", None)]
 

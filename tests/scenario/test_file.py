@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.model.errors import ScenarioError
-from playground.model.scenario import Alternative, Bounds, Controller, Outcome, Rule, Scenario
-from playground.scenario import file, links, reader
+from playground.model.scenario import Alternative, Bounds, ControllerSettings, FailureRule, Outcome, Scenario
+from playground.scenario import reader
+from playground.scenario.file import format as file
+from playground.scenario.file import links
 
 FULL = """\
 scenario: 1
@@ -101,8 +103,8 @@ TEXT = st.text(st.sampled_from("ay1e.#:-'\" \t\n\n\r\x85\u2028\ufeff\x1bé🙂")
 @given(TEXT, TEXT, st.sampled_from(["exit", "oom", "evicted"]), st.integers(0, 255), st.integers(0, 10**5))
 def test_any_text_survives_a_file_and_a_link(manifest, other, kind, code, seconds):
     outcome = Outcome(kind, code, seconds, other, manifest, {other: manifest})
-    rule = Rule(site=other, sequence=(outcome, Outcome(kind, code, message=manifest)), resume=seconds)
-    controller = Controller({"spec": {"podSpecPatch": manifest}}, other)
+    rule = FailureRule(site=other, sequence=(outcome, Outcome(kind, code, message=manifest)), resume=seconds)
+    controller = ControllerSettings({"spec": {"podSpecPatch": manifest}}, other)
     scenario = Scenario(manifest, title=other, parameters={other: other}, controller=controller, failures=(rule,))
     assert reader.read(file.dump(scenario)) == scenario
     assert reader.read(links.encode(scenario)) == scenario

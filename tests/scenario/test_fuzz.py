@@ -9,7 +9,9 @@ from pathlib import Path
 import yaml
 
 from playground.model.errors import ScenarioError
-from playground.scenario import file, links, reader
+from playground.scenario import reader
+from playground.scenario.file import format as file
+from playground.scenario.file import links
 from playground.scenario.outline import outline
 from playground.scenario.prepare import prepare
 

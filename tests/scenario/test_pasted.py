@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 import playground
-from playground.scenario import file, reader
+from playground.scenario import reader
+from playground.scenario.file import format as file
 from playground.scenario.prepare import prepare
 
 PASTED = Path(__file__).parents[1] / "pasted"

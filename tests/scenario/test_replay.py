@@ -11,7 +11,8 @@ import yaml
 
 import playground
 from playground.model.scenario import Outcome
-from playground.scenario import recorded, replay
+from playground.scenario.replay import recorded
+from playground.scenario.replay import rules as replay
 
 FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
 CAPPED = (FINISHED / "backoff-cap.yaml").read_text()

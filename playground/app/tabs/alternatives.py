@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from playground.model.scenario import Alternative, Scenario
-from playground.scenario.file import with_alternative
+from playground.scenario.file.format import with_alternative
 
 _FIELDS = ("argo", "manifest", "parameters", "controller")
 

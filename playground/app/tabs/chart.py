@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from playground.insight import endings, tree
-from playground.insight.tree import TreeRow
+from playground.explain import endings, tree
+from playground.explain.tree import TreeRow
 from playground.model.result import Node, Result
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
 _MOST_STEPS = 4
@@ -48,7 +48,7 @@ class Chart(NamedTuple):
         return [(0, "0"), *((tick, f"{tick // size:,} {unit}") for tick in later)]
 
 
-def draw(result: Result, grouped: bool) -> Sliced[Chart]:
+def draw(result: Result, grouped: bool) -> Work[Chart]:
     yield "Drawing the tree"
     lines = []
     for row in tree.rows(result, grouped):

@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from playground.app.jobs import Job
-from playground.app.picture import CURVE_COLOURS
+from playground.analysis import compare
+from playground.analysis.compare import Comparison, Entry
+from playground.app.components.plot_data import CURVE_COLOURS
+from playground.app.state.jobs import Job
 from playground.app.tabs import alternatives
 from playground.app.view import Tab
-from playground.insight import compare
-from playground.insight.compare import Comparison, Entry
-from playground.model import words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
 from playground.model.scenario import Alternative
-from playground.scenario.file import with_alternative
+from playground.scenario.file.format import with_alternative
+from playground.support import words
 
 _MOST_LISTED = 50
 _LONGEST_TITLE = 80

@@ -2,15 +2,16 @@
 
 import json
 
-from playground.app.jobs import Job
-from playground.app.run import Run
+from playground.analysis import console
+from playground.analysis.console import Scope
+from playground.app.state.jobs import Job
+from playground.app.state.run import Run
 from playground.app.view import Tab
-from playground.insight import console, nodes
-from playground.insight.console import Scope
+from playground.explain import nodes
 from playground.lang.expr import Evaluation
 from playground.model.document import Json
 from playground.model.result import Node, Result
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 _MOST_LISTED = 200
 _MOST_COMPARED = 12
@@ -69,7 +70,7 @@ class Console(Tab):
     def _answers(self, names: tuple[str, ...], scope_key: str) -> Job[dict[str, Evaluation]]:
         source = self.source
 
-        def work(run: Run) -> Sliced[dict[str, Evaluation]]:
+        def work(run: Run) -> Work[dict[str, Evaluation]]:
             answers = {}
             for name in names:
                 yield "Evaluating"

@@ -4,10 +4,10 @@ from playground.app.tabs import changes, goals
 from playground.app.tabs.changes import Change
 from playground.app.tabs.goals import Goals
 from playground.app.view import Tab
-from playground.model import words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
+from playground.support import words
 
 _PAGE = 40
 

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from playground.app.run import Run
-from playground.app.store import Store
-from playground.insight import expect
-from playground.insight.expect import Check
-from playground.model.scenario import Rule
-from playground.model.slices import Sliced
+from playground.analysis import expect
+from playground.analysis.expect import Check
+from playground.app.state.run import Run
+from playground.app.state.store import Store
+from playground.model.scenario import FailureRule
+from playground.support.work import Work
 
 _PAUSE = 0.05  # enough for the plot to go first
 
 
 class Goals(NamedTuple):
     checks: tuple[Check, ...] = ()
-    failures: tuple[Rule, ...] = ()  # of the run that was checked
+    failures: tuple[FailureRule, ...] = ()  # of the run that was checked
     fresh: bool = False  # whether that is the scenario as it stands
 
     @property
@@ -33,7 +33,7 @@ def of(store: Store, listed: bool) -> Goals:
     if findings and found is None:
         return Goals()
 
-    def work(run: Run) -> Sliced[Goals]:
+    def work(run: Run) -> Work[Goals]:
         yield "Checking the run"
         result = run.result if found is None else replace(run.result, findings=found)
         return Goals(tuple(expect.check(wanted, result)), run.scenario.failures)

@@ -1,12 +1,12 @@
 """A lesson in three steps: predict the run, read why, then meet the goals of a task."""
 
 from playground.app import lessons
-from playground.app.store import Store
+from playground.app.state.store import Store
 from playground.app.tabs import changes, goals
 from playground.app.view import View
 from playground.model.document import Json
 from playground.model.scenario import Lesson, Scenario
-from playground.scenario.file import with_alternative
+from playground.scenario.file.format import with_alternative
 
 
 class LessonCard(View):

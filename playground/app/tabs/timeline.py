@@ -1,6 +1,6 @@
 """The node tree beside bars on a time axis."""
 
-from playground.app.jobs import Job
+from playground.app.state.jobs import Job
 from playground.app.tabs import chart
 from playground.app.tabs.chart import Chart, Line
 from playground.app.view import Tab

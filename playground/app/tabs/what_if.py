@@ -1,13 +1,13 @@
 """What one template would do with failures that nobody has scripted: each kind once, and the worst sequences."""
 
+from playground.analysis import what_if, worst_case
+from playground.analysis.what_if import Table
+from playground.analysis.worst_case import Witness, WorstCase
 from playground.app import rules
-from playground.app.jobs import Job
+from playground.app.state.jobs import Job
 from playground.app.view import Tab
-from playground.insight import what_if, worst_case
-from playground.insight.what_if import Table
-from playground.insight.worst_case import Witness, WorstCase
 from playground.model.document import Json
-from playground.model.scenario import Rule
+from playground.model.scenario import FailureRule
 
 _MOST_LISTED = 200
 
@@ -66,7 +66,7 @@ class WhatIf(Tab):
         if worst and (witness := _witnesses(worst).get(which)):
             self._load(worst.template, witness.story, witness.failures)
 
-    def _load(self, template: str, story: str, failures: tuple[Rule, ...]) -> None:
+    def _load(self, template: str, story: str, failures: tuple[FailureRule, ...]) -> None:
         self._chosen = template
         self.store.select(None)
         self.store.change_with_undo(f"Loaded: {story}.", failures=failures)

@@ -1,8 +1,8 @@
 """The table of attempts: what each got, how it ended, what Argo decided, and the variables on both sides."""
 
 from playground.app.view import Tab
-from playground.insight import details
-from playground.insight.attempts import Row
+from playground.explain import details
+from playground.explain.attempts import Row
 from playground.model.document import Json
 
 _PAGE = 25

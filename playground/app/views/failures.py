@@ -7,12 +7,12 @@ from typing import Any
 from playground.app import fields, rules
 from playground.app.rules import Target
 from playground.app.view import View
-from playground.model import words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
-from playground.model.records import Question
+from playground.model.records import UnscriptedOutput
 from playground.model.result import Node
-from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, Kind, Outcome, Rule
+from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, FailureRule, Kind, Outcome
+from playground.support import words
 
 THEN = -1  # the position of the outcome that follows the sequence
 _MOST_LISTED = 150
@@ -57,7 +57,7 @@ class Failures(View):
         return Target(shown.template or None) if shown else Target()
 
     @property
-    def _rule(self) -> Rule:
+    def _rule(self) -> FailureRule:
         failures, target = self.store.scenario.failures, self._target
         index = rules.find(failures, target)
         return target.blank_rule() if index is None else failures[index]
@@ -269,7 +269,9 @@ class Failures(View):
 
     def on_answer(self, question: list[Any], value: str) -> None:
         if (run := self.store.run) and self._run_is_current:
-            self.store.change(failures=rules.answer(run.scenario.failures, run.result, Question(*question), value))
+            self.store.change(
+                failures=rules.answer(run.scenario.failures, run.result, UnscriptedOutput(*question), value)
+            )
 
     # Changing one outcome
 

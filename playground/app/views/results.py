@@ -1,20 +1,20 @@
 """The right-hand column around the verdict: the title and notes, the heading of the plot, and the tabs under it."""
 
-from playground.app import picture
-from playground.app.picture import CURVE_COLOURS, Curve, Picture
-from playground.app.store import Store
+from playground.analysis import compare
+from playground.app.components import plot_data as picture
+from playground.app.components.plot_data import CURVE_COLOURS, Curve, PlotData
+from playground.app.state.store import Store
 from playground.app.tabs import TABS
 from playground.app.tabs.lesson import LessonCard
 from playground.app.view import Tab, View
 from playground.app.views.attempts import Attempts
-from playground.insight import compare
-from playground.insight.attempts import Series
+from playground.explain.attempts import Series
 from playground.model.document import Json
 
 _MOST_LISTED = 200
 
 
-class Brief(View):
+class Intro(View):
     name = "brief"
     template = "brief.html"
 
@@ -34,15 +34,15 @@ class Legend(View):
         self._results = results
 
     def reset(self) -> None:
-        self.picture = Picture()
+        self.picture = PlotData()
 
     def context(self) -> Json:
         run, series, node = self.store.run, self.store.series, self.store.node
         if run is None or series is None:
-            self.picture = Picture()
+            self.picture = PlotData()
             return {"series": None}
         chosen = next((row.number for row in series.rows if row.node is node), None)
-        self.picture = Picture(picture.points(series.rows), self._curves(series), chosen)
+        self.picture = PlotData(picture.points(series.rows), self._curves(series), chosen)
         listed = run.series[:_MOST_LISTED]
         return {
             "series": series,

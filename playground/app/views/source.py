@@ -6,10 +6,10 @@ import yaml
 
 from playground.app import fields
 from playground.app.view import View
-from playground.lang import regex
+from playground.lang.go import regex
 from playground.model.document import Json
 from playground.model.errors import ArgoError, NotSimulated, OverBudget, ScenarioError
-from playground.model.yaml_text import parse_value
+from playground.support.yaml.tree import parse_value
 
 
 class Source(View):

@@ -1,12 +1,12 @@
 """How the run went, or why there is none; and what to bear in mind about a replay or an unreleased Argo."""
 
-from playground.app.run import Run
+from playground.app.state.run import Run
 from playground.app.view import View
 from playground.model.document import Json
 from playground.model.findings import Finding
 from playground.model.releases import RELEASES
-from playground.model.slices import Sliced
-from playground.scenario import replay
+from playground.scenario.replay import rules as replay
+from playground.support.work import Work
 
 
 class Verdict(View):
@@ -31,7 +31,7 @@ class Verdict(View):
         return min(grave, key=lambda one: one.severity != "error", default=None)
 
 
-def _departure(run: Run) -> Sliced[str]:
+def _departure(run: Run) -> Work[str]:
     """Where the run first departs from the recorded one; empty if it does not."""
     yield "Comparing with the recorded run"
     return replay.departure(run.scenario.manifest, run.result) or ""

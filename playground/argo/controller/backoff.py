@@ -2,8 +2,8 @@
 
 import math
 
-from playground.lang import go_values
-from playground.lang.duration import SECOND
+from playground.lang.go import values as go_values
+from playground.lang.go.duration import SECOND
 from playground.model.releases import Release
 
 LONGEST = 2**63 - 1

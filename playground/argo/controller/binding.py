@@ -9,7 +9,7 @@ from playground.argo.controller.global_scope import moving_names
 from playground.argo.controller.walk import Walk
 from playground.argo.declarations import has_location, own_variables
 from playground.argo.templates import Template, template_type, with_defaults
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import TagUse

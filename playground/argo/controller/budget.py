@@ -2,7 +2,7 @@
 
 from playground.lang import expr
 from playground.model.errors import OverBudget
-from playground.model.slices import Sliced, T, uncollected
+from playground.support.work import T, Work, uncollected
 
 MAX_NODES = 50_000
 MAX_WORK = 1_500_000
@@ -46,7 +46,7 @@ class Budget:
         self._next_pause = self._work + _SLICE
         return True
 
-    def meter(self, work: Sliced[T]) -> Sliced[T]:
+    def meter(self, work: Work[T]) -> Work[T]:
         """Run `work`, not charging it for the expressions that others evaluate during its pauses."""
         while True:
             self._expr_steps = expr.steps_taken()

@@ -15,7 +15,7 @@ from playground.argo.templates import POD_TYPES
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 from playground.model.records import Attempt, Decision, Reason, Strategy, TagUse
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 MAX_DEPTH = 100
 
@@ -37,7 +37,7 @@ class Call:
         self._reading: Reading | None = None
         self._lookout: Lookout | None = None
 
-    def visit(self, holder: Json, tags: Mapping[str, TagUse] = {}) -> Sliced[LiveNode]:
+    def visit(self, holder: Json, tags: Mapping[str, TagUse] = {}) -> Work[LiveNode]:
         """`holder` is the step, task or hook, with its arguments resolved; `tags` says how they were."""
         walk, node = self.walk, self.node
         if walk.budget.step():
@@ -108,7 +108,7 @@ class Call:
         else:
             self.walk.table.create(node, "Skipped", "Error", error.message, reason)
 
-    def _run_body(self, node: LiveNode, bound: Bound, cut_off: int | None) -> Sliced[LiveNode]:
+    def _run_body(self, node: LiveNode, bound: Bound, cut_off: int | None) -> Work[LiveNode]:
         walk, form = self.walk, self._form
         if not node.phase:
             node.inputs, node.variables = bound.inputs, (walk.globals.values, bound.variables)
@@ -142,7 +142,7 @@ class Call:
         frame.rebind(bound)
         return frame
 
-    def _run_attempt(self, holder: Json, settings: Json) -> Sliced[LiveNode]:
+    def _run_attempt(self, holder: Json, settings: Json) -> Work[LiveNode]:
         walk, node = self.walk, self.node
         if not node.phase:
             node.inputs, node.retried = self._bound.inputs, node.hooked  # a hook shares one flag with its attempts

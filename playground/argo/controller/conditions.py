@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from playground.argo.controller.faults import Fault, first_line
-from playground.lang import expr, go_format
+from playground.lang import expr
+from playground.lang.go import fmt as go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
@@ -24,7 +25,7 @@ def holds(source: str, variables: Mapping[str, Any], release: Release, now: int)
 
 
 def _is_true(condition: str) -> bool:
-    from playground.lang import when  # most manifests have none
+    from playground.lang import when
 
     return when.should_execute(condition)
 

@@ -15,7 +15,7 @@ from playground.argo.controller.nodes import FULFILLED, LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
 from playground.model.records import Reason
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 
 class Dag(Frame):
@@ -41,7 +41,7 @@ class Dag(Frame):
     def logic(self, task: Json) -> str:
         return depends.logic(task, self._by_name)
 
-    def visit(self) -> Sliced[LiveNode]:
+    def visit(self) -> Work[LiveNode]:
         walk = self.walk
         for position in self._agenda:
             if walk.budget.step():

@@ -14,11 +14,11 @@ from playground.argo.controller.global_scope import Reading
 from playground.argo.controller.member import Member
 from playground.argo.controller.nodes import COMPLETED, FULFILLED, LiveNode
 from playground.argo.controller.scope import Scope
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 if TYPE_CHECKING:
     from playground.argo.controller.dag import Dag
@@ -55,7 +55,7 @@ class Task:
     def _dependencies(self) -> Sequence[int]:
         return self._dag.graph.dependencies[self._index]
 
-    def visit(self) -> Sliced[None]:
+    def visit(self) -> Work[None]:
         node = self.node
         try:
             if node.phase in FULFILLED or node.phase == "Running":
@@ -72,7 +72,7 @@ class Task:
         if (node.phase or self._is_due()) and (yield from self._plan()):
             yield from self._run()
 
-    def visit_as_target(self) -> Sliced[None]:
+    def visit_as_target(self) -> Work[None]:
         """A target's hooks are tried again, and this time a fault is raised on the DAG."""
         if not self.node.phase:
             return
@@ -87,7 +87,7 @@ class Task:
             if self.node.phase in COMPLETED and self._walk.release.target_exit_handlers_run_in_dag:
                 yield from self.whole.hooks.run_exit(self.data, self._hook_scope)
 
-    def _see_to_finished(self) -> Sliced[None]:
+    def _see_to_finished(self) -> Work[None]:
         """Argo resolves a finished task's template and arguments once more, as they are written."""
         walk, phase = self._walk, self.node.phase
         form = binding.form_of(walk, member.template_of(self._dag, self.data, self.place))
@@ -100,7 +100,7 @@ class Task:
         if phase in COMPLETED:
             yield from self._run_exit_handler(self.whole)
 
-    def _run_exit_handler(self, owner: Member) -> Sliced[bool]:
+    def _run_exit_handler(self, owner: Member) -> Work[bool]:
         """A fault stays in the handler's node, and only holds up what comes next."""
         if not member.has_hooks(self.data):
             return True
@@ -157,7 +157,7 @@ class Task:
         if any(parent.type != "Retry" for parent in parents):
             dag.unfinished.append(self.node)
 
-    def _plan(self) -> Sliced[bool]:
+    def _plan(self) -> Work[bool]:
         walk, dag = self._walk, self._dag
         if self._revision == dag.revision and not walk.globals.is_stale(self._reading) and not self.scope_fault:
             return True
@@ -208,7 +208,7 @@ class Task:
             self._planned.append(self._items[name])
             self._agenda.add(self._items[name].node.unit)
 
-    def _run(self) -> Sliced[None]:
+    def _run(self) -> Work[None]:
         if self._agenda is None:
             yield from self._run_member(self.whole)
             return
@@ -233,7 +233,7 @@ class Task:
             self.node, worst.phase, reason=Reason("child-failed", text, "", self.place, {"child": worst.name})
         )
 
-    def _run_member(self, each: Member) -> Sliced[bool]:
+    def _run_member(self, each: Member) -> Work[bool]:
         """Says whether the loop goes on to its next item."""
         table, node, step = self._walk.table, each.node, each.resolved.step
         if not node.phase:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from playground.argo import tags
 from playground.argo.controller import conditions, items
 from playground.argo.controller.scope import Scope
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason, TagUse
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 EMPTY_LOOP = "Skipped, empty params"
 
@@ -62,7 +62,7 @@ def resolve(step: Json, scope: Scope, place: Place) -> Resolved:
     return Resolved(step, log)
 
 
-def expand(resolved: Resolved, scope: Scope) -> Sliced[list[Resolved]]:
+def expand(resolved: Resolved, scope: Scope) -> Work[list[Resolved]]:
     """A loop's items. A `when` that is false already forgives an unreadable list and tags that are left."""
     step, walk = resolved.step, scope.frame.walk
     if not is_loop(step):

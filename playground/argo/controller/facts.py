@@ -8,10 +8,10 @@ from playground.argo.controller.links import speaker
 from playground.argo.controller.nodes import LiveNode, Outputs
 from playground.argo.controller.walk import Walk
 from playground.argo.controller.workflow_variables import timestamp
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.records import Question
+from playground.model.records import UnscriptedOutput
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -20,7 +20,7 @@ class Facts:
 
     parameters: dict[str, str | None] = field(default_factory=dict)
     artifacts: dict[str, Json] = field(default_factory=dict)
-    unscripted: dict[str, Question] = field(default_factory=dict)
+    unscripted: dict[str, UnscriptedOutput] = field(default_factory=dict)
 
     def update(self, other: "Facts") -> None:
         self.parameters.update(other.parameters)

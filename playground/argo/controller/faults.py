@@ -1,11 +1,11 @@
 """Errors that travel up the walk, and what we tell the user about them."""
 
-from playground.argo.pod_error import PodError
+from playground.argo.pod.error import PodError
 from playground.argo.tags import TagError
-from playground.model import words
 from playground.model.document import Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
+from playground.support import words
 
 
 class Fault(ArgoError):

@@ -10,7 +10,7 @@ from playground.argo.controller.facts import Facts
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 _RESULT_READ = re.compile(r"(steps|tasks)(?:\.([\w-]+)\.outputs\.|\['([\w-]+)'\]\.outputs.)result")
 
@@ -43,7 +43,7 @@ class Frame(ABC):
         self.revision += 1
 
     @abstractmethod
-    def visit(self) -> Sliced[LiveNode]:
+    def visit(self) -> Work[LiveNode]:
         """Do what can be done, and give the node that the caller is to look at."""
 
     @abstractmethod

@@ -12,11 +12,11 @@ from playground.argo.controller.links import speaker
 from playground.argo.controller.nodes import FULFILLED, LiveNode
 from playground.argo.controller.scope import Scope
 from playground.argo.controller.walk import Walk
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason, TagUse
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 ScopeFor = Callable[[str, Place], Scope]
 """Gives the scope in which a hook's text is read."""
@@ -39,7 +39,7 @@ class Hooks:
         self._frame = frame
         self.calls: dict[str, Call] = {}
 
-    def run(self, holder: Json, scope_for: ScopeFor | None = None) -> Sliced[bool]:
+    def run(self, holder: Json, scope_for: ScopeFor | None = None) -> Work[bool]:
         """Try each hook's condition. One that has fired goes on. Says whether all that have fired are done."""
         done = True
         for name, hook in holder.get("hooks", {}).items():
@@ -56,7 +56,7 @@ class Hooks:
                 done &= node.phase in FULFILLED
         return done
 
-    def run_exit(self, holder: Json, scope_for: ScopeFor) -> Sliced[bool]:
+    def run_exit(self, holder: Json, scope_for: ScopeFor) -> Work[bool]:
         """Run the exit handler of a completed step or task. Says whether there is nothing left to wait for."""
         table = self._walk.table
         if (hook := exit_hook(holder, self._walk.spec.get("arguments", {}))) is None:
@@ -118,7 +118,7 @@ class Hooks:
             place = call.node.call_place and call.node.call_place.at("expression")
             raise Fault(error.message, Reason("hook-broken", text, "hooks", place)) from None
 
-    def _visit(self, call: Call, hook: Json, holder: Json, scope: Scope | None) -> Sliced[LiveNode]:
+    def _visit(self, call: Call, hook: Json, holder: Json, scope: Scope | None) -> Work[LiveNode]:
         arguments, log = self._arguments(hook, holder, scope)
         node = yield from call.visit(hook | {"arguments": arguments}, log)
         self._stay_awake(call)

@@ -1,18 +1,20 @@
 """The items of a loop (`expandSequence`, `Item`). Argo keeps each as raw JSON, so numbers keep their spelling."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.argo.controller.budget import Budget
-from playground.lang import duration, go_format, go_json
+from playground.lang.go import duration
+from playground.lang.go import fmt as go_format
+from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.patterns import later
 from playground.model.releases import Release
 
-_STRING_OR_SPACE = later(r'("(?:[^"\\]++|\\.)*+")|\s+')
-_STRING_OR_MARK = later(r'"(?:[^"\\]++|\\.)*+"|[][{},:]')
+_STRING_OR_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+")|\s+')
+_STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"|[][{},:]')
 _HTML = {"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"}
 _ESCAPE = str.maketrans(_HTML | {"\u2028": "\\u2028", "\u2029": "\\u2029"})
 _JSON_KINDS = {"{": "object", '"': "string", "t": "bool", "f": "bool"}

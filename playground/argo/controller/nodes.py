@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from playground.argo.controller.agenda import Unit
 from playground.argo.controller.budget import Budget
 from playground.model.document import Json, Place
-from playground.model.records import Attempt, PatchUse, Played, Pod, Question, Reason, Strategy, TagUse
+from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
 
 ACTIVE = frozenset({"Pending", "Running"})
 BAD = frozenset({"Failed", "Error"})
@@ -41,7 +41,7 @@ class Outputs(NamedTuple):
     artifacts: Mapping[str, Json] = {}
     result: str | None = None
     exit_code: str | None = None
-    unscripted: Mapping[str | None, Question] = {}  # by parameter; None is the result
+    unscripted: Mapping[str | None, UnscriptedOutput] = {}  # by parameter; None is the result
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -94,7 +94,7 @@ class LiveNode:
     is_hook: bool = False
     template: str = ""
     place: Place | None = None
-    played: Played | None = None
+    played: AppliedOutcome | None = None
     strategy: Strategy | None = None
     attempt: Attempt | None = None
     reason: Reason | None = None

@@ -4,7 +4,8 @@ from playground.argo.controller.faults import Fault, first_line
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.nodes import Outputs, Parameter
 from playground.argo.controller.scope import Scope, is_reference
-from playground.lang import go_format, go_json
+from playground.lang.go import fmt as go_format
+from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 from playground.model.records import Reason

@@ -11,11 +11,12 @@ from playground.argo.controller.faults import Refused, explain
 from playground.argo.controller.hooks import Hooks, exit_hook
 from playground.argo.controller.nodes import BAD, FULFILLED, LiveNode, Panic
 from playground.argo.controller.walk import Walk
-from playground.lang import go_format, go_json
-from playground.model import words
+from playground.lang.go import fmt as go_format
+from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
-from playground.model.slices import Sliced
+from playground.support import words
+from playground.support.work import Work
 
 _PAST_DEADLINE = "Step exceeded its deadline"
 
@@ -41,7 +42,7 @@ class Controller:
         self._deadline_applied = False
         self._failures = (-1, "")
 
-    def operate(self) -> Sliced[Ending | None]:
+    def operate(self) -> Work[Ending | None]:
         """Make one pass. Gives the workflow's ending if this pass reaches it, or Running if none ever will."""
         try:
             ending = yield from self._operate()
@@ -52,7 +53,7 @@ class Controller:
             self._entry.phase, self._entry.message = "Error", "Workflow operation error"
         return ending
 
-    def _operate(self) -> Sliced[Ending | None]:
+    def _operate(self) -> Work[Ending | None]:
         walk, table = self._walk, self._walk.table
         table.pass_number += 1
         is_first = table.pass_number == 1
@@ -137,7 +138,7 @@ class Controller:
             if node.phase not in FULFILLED:
                 table.mark(node, "Failed", _PAST_DEADLINE, reason)
 
-    def _finish(self, phase: str, message: str) -> Sliced[Ending | None]:
+    def _finish(self, phase: str, message: str) -> Work[Ending | None]:
         """The workflow's hooks, its exit handler and its phase. They go by the entry node as the call left it."""
         walk, table, spec = self._walk, self._walk.table, self._walk.spec
         if phase not in FULFILLED and "hooks" not in spec:

@@ -2,21 +2,21 @@
 
 from functools import lru_cache, partial
 
-from playground.argo import pod_status
 from playground.argo.controller import binding, timeouts
 from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.faults import explain
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter, Table
 from playground.argo.controller.walk import Walk
-from playground.argo.pod_error import PodError
+from playground.argo.pod import status as pod_status
+from playground.argo.pod.error import PodError
 from playground.argo.templates import POD_TYPES
-from playground.cluster.kubelet import Fate
-from playground.model import words
+from playground.cluster.kubelet import PodPlan
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import PatchUse, Pod, Question, Reason
+from playground.model.records import PatchUse, Pod, Reason, UnscriptedOutput
 from playground.model.scenario import Outcome
+from playground.support import words
 
 MADE_FOR_ANY_NODE = ("container", "containerSet")
 _NODE_TYPES = {"http": "HTTP", "plugin": "Plugin"}
@@ -214,7 +214,7 @@ def _outputs(
         {artifact["name"]: artifact | {"s3": {"key": artifact["name"]}} for artifact in declared.get("artifacts", ())},
         (outcome.result or "") if keeps_result else None,
         assessment.exit_code,
-        {name: Question(node.template, node.step, name, None) for name in unscripted},
+        {name: UnscriptedOutput(node.template, node.step, name, None) for name in unscripted},
     )
 
 
@@ -223,7 +223,7 @@ def _exit_code_alone(exit_code: str | None) -> Outputs | None:
     return None if exit_code is None else Outputs(exit_code=exit_code)
 
 
-def _read_start(walk: Walk, node: LiveNode, fate: Fate, containers: dict[str, LiveNode]) -> None:
+def _read_start(walk: Walk, node: LiveNode, fate: PodPlan, containers: dict[str, LiveNode]) -> None:
     if node.phase in FULFILLED:
         return
     if fate.ends_at is None:

@@ -13,12 +13,12 @@ from playground.argo.controller.faults import Fault, first_line
 from playground.argo.controller.nodes import BAD, LiveNode
 from playground.argo.controller.walk import Walk
 from playground.argo.controller.workflow_variables import timestamp
-from playground.lang import duration
-from playground.lang.duration import SECOND
-from playground.model import words
+from playground.lang.go import duration
+from playground.lang.go.duration import SECOND
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 from playground.model.records import Decision, Reason, Strategy
+from playground.support import words
 
 T = TypeVar("T")
 

@@ -11,13 +11,13 @@ from typing import Any
 from playground.argo.controller.binding import ABSENT
 from playground.argo.controller.facts import Facts
 from playground.argo.controller.frame import Frame
-from playground.lang import expr, go_format
+from playground.lang import expr
+from playground.lang.go import fmt as go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.patterns import later
 
-_MENTION = later(r"""\b(?:steps|tasks)\b(?:\??\.([\w-]++)(?!\{)|(?:\?\.)?\[\s*\\*["'](.{1,300}?)\\*["']\s*\])?""")
-_BRACKETS = later(r"""\[\\*["']([\w-]+)\\*["']\]""")
+_MENTION = re.compile(r"""\b(?:steps|tasks)\b(?:\??\.([\w-]++)(?!\{)|(?:\?\.)?\[\s*\\*["'](.{1,300}?)\\*["']\s*\])?""")
+_BRACKETS = re.compile(r"""\[\\*["']([\w-]+)\\*["']\]""")
 
 
 def mentions(text: str) -> set[str] | None:

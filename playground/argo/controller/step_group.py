@@ -13,11 +13,11 @@ from playground.argo.controller.global_scope import Reading
 from playground.argo.controller.member import Member
 from playground.argo.controller.nodes import BAD, COMPLETED, FULFILLED, LiveNode
 from playground.argo.controller.scope import Scope
-from playground.lang import go_json
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 
 class StepGroup:
@@ -57,7 +57,7 @@ class StepGroup:
         """Whether walking a finished group again could change anything. An empty one has the next as its child."""
         return not (self.children and self._is_planned and self._starts.is_idle and self._checks.is_idle)
 
-    def visit(self) -> Sliced[str]:
+    def visit(self) -> Work[str]:
         """Gives the phase that the Steps node is to act on. Raises the fault of an exit handler."""
         before = self.node.phase
         if not self._is_planned and not (yield from self._plan()):
@@ -69,7 +69,7 @@ class StepGroup:
         self._conclude()
         return self.node.phase
 
-    def _plan(self) -> Sliced[bool]:
+    def _plan(self) -> Work[bool]:
         """Substitute into all the steps, then expand their loops. A fault in either starts no step at all."""
         walk, frame, steps = self._walk, self._frame, self._steps
         texts = [go_json.marshal(step, False) for step in steps]
@@ -128,7 +128,7 @@ class StepGroup:
             self.children.append(child)
             self._checks.add(child.node.unit)
 
-    def _start_members(self) -> Sliced[bool]:
+    def _start_members(self) -> Work[bool]:
         """Call the steps in order. A raised fault ends the group, and abandons the steps that are running."""
         table = self._walk.table
         for index in self._starts:
@@ -177,7 +177,7 @@ class StepGroup:
             self._link(each)
         return False
 
-    def _check_children(self) -> Sliced[bool]:
+    def _check_children(self) -> Work[bool]:
         """See to hooks and exit handlers, in order of creation, up to the first child with an unfinished hook."""
         for index in self._checks:
             if self._walk.budget.step():

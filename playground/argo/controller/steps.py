@@ -12,7 +12,7 @@ from playground.argo.controller.nodes import BAD, FULFILLED, LiveNode
 from playground.argo.controller.step_group import StepGroup
 from playground.argo.controller.walk import Walk
 from playground.model.errors import ArgoError
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 
 class Steps(Frame):
@@ -32,7 +32,7 @@ class Steps(Frame):
         super().revise()
         self._agenda.keep_all()
 
-    def visit(self) -> Sliced[LiveNode]:
+    def visit(self) -> Work[LiveNode]:
         walk, node = self.walk, self.node
         for index in self._agenda:
             group = self._groups[index]

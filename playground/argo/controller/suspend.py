@@ -4,10 +4,10 @@ from functools import partial
 
 from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter
 from playground.argo.controller.walk import Walk
-from playground.lang import duration
+from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import Question, Reason
+from playground.model.records import Reason, UnscriptedOutput
 
 
 def visit(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
@@ -43,7 +43,7 @@ def _resume(walk: Walk, node: LiveNode, template: Json, given: dict[str, str]) -
         return
     missing = _supply(walk, node, template, given, use_defaults=True)
     for name in missing:
-        walk.ask(Question(node.template, node.step, name, node.place and node.place.at("outputs").line))
+        walk.ask(UnscriptedOutput(node.template, node.step, name, node.place and node.place.at("outputs").line))
     if not missing:
         walk.globals.publish(node.outputs)
         walk.table.mark(node, "Succeeded")

@@ -3,7 +3,7 @@
 from playground.argo.controller.faults import Fault, TimedOut, first_line
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
-from playground.lang import duration
+from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.records import Reason

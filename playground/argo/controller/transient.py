@@ -1,6 +1,6 @@
 """Which messages Argo takes for a passing fault (`util/errors/errors.go`)."""
 
-from playground.lang import regex
+from playground.lang.go import regex
 from playground.model.errors import ArgoError
 from playground.model.releases import Release
 

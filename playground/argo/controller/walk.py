@@ -9,12 +9,12 @@ from playground.argo.controller.budget import Budget
 from playground.argo.controller.global_scope import GlobalScope
 from playground.argo.controller.nodes import LiveNode, Table
 from playground.argo.controller.transient import is_transient
-from playground.argo.pod import PodBuilder
+from playground.argo.pod.builder import PodBuilder
 from playground.argo.templates import Library
 from playground.argo.workflow import Workflow
 from playground.cluster.kubelet import Kubelet
 from playground.model.document import Json, Place
-from playground.model.records import Question, Reason
+from playground.model.records import Reason, UnscriptedOutput
 from playground.model.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Walk:
         self.refusals = 0
         self.scripted_pods = 0  # how many have taken their outcome from a rule's sequence
         self.waits: dict[LiveNode, Reason] = {}  # nodes, made or not, that wait for something that may never come
-        self.questions: dict[tuple[str, str | None, str | None], Question] = {}
+        self.questions: dict[tuple[str, str | None, str | None], UnscriptedOutput] = {}
         self.stoppable: dict[LiveNode, None] = {}  # live pods that the workflow's deadline applies to
         self.reasons: dict[tuple[tuple[Place, ...], str], Reason] = {}  # why to retry, by strategy and text
         self._events: list[tuple[int, int, Callable[[], None]]] = []
@@ -72,7 +72,7 @@ class Walk:
     def is_transient(self, message: str) -> bool:
         return is_transient(message, self.scenario.controller.transient_error_pattern, self.release)
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: UnscriptedOutput) -> None:
         self.questions.setdefault(question[:3], question)
 
     def at(self, time: int, event: Callable[[], None]) -> None:

@@ -6,7 +6,10 @@ from datetime import UTC, datetime, timedelta
 from playground.argo.controller import config_maps
 from playground.argo.workflow import Workflow
 from playground.cluster import names
-from playground.lang import expr, go_format, go_json, go_values
+from playground.lang import expr
+from playground.lang.go import fmt as go_format
+from playground.lang.go import json as go_json
+from playground.lang.go import values as go_values
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 

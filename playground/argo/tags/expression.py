@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from playground.argo.tags.text import as_written, unescape
-from playground.lang import expr, go_json
-from playground.lang.expr import nodes
+from playground.lang import expr
+from playground.lang.expr.syntax import nodes
+from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError
 from playground.model.releases import Release
 

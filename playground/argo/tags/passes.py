@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from playground.argo.tags.expression import Expression, analyse
 from playground.argo.tags.text import MissingReference, TagError, as_written, split
-from playground.lang import expr, go_json
-from playground.lang.go_format import format_value, quote
+from playground.lang import expr
+from playground.lang.go import json as go_json
+from playground.lang.go.fmt import format_value, quote
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.records import TagUse
 from playground.model.releases import Release

@@ -6,7 +6,7 @@ A tag runs from `{{` to the first `}}`, blind to quotes and nesting.
 import json
 import re
 
-from playground.lang.go_format import quote
+from playground.lang.go.fmt import quote
 from playground.model.errors import ArgoError
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)

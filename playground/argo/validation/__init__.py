@@ -11,7 +11,7 @@ from playground.argo.validation.spec import check_spec
 from playground.argo.validation.template import check_call
 from playground.argo.workflow import Workflow
 from playground.model.errors import ArgoError
-from playground.model.slices import Sliced
+from playground.support.work import Work
 
 __all__ = ["validate_in_slices"]
 
@@ -19,7 +19,7 @@ _WORK_OF_A_CALL = 30
 _SLICE = 5000
 
 
-def validate_in_slices(workflow: Workflow, library: Library) -> Sliced[None]:
+def validate_in_slices(workflow: Workflow, library: Library) -> Work[None]:
     """Raise ArgoError for the first fault. The run then ends Failed, with `invalid spec: ` before the message.
 
     Expression tags are evaluated on the way, so this can raise OverBudget. It fills the library's stored templates.

@@ -9,7 +9,8 @@ from playground.argo.validation.artifacts import check_location, check_path
 from playground.argo.validation.context import Call, Context, fault
 from playground.argo.validation.names import check_names, parameter_name_fault, placed
 from playground.argo.validation.variables import tag_fault
-from playground.lang import expr, go_json
+from playground.lang import expr
+from playground.lang.go import json as go_json
 from playground.model.document import Json
 
 _RETRY_VARIABLES = ("retries", "lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")

@@ -5,11 +5,11 @@ from playground.argo.templates import Template
 from playground.argo.validation.context import Context, fault
 from playground.argo.validation.names import check_names, placed
 from playground.argo.validation.variables import Variables, has_main_in_set
-from playground.lang.duration import whole_number
-from playground.lang.go_format import quote
+from playground.lang.go.duration import whole_number
+from playground.lang.go.fmt import quote
 from playground.model.document import Json, Place
 from playground.model.errors import ScenarioError
-from playground.model.yaml_text import parse_value
+from playground.support.yaml.tree import parse_value
 
 _ACTIONS = ("get", "create", "apply", "delete", "replace", "patch")
 

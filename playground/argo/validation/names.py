@@ -1,15 +1,15 @@
 """Argo's rules for the names of templates, steps, tasks, parameters and artifacts."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from playground.argo.validation.context import fault
 from playground.model.document import Json, Place
-from playground.model.patterns import later
 
 _LONGEST_NAME = 128
-_FIELD_NAME = later(r"[a-zA-Z0-9][-a-zA-Z0-9]*")
-_PARAMETER_NAME = later(r"[-a-zA-Z0-9_]+")
-_SIMPLE_TAG = later(r"\{\{[-a-zA-Z0-9]+(?:\.[-a-zA-Z0-9_]+)*\}\}")
+_FIELD_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9]*")
+_PARAMETER_NAME = re.compile(r"[-a-zA-Z0-9_]+")
+_SIMPLE_TAG = re.compile(r"\{\{[-a-zA-Z0-9]+(?:\.[-a-zA-Z0-9_]+)*\}\}")
 
 
 def field_name_fault(name: str) -> str:

@@ -9,7 +9,7 @@ from playground.argo.validation.context import Call, Checks, Context, fault
 from playground.argo.validation.names import check_names, has_simple_tag, placed
 from playground.argo.validation.template import check_pod_resources
 from playground.argo.workflow import Workflow
-from playground.lang.go_format import quote
+from playground.lang.go.fmt import quote
 from playground.model.document import Json, Place
 
 _LONGEST_NAME = 63

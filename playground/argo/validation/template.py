@@ -13,8 +13,8 @@ from playground.argo.validation.names import placed
 from playground.argo.validation.outputs import check_metrics, check_outputs
 from playground.argo.validation.steps import check_steps
 from playground.argo.validation.variables import Variables
-from playground.lang.duration import whole_number
-from playground.lang.go_format import quote
+from playground.lang.go.duration import whole_number
+from playground.lang.go.fmt import quote
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 

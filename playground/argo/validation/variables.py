@@ -6,10 +6,10 @@ from playground.argo import tags
 from playground.argo.templates import Template
 from playground.argo.validation.context import Context, fault
 from playground.argo.validation.names import has_simple_tag
-from playground.lang import go_json
-from playground.model import words
+from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.support import words
 
 _CHECKED = ("item.", "steps.", "inputs.", "outputs.", "pod.", "workflow.", "tasks.")
 _TAKEN_ON_TRUST = (

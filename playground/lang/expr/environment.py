@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from playground.lang.expr.calls import Function
-from playground.lang.expr.functions import additions
-from playground.lang.expr.natures import Nature
-from playground.lang.go_values import type_name
+from playground.lang.expr.check.natures import Nature
+from playground.lang.expr.functions.table import additions
+from playground.lang.expr.runtime.calls import Function
+from playground.lang.go.values import type_name
 from playground.model.dialects import Dialect
 from playground.model.releases import Release
 
@@ -22,7 +22,7 @@ def is_function(name: str, release: Release) -> bool:
 
 
 def _sprig(dialect: Dialect) -> dict[str, Function]:
-    from playground.lang.expr import sprig  # only for the expressions that use it
+    from playground.lang.expr.functions import sprig
 
     return sprig.functions(dialect)
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from playground.lang import go_json
 from playground.lang.expr.errors import ExprError
 from playground.lang.expr.program import run
-from playground.lang.go_format import format_value
-from playground.lang.go_values import printable, type_name
+from playground.lang.go import json as go_json
+from playground.lang.go.fmt import format_value
+from playground.lang.go.values import printable, type_name
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.releases import Release
 

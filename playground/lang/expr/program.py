@@ -5,12 +5,14 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from playground.lang.expr import checker, evaluator, limits, nodes, optimizer, parser
-from playground.lang.expr.calls import Function
+from playground.lang.expr.check import checker, optimizer
 from playground.lang.expr.environment import Scope, nature_of, types_of
 from playground.lang.expr.errors import Fault
-from playground.lang.expr.frame import Closure, Frame
-from playground.lang.expr.nodes import Node
+from playground.lang.expr.runtime import evaluator, limits
+from playground.lang.expr.runtime.calls import Function
+from playground.lang.expr.runtime.frame import Closure, Frame
+from playground.lang.expr.syntax import nodes, parser
+from playground.lang.expr.syntax.nodes import Node
 from playground.model.dialects import Dialect
 from playground.model.errors import OverBudget
 from playground.model.releases import Release

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from playground.lang.go_format import format_value
+from playground.lang.go.fmt import format_value
 from playground.lang.when import evaluator, lexer, parser
 from playground.model.errors import ArgoError
 

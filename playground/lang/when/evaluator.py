@@ -5,10 +5,10 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from playground.lang import regex
-from playground.lang.expr import go_math
-from playground.lang.go_format import format_value
-from playground.lang.go_values import truncate
+from playground.lang.go import math as go_math
+from playground.lang.go import regex
+from playground.lang.go.fmt import format_value
+from playground.lang.go.values import truncate
 from playground.lang.when.parser import Access, Literal, Node, Pattern, Prefixed
 from playground.model.errors import ArgoError
 

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from playground.lang import regex
-from playground.lang.go_format import format_value
+from playground.lang.go import regex
+from playground.lang.go.fmt import format_value
 from playground.lang.when.lexer import FOLLOWERS, START, Token
 from playground.model.errors import ArgoError, OverBudget
 

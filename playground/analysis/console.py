@@ -1,0 +1,58 @@
+"""Any expression, evaluated with the variables that a chosen attempt had."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from playground.explain import nodes
+from playground.lang import expr
+from playground.model.releases import find_release
+from playground.model.result import Node, Result
+
+
+@dataclass(frozen=True)
+class Scope:
+    key: str  # `expression` or `tags`
+    title: str
+    note: str
+    variables: Mapping[str, str | None]  # by name, in order. Each is a string; None is a skipped node's absent output
+    argo: str
+    now: int  # what `now()` reads, in seconds from the start
+
+
+def scopes(result: Result, node_name: str) -> list[Scope]:
+    """The places in which a node's expressions are evaluated. A Retry node stands for its last attempt."""
+    node = result.by_name.get(node_name)
+    if node is None:
+        return []
+    if node.type == "Retry":
+        node = (nodes.attempts_of(result, node) or [node])[-1]
+    return [scope for scope in (_expression_scope(result, node), _tag_scope(result, node)) if scope]
+
+
+def evaluate(source: str, scope: Scope) -> expr.Evaluation:
+    """Never raises. `source` may keep the braces of a tag around it."""
+    text = source.strip()
+    if text.startswith("{{") and text.endswith("}}"):
+        source = text[2:-2].removeprefix("=")
+    return expr.evaluate(source, scope.variables, find_release(scope.argo), scope.now)
+
+
+def _expression_scope(result: Result, node: Node) -> Scope | None:
+    attempt = node.attempt
+    if attempt is None or attempt.expression_variables is None:
+        return None
+    note = "After this attempt, `lastRetry` describes the attempt itself. Parameters get in only as tags."
+    if not attempt.expression_ran:
+        note += " Argo evaluated no expression here; this is what one would have seen."
+    now = (node.finished_at or node.started_at or 0) + (attempt.decision.waited if attempt.decision else 0)
+    return Scope("expression", "retryStrategy.expression", note, attempt.expression_variables, result.argo, now)
+
+
+def _tag_scope(result: Result, node: Node) -> Scope:
+    retry_variables = node.attempt.body_variables if node.attempt else {}
+    others = {name: value for scope in node.variables for name, value in scope.items() if name not in retry_variables}
+    note = "Argo replaces tags in several passes, so a tag that mixes `retries` with `node.name` never has both."
+    if "lastRetry.status" in retry_variables:
+        note = f"While this attempt is built, `lastRetry` describes the one before it. {note}"
+    variables = {**retry_variables, **dict(sorted(others.items()))}
+    return Scope("tags", "The template's tags", note, variables, result.argo, node.started_at or 0)

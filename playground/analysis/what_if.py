@@ -1,0 +1,151 @@
+"""What one failure of each kind would lead to, for a template whose failures nobody has scripted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.explain import endings, nodes
+from playground.explain.endings import Mark
+from playground.model.result import Node, Result
+from playground.model.scenario import FailureRule, Outcome, Scenario
+from playground.support import words
+from playground.support.work import Work
+from playground.trials import failure_kinds
+from playground.trials import setup as trials
+from playground.trials.failure_kinds import Failure
+from playground.trials.setup import Trial, TrialBudget
+
+MAX_SLICES = 2_000
+"""For setting up the bench, and again for the rows."""
+
+Retried = Literal["own", "parent", "recursion", "no"]
+
+_ANSWERS: dict[Retried, str] = {
+    "own": "Retried",
+    "parent": "Retried by a parent",
+    "recursion": "Called again",
+    "no": "Not retried",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """The template's first pod fails in one way, and any later one succeeds."""
+
+    outcome: Outcome
+    mark: Mark
+    label: str  # `OOM`, `exit 3`, `runs too long`
+    phase: str  # the pod's, as Argo has it
+    exit_code: str | None
+    message: str
+    retried: Retried  # by its own strategy, by that of a steps or DAG template around it, by a new call, or not
+    answer: str  # the same in a few words
+    sentence: str  # why
+    line: int | None  # of the field that decided
+    wait: int | None  # seconds until the next attempt; None if there is none
+    request: int | None  # the next attempt's memory in bytes; None if it has no pod, or sets none
+    limit: int | None
+    trouble: str  # what keeps the next attempt from running, or nothing
+    run_phase: str  # how the workflow ends
+    failures: tuple[FailureRule, ...]  # load these to see it
+
+
+@dataclass(frozen=True)
+class Table:
+    template: str
+    rows: tuple[Row, ...] = ()
+    request: int | None = None  # the first attempt's memory in bytes
+    limit: int | None = None
+    note: str = ""  # why rows are missing, or nothing
+
+
+def table(scenario: Scenario, result: Result, template: str) -> Work[Table]:
+    """`result` is the scenario's own run."""
+    allowance = TrialBudget(MAX_SLICES)
+    bench = yield from trials.bench(scenario, result, template, allowance)
+    if bench is None or not bench.calm.started:
+        return Table(template, note=trials.obstacle(template, bench, allowance))
+    allowance.left = MAX_SLICES
+    bench = yield from bench.sketch()
+    rows: list[Row] = []
+    note = ""
+    failures = failure_kinds.worth_trying(bench)
+    for failure in failures:
+        if (trial := (yield from bench.run([failure.outcome]))) is None:
+            note = f"The workflow is large, so only {len(rows)} of {len(failures)} failures were tried."
+            break
+        rows.append(_row(failure, trial))
+    pod = bench.calm.started[0].pod
+    return Table(template, tuple(rows), pod.memory_request if pod else None, pod.memory_limit if pod else None, note)
+
+
+def _row(failure: Failure, trial: Trial) -> Row:
+    failed = trial.started[0]
+    following = next((pod for before, pod in zip(trial.pods, trial.pods[1:], strict=False) if before is failed), None)
+    heard = _hearings(trial.result, failed)
+    retried = _retried(failed, heard, following)
+    deciding = endings.deciding(heard[-1] if retried == "parent" else next(iter(heard), failed))
+    pod = following.pod if following else None
+    return Row(
+        outcome=failure.outcome,
+        mark="deadline" if failure.outcome.kind == "success" else failure.outcome.kind,
+        label=failure.label,
+        phase=failed.phase,
+        exit_code=failed.exit_code,
+        message=failed.message,
+        retried=retried,
+        answer=_ANSWERS[retried],
+        sentence=_sentence(trial.result, failed, heard, retried),
+        line=deciding.line if deciding else None,
+        wait=None if following is None else _wait(failed, following),
+        request=pod.memory_request if pod else None,
+        limit=pod.memory_limit if pod else None,
+        trouble=_trouble(following),
+        run_phase=trial.result.phase,
+        failures=trial.failures,
+    )
+
+
+def _hearings(result: Result, pod: Node) -> list[Node]:
+    """The attempts that failed with the pod, from the inside out, up to the one that is retried."""
+    heard = []
+    for node in (pod, *nodes.ancestors(result, pod)):
+        if node.attempt and node.attempt.decision and node.phase in nodes.BAD_PHASES:
+            heard.append(node)
+            if _is_retried(node):
+                break
+    return heard
+
+
+def _is_retried(node: Node) -> bool:
+    return bool(node.attempt and node.attempt.decision and node.attempt.decision.action == "retry")
+
+
+def _retried(pod: Node, heard: list[Node], following: Node | None) -> Retried:
+    if heard and _is_retried(heard[-1]):
+        return "own" if heard[-1] is pod else "parent"
+    return "no" if following is None else "recursion"
+
+
+def _sentence(result: Result, pod: Node, heard: list[Node], retried: Retried) -> str:
+    parts = [endings.story(pod)]
+    if not pod.attempt:
+        parts.append("The template has no `retryStrategy`.")
+    if heard and (outer := heard[-1]) is not pod and (retried == "parent" or not pod.attempt):
+        name = words.code(nodes.title(result, outer), 80)
+        parts.append(f"But {name} fails with it and runs again." if retried == "parent" else f"{name} fails with it.")
+        parts.append(endings.story(outer))
+    if retried == "recursion":
+        parts.append("The workflow calls it again.")
+    return " ".join(filter(None, parts)) or "Argo never comes back to decide on this attempt."
+
+
+def _wait(failed: Node, following: Node) -> int:
+    """An evicted pod may have no finish time, so its end is taken from what the cluster did to it."""
+    ran = failed.played.outcome.duration if failed.played and failed.played.outcome else 0
+    return max((following.started_at or 0) - (failed.started_at or 0) - ran, 0)
+
+
+def _trouble(attempt: Node | None) -> str:
+    if attempt is None or (attempt.played and attempt.played.outcome):
+        return ""
+    return words.sentence(attempt.reason.text) if attempt.reason else f"The next attempt {endings.deed(attempt)}."

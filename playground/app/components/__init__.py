@@ -1,0 +1,1 @@
+"""The Panel and Bokeh components of the page."""

@@ -1,0 +1,1 @@
+"""One visitor's state, and the background jobs that derive results from it."""

@@ -1,0 +1,60 @@
+"""One run of a scenario, with all that the first paint needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from playground.analysis.simulation import simulate
+from playground.app import rules
+from playground.explain import attempts
+from playground.explain.attempts import Series
+from playground.explain.verdict import Verdict, verdict
+from playground.model.findings import Finding
+from playground.model.records import UnscriptedOutput
+from playground.model.result import Result
+from playground.model.scenario import Scenario
+from playground.scenario.outline import Outline, outline
+from playground.scenario.prepare import prepare
+from playground.scenario.replay import rules as replay
+from playground.support.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    scenario: Scenario
+    result: Result
+    verdict: Verdict
+    series: list[Series]
+    main_series: Series | None
+    outline: Outline
+    assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
+    strays: dict[int, str]  # see `rules.strays`
+    questions: list[UnscriptedOutput]
+    is_replay: bool
+
+    @cached_property
+    def sets_no_memory(self) -> bool:
+        """Whether there are pods, and none of them has a request or a need for the plot to show."""
+        rows = [row for series in self.series for row in series.rows if row.node.pod]
+        return bool(rows) and not any(row.request or row.needs for row in rows)
+
+
+def run_scenario(scenario: Scenario) -> Work[Run]:
+    yield "Reading the manifest"
+    submission = prepare(scenario)
+    result = yield from simulate(scenario)
+    yield "Explaining the run"
+    series = attempts.series(result)
+    yield "Explaining the run"
+    contents = outline(submission)
+    return Run(
+        scenario,
+        result,
+        verdict(result),
+        series,
+        attempts.main_series(series),
+        contents,
+        tuple(finding for finding in submission.findings if finding.severity == "note"),
+        rules.strays(scenario, contents, result),
+        rules.answerable(result),
+        replay.is_finished_run(scenario.manifest),
+    )

@@ -1,0 +1,62 @@
+"""Applying a `podSpecPatch` (`ApplyPodSpecPatch`). Errors carry the real fault, which Argo keeps to itself."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from playground.cluster import merge, pod_spec
+from playground.lang.go import json as go_json
+from playground.model.document import Json
+from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.support.yaml import tree as yaml_text
+
+MAX_PATCH_LENGTH = 100_000
+MAX_PATCH_DEPTH = 50
+
+
+def apply(spec: Json, text: str) -> Json:
+    """The patched spec, still to be decoded. Raises ArgoError with a sentence for the user."""
+    try:
+        return merge.patch_pod_spec(spec, read(text))
+    except ArgoError as error:
+        raise ArgoError(error.cause or error.message) from None
+
+
+@lru_cache(maxsize=256)
+def read(text: str) -> Json:
+    """A patch must decode as a pod spec by itself, but is merged as it was written."""
+    if len(text) > MAX_PATCH_LENGTH:
+        raise OverBudget(f"A `podSpecPatch` is longer than {MAX_PATCH_LENGTH:,} characters.")
+    data = _load(_checked_json(text) if text.lstrip().startswith("{") else _yaml_as_json(text))
+    pod_spec.decode(data)
+    return data or {}
+
+
+def _checked_json(text: str) -> str:
+    try:
+        go_json.check(text)
+    except ArgoError as error:
+        raise ArgoError(f"The patch starts with `{{`, so it is read as JSON, and fails: {error.message}.") from None
+    return text
+
+
+def _yaml_as_json(text: str) -> str:
+    try:
+        return go_json.marshal(yaml_text.parse_value(text))
+    except ScenarioError as error:
+        where = "" if error.line is None else f" at its line {error.line}"
+        raise ArgoError(f"The patch is not valid YAML{where}. {error.message}") from None
+
+
+def _load(text: str) -> Any:
+    too_much = OverBudget("A `podSpecPatch` is nested more deeply, or has a longer number, than the playground reads.")
+    try:
+        data = json.loads(text)
+    except (RecursionError, ValueError):
+        raise too_much from None
+    level = [data]
+    for _ in range(MAX_PATCH_DEPTH):
+        groups = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, (dict, list)))
+        if not (level := [item for group in groups for item in group]):
+            return data
+    raise too_much

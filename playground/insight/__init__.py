@@ -1,1 +1,0 @@
-"""What results mean: the verdict, findings, what-if, worst case and expectations."""

@@ -1,0 +1,1 @@
+"""expr's compile-time checks and rewrites."""

@@ -1,0 +1,186 @@
+"""Edits of the text that might make a change, likeliest first. All else in the text is kept byte for byte.
+
+Pasted text may be fenced, quoted or escaped, so only its lines are known for sure. Within them a draft guesses.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from playground.lint.edits.changes import Change, Put, Rename, Splice
+from playground.model.document import Place, Span
+from playground.scenario.remarks import LINE_END
+
+_MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
+_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
+_FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
+
+
+class _Text:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.line_end = found[0] if (found := LINE_END.search(text)) else "\n"
+        breaks = list(LINE_END.finditer(text))
+        self._starts = [0, *(each.end() for each in breaks)]
+        self._ends = [*(each.start() for each in breaks), len(text)]
+
+    def bounds(self, span: Span) -> tuple[int, int]:
+        """From the start of the first line to the end of the last, without its line end."""
+        return self._starts[span.first - 1], self._ends[min(span.last, len(self._ends)) - 1]
+
+    def line_start(self, at: int) -> int:
+        return max(self.text.rfind("\n", 0, at), self.text.rfind("\r", 0, at)) + 1
+
+    def margin(self, at: int) -> str:
+        """What to put before a line so that it stands under the first word of the line at `at`."""
+        found = _MARGIN.match(self.text, self.line_start(at))
+        return found[0].replace("-", " ") if found else ""
+
+    def find(self, pattern: str, span: Span) -> Iterator[re.Match[str]]:
+        return re.compile(pattern).finditer(self.text, *self.bounds(span))
+
+    def splice(self, start: int, end: int, new: str) -> str:
+        return self.text[:start] + new + self.text[end:]
+
+
+def of(manifest: str, change: Change) -> Iterator[str]:
+    text, span = _Text(manifest), change.place.span
+    if span is None:
+        return
+    if isinstance(change, Splice):
+        yield from _spliced(text, span, change)
+    elif isinstance(change, Put):
+        yield from _put_in_block(text, change)
+        yield from _put_in_flow(text, change)
+    else:
+        for key in text.find(_key(change.place.path[-1]), span):
+            if isinstance(change, Rename):
+                yield text.splice(*key.span("name"), change.key)
+            else:
+                yield from _removed(text, key)
+
+
+def field_texts(manifest: str, name: str, line: int) -> Iterator[list[str]]:
+    """The lines that the field which starts on a line may consist of, without their indentation."""
+    text = _Text(manifest)
+    for key in text.find(_key(name), Span(line, line)):
+        start, margin = text.line_start(key.start()), len(text.margin(key.start()))
+        yield [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
+        if end := _flow_end(text, key):
+            yield [" ".join(LINE_END.split(manifest[key.start() : end.start()]))]
+
+
+def _key(name: str | int) -> str:
+    return rf"""(?<![\w-])(["']?)(?P<name>{re.escape(str(name))})\1\s*:"""
+
+
+def _spliced(text: _Text, span: Span, change: Splice) -> Iterator[str]:
+    value: str = change.place.value
+    old, earlier = value[change.start : change.end], value[: change.start]
+    line = earlier.rpartition("\n")[2] + old
+    encodings: tuple[Callable[[str], str], ...] = (str, _double_quoted, lambda part: part.replace("'", "''"))
+    tried = set()
+    for encode in encodings:
+        found = list(text.find(re.escape(encode(old)), span))
+        # The key, a comment or another field on the same line can hold the same words.
+        for match in found[earlier.count(old) :]:
+            margin = text.margin(match.start())
+            margin = margin[: max(len(margin) - (len(line) - len(line.lstrip(" -"))), 0)]
+            draft = text.splice(*match.span(), encode(change.new).replace("\n", text.line_end + margin))
+            if draft not in tried:
+                tried.add(draft)
+                yield draft
+
+
+def _double_quoted(part: str) -> str:
+    return json.dumps(part, ensure_ascii=False)[1:-1]
+
+
+def _put_in_block(text: _Text, change: Put) -> Iterator[str]:
+    """Below the field that is written first. A fragment's first field may not be: then below another."""
+    document, path = change.place
+    holder = Place(document, path[:-1])
+    siblings = [
+        (document.spans[place.path], place) for key in holder.value if (place := holder.at(key)).path in document.spans
+    ]
+    for span, sibling in sorted(siblings, key=lambda pair: pair[0])[:2]:
+        for key in text.find(_key(sibling.path[-1]), Span(span.first, span.first)):
+            margin = text.margin(key.start())
+            if text.line_start(key.start()) + len(margin) == key.start() and not key[1]:
+                end = _block_end(text, key.start())
+                lines = change.lines or _block(str(path[-1]), change.value)
+                yield text.splice(end, end, "".join(text.line_end + margin + line for line in lines))
+
+
+def _block(key: str, value: Any) -> list[str]:
+    if isinstance(value, dict) and value:
+        return [f"{key}:", *(f"  {line}" for name, field in value.items() for line in _block(name, field))]
+    return [f"{key}: {_flow(value)}"]
+
+
+def _flow(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_flow(field)}" for key, field in value.items()) + "}"
+    return value if isinstance(value, str) and _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+
+
+def _put_in_flow(text: _Text, change: Put) -> Iterator[str]:
+    """As the first field behind a `{`, in the manner of the field that is there."""
+    document, path = change.place
+    holder = Place(document, path[:-1])
+    if holder.span is None:
+        return
+    keys = "|".join(map(re.escape, holder.value)) or r"\}"
+    is_json = text.text.lstrip("\ufeff \r\n").startswith("{")
+    for brace in text.find(rf"""\{{(\s*)(?=(["']?)(?:{keys}))""", holder.span):
+        if is_json or brace[2]:
+            field = json.dumps({path[-1]: change.value}, ensure_ascii=False)[1:-1]
+        else:
+            field = f"{path[-1]}: {_flow(change.value)}"
+        yield text.splice(brace.end(), brace.end(), f"{field},{brace[1] or ' '}" if holder.value else field)
+
+
+def _block_end(text: _Text, at: int) -> int:
+    """The end of the last line of the field whose key is on the line at `at`. Its list may stand right under it."""
+    depth = len(text.margin(at))
+    breaks = LINE_END.finditer(text.text, at)
+    end = first.start() if (first := next(breaks, None)) else len(text.text)
+    while first:
+        start, first = first.end(), next(breaks, None)
+        stop = first.start() if first else len(text.text)
+        line = text.text[start:stop]
+        if words := line.lstrip("> \t\u00a0"):
+            indent = len(line) - len(words)
+            if indent < depth or (indent == depth and not words.startswith("- ")):
+                break
+            end = stop
+    return end
+
+
+def _flow_end(text: _Text, key: re.Match[str]) -> re.Match[str] | None:
+    """The comma or the brace that would end the field, if it stood between braces."""
+    depth = 0
+    for token in _FLOW_TOKEN.finditer(text.text, key.end()):
+        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        if depth < 0 or (depth == 0 and token[0] == ","):
+            return token
+    return None
+
+
+def _removed(text: _Text, key: re.Match[str]) -> Iterator[str]:
+    before = text.text[: key.start()].rstrip()
+    if before.endswith(("{", ",")) and (closing := _flow_end(text, key)):
+        if closing[0] == ",":
+            yield text.text[: key.start()] + text.text[closing.end() :].lstrip()
+        else:
+            yield text.splice(len(before.removesuffix(",")), len(text.text[: closing.start()].rstrip()), "")
+
+    start = text.line_start(key.start())
+    margin = text.margin(start)
+    if start + len(margin) == key.start():
+        following = LINE_END.match(text.text, _block_end(text, key.start()))
+        if text.text[start : key.start()] == margin:
+            yield text.splice(start, following.end(), "") if following else text.text[:start].rstrip("\r\n")
+        elif following:  # the first field of a list's item hands its dash on
+            yield text.splice(key.start(), following.end() + len(margin), "")

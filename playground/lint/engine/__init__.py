@@ -1,0 +1,1 @@
+"""Runs the rules on a result and on trial runs, and verifies their fixes."""

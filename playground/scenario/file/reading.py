@@ -1,0 +1,286 @@
+"""A scenario of format 1, from a YAML tree. Each field has a reader, and each mapping a table of them."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from playground.cluster import quantity
+from playground.lang.go import duration
+from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.releases import find_release
+from playground.model.scenario import (
+    DEFAULT_EXIT_CODES,
+    SUCCESS,
+    Alternative,
+    Bounds,
+    ControllerSettings,
+    Expect,
+    FailureRule,
+    Kind,
+    Lesson,
+    Outcome,
+    Scenario,
+)
+from playground.scenario.remarks import describe, nearest, short
+from playground.support.yaml.tree import YamlNode
+
+FORMAT = 1
+
+T = TypeVar("T")
+Reader = Callable[[YamlNode, str], T]  # takes a value and the name of its field
+
+_RENAMED = {
+    "exitCode": "exit_code",
+    "peakMemory": "peak_memory",
+    "gibHours": "gib_hours",
+    "workflowDefaults": "workflow_defaults",
+}
+_RENAMED |= {"transientErrorPattern": "transient_error_pattern"}
+_KINDS: Mapping[str, Kind] = {kind: kind for kind in DEFAULT_EXIT_CODES}
+_PHASES = ("Succeeded", "Failed", "Error", "Running")
+
+
+def read_scenario(node: YamlNode) -> Scenario:
+    version = node.at("scenario")
+    if version.value is None:
+        raise _error(node, f"A scenario must say which format it has. Add `scenario: {FORMAT}`.")
+    if type(version.value) is int and version.value > FORMAT:
+        raise _error(
+            version, f"This scenario has format {version.value}, which is newer than this playground. Upgrade it."
+        )
+    if _text(version, "scenario") != str(FORMAT):
+        raise _wrong(version, "scenario", f"the number of the format, {FORMAT}")
+    values = _fields(node, "a scenario", _SCENARIO)
+    if "manifest" not in values:
+        raise _error(node, "A scenario needs a `manifest`. Add `manifest: |`, with the workflow beneath it.")
+    del values["scenario"]
+    return Scenario(node_memory=values.pop("cluster", {}).get("nodeMemory"), **values)
+
+
+def read_outcome(node: YamlNode, name: str) -> Outcome:
+    if isinstance(node.value, dict):
+        values = _fields(node, "an outcome", _OUTCOME)
+        if "kind" not in values:
+            raise _error(node, f"An outcome needs a `kind`: one of {', '.join(_KINDS)}.")
+        kind = values["kind"]
+        if kind in ("evicted", "preempted") and "exitCode" in node.fields:
+            values.setdefault("exit_code", None)
+        return replace(Outcome.of(kind), **values)
+    if type(node.value) is int or (isinstance(node.value, str) and node.value.removeprefix("-").isdecimal()):
+        code = _exit_code(node, "exitCode")
+        return Outcome("exit", code) if code else SUCCESS
+    return Outcome.of(_kind(node, name))
+
+
+def _error(node: YamlNode, message: str) -> ScenarioError:
+    return ScenarioError(message, node.line or None)
+
+
+def _wrong(node: YamlNode, name: str, wanted: str) -> ScenarioError:
+    return _error(node, f"`{name}` must be {wanted}, not {describe(node)}.")
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    return f"Did you mean `{right}`?" if (right := nearest(word, known)) else f"Choose from {', '.join(known)}."
+
+
+def _fields(node: YamlNode, what: str, readers: Mapping[str, Reader[Any]]) -> dict[str, Any]:
+    """The fields of a mapping that are not null, by the names that the model has for them."""
+    if not isinstance(node.value, dict):
+        raise _error(node, f"{what[0].upper()}{what[1:]} must be a mapping, not {describe(node)}.")
+    values = {}
+    for key, child in node.fields.items():
+        if key not in readers:
+            raise _error(child, f"There is no field `{short(key)}` in {what}. {_suggestion(key, readers)}")
+        if child.value is not None:
+            values[_RENAMED.get(key, key)] = readers[key](child, key)
+    return values
+
+
+def _record(make: Callable[..., T], what: str, readers: Mapping[str, Reader[Any]]) -> Reader[T]:
+    return lambda node, _: make(**_fields(node, what, readers))
+
+
+def _list_of(reader: Reader[T]) -> Reader[tuple[T, ...]]:
+    def read(node: YamlNode, name: str) -> tuple[T, ...]:
+        if not isinstance(node.value, list):
+            raise _wrong(node, name, "a list")
+        return tuple(reader(item, name) for item in node.items)
+
+    return read
+
+
+def _mapping_of(reader: Reader[T]) -> Reader[dict[str, T]]:
+    def read(node: YamlNode, name: str) -> dict[str, T]:
+        if not isinstance(node.value, dict):
+            raise _wrong(node, name, "a mapping")
+        return {item.key or key: reader(item, short(key)) for key, item in node.fields.items()}
+
+    return read
+
+
+def _text(node: YamlNode, name: str) -> str:
+    """Any scalar as it was written, so that `4.0`, `no` and `1.10` need no quotes."""
+    if isinstance(node.value, dict | list):
+        raise _wrong(node, name, "text")
+    if node.source is not None:
+        return node.source
+    return node.value if isinstance(node.value, str) else json.dumps(node.value)
+
+
+def _value(node: YamlNode, name: str) -> str:
+    """A parameter's value or a result. A list or mapping stands for its JSON."""
+    return json.dumps(node.plain(), separators=(",", ":")) if isinstance(node.value, dict | list) else _text(node, name)
+
+
+def _manifest(node: YamlNode, name: str) -> str:
+    if not isinstance(node.value, str):
+        raise _error(node, "`manifest` must be text. Write `manifest: |`, with the workflow beneath it.")
+    return node.value
+
+
+def _flag(node: YamlNode, name: str) -> bool:
+    if not isinstance(node.value, bool):
+        raise _wrong(node, name, "true or false")
+    return node.value
+
+
+def _whole(least: int, most: int) -> Reader[int]:
+    def read(node: YamlNode, name: str) -> int:
+        number = duration.whole_number(node.value) if isinstance(node.value, str) else node.value
+        if type(number) is not int or not least <= number <= most:
+            raise _wrong(node, name, f"a whole number from {least:,} to {most:,}")
+        return number
+
+    return read
+
+
+def _seconds(node: YamlNode, name: str) -> int:
+    """The clock counts whole seconds, so a fraction is rounded up."""
+    try:
+        if (nanoseconds := duration.parse(_text(node, name))) >= 0:
+            return -(-nanoseconds // duration.SECOND)
+    except ArgoError:
+        pass
+    raise _wrong(node, name, "a duration such as 40s, 5m or 1h30m")
+
+
+def _quantity(node: YamlNode, name: str) -> str:
+    try:
+        if quantity.parse(text := _text(node, name)).nanos >= 0:
+            return text
+    except (ArgoError, OverBudget):
+        pass
+    raise _wrong(node, name, "a quantity such as 512Mi or 4Gi")
+
+
+def _amount(node: YamlNode, name: str) -> str:
+    if re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,15})?", text := _text(node, name)):
+        return text
+    raise _wrong(node, name, "a number such as 140 or 2.5")
+
+
+def _one_of(node: YamlNode, what: str, known: Iterable[str]) -> str:
+    if (word := _text(node, what)) not in known:
+        raise _error(node, f"There is no {what} `{short(word)}`. {_suggestion(word, known)}")
+    return word
+
+
+def _kind(node: YamlNode, name: str) -> Kind:
+    return _KINDS[_one_of(node, "outcome", _KINDS)]
+
+
+def _release(node: YamlNode, name: str) -> str:
+    return find_release(short(_text(node, name)), node.line or None).name
+
+
+def _bounds(check: Reader[Any]) -> Reader[Bounds]:
+    def end(node: YamlNode, name: str) -> str:
+        check(node, name)
+        return _text(node, name)
+
+    def read(node: YamlNode, name: str) -> Bounds:
+        if isinstance(node.value, dict):
+            return Bounds(**_fields(node, f"`{name}`", {"min": end, "max": end}))
+        return Bounds(end(node, name), end(node, name))
+
+    return read
+
+
+def _defaults(node: YamlNode, name: str) -> Any:
+    if not isinstance(node.value, dict):
+        raise _wrong(node, name, "a mapping that holds `spec`")
+    return node.plain()
+
+
+def _lesson(node: YamlNode, name: str) -> Lesson:
+    lesson = Lesson(**_fields(node, "`lesson`", _LESSON))
+    if lesson.answer is not None and lesson.answer > len(lesson.choices):
+        raise _wrong(node.at("answer"), "answer", f"the number of one of the {len(lesson.choices)} choices")
+    return lesson
+
+
+_count = _whole(0, 2**31 - 1)
+_exit_code = _whole(-(2**31), 2**31 - 1)
+_values = _mapping_of(_value)
+_controller = _record(
+    ControllerSettings, "`controller`", {"workflowDefaults": _defaults, "transientErrorPattern": _text}
+)
+
+_OUTCOME: Mapping[str, Reader[Any]] = {
+    "kind": _kind,
+    "exitCode": _exit_code,
+    "duration": _seconds,
+    "message": _text,
+    "result": _value,
+    "parameters": _values,
+}
+_RULE: Mapping[str, Reader[Any]] = {
+    "template": _text,
+    "step": _text,
+    "item": _count,
+    "site": _text,
+    "sequence": _list_of(read_outcome),
+    "then": read_outcome,
+    "needs": _record(dict, "`needs`", {"memory": _quantity, "ephemeral-storage": _quantity}),
+    "shared": _flag,
+    "resume": _seconds,
+    "assumed": _flag,
+}
+_ALTERNATIVE: Mapping[str, Reader[Any]] = {
+    "title": _text,
+    "argo": _release,
+    "manifest": _manifest,
+    "parameters": _values,
+    "controller": _controller,
+}
+_EXPECT: Mapping[str, Reader[Any]] = {
+    "phase": lambda node, name: _one_of(node, name, _PHASES),
+    "pods": _bounds(_count),
+    "duration": _bounds(_seconds),
+    "peakMemory": _bounds(_quantity),
+    "gibHours": _bounds(_amount),
+    "memory": _mapping_of(_list_of(_quantity)),
+    "findings": _list_of(_text),
+}
+_LESSON: Mapping[str, Reader[Any]] = {
+    "question": _text,
+    "choices": _list_of(_text),
+    "answer": _whole(1, 100),
+    "why": _text,
+    "task": _text,
+    "hint": _text,
+    "solution": _record(Alternative, "`solution`", _ALTERNATIVE),
+}
+_SCENARIO: Mapping[str, Reader[Any]] = {
+    "scenario": _text,
+    **_ALTERNATIVE,
+    "notes": _text,
+    "cluster": _record(dict, "`cluster`", {"nodeMemory": _quantity}),
+    "failures": _list_of(_record(FailureRule, "a rule of `failures`", _RULE)),
+    "compare": _list_of(_record(Alternative, "an entry of `compare`", _ALTERNATIVE)),
+    "expect": _record(Expect, "`expect`", _EXPECT),
+    "lesson": _lesson,
+}

@@ -1,0 +1,184 @@
+"""A scenario as plain data and as a file, with nothing written that goes without saying."""
+
+import re
+from typing import Any
+
+import yaml
+
+from playground.model.document import Json
+from playground.model.scenario import (
+    DEFAULT_DURATION,
+    DEFAULT_EXIT_CODES,
+    SUCCESS,
+    Alternative,
+    Bounds,
+    ControllerSettings,
+    Expect,
+    FailureRule,
+    Lesson,
+    Outcome,
+    Scenario,
+)
+from playground.scenario.file.reading import FORMAT
+from playground.support.yaml.scalars import resolve
+
+_FLOW_WIDTH = 90
+# What a block scalar cannot hold, or holds only as a plain line break.
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def to_data(scenario: Scenario) -> Json:
+    return _given(
+        scenario=FORMAT,
+        title=scenario.title or None,
+        notes=scenario.notes or None,
+        argo=scenario.argo,
+        manifest=scenario.manifest,
+        parameters=dict(scenario.parameters) or None,
+        controller=_controller(scenario.controller) or None,
+        cluster=_given(nodeMemory=scenario.node_memory) or None,
+        failures=[_rule(rule) for rule in scenario.failures] or None,
+        compare=[_alternative(alternative) for alternative in scenario.compare] or None,
+        expect=scenario.expect and _expect(scenario.expect),
+        lesson=scenario.lesson and _lesson(scenario.lesson),
+    )
+
+
+def dump(scenario: Scenario) -> str:
+    return dump_data(to_data(scenario))
+
+
+def dump_data(data: Any) -> str:
+    """Plain data as a person would write it in YAML."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+
+
+def _given(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _duration(seconds: int) -> str:
+    parts = ((seconds // 3600, "h"), (seconds // 60 % 60, "m"), (seconds % 60, "s"))
+    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
+
+
+def _outcome(outcome: Outcome) -> Json | str | int:
+    if outcome.exit_code and outcome == Outcome("exit", outcome.exit_code):
+        return outcome.exit_code
+    if outcome == Outcome.of(outcome.kind):
+        return outcome.kind
+    data: Json = {"kind": outcome.kind}
+    if outcome.kind == "exit" or outcome.exit_code != DEFAULT_EXIT_CODES[outcome.kind]:
+        data["exitCode"] = outcome.exit_code
+    return data | _given(
+        duration=None if outcome.duration == DEFAULT_DURATION else _duration(outcome.duration),
+        message=outcome.message,
+        result=outcome.result,
+        parameters=dict(outcome.parameters) or None,
+    )
+
+
+def _rule(rule: FailureRule) -> Json:
+    return _given(
+        template=rule.template,
+        step=rule.step,
+        item=rule.item,
+        site=rule.site,
+        sequence=[_outcome(outcome) for outcome in rule.sequence] or None,
+        then=None if rule.then == SUCCESS else _outcome(rule.then),
+        assumed=rule.assumed or None,
+        needs=dict(rule.needs) or None,
+        shared=rule.shared or None,
+        resume=None if rule.resume is None else _duration(rule.resume),
+    )
+
+
+def _controller(controller: ControllerSettings) -> Json:
+    defaults = controller.workflow_defaults
+    return _given(
+        workflowDefaults=None if defaults is None else dict(defaults),
+        transientErrorPattern=controller.transient_error_pattern or None,
+    )
+
+
+def _alternative(alternative: Alternative) -> Json:
+    return _given(
+        title=alternative.title or None,
+        argo=alternative.argo,
+        manifest=alternative.manifest,
+        parameters=None if alternative.parameters is None else dict(alternative.parameters),
+        controller=alternative.controller and _controller(alternative.controller),
+    )
+
+
+def _bounds(bounds: Bounds | None) -> Any:
+    if bounds is None:
+        return None
+    ends = _given(min=bounds.min, max=bounds.max)
+    ends = {name: int(end) if str(resolve(end)) == end and end.isdecimal() else end for name, end in ends.items()}
+    return ends["min"] if ends and bounds.min == bounds.max else ends
+
+
+def _expect(expect: Expect) -> Json:
+    return _given(
+        phase=expect.phase,
+        pods=_bounds(expect.pods),
+        duration=_bounds(expect.duration),
+        peakMemory=_bounds(expect.peak_memory),
+        gibHours=_bounds(expect.gib_hours),
+        memory={template: list(requests) for template, requests in expect.memory.items()} or None,
+        findings=None if expect.findings is None else list(expect.findings),
+    )
+
+
+def _lesson(lesson: Lesson) -> Json:
+    return _given(
+        question=lesson.question or None,
+        choices=list(lesson.choices) or None,
+        answer=lesson.answer,
+        why=lesson.why or None,
+        task=lesson.task or None,
+        hint=lesson.hint or None,
+        solution=lesson.solution and _alternative(lesson.solution),
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes several lines as a block, a short run of scalars on one line, and no aliases."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def choose_scalar_style(self) -> Any:
+        # PyYAML gives up on a block for a tab or a space at the end of a line, though a block holds both.
+        event: Any = self.event
+        return "|" if event.style == "|" and not self.simple_key_context else super().choose_scalar_style()
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = None
+        if "\n" in data and not _NEEDS_ESCAPE.search(data) and data.lstrip("\n")[:1] not in ("", "\t"):
+            style = "|"
+        elif "\n" in data or _NEEDS_ESCAPE.search(data) or resolve(data) != data:
+            style = '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+    def represent_list(self, data: Any) -> yaml.SequenceNode:
+        node = super().represent_list(data)
+        node.flow_style = _fit_one_line(node.value)
+        return node
+
+    def represent_dict(self, data: Any) -> yaml.MappingNode:
+        node = super().represent_dict(data)
+        is_small = data.keys() <= {"min", "max", "memory", "nodeMemory", "ephemeral-storage"} or "kind" in data
+        node.flow_style = is_small and _fit_one_line([item for pair in node.value for item in pair])
+        return node
+
+
+def _fit_one_line(nodes: list[yaml.Node]) -> bool:
+    on_one_line = all(isinstance(node, yaml.ScalarNode) and node.style != "|" for node in nodes)
+    return on_one_line and sum(len(node.value) + 2 for node in nodes) <= _FLOW_WIDTH
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_representer(list, _Dumper.represent_list)
+_Dumper.add_representer(dict, _Dumper.represent_dict)

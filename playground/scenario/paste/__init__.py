@@ -1,0 +1,1 @@
+"""Reading pasted text: repairs, fragments and stand-ins."""

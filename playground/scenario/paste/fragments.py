@@ -1,0 +1,113 @@
+"""Pieces of a manifest, recognised by their fields and put together as one workflow's spec."""
+
+import textwrap
+
+from playground.scenario.remarks import Remarks, nearest
+from playground.scenario.schema.fields import fields_of
+from playground.support.yaml.tree import YamlNode
+
+_CALL_FIELDS = {"template", "templateRef", "inline", "dependencies", "depends", "continueOn", "withItems", "withParam"}
+_SPEC_FIELDS = {"templates", "entrypoint", "templateDefaults", "workflowTemplateRef"}
+_TYPES = ("Template", "RetryStrategy", "WorkflowSpec", "DAGTask", "DAGTemplate", "Backoff", "Container")
+# Where the fields of each type stand in a template, and what the user is told that they are.
+_HOMES = {
+    "RetryStrategy": (("retryStrategy",), "the fields of a `retryStrategy`"),
+    "Backoff": (("retryStrategy", "backoff"), "the fields of a `backoff`"),
+    "DAGTemplate": (("dag",), "a DAG's tasks"),
+    "Container": (("container",), "the fields of a `container`"),
+    "Template": ((), "part of a template"),
+}
+
+
+def around(node: YamlNode, *keys: str) -> YamlNode:
+    """`node` inside mappings with those keys, which take its lines."""
+    for key in reversed(keys):
+        node = YamlNode({key: node}, node.line, node.last)
+    return node
+
+
+class Assembly:
+    """The spec that the fragments seen so far add up to."""
+
+    def __init__(self, lines: list[str], remarks: Remarks) -> None:
+        self._lines = lines  # as they were parsed
+        self._remarks = remarks
+        self._spec: dict[str, YamlNode] = {}
+        self._templates: list[YamlNode] = []
+        self.line = 0  # of the first fragment; 0 if there has been none
+
+    def add(self, node: YamlNode) -> None:
+        """Take in a document that has no `kind`, unless it is nothing that Argo has."""
+        what = self._add_list(node) if node.items else self._add_mapping(node)
+        if what:
+            self.line = self.line or node.line
+            self._remarks.assume(node.line, f"This was taken for {what}, and a Workflow was put around it.")
+
+    def spec(self) -> YamlNode:
+        spec = dict(self._spec)
+        if self._templates:
+            listed = spec.get("templates", YamlNode([], self._templates[0].line, self._templates[-1].last))
+            spec["templates"] = YamlNode([*listed.items, *self._templates], listed.line, listed.last)
+        return YamlNode(spec, self.line, self.line)
+
+    def _add_list(self, node: YamlNode) -> str | None:
+        types = {"step" if item.items else _type_of(item) for item in node.items if item.value is not None}
+        if "step" in types or "DAGTask" in types:
+            return self._add_calls(node, as_steps="step" in types)
+        if "Template" in types:
+            self._templates += [item for item in node.items if item.value is not None]
+            return "a template" if len(node.items) == 1 else "a list of templates"
+        return self._add_mapping(around(node, "containers")) if "Container" in types else None
+
+    def _add_calls(self, node: YamlNode, as_steps: bool) -> str:
+        calls = [item for item in node.items if item.value is not None]
+        has_dependencies = any(call.fields.keys() & {"dependencies", "depends"} for call in calls)
+        if as_steps or (not has_dependencies and "steps." in str(node.plain())):
+            groups = [call if call.items else YamlNode([call], call.line, call.last) for call in calls]
+            self._templates.append(around(YamlNode(groups, node.line, node.last), "steps"))
+            return "a list of steps"
+        self._templates.append(around(YamlNode(calls, node.line, node.last), "dag", "tasks"))
+        return "a DAG's tasks"
+
+    def _add_mapping(self, node: YamlNode) -> str | None:
+        if node.fields.keys() == {"containers"}:
+            text = textwrap.dedent("\n".join(self._lines[node.line - 1 : node.last]))
+            text = text if text.startswith(("containers", "{")) else f"containers:\n{text}"
+            self._add_template(around(YamlNode(text, node.line, node.last), "podSpecPatch"))
+            return "a `podSpecPatch`"
+        if (type_name := _type_of(node)) is None:
+            return None
+        if type_name == "DAGTask":
+            return self._add_calls(YamlNode([node], node.line, node.last), as_steps=False)
+        if type_name == "WorkflowSpec":
+            for key, field in node.fields.items():
+                if key == "templates" and key in self._spec:
+                    self._templates += field.items
+                elif self._spec.setdefault(key, field) is not field:
+                    self._remarks.assume(field.line, "This is passed over: an earlier piece already sets it.")
+            return "part of a workflow's `spec`"
+        keys, what = _HOMES[type_name]
+        self._add_template(around(node, *keys))
+        return "a template" if type_name == "Template" and "name" in node.fields else what
+
+    def _add_template(self, node: YamlNode) -> None:
+        """Fields with no name join the template before them, if that lacks them all."""
+        before = self._templates[-1].fields if self._templates else {}
+        if before and "name" not in node.fields and before.keys().isdisjoint(node.fields):
+            before.update(node.fields)
+        else:
+            self._templates.append(node)
+
+
+def _type_of(node: YamlNode) -> str | None:
+    """The type that has the most of these fields, or failing that, one that they are a misspelling of."""
+    keys = node.fields.keys()
+    if keys & _SPEC_FIELDS:
+        return "WorkflowSpec"
+    if keys & _CALL_FIELDS:
+        return "DAGTask"
+    best = max(_TYPES, key=lambda type_name: len(keys & fields_of(type_name).keys()))
+    if keys & fields_of(best).keys():
+        return best
+    meant = nearest(next(iter(keys), ""), ("retryStrategy", "podSpecPatch", "templateDefaults", "templates"))
+    return meant and ("WorkflowSpec" if meant in _SPEC_FIELDS else "Template")

@@ -1,0 +1,264 @@
+"""What a fragment names and does not hold, added to its tree so that it runs. Each addition is told in a note."""
+
+import json
+import re
+from typing import Any
+
+from playground.argo.templates import template_type
+from playground.scenario.references import (
+    STAND_IN_LIST,
+    Object,
+    Reach,
+    calls,
+    library_of,
+    stand_in_container,
+    stand_in_library,
+    targets,
+    text,
+)
+from playground.scenario.remarks import Remarks, short
+from playground.scenario.schema.fields import fields_of
+from playground.support.yaml.tree import YamlNode
+
+_NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
+_STEP = re.compile(rf"(?<![\w./-])steps{_NAMED}[\\\"'\]]*+\.")
+_TASK = re.compile(rf"(?<![\w./-])tasks{_NAMED}[\\\"'\]]*+\.")
+_INPUT = re.compile(rf"\binputs\.parameters{_NAMED}")
+_GLOBAL = re.compile(rf"\bworkflow\.parameters{_NAMED}")
+_ITEM_KEY = re.compile(rf"(?<![\w.-])item{_NAMED}")
+_WHOLE_FIELD = re.compile(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
+_FITTING = {
+    "withParam": STAND_IN_LIST,
+    "when": "true",
+    "memory": "100Mi",
+    "podSpecPatch": "{}",
+    "retryPolicy": "OnFailure",
+    "activeDeadlineSeconds": "3600",
+    **dict.fromkeys(("timeout", "maxDuration", "cap"), "1h"),
+}
+_DEPENDS_ON = re.compile(r"(?<![\w.-])[\w-]++")
+
+
+def complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
+    """Add to `main`, and to `objects`, whatever a run of it would miss."""
+    spec = main.spec
+    if not isinstance(spec.value, dict):
+        return
+    if "workflowTemplateRef" not in spec.fields:
+        _name_templates(spec, remarks)
+    for template in Reach(main, objects).templates:
+        _add_calls(template, remarks)
+    _add_templates(main, objects, remarks)
+    reach = Reach(main, objects)
+    _add_bodies(reach, spec, remarks)
+    _add_storage(reach, spec, remarks)
+    _add_parameters(reach, spec, remarks)
+
+
+def _child(node: YamlNode, key: str, empty: Any) -> YamlNode:
+    """A field, made if it is not there. One of the wrong type is left for the decoder to refuse."""
+    child = node.fields.setdefault(key, YamlNode(empty))
+    if child.value is None:
+        child.value = empty
+    return child
+
+
+def _append(node: YamlNode, keys: tuple[str, ...], data: Any) -> None:
+    for key in keys[:-1]:
+        node = _child(node, key, {})
+    _child(node, keys[-1], []).items.append(YamlNode.of(data))
+
+
+def _names(pattern: re.Pattern[str], node: YamlNode) -> list[str]:
+    return list(dict.fromkeys(dotted or quoted for dotted, quoted in pattern.findall(json.dumps(node.plain()))))
+
+
+def _name_templates(spec: YamlNode, remarks: Remarks) -> None:
+    """See that there is a template, that each has a name, and that one is the entrypoint."""
+    entrypoint = text(spec.at("entrypoint"))
+    if not spec.at("templates").items and not entrypoint:
+        _append(spec, ("templates",), {})
+    templates = [template for template in spec.at("templates").items if isinstance(template.value, dict)]
+    holders = [spec, *(call for template in templates for call in calls(template))]
+    called = {text(target.at("template")) for holder in holders for target in targets(holder)}
+    taken = {text(template.at("name")) for template in templates}
+    for number, template in enumerate(templates, 1):
+        if template.at("name").value is None:
+            name = entrypoint if entrypoint and entrypoint not in taken else "main" if calls(template) else "work"
+            if name in taken or (name in called and name != entrypoint):
+                name = f"{name}-{number}"
+            taken.add(name)
+            template.fields["name"] = YamlNode(name)
+    if not entrypoint and templates:
+        roots = [template for template in templates if text(template.at("name")) not in called] or templates
+        first = max(roots, key=lambda root: (bool(calls(root)), "retryStrategy" in root.fields))
+        spec.fields["entrypoint"] = YamlNode(first.at("name").value)
+        if len(templates) > 1:
+            message = f"There is no `entrypoint`, so the run starts at `{short(text(first.at('name')))}`."
+            remarks.assume(first.line, message)
+
+
+def _add_calls(template: YamlNode, remarks: Remarks) -> None:
+    """Add the steps and tasks that others wait for or read."""
+    own = calls(template)
+    known = {text(call.at("name")) for call in own}
+    uses_depends = any("depends" in call.fields for call in own)
+    added = set()
+    for number, call in enumerate(own, 1):
+        name = text(_child(call, "name", f"step-{number}"))
+        if all(call.at(key).value is None for key in ("template", "templateRef", "inline")):
+            call.value = {key: field for key, field in call.fields.items() if field.value is not None}
+            call.fields["template"] = YamlNode(name.lower(), call.line, call.line)  # it goes into a pod's name
+        is_task = "dag" in template.fields
+        awaited = [*map(text, call.at("dependencies").items), *_DEPENDS_ON.findall(text(call.at("depends")))]
+        read = [] if "inline" in call.fields else _names(_TASK if is_task else _STEP, call)
+        for other in (*awaited, *read):
+            if other and other not in known:
+                known.add(other)
+                added.add(other)
+                new: dict[str, Any] = {"name": other, "template": YamlNode(other.lower(), call.line, call.line)}
+                if re.search(rf"{re.escape(other)}\.(AnySucceeded|AllFailed)", text(call.at("depends"))):
+                    new["withParam"] = STAND_IN_LIST
+                if is_task:
+                    _append(template, ("dag", "tasks"), new)
+                else:
+                    template.at("steps").items.insert(0, YamlNode.of([new]))
+                what = "task" if is_task else "step"
+                remarks.assume(call.line, f"The {what} `{short(other)}` is not in the text, so a stand-in was added.")
+        if is_task and (unawaited := [other for other in read if other in added and other not in awaited]):
+            _wait_for(call, unawaited, uses_depends)
+
+
+def _wait_for(task: YamlNode, others: list[str], uses_depends: bool) -> None:
+    if not uses_depends:
+        _child(task, "dependencies", []).items.extend(map(YamlNode, others))
+    elif isinstance((depends := _child(task, "depends", "")).value, str):
+        depends.value = " && ".join([f"({depends.value})", *others] if depends.value else others)
+
+
+def _add_templates(main: Object, objects: list[Object], remarks: Remarks) -> None:
+    reach = Reach(main, objects)
+    for missing in reach.missing.values():
+        template, key = reach.stand_in(missing), missing.library
+        if key and key not in reach.libraries:
+            is_entry = key == library_of(main.spec.at("workflowTemplateRef"))
+            reach.libraries[key] = Object(key[0], YamlNode.of(stand_in_library(key, [template], is_entry)))
+            objects.append(reach.libraries[key])
+        else:
+            _append((reach.libraries[key] if key else main).spec, ("templates",), template)
+        name = f"`{short(missing.name)}`" + (f" of `{short(key[1])}`" if key else "")
+        remarks.assume(missing.line, f"The template {name} is not in the text, so a pod stands in for it.")
+
+
+def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+    """Give a container to each template that runs nothing, and an image to each container that has none."""
+    callers: dict[int, list[str]] = {}
+    for call, template in reach.calls:
+        callers.setdefault(id(template), []).append(text(call.at("name")))
+    for template in reach.templates:
+        fields = template.fields
+        if template.at("steps").items:
+            fields["steps"].value = [group for group in fields["steps"].items if group.value is not None]
+        for kind in ("steps", "dag", "containerSet", "resource", "data", "http", "plugin"):
+            if kind in fields and (fields[kind].value is None or (kind == "dag" and not calls(template))):
+                del fields[kind]
+        kind = template_type(fields) or "container"
+        if kind not in ("container", "script"):
+            _child(template, kind, {})
+            continue
+        body = _child(template, kind, {})
+        if not (body.at("image").value or spec.at("templateDefaults", kind, "image").value):
+            for key, value in stand_in_container().items():
+                _child(body, key, YamlNode.of(value).value)
+            name = short(text(template.at("name"))) or "inline"
+            remarks.assume(
+                body.line or template.line, f"Nothing says what `{name}` runs, so a stand-in container was added."
+            )
+        if "outputs" not in fields and (outputs := reach.outputs_read_from(callers[id(template)])):
+            fields["outputs"] = YamlNode.of(outputs)
+            remarks.assume(template.line, "The outputs that other steps read from this template were declared.")
+
+
+def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+    """Give a value to each parameter that is read and has none. It goes in `arguments`, where the user can set it."""
+    arguments = {text(argument.at("name")): argument for argument in spec.at("arguments", "parameters").items}
+    reachable = YamlNode([spec, *reach.templates])
+    values = _fitting_values(reach, json.dumps(reachable.plain()))
+
+    def supply(name: str) -> None:
+        if name not in arguments:
+            arguments[name] = YamlNode.of({"name": name})
+            _append(spec, ("arguments", "parameters"), arguments[name])
+        if not _has_value(arguments[name]):
+            value = values.get(name, "1")
+            arguments[name].fields["value"] = YamlNode(value)
+            message = f"The parameter `{short(name)}` has no value in the text, so `{value}` stands in for one."
+            remarks.assume(remarks.line_with(f"parameters.{name}") or arguments[name].line, message)
+
+    if "workflowTemplateRef" in spec.fields:
+        return
+    for name in (*arguments, *_names(_GLOBAL, reachable)):
+        supply(name)
+    passed = _passed(reach, "parameters")
+    for template in reach.templates:
+        if "name" not in template.fields:  # an inline template's inputs may be its holder's
+            continue
+        inputs = {text(one.at("name")): one for one in template.at("inputs", "parameters").items}
+        has_inline = any("inline" in call.fields for call in calls(template))
+        for name in () if has_inline else _names(_INPUT, template):
+            if name not in inputs:
+                inputs[name] = YamlNode.of({"name": name})
+                _append(template, ("inputs", "parameters"), inputs[name])
+        for name, declared in inputs.items():
+            if name and not _has_value(declared) and name not in passed[id(template)]:
+                supply(name)
+                if text(template.at("name")) != text(spec.at("entrypoint")):
+                    declared.fields["default"] = YamlNode(f"{{{{workflow.parameters.{name}}}}}")
+
+
+def _fitting_values(reach: Reach, written: str) -> dict[str, str]:
+    """Values for the parameters that make up a whole field, by what that field takes."""
+    values = {name: _FITTING[field] for field, name in _WHOLE_FIELD.findall(written) if field in _FITTING}
+    for call, _ in reach.calls:
+        source = _WHOLE_FIELD.search(json.dumps({"withParam": text(call.at("withParam"))}))
+        if source and (keys := _names(_ITEM_KEY, call)):
+            values[source[2]] = json.dumps([dict.fromkeys(keys, value) for value in ("1", "2")])
+    return values
+
+
+def _add_storage(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+    """Add the volumes that are mounted, and let the artifacts that nothing supplies be empty."""
+    declared = [*spec.at("volumes").items, *(claim.at("metadata") for claim in spec.at("volumeClaimTemplates").items)]
+    volumes = {text(volume.at("name")) for volume in declared}
+    passed = _passed(reach, "artifacts")
+    for template in reach.templates:
+        own = {text(volume.at("name")) for volume in template.at("volumes").items}
+        others = [*template.at("initContainers").items, *template.at("sidecars").items]
+        for container in (template.at("container"), template.at("script"), template.at("containerSet"), *others):
+            for mount in container.at("volumeMounts").items:
+                if (name := text(mount.at("name"))) not in volumes and name not in own:
+                    volumes.add(name)
+                    _append(spec, ("volumes",), {"name": name, "emptyDir": {}})
+                    remarks.assume(
+                        mount.line, f"The volume `{short(name)}` is not in the text, so an empty one was added."
+                    )
+        for artifact in template.at("inputs", "artifacts").items:
+            name = text(artifact.at("name"))
+            if name not in passed[id(template)] and artifact.fields.keys().isdisjoint(fields_of("ArtifactLocation")):
+                artifact.fields["raw"] = YamlNode.of({"data": ""})
+                remarks.assume(
+                    artifact.line, f"Nothing supplies the artifact `{short(name)}`, so an empty one stands in."
+                )
+
+
+def _passed(reach: Reach, kind: str) -> dict[int, set[str]]:
+    """The parameters or artifacts that every call passes, by the identity of the template."""
+    passed: dict[int, set[str]] = {}
+    for call, template in reach.calls:
+        names = {text(argument.at("name")) for argument in call.at("arguments", kind).items}
+        passed[id(template)] = passed.get(id(template), names) & names
+    return passed
+
+
+def _has_value(parameter: YamlNode) -> bool:
+    return any(parameter.at(key).value is not None for key in ("value", "default", "valueFrom"))

@@ -1,0 +1,1 @@
+"""Turning a Workflow's `status` into a scenario that replays it."""

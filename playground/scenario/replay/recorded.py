@@ -1,0 +1,137 @@
+"""What a Workflow's `status` says has happened."""
+
+import base64
+import json
+import re
+import zlib
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from playground.lang.go import json as go_json
+from playground.model.document import Json
+from playground.model.errors import ScenarioError
+from playground.model.releases import RELEASES, Release
+from playground.scenario.references import text
+from playground.support.yaml.tree import YamlNode
+
+MAX_NODE_BYTES = 32_000_000
+"""Of `compressedNodes` once unpacked. Kubernetes stores 1.5 MB, which unpacks to about 20 MB."""
+MAX_NODE_VALUES = 1_000_000
+MAX_NODES = 50_000
+
+ENDING = re.compile(r"(?:([\w-]++): )?(\w*+) \(exit code (-?\d{1,9})\)(?:: ?(.*))?", re.DOTALL)
+"""How a node's message tells of a container's end: its name (from 3.7), the reason, the code, and its own message."""
+
+_ASK_ARGO = (
+    "Paste the output of `argo get NAME -o yaml` through the Argo Server, or delete `status` to script the failures."
+)
+
+
+class RecordedNode(NamedTuple):
+    id: str
+    name: str
+    type: str
+    phase: str
+    message: str
+    template: str
+    exit_code: str | None
+    started_at: int | None  # seconds from the start of the run
+    finished_at: int | None
+    result: str | None
+    outputs: dict[str, str]
+    inputs: list[Json]
+    children: list[str]
+    boundary: str
+
+
+class RecordedRun(NamedTuple):
+    phase: str
+    message: str
+    duration: int  # until the last thing that it tells of
+    nodes: list[RecordedNode]
+    line: int
+
+    @property
+    def release(self) -> Release:
+        """The newest release that words its messages as this run does."""
+        endings = [ENDING.fullmatch(node.message) for node in self.nodes if node.type == "Pod"]
+        named = {ending[1] is not None for ending in endings if ending}
+        releases = [release for release in RELEASES.values() if release.released]
+        return [release for release in releases if not named or release.names_container_in_message in named][-1]
+
+
+def read_run(workflow: YamlNode) -> RecordedRun | None:
+    """None for a Workflow that has not run. Raises ScenarioError if its nodes are out of reach."""
+    status = workflow.at("status")
+    if status.at("nodes").fields:
+        nodes = status.at("nodes").plain()
+    elif text(status.at("compressedNodes")):
+        nodes = _unpack(status.at("compressedNodes"))
+    elif (offloaded := status.at("offloadNodeStatusVersion")).value:
+        message = f"This run's nodes are offloaded to Argo's database, so it cannot be replayed from here. {_ASK_ARGO}"
+        raise ScenarioError(message, offloaded.line)
+    else:
+        return None
+    if len(nodes) > MAX_NODES:
+        raise ScenarioError(f"This run has more than the playground's limit of {MAX_NODES:,} nodes.", status.line)
+    written = {key: node for key, node in nodes.items() if isinstance(node, dict)}
+    starts = (_time(node.get("startedAt"), 0) for node in written.values())
+    start = min((time for time in starts if time is not None), default=0)
+    recorded = [_node(key, node, start) for key, node in written.items()]
+    times = [time for node in recorded for time in (node.started_at, node.finished_at)]
+    duration = max(time or 0 for time in (*times, _time(status.at("finishedAt").value, start)))
+    return RecordedRun(text(status.at("phase")), text(status.at("message")), duration, recorded, status.line)
+
+
+def _unpack(field: YamlNode) -> Json:
+    unpacker = zlib.decompressobj(16 + zlib.MAX_WBITS)  # gzip
+    try:
+        packed = unpacker.decompress(base64.b64decode(field.value), MAX_NODE_BYTES + 1)
+        too_large = len(packed) > MAX_NODE_BYTES or sum(map(packed.count, b",[{")) > MAX_NODE_VALUES
+        nodes = None if too_large or go_json.is_too_deep(unpacked := packed.decode()) else json.loads(unpacked)
+    except (ValueError, RecursionError, zlib.error):
+        too_large, nodes = False, None
+    if too_large:
+        limits = f"{MAX_NODE_BYTES:,} bytes or {MAX_NODE_VALUES:,} values"
+        raise ScenarioError(f"`compressedNodes` unpacks to more than the playground's limit of {limits}.", field.line)
+    if not isinstance(nodes, dict):
+        raise ScenarioError(
+            f"`compressedNodes` is cut off, damaged, or packed with other than gzip. {_ASK_ARGO}", field.line
+        )
+    return nodes
+
+
+def _get(holder: Any, key: str, kind: type) -> Any:
+    """A field if it has that type, else the type's empty value. A status is a record, and is not held to a schema."""
+    value = holder.get(key) if isinstance(holder, dict) else None
+    if kind is str and isinstance(value, str | int | float):
+        return (value if isinstance(value, str) else json.dumps(value)).encode(errors="replace").decode()
+    return value if isinstance(value, kind) else kind()
+
+
+def _time(written: Any, start: int) -> int | None:
+    try:
+        return int(datetime.fromisoformat(written).timestamp()) - start
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _node(key: str, node: Json, start: int) -> RecordedNode:
+    outputs = _get(node, "outputs", dict)
+    parameters = [one for one in _get(outputs, "parameters", list) if isinstance(one, dict) and "value" in one]
+    return RecordedNode(
+        id=key,
+        name=_get(node, "name", str),
+        type=_get(node, "type", str),
+        phase=_get(node, "phase", str),
+        message=_get(node, "message", str),
+        template=_get(node, "templateName", str) or _get(node.get("templateRef"), "template", str),
+        exit_code=_get(outputs, "exitCode", str) or None,
+        started_at=_time(node.get("startedAt"), start),
+        finished_at=_time(node.get("finishedAt"), start),
+        result=_get(outputs, "result", str) if "result" in outputs else None,
+        outputs={_get(one, "name", str): _get(one, "value", str) for one in parameters},
+        inputs=[one for one in _get(node.get("inputs"), "parameters", list) if isinstance(one, dict)],
+        children=[child for child in _get(node, "children", list) if isinstance(child, str)],
+        boundary=_get(node, "boundaryID", str),
+    )

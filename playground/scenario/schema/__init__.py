@@ -1,0 +1,1 @@
+"""Argo's types, and decoding YAML into them."""

@@ -1,0 +1,253 @@
+"""A YAML tree decoded as Go decodes it into Argo's types, and written back as Go would marshal it."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from playground.cluster import quantity
+from playground.lang.go.fmt import format_float
+from playground.model.document import Document, Json, Path, Span
+from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.releases import Release
+from playground.scenario.remarks import Remarks, describe, short
+from playground.scenario.schema import stray_fields
+from playground.scenario.schema.fields import always_written, fields_of
+from playground.support.work import checkpoint
+from playground.support.yaml.errors import placeholder, unrendered
+from playground.support.yaml.tree import YamlNode
+
+KINDS = {
+    "Workflow": "Workflow",
+    "CronWorkflow": "CronWorkflow",
+    "WorkflowTemplate": "WorkflowTemplate",
+    "ClusterWorkflowTemplate": "WorkflowTemplate",
+    "ConfigMap": "ConfigMap",
+    "LimitRange": "LimitRange",
+    "workflowDefaults": "Workflow",
+}
+"""The type of each kind of document that a run reads."""
+
+MAX_STRUCTS = 125_000  # in one document, with the empty ones that Go always writes
+
+_NULL = YamlNode(None)
+_CURLY_QUOTED = re.compile("[“”„‘’](.*)[“”‘’]")
+
+
+def decode(node: YamlNode, kind: str, release: Release, remarks: Remarks) -> Document:
+    """Raises ScenarioError for a value of the wrong type."""
+    decoder = _Decoder(release, remarks, takes_scalars_as_text=kind == "workflowDefaults")
+    data = decoder.read(node, KINDS[kind], ())
+    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, remarks.lines)
+
+
+class _Decoder:
+    def __init__(self, release: Release, remarks: Remarks, takes_scalars_as_text: bool) -> None:
+        self.release = release
+        self.remarks = remarks
+        # The controller reads its own settings with yaml.Unmarshal, which turns a number into text where it needs to.
+        self.takes_scalars_as_text = takes_scalars_as_text
+        self.spans: dict[Path, Span] = {}
+        self.types: list[str] = []
+        self.structs = 0
+
+    def read(self, node: YamlNode, kind: str, path: Path) -> Any:
+        """The value at `path`. A null gives the zero value of its type."""
+        if node.line:
+            self.spans[path] = Span(node.line, node.last)
+        if kind in _READERS:
+            return _READERS[kind](self, node, path)
+        if kind[0] == "[":
+            self.require(node, list, path)
+            return [self.read(item, kind[1:-1], (*path, index)) for index, item in enumerate(node.items)]
+        self.require(node, dict, path)
+        if kind[0] == "{":
+            return {key: self.read(node.value[key], kind[1:-1], (*path, key)) for key in sorted(node.fields)}
+        return self.read_struct(node, kind, path)
+
+    def read_struct(self, node: YamlNode, kind: str, path: Path) -> Json:
+        fields, written, series = fields_of(kind), node.fields, self.release.series
+        self.types.append(kind)
+        self.structs += 1
+        if not self.structs % 200:
+            checkpoint()
+        if self.structs > MAX_STRUCTS:
+            what = "templates, steps, parameters and other blocks"
+            raise ScenarioError(f"The document has more than the playground's limit of {MAX_STRUCTS:,} {what}.")
+        known = set(always_written(kind))
+        for key in written:
+            if key in fields and series in fields[key].series:
+                known.add(key)
+            else:
+                stray_fields.report(self.remarks, self.release, self.types, node, key)
+        data = {}
+        for key in sorted(known, key=fields.__getitem__):
+            if (field := fields[key]).type != "ignored":
+                child = written.get(key, _NULL)
+                value = self.read(child, field.type, (*path, key))
+                if value if not field.mark else field.mark == "!" or child.value is not None:
+                    data[key] = value
+        self.types.pop()
+        return data
+
+    def require(self, node: YamlNode, container: type, path: Path) -> None:
+        if node.value is None or isinstance(node.value, container):
+            return
+        if container is dict:
+            advice = "Remove the dash." if node.items else "Write its fields beneath it, as `name: value`."
+            raise self.wrong(node, path, "a mapping", advice)
+        if path[-2:-1] == ("steps",):
+            raise self.wrong(node, path, "a list", "Steps are a list of lists: start each group with `- - name:`.")
+        if path[-1] == "withItems" and isinstance(node.value, str):
+            raise self.wrong(node, path, "a list", "For a list that comes from a tag, use `withParam`.")
+        raise self.wrong(node, path, "a list", "Start each item with a dash, or put them in [brackets].")
+
+    def wrong(self, node: YamlNode, path: Path, wanted: str, advice: str) -> ScenarioError:
+        message = f"{_label(path)} must be {wanted}, but YAML reads {describe(node)} here. {advice}"
+        if isinstance(node.value, str):
+            message = unrendered(node.value) or message
+        return ScenarioError(message, node.line or None)
+
+    def read_text(self, node: YamlNode, path: Path) -> str:
+        value = node.value
+        if isinstance(value, str):
+            self.check_quotes(node, path)
+            if "{" in value:
+                self.check_rendered(node, path)
+            return value
+        if value is None:
+            return ""
+        if isinstance(value, dict | list):
+            block = path[-1] in ("podSpecPatch", "manifest", "source")
+            advice = f"Write `{path[-1]}: |`, with the text beneath it." if block else "Put it in quotes."
+            raise self.wrong(node, path, "text", advice)
+        if self.takes_scalars_as_text:
+            return json.dumps(value)
+        raise self.wrong(node, path, "text", f'Put it in quotes: "{short(node.source or json.dumps(value))}".')
+
+    def read_value(self, node: YamlNode, path: Path) -> str:
+        """Argo's AnyString: a number passes through a float, and a list or mapping is lost without a word."""
+        value = node.value
+        if isinstance(value, dict | list):
+            message = f"Argo reads {describe(node)} given as {_label(path)} as empty text. Write it as JSON in quotes."
+            fix = None
+            if node.line == node.last and not self.remarks.full:
+                quoted = "'" + json.dumps(node.plain()).replace("'", "''") + "'"
+                fix = self.remarks.edit("Put it in quotes", node.line, r"(?<=: )[\[{][^{}\[\]]*[\]}](?=}?$)", quoted)
+            self.remarks.add("value-misread", "warning", node.line, message, fix)
+            return ""
+        if value is None or isinstance(value, str):
+            return self.read_text(node, path)
+        text = json.dumps(value) if isinstance(value, bool) else format_float(float(value))
+        if node.source and node.source.lower() != text:
+            message = (
+                f'Unquoted, `{short(node.source)}` reaches the workflow as "{short(text)}". Quotes keep it as it is.'
+            )
+            self.offer_quotes(node, message)
+        return text
+
+    def read_items(self, node: YamlNode, path: Path) -> list[Any]:
+        """A bare `y` or `n` among words is a word to some clients, as in the recordings, and a boolean to others."""
+        self.require(node, list, path)
+        items = [item.plain(sort_keys=True) for item in node.items]
+        has_words = any(isinstance(item, str) for item in items)
+        for index, item in enumerate(node.items):
+            if has_words and item.source in ("y", "n", "Y", "N"):
+                items[index] = item.source
+                reading = f"`kubectl` and `argo submit` read it as {describe(item)}"
+                self.offer_quotes(item, f"The item `{item.source}` is run as text here, but unquoted, {reading}.")
+        return items
+
+    def offer_quotes(self, node: YamlNode, message: str) -> None:
+        pattern = rf"(?<![^\s\[,]){re.escape(str(node.source))}(?![^\s\]}},])"
+        fix = self.remarks.edit("Put it in quotes", node.line, pattern, f'"{node.source}"')
+        self.remarks.add("value-misread", "note", node.line, message, fix)
+
+    def check_rendered(self, node: YamlNode, path: Path) -> None:
+        """A placeholder that YAML let through stops us only where it decides the retries. A script may mean it."""
+        is_decisive = "retryStrategy" in path or path[-1] == "podSpecPatch"
+        if (is_decisive or "\n" not in node.value) and (found := placeholder(node.value, is_decisive)):
+            written = (number for number in range(node.line, node.last + 1) if found.text in self.remarks.line(number))
+            line = next(written, node.line) or None
+            if is_decisive:
+                raise ScenarioError(found.cause, line)
+            self.remarks.add("unrendered-template", "warning", line, f"{found.cause} Here it stays as text.")
+
+    def check_quotes(self, node: YamlNode, path: Path) -> None:
+        if node.source and (match := _CURLY_QUOTED.fullmatch(node.source)) and path[-1] != "description":
+            message = (
+                f"{_label(path)} is in typographic quotes, which YAML takes for part of the value: "
+                f"Argo gets the text {short(node.source)}, quotes and all. Use straight quotes."
+            )
+            straight = json.dumps(match[1], ensure_ascii=False)
+            fix = self.remarks.edit("Use straight quotes", node.line, re.escape(node.source), straight)
+            self.remarks.add("value-misread", "warning", node.line, message, fix)
+
+    def read_integer(self, node: YamlNode, path: Path, bits: int = 64) -> int:
+        value = node.value
+        if value is None or (type(value) is int and -(2 ** (bits - 1)) <= value < 2 ** (bits - 1)):
+            return value or 0
+        if isinstance(value, str):
+            advice = "This field takes no tags." if "{{" in value else "Write it as digits with no quotes."
+        elif type(value) is int:
+            advice = f"It must fit in {bits} bits."
+        else:
+            advice = "Argo takes no fraction here." if isinstance(value, float) else "Write a number such as 2."
+        raise self.wrong(node, path, "a whole number", advice)
+
+    def read_integer_or_text(self, node: YamlNode, path: Path) -> int | str:
+        return self.read_text(node, path) if isinstance(node.value, str) else self.read_integer(node, path, 32)
+
+    def read_bool(self, node: YamlNode, path: Path) -> bool:
+        if node.value is None or isinstance(node.value, bool):
+            return bool(node.value)
+        raise self.wrong(node, path, "true or false", "Write one of them, with no quotes and no tag.")
+
+    def read_quantity(self, node: YamlNode, path: Path) -> str:
+        text = "0" if node.value is None else node.value if isinstance(node.value, str) else json.dumps(node.plain())
+        try:
+            return quantity.parse(text.strip()).canonical
+        except (ArgoError, OverBudget):
+            if "{{" not in text or not isinstance(node.value, str):
+                raise self.wrong(node, path, "a quantity", "Write it like 512Mi, 2Gi or 0.5.") from None
+        patch = (
+            "podSpecPatch: |\n  containers:\n  - name: main\n    resources:\n"
+            f"      {path[-2]}:\n        {path[-1]}: {json.dumps(text[:200], ensure_ascii=False)}"
+        )
+        message = (
+            f"A tag cannot stand in `resources`: Argo reads `{path[-1]}` as a quantity before it replaces any tag. "
+            f"Move it into a `podSpecPatch` on the template:\n{patch}"
+        )
+        raise ScenarioError(unrendered(text) or message, node.line or None)
+
+    def read_object(self, node: YamlNode, path: Path) -> Any:
+        self.require(node, dict, path)
+        data = node.plain(sort_keys=True) or {}
+        # Go writes a volume's name before its source, so the text has a `}}` there, which closes a stray `{{`.
+        return {"name": data["name"]} | data if "name" in data else data
+
+    def read_plugin(self, node: YamlNode, path: Path) -> Any:
+        if node.value is not None and len(node.fields) != 1:
+            raise self.wrong(node, path, "a mapping with exactly one key", "That key names the plugin.")
+        return self.read_object(node, path)
+
+
+def _label(path: Path) -> str:
+    names = [short(key) for key in path if isinstance(key, str)]
+    if not names:
+        return "The document"
+    return f"Each item of `{names[-1]}`" if isinstance(path[-1], int) else f"`{'.'.join(names[-2:])}`"
+
+
+_READERS: dict[str, Callable[[_Decoder, YamlNode, Path], Any]] = {
+    "text": _Decoder.read_text,
+    "value": _Decoder.read_value,
+    "bool": _Decoder.read_bool,
+    "int64": _Decoder.read_integer,
+    "int32": lambda decoder, node, path: decoder.read_integer(node, path, 32),
+    "int-or-text": _Decoder.read_integer_or_text,
+    "quantity": _Decoder.read_quantity,
+    "object": _Decoder.read_object,
+    "plugin": _Decoder.read_plugin,
+    "items": _Decoder.read_items,
+}

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of Argo: cooperative work, wording and YAML."""

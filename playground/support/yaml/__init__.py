@@ -1,0 +1,1 @@
+"""YAML as Kubernetes reads it, with the position of every value."""

@@ -1,0 +1,122 @@
+"""Why a text is not YAML, in words that say what to change.
+
+The cause is read from the text at the place where the parser stopped, since libyaml and PyYAML word things differently.
+"""
+
+import re
+from typing import NamedTuple
+
+import yaml
+
+from playground.model.errors import ScenarioError
+
+BRACKETS = "A [ or { is not closed, a comma is missing, or a value inside needs quotes, as with any of []{},?: in it."
+_UNQUOTED_TAG = re.compile(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
+
+_HELM = "This is a Helm value or action that has not been rendered. Paste the output of `helm template`"
+_JINJA = "This is Jinja that has not been rendered. Paste the rendered text"
+_TERRAFORM = "This is a Terraform or shell variable that has not been rendered. Paste the rendered text"
+_JSONNET = "This is jsonnet that has not been rendered. Paste the output of `jsonnet`"
+# What no finished manifest holds, even in quotes; then what is suspect only where something else is wrong.
+_PLACEHOLDERS = (
+    (re.compile(r"""\{\{[^{}\n]{0,80}?(?:(?<![\w)\]])\.(?:Values|Release|Chart)\.|\binclude ")"""), _HELM),
+    (re.compile(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
+    (re.compile(r"%\{~? *+(?:if|for|else|endif|endfor)\b|\$\{(?:var|local|each|module)\."), _TERRAFORM),
+)
+_WHOLE_VARIABLE = (re.compile(r"^\$\{\w++\}$"), _TERRAFORM)
+_SUSPECTS = (
+    (re.compile(r"\{\{(?:-\s|\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|tpl|toYaml)[\s}]))"), _HELM),
+    (re.compile(r"\{%|\{#\s"), _JINJA),
+    (re.compile(r"\$\{\w++\}"), _TERRAFORM),
+    (re.compile(r"^\s*+local \w++.{0,99}? = "), _JSONNET),
+)
+
+
+class Placeholder(NamedTuple):
+    text: str
+    cause: str
+
+
+def placeholder(value: str, needs_literal: bool) -> Placeholder | None:
+    """What some template language has left in a value. `needs_literal`: no shell will ever read the value."""
+    return _find(value, (*_PLACEHOLDERS, _WHOLE_VARIABLE) if needs_literal else _PLACEHOLDERS)
+
+
+def unrendered(line: str) -> str | None:
+    """What to say of a faulty line if it is still in some template language."""
+    found = _find(line[:1000], _PLACEHOLDERS + _SUSPECTS)
+    return found.cause if found else None
+
+
+def _find(text: str, patterns: tuple[tuple[re.Pattern[str], str], ...]) -> Placeholder | None:
+    for pattern, cause in patterns:
+        if match := pattern.search(text):
+            return Placeholder(match[0], f"{cause}, or write the value in its place.")
+    return None
+
+
+def unquoted_tag(line: str) -> str | None:
+    """What to say of a line with a value that starts with `{{`, or None."""
+    if not (match := _UNQUOTED_TAG.search(line[:1000])):
+        return None
+    quote = "'" if '"' in match[1] else '"'
+    advice = f"YAML reads an unquoted tag as a mapping. Put it in quotes: {quote}{match[1]}{quote}."
+    if re.match(r"\{\{\s*(=|(workflow|inputs|outputs|steps|tasks|item|retries|lastRetry|pod|node)\b)", match[1]):
+        return advice
+    return f"{advice} If it is a Helm or Jinja value that has not been rendered, paste the rendered text."
+
+
+def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
+    lines = [line[:1000] for line in text.rstrip().split("\n")]
+    stopped, began = (
+        min(mark.line, len(lines) - 1) if mark else 0
+        for mark in (error.problem_mark, error.context_mark or error.problem_mark)
+    )
+    context, problem = error.context or "", error.problem or ""
+    if "simple key" in context:
+        stopped = began
+    line = lines[stopped]
+
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        return ScenarioError("There is a tab in the indentation, which YAML does not allow. Use spaces.", stopped + 1)
+    if cause := unrendered(line):
+        return ScenarioError(cause, stopped + 1)
+    for number in range(max(stopped - 2, 0), stopped + 1):
+        if lines[number].lstrip().startswith("// "):
+            return ScenarioError("Neither JSON nor YAML has `//` comments. Remove this one.", number + 1)
+    if "escape" in problem or "hex" in problem:
+        cause = "In double quotes a backslash starts an escape, and YAML has none like this. Double the backslash."
+        return ScenarioError(cause, stopped + 1)
+    if "quoted scalar" in context:
+        return ScenarioError("A quote is opened here and never closed. Add the closing quote.", began + 1)
+    if cause := unquoted_tag(line):
+        return ScenarioError(cause, stopped + 1)
+    if "flow" in context or "unexpected ':'" in problem:
+        is_spread_out = lines[began].rstrip().endswith(("[", "{"))  # as JSON is, so its start may be far above
+        return ScenarioError(BRACKETS, (stopped if is_spread_out else began) + 1)
+    return _slip(lines, stopped, context, problem)
+
+
+def _slip(lines: list[str], stopped: int, context: str, problem: str) -> ScenarioError:
+    line = lines[stopped]
+    before = next((number for number in range(stopped - 1, -1, -1) if lines[number].strip()), stopped)
+    for number in (before, stopped):
+        if re.match(r"[ -]*+(?:\w++:)?\u00a0", lines[number]):
+            return ScenarioError("YAML takes a no-break space for a letter. Retype the spaces here.", number + 1)
+    if cause := unrendered(lines[before]):
+        return ScenarioError(cause, before + 1)
+    if re.fullmatch(r"""[^"'#]*: ++(?:"[^"]*|'[^']*)""", lines[before]):
+        return ScenarioError("A quote is opened here and not closed on this line. Add the closing quote.", before + 1)
+    if "simple key" in context:
+        cause = "YAML expects `name: value` here. Add the colon and a space after it, or indent the line further."
+    elif "mapping values" in problem and line.count(": ") + line.rstrip().endswith(":") > 1:
+        cause = "A value that holds a colon and a space must be in quotes."
+    elif "mapping values" in problem and re.fullmatch(r"[\s-]*+[\w.]+:\S.*", lines[before]):
+        return ScenarioError("YAML needs a space after the colon.", before + 1)
+    elif re.search(r"""[:-] ++(?:"[^"]*+"|'[^']*+')\s*+[^\s#]""", line):
+        cause = "Text follows the closing quote. Put the whole value in quotes of the other kind."
+    elif re.search(r"(?:^\s*+|[:-] ++)[@`%*&!]", line):
+        cause = "A value that starts with one of @ ` % * & ! must be in quotes."
+    else:
+        cause = "The indentation does not fit the lines above. Line it up with the other fields or items of its block."
+    return ScenarioError(cause, stopped + 1)

@@ -1,0 +1,306 @@
+"""YAML as Kubernetes reads it, with the line of every value, within limits.
+
+PyYAML only parses. The tree is built here from its events, without recursion, so that a limit is met before the
+work that it guards against is done.
+"""
+
+import base64
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import yaml
+
+from playground.model.errors import ScenarioError
+from playground.support.work import checkpoint
+from playground.support.yaml import errors as yaml_errors
+from playground.support.yaml import parsers as yaml_parsers
+from playground.support.yaml.scalars import Scalar, key_text, resolve, through_json
+
+MAX_CHARACTERS = 8_000_000  # of the text, and again of its values once aliases are written out
+MAX_VALUES = 500_000  # keys included, once aliases are written out
+MAX_LINES = 300_000
+MAX_DOCUMENTS = 2_000
+MAX_DEPTH = 100
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_NO_KEYS = (type(None), dict, list)
+_DEEPER: dict[type, int] = {
+    **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
+    **dict.fromkeys((yaml.ScalarEvent, yaml.AliasEvent), 0),
+    **dict.fromkeys((yaml.MappingEndEvent, yaml.SequenceEndEvent), -1),
+}
+_CORE_TAG = "tag:yaml.org,2002:"
+_TAGGED_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
+
+
+@dataclass(slots=True)
+class YamlNode:
+    """A value and its lines, counted from 1. A field's lines start at its key; a made-up node has line 0."""
+
+    value: Any  # a scalar, a list of nodes, or a dict of nodes by key
+    line: int = 0
+    last: int = 0
+    source: str | None = None  # an unquoted scalar as it was written
+    key: str | None = None  # likewise a field's key, which YAML may have read as a number or boolean
+
+    @classmethod
+    def of(cls, data: Any, depth: int = 0) -> "YamlNode":
+        """Plain data as a tree. Nodes inside it are kept as they are."""
+        if depth > MAX_DEPTH:
+            raise _too_deep(None)
+        if isinstance(data, dict):
+            return cls({key: cls.of(item, depth + 1) for key, item in data.items()})
+        if isinstance(data, list | tuple):
+            return cls([cls.of(item, depth + 1) for item in data])
+        return data if isinstance(data, YamlNode) else cls(data)
+
+    @property
+    def fields(self) -> dict[str, "YamlNode"]:
+        """The fields of a mapping; none for anything else."""
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def items(self) -> list["YamlNode"]:
+        """The items of a list; none for anything else."""
+        return self.value if isinstance(self.value, list) else []
+
+    def at(self, *keys: str) -> "YamlNode":
+        """The field at that path, or a null."""
+        node = self
+        for key in keys:
+            node = node.fields.get(key) or YamlNode(None)
+        return node
+
+    def plain(self, sort_keys: bool = False) -> Any:
+        value = self.value
+        if isinstance(value, dict):
+            return {key: value[key].plain(sort_keys) for key in (sorted(value) if sort_keys else value)}
+        return [item.plain(sort_keys) for item in value] if isinstance(value, list) else value
+
+
+class Duplicate(NamedTuple):
+    """A key given twice in one mapping. The later one counts."""
+
+    key: str
+    earlier: YamlNode
+    later: YamlNode
+
+
+class Stream(NamedTuple):
+    documents: list[YamlNode]
+    duplicates: list[Duplicate]
+
+
+def parse_value(text: str) -> Any:
+    """The first document of `text` as plain data, or None if it has none. Raises ScenarioError."""
+    documents = parse(text, first_only=True).documents
+    return documents[0].plain() if documents else None
+
+
+def parse(text: str, first_only: bool = False) -> Stream:
+    """The documents of `text`. Raises ScenarioError."""
+    check_size(text)
+    if match := _FORBIDDEN.search(text):
+        message = f"YAML does not allow the control character U+{ord(match[0]):04X}. Remove it."
+        raise ScenarioError(message, text.count("\n", 0, match.start()) + 1)
+    checkpoint()
+    try:
+        if not first_only:
+            _count_ahead(text)
+        return _Builder(text).build(first_only)
+    except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
+            raise _too_deep(error.problem_mark.line + 1 if error.problem_mark else None) from None
+        raise yaml_errors.explain(error, text) from None
+
+
+def check_size(text: str) -> None:
+    checkpoint()
+    if len(text) > MAX_CHARACTERS:
+        raise ScenarioError(f"The text is longer than the playground's limit of {MAX_CHARACTERS:,} characters.")
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+        raise ScenarioError(f"The text is longer than the playground's limit of {MAX_LINES:,} lines.")
+
+
+def _count_ahead(text: str) -> None:
+    """Where there may be too many values, count them first: with libyaml that takes a third of the time of building."""
+    if yaml_parsers.Parser is yaml_parsers.PureParser or sum(map(text.count, "::,-[{")) <= MAX_VALUES:
+        return
+    values = depth = 0
+    for event in iter(yaml_parsers.Parser(text).get_event, None):
+        if (deeper := _DEEPER.get(type(event))) is None:
+            continue
+        if (depth := depth + deeper) > MAX_DEPTH:
+            raise _too_deep(event.start_mark.line + 1)
+        if deeper >= 0 and not (values := values + 1) % 2000:
+            checkpoint()
+        if values > MAX_VALUES:
+            raise _too_many(event.start_mark.line + 1)
+
+
+def _too_many(line: int) -> ScenarioError:
+    return ScenarioError(f"The YAML has more than the playground's limit of {MAX_VALUES:,} values.", line)
+
+
+def _too_deep(line: int | None) -> ScenarioError:
+    return ScenarioError(f"This is nested deeper than the playground's limit of {MAX_DEPTH} levels.", line)
+
+
+class _Anchor(NamedTuple):
+    """An anchored node, and what each alias of it adds."""
+
+    node: YamlNode
+    values: int
+    characters: int
+    depth: int
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _Open:
+    """A list or mapping whose end has not been read."""
+
+    node: YamlNode
+    in_brackets: bool = False
+    anchor: str | None = None
+    values_before: int = 0
+    characters_before: int = 0
+    depth: int = 0  # of what it holds so far
+    key: YamlNode | None = None  # read, and waiting for its value
+    merged: set[str] = field(default_factory=set)  # keys that came by `<<`, and so may be given again
+
+
+class _Builder:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.open = [_Open(YamlNode([]))]  # the outermost is the list of documents
+        self.anchors: dict[str, _Anchor] = {}
+        self.duplicates: list[Duplicate] = []
+        self.values = self.characters = 0
+
+    def build(self, first_only: bool) -> Stream:
+        for count, event in enumerate(iter(yaml_parsers.Parser(self.text).get_event, None), 1):
+            if not count % 1000:
+                checkpoint()
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                self.scalar(event)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                self.start(event, {} if kind is yaml.MappingStartEvent else [])
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                self.end(event)
+            elif kind is yaml.AliasEvent:
+                self.alias(event)
+            elif kind is yaml.DocumentEndEvent:
+                self.anchors.clear()
+                if first_only:
+                    break
+                if len(self.open[0].node.value) > MAX_DOCUMENTS:
+                    message = f"The YAML has more than the playground's limit of {MAX_DOCUMENTS:,} documents."
+                    raise ScenarioError(message, event.start_mark.line + 1)
+        return Stream(self.open[0].node.value, self.duplicates)
+
+    def scalar(self, event: Any) -> None:
+        text, line, end = event.value, event.start_mark.line + 1, event.end_mark
+        node = YamlNode(text, line, line if end.line < line else end.line + bool(end.column))
+        if event.tag:
+            node.value = _tagged(event.tag.removeprefix(_CORE_TAG), text, line)
+        elif not event.style:
+            if "?" in text and self.open[-1].in_brackets:  # libyaml allows it, and go-yaml does not
+                raise ScenarioError(yaml_errors.BRACKETS, line)
+            node.value, node.source = resolve(text), text
+        if event.anchor:
+            self.anchors[event.anchor] = _Anchor(node, 1, len(text), 0)
+        self.characters += len(text)
+        self.add(node)
+
+    def start(self, event: Any, empty: Any) -> None:
+        line = event.start_mark.line + 1
+        if len(self.open) > MAX_DEPTH:
+            raise _too_deep(line)
+        self.open.append(
+            _Open(YamlNode(empty, line, line), event.flow_style, event.anchor, self.values, self.characters)
+        )
+
+    def end(self, event: Any) -> None:
+        closed = self.open.pop()
+        if closed.in_brackets:
+            closed.node.last = event.end_mark.line + 1
+        if closed.anchor:
+            values, characters = self.values - closed.values_before + 1, self.characters - closed.characters_before
+            self.anchors[closed.anchor] = _Anchor(closed.node, values, characters, closed.depth + 1)
+        self.open[-1].depth = max(self.open[-1].depth, closed.depth + 1)
+        self.add(closed.node)
+
+    def alias(self, event: Any) -> None:
+        line = event.start_mark.line + 1
+        if (anchor := self.anchors.get(event.anchor)) is None:
+            message = f"*{event.anchor} names no anchor that is complete above it. Add &{event.anchor}, or use quotes."
+            raise ScenarioError(message, line)
+        self.values += anchor.values - 1
+        self.characters += anchor.characters
+        if self.values >= MAX_VALUES or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+            raise ScenarioError(
+                f"With its aliases written out, the YAML passes the playground's limit of {limits}.", line
+            )
+        if len(self.open) + anchor.depth > MAX_DEPTH + 1:
+            raise _too_deep(line)
+        self.open[-1].depth = max(self.open[-1].depth, anchor.depth)
+        self.add(YamlNode(anchor.node.value, line, line, anchor.node.source))
+
+    def add(self, node: YamlNode) -> None:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise _too_many(node.line)
+        parent = self.open[-1]
+        holder, key = parent.node.value, parent.key
+        if key is None and type(holder) is dict:
+            if type(node.value) in _NO_KEYS:
+                raise self.bad_key(node)
+            parent.key = node
+            return
+        if type(node.value) is float:
+            if not math.isfinite(node.value):
+                raise ScenarioError(f"Kubernetes cannot store the number {node.source}. Put it in quotes.", node.line)
+            node.value = through_json(node.value)
+        parent.node.last, parent.key = node.last, None
+        if key is None:
+            holder.append(node)
+        elif key.source == "<<":
+            self.merge(parent, node)
+        else:
+            name = key.value if type(key.value) is str else key_text(key.value)
+            node.line, node.key = key.line, key.source
+            if name in holder and name not in parent.merged:
+                self.duplicates.append(Duplicate(name, holder[name], node))
+            holder[name] = node
+
+    def merge(self, parent: _Open, node: YamlNode) -> None:
+        """In go-yaml v2, unlike in the specification, `<<` also replaces the keys that stand above it."""
+        for source in reversed(node.value) if isinstance(node.value, list) else [node]:
+            if not isinstance(source.value, dict):
+                raise ScenarioError("`<<` merges a mapping, or a list of mappings. Give it an alias of one.", node.line)
+            parent.node.value.update(source.value)
+            parent.merged.update(source.value)
+
+    def bad_key(self, node: YamlNode) -> ScenarioError:
+        line = "".join(self.text.split("\n")[node.line - 1 : node.line])
+        cause = yaml_errors.unrendered(line) or yaml_errors.unquoted_tag(line)
+        return ScenarioError(
+            cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line
+        )
+
+
+def _tagged(tag: str, text: str, line: int) -> Scalar:
+    try:
+        if tag == "binary":
+            return base64.b64decode(text).decode(errors="replace")
+    except ValueError:
+        raise ScenarioError("This is not base64, as !!binary says it is. Remove the tag.", line) from None
+    if tag not in _TAGGED_TYPES:
+        return text
+    if type(value := resolve(text)) not in _TAGGED_TYPES[tag]:
+        raise ScenarioError(f"This value is not what !!{tag} says it is. Remove the tag.", line)
+    return value

@@ -1,0 +1,1 @@
+"""Trial runs: the scenario again, with other failures for one template."""

@@ -1,0 +1,186 @@
+from collections import deque
+from dataclasses import replace
+
+import pytest
+
+import playground
+from playground.analysis import worst_case
+from playground.explain.summary import summarise
+from playground.lint import hazards
+from playground.support.words import MI
+from playground.support.work import run_to_end
+from playground.trials import setup as trials
+from tests.helpers.runs import growing, line_of, manifest, pod, recorded, scenario, shards, steps
+
+
+def sized(formula, limit=2, field="limits", memory=None, **strategy):
+    patch = f'containers: [{{name: main, resources: {{{field}: {{memory: "{{{{={formula}}}}}Mi"}}}}}}]'
+    return pod(memory=memory, retryStrategy={"limit": limit, **strategy}, podSpecPatch=patch)
+
+
+def search(given, **options):
+    return run_to_end(worst_case.search(given, playground.simulate(given), "work", **options))
+
+
+def stories(found):
+    return {hazard.code: hazard.witness.story for hazard in found.hazards}
+
+
+def extremes(found):
+    return [extreme.value if extreme else 0 for extreme in (found.pods, found.duration, found.peak_memory)]
+
+
+FORGETFUL = "lastRetry.exitCode == '137' ? 200 : 100"
+COUNTING = "100 + 100 * count(split(lastRetry.exitCodes, ','), # == '137')"
+
+
+def test_a_limit_of_ten_is_searched_completely_in_few_runs():
+    text = manifest(sized(FORGETFUL, limit=10, backoff={"duration": "1s", "factor": 2}))
+    found = search(scenario(text), slices=200)
+    assert found.complete
+    assert found.coverage.startswith("Complete: every sequence of 9 ways to fail")
+    assert extremes(found) == [11, 110 + 1023, 200 * MI]
+    (fall,) = found.hazards
+    assert (fall.witness.story, fall.line) == ("OOM, then exit 1", line_of(text, "podSpecPatch"))
+    assert fall.sentence == "Attempt 3 gets 100Mi, after an earlier one had 200Mi."
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "expected"),
+    [
+        (manifest(growing()), {}, {}),
+        (manifest(sized("100 * (asInt(retries) + 1)", 3, "requests", "250Mi")), {}, {"pod-refused": "exit 1 × 2"}),
+        (manifest(sized("lastRetry.exitCode == '143' ? 'lots' : 100")), {}, {"patch-broken": "preempted"}),
+        (manifest(growing(expression="asInt(lastRetry.duration) < 60")), {}, {"expression-broken": "deleted"}),
+        (manifest(pod(retryStrategy={"retryPolicy": "OnError"})), {}, {"never-ends": "deleted every time"}),
+        (manifest(pod(podSpecPatch="{")), {}, {"patch-broken": "no failure"}),
+        (
+            manifest(growing()),
+            {"cluster": {"nodeMemory": "350Mi"}},
+            {"never-ends": "exit 1 × 3", "outgrows-nodes": "exit 1 × 3"},
+        ),
+    ],
+)
+def test_the_shortest_sequence_for_each_hazard(text, fields, expected):
+    assert stories(search(scenario(text, **fields))) == expected
+
+
+def test_a_step_that_reads_the_exit_code_hangs_after_a_pod_that_has_none():
+    found = search(recorded("flow/history-today-by-recursion"), slices=60)
+    assert found.never_ends.witness.story == "evicted, with no exit code"
+    assert found.duration is None
+
+
+def test_retries_with_no_limit_have_no_most_pods():
+    found = search(scenario(manifest(pod(memory="1Gi", retryStrategy={}))))
+    assert (found.complete, found.pods, found.duration, found.peak_memory.value) == (True, None, None, 1024 * MI)
+
+
+def test_memory_that_grows_with_no_limit_has_no_peak():
+    text = manifest({**growing(), "retryStrategy": {}})
+    found = search(scenario(text), slices=40)
+    assert (found.complete, found.pods, found.peak_memory) == (False, None, None)
+
+
+def test_every_call_of_a_loop_fails_in_the_worst_case():
+    given = scenario(manifest(shards(4), growing(), retryStrategy={"limit": 0}))
+    found = search(given)
+    assert (found.pods.value, found.pods.witness.story) == (16, "exit 1 × 3, in all 4 calls")
+    assert summarise(playground.simulate(replace(given, failures=found.pods.witness.failures))).pods == 16
+
+
+def test_a_wide_loop_is_searched_completely_and_measured_whole():
+    found = search(scenario(manifest(shards(40), sized(FORGETFUL, limit=4))), slices=150)
+    assert (found.complete, found.pods.value, stories(found)) == (True, 200, {"memory-falls": "OOM, then exit 1"})
+
+
+def test_a_search_that_runs_out_says_how_far_it_got():
+    found = search(scenario(manifest(sized(COUNTING, limit=10)), argo="proposal"), slices=150)
+    assert not found.complete
+    assert found.coverage.startswith("Not complete: with 8 ways to fail, the search covered every sequence of up to 2 ")
+    assert (found.pods.value, found.peak_memory.value) == (11, 1100 * MI)
+
+
+def test_a_large_workflow_stays_within_the_budget():
+    given = scenario(manifest(shards(100), growing()))
+    result = playground.simulate(given)
+    assert sum(1 for _ in worst_case.search(given, result, "work", slices=20)) <= 200
+    assert not run_to_end(worst_case.search(given, result, "work", slices=20)).complete
+
+
+def every_sequence(given):
+    """The extremes and the length of the shortest way to each hazard, from a run of each sequence."""
+    bench = run_to_end(trials.bench(given, playground.simulate(given), "work", trials.TrialBudget(100_000)))
+    outcomes = [failure.outcome for failure in worst_case.searched_failures(bench)]
+    most, shortest, queue = [0, 0, 0], {}, deque([()])
+    while queue:
+        sequence = queue.popleft()
+        trial = run_to_end(bench.run(sequence))
+        summary = summarise(trial.result)
+        most = list(map(max, most, (summary.pods, summary.duration, summary.peak_memory or 0)))
+        for sighting in hazards.sightings(trial):
+            shortest.setdefault(sighting.code, len(sequence))
+        if len(trial.started) > len(sequence):
+            queue += [(*sequence, outcome) for outcome in outcomes]
+    return most, shortest
+
+
+DOUBLING = "retries == '0' ? 100 : asInt(lastRetry.memreqnum) * (lastRetry.exitCode == '137' ? 2 : 1)"
+ALTERNATING = "lastRetry.exitCode == (asInt(retries) % 2 == 0 ? '137' : '1')"
+WINDOW = {"duration": "5s", "factor": 2, "maxDuration": "70s"}
+OUTER = {"limit": 1, "backoff": {"duration": "7s"}}
+MERGED = {
+    "last exit code": (manifest(sized(FORGETFUL, retryPolicy="Always")), "4.1"),
+    "only an alternating sequence goes on": (manifest(sized(FORGETFUL, 4, expression=ALTERNATING)), "4.1"),
+    "all exit codes": (
+        manifest(
+            sized(COUNTING, 3, "requests", "350Mi", expression="retries != '1' || lastRetry.exitCodes == '1,137'")
+        ),
+        "proposal",
+    ),
+    "previous request": (manifest(sized(DOUBLING, 3, "requests", "500Mi")), "proposal"),
+    "a window and a deadline": (manifest({**growing(4, backoff=WINDOW), "activeDeadlineSeconds": 25}), "4.1"),
+    "the workflow's deadline": (manifest(growing(5, backoff={"duration": "8s"}), activeDeadlineSeconds=45), "3.5"),
+    "an outer retry": (
+        manifest(
+            steps(
+                [{"name": "before", "template": "other"}],
+                ["a"],
+                [{"name": "after", "template": "other"}],
+                retryStrategy=OUTER,
+            ),
+            growing(1, expression="lastRetry.exitCode == '137'"),
+            pod("other"),
+        ),
+        "4.1",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", MERGED)
+def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
+    searched = worst_case.searched_failures
+    few = ("exit 1", "OOM", "deleted", "runs too long")
+    monkeypatch.setattr(
+        worst_case, "searched_failures", lambda bench: [one for one in searched(bench) if one.label in few]
+    )
+    text, argo = MERGED[case]
+    given = scenario(text, argo=argo)
+    found = search(given)
+    assert found.complete
+    assert (extremes(found), {one.code: len(one.witness.sequence) for one in found.hazards}) == every_sequence(given)
+
+
+def test_the_peak_may_be_that_of_a_fallback():
+    found = search(recorded("reports/larger-task-when-small-one-fails"))
+    assert (found.peak_memory.value, found.peak_memory.witness.story) == (2048 * MI, "OOM")
+
+
+def test_of_equally_bad_sequences_the_plainest_is_shown():
+    text = manifest(steps(["a"], retryStrategy={"limit": 2}), growing(2, expression="lastRetry.exitCode == '137'"))
+    assert search(scenario(text)).pods.witness.story == "OOM × 8"
+
+
+def test_the_failure_that_is_left_out_against_a_clock_is_named():
+    windowed, plain = (search(scenario(manifest(growing(1, backoff=one)))) for one in (WINDOW, {"duration": "1s"}))
+    assert ("is left out" in windowed.coverage, "is left out" in plain.coverage) == (True, False)

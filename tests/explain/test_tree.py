@@ -1,0 +1,65 @@
+import playground
+from playground.explain import tree
+from tests.helpers.runs import growing, manifest, pod, recorded, run, shards, steps
+
+
+def drawing(result, grouped=True):
+    return [row.prefix + row.name + f" ×{row.count}" * (row.count > 1) for row in tree.rows(result, grouped)]
+
+
+def test_step_groups_are_brackets():
+    result = run(
+        manifest(steps(["a"], ["b", "c", "d"], ["e"]), growing(), onExit="work"), {"step": "c", "sequence": [1]}
+    )
+    assert drawing(result) == [
+        "wf",
+        "├───a(0)",
+        "├─┬─b(0)",
+        "│ ├─c",
+        "│ │ ├─c(0)",
+        "│ │ └─c(1)",
+        "│ └─d(0)",
+        "└───e(0)",
+        "wf.onExit(0)",
+    ]
+
+
+def test_a_looped_task_lies_flat():
+    tasks = [
+        {"name": "a", "template": "work", "withItems": ["x", "y"]},
+        {"name": "b", "template": "work", "depends": "a"},
+    ]
+    assert drawing(run(manifest({"name": "main", "dag": {"tasks": tasks}}, pod()))) == [
+        "wf",
+        "├─a(0:x)",
+        "├─a(1:y)",
+        "└─b",
+    ]
+
+
+def test_like_items_are_grouped_and_span_their_times():
+    slow = {"item": 5, "sequence": [{"kind": "success", "duration": "1m"}]}
+    result = run(manifest(shards(20), pod()), {"item": 3, "sequence": [1]}, slow)
+    assert drawing(result) == ["wf", "└─┬─shard(0:0) ×19", "  └─shard(3:3)"]
+    assert tree.rows(result)[1].finished_at == 60
+    assert len(drawing(result, grouped=False)) == 21
+
+
+def test_a_long_run_of_like_attempts_is_grouped():
+    result = run(manifest(pod(retryStrategy={"limit": 30})), {"then": 1})
+    assert drawing(result) == ["wf", "├─wf(0) ×30", "└─wf(30)"]
+
+
+def test_backoff_waits():
+    result = run(manifest(growing(backoff={"duration": "5", "factor": 2})), [1, 1])
+    assert [row.waits for row in tree.rows(result)] == [((10, 15), (25, 35)), ((10, 15),), ((25, 35),), ()]
+
+
+def test_a_group_is_drawn_when_the_fault_is_its_own_and_told_once():
+    rows = tree.rows(playground.simulate(recorded("flow/when-errors-steps")))
+    assert [row.name for row in rows if row.sentence] == ["[1]"]
+
+
+def test_the_deepest_recursion_is_drawn():
+    rows = tree.rows(playground.simulate(recorded("flow/recursion-depth-limit")))
+    assert max(row.depth for row in rows) == 99

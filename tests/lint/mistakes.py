@@ -1,0 +1,105 @@
+"""Small manifests with one mistake each, and the way to their findings."""
+
+from dataclasses import replace
+from textwrap import indent
+
+import playground
+from playground import lint
+from playground.model.scenario import Scenario
+from playground.scenario.file.format import parse_failures
+from playground.support.work import run_to_end
+
+POD = "container: {image: alpine, command: [run]}"
+
+
+def workflow(*templates, spec=""):
+    """The first template, `main`, is the entrypoint."""
+    listed = "".join("  - " + indent(template, "    ").strip() + "\n" for template in templates)
+    head = "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nmetadata:\n  name: demo\nspec:\n  entrypoint: main\n"
+    return f"{head}{indent(spec, '  ')}  templates:\n{listed}"
+
+
+def pod(strategy="limit: 3", *, name="main", resources="", container=POD, patched="main"):
+    lines = [f"name: {name}"]
+    if strategy:
+        lines += ["retryStrategy:", indent(strategy, "  ")]
+    if resources:
+        lines += [
+            "podSpecPatch: |",
+            "  containers:",
+            f"  - name: {patched}",
+            "    resources:",
+            indent(resources, " " * 6),
+        ]
+    return "\n".join([*lines, container])
+
+
+def memory(formula, kind="limits"):
+    return f'{kind}:\n  memory: "{{{{={formula}}}}}Mi"'
+
+
+def with_expression(source, more=""):
+    return workflow(pod(f"limit: 3\n{more}expression: >-\n  {source}"))
+
+
+def dag(*tasks):
+    return "name: main\ndag:\n  tasks:\n" + "".join("  - " + indent(task, "    ").strip() + "\n" for task in tasks)
+
+
+def scenario(manifest, fail="", **fields):
+    return Scenario(manifest, **{"failures": (parse_failures(fail),) if fail else (), **fields})
+
+
+def found(case):
+    return run_to_end(lint.complete(case, playground.simulate(case)))
+
+
+def only(case, code):
+    (finding,) = [one for one in found(case) if one.code == code]
+    return finding
+
+
+def alarms(case):
+    return {finding.code for finding in found(case) if finding.severity != "note"}
+
+
+def proof(case, finding):
+    """The scenario with the failures that show a finding."""
+    return case if finding.failures is None else replace(case, failures=finding.failures)
+
+
+def line_of(case, finding):
+    return case.manifest.splitlines()[finding.line - 1]
+
+
+WORK = pod("", name="work")
+STEPS = "name: main\nsteps:\n- - {name: first, template: work}\n- - {name: second, template: work}"
+GROWING = "100 + 100 * asInt(retries)"
+CAPPED = "container:\n  image: alpine\n  command: [run]\n  resources: {limits: {memory: 250Mi}}"
+ECHO = "container: {{image: alpine, command: [echo], args: ['{}']}}"
+LOOP = "name: sync\ntemplate: work\nwithItems: [eu, us]\ncontinueOn: {failed: true}"
+
+FORGETFUL = workflow(pod(resources=memory("lastRetry.exitCode == '137' ? 200 : 100")))
+OVER_LIMIT = workflow(pod(resources=memory(GROWING, "requests"), container=CAPPED))
+UNCAST = workflow(pod(resources=memory("(retries + 1) * 100")))
+WRONG_CONTAINER = workflow(pod(resources=memory(GROWING), patched="worker"))
+WINDOW = workflow(pod("limit: 5\nbackoff:\n  duration: 30s\n  factor: 2\n  maxDuration: 2m"))
+MULTIPLIED = workflow(STEPS, WORK, spec="templateDefaults:\n  retryStrategy:\n    limit: 2\n")
+UNBOUNDED = workflow(pod("retryPolicy: Always"))
+HIDDEN = workflow(
+    dag(
+        "name: backup\ntemplate: work",
+        "name: announce\ntemplate: work\ndependencies: [backup]\ncontinueOn: {failed: true}",
+    ),
+    WORK,
+)
+LOOP_EXIT_CODE = workflow(
+    dag(LOOP, 'name: revert\ntemplate: work\ndependencies: [sync]\nwhen: "{{tasks.sync.exitCode}} != 0"'), WORK
+)
+ON_TASK = workflow(dag("name: probe\ntemplate: work\nretryStrategy:\n  limit: 2  # flaky"), WORK)
+FAIL_FAST = workflow(f"{STEPS}\nfailFast: true", pod(name="work"))
+LIBRARY = (
+    workflow("name: main\nsteps:\n- - name: build\n    templateRef: {name: library, template: work}")
+    + "---\nkind: WorkflowTemplate\nmetadata: {name: library}\nspec:\n  retryStrategy: {limit: 2}\n  templates:\n"
+    + f"  - name: work\n    {POD}\n"
+)
