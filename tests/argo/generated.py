@@ -3,6 +3,8 @@
 import json
 from random import Random
 
+from tests.helpers.runs import manifest
+
 OUTCOMES = ["success", "success", "success", 1, 2, "oom", "evicted", "deleted", "init-error", "wait-error"]
 RESULTS = ["Succeeded", "Failed", "Errored", "Skipped", "Omitted"]
 
@@ -12,13 +14,12 @@ def scenario(seed):
     dice = Random(seed)
     count = dice.randint(4, 7)
     templates = [leaf(dice, n) if n >= count - 3 else composite(dice, n, count) for n in range(count)]
-    spec = {"entrypoint": "t0", "templates": templates}
+    spec = {}
     maybe(dice, 0.2, spec, parallelism=dice.randint(1, 3))
     maybe(dice, 0.15, spec, activeDeadlineSeconds=dice.randint(5, 60))
     maybe(dice, 0.15, spec, templateDefaults={"retryStrategy": {"limit": 1}})
     maybe(dice, 0.2, spec, onExit=f"t{count - 1}")
     maybe(dice, 0.1, spec, hooks={"go": {"expression": "workflow.status == 'Running'", "template": f"t{count - 1}"}})
-    manifest = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": "wf"}, "spec": spec}
     failures = [
         {"template": f"t{n}", "item": item, "sequence": [outcome(dice) for _ in range(dice.randint(0, 3))]}
         for n in range(count - 3, count)
@@ -26,7 +27,7 @@ def scenario(seed):
     ]
     failures = [{key: value for key, value in rule.items() if value is not None} for rule in failures]
     release = dice.choice(["3.5", "3.6", "3.7", "4.0", "4.1", "proposal"])
-    return json.dumps({"scenario": 1, "argo": release, "manifest": json.dumps(manifest), "failures": failures})
+    return json.dumps({"scenario": 1, "argo": release, "manifest": manifest(*templates, **spec), "failures": failures})
 
 
 def maybe(dice, chance, mapping, **fields):

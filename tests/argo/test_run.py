@@ -1,35 +1,23 @@
 """What a run says beyond Argo's own nodes: its reasons, its variables, and why it did not finish."""
 
-import json
-
 import pytest
 
 import playground
 from playground.argo.controller import budget
 from playground.argo.run import run
 from playground.scenario.prepare import prepare
+from tests.helpers import runs
+from tests.helpers.runs import pod, steps
 
-POD = {"image": "alpine", "command": ["echo"]}
 GROWING = 'containers: [{name: main, resources: {limits: {memory: "{{= 100 * (asInt(retries) + 1) }}Mi"}}}]'
 
 
 def scenario(*templates, failures=(), argo="4.1", cluster=None, **spec):
-    spec = {"entrypoint": templates[0]["name"], "templates": templates, **spec}
-    manifest = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": "wf"}, "spec": spec}
-    data = {"scenario": 1, "argo": argo, "manifest": json.dumps(manifest, indent=1), "failures": failures}
-    return playground.load(json.dumps(data | ({"cluster": cluster} if cluster else {})))
+    return runs.scenario(runs.manifest(*templates, **spec), *failures, argo=argo, cluster=cluster or {})
 
 
 def simulate(*templates, **more):
     return playground.simulate(scenario(*templates, **more))
-
-
-def work(**fields):
-    return {"name": "work", "container": POD, **fields}
-
-
-def steps(*groups):
-    return {"name": "main", "steps": [[{"template": "work"} | step for step in group] for group in groups]}
 
 
 def decisions(result):
@@ -49,23 +37,23 @@ def decisions(result):
     ],
 )
 def test_the_last_decision_names_its_rule(strategy, outcome, last):
-    assert decisions(simulate(work(retryStrategy=strategy), failures=[{"then": outcome}]))[-1] == last
+    assert decisions(simulate(pod(retryStrategy=strategy), failures=[{"then": outcome}]))[-1] == last
 
 
 def test_a_decision_tells_its_wait_its_line_and_where_the_field_came_from():
     source = scenario(
-        work(retryStrategy={"backoff": {"duration": "20s"}}),
+        pod(retryStrategy={"backoff": {"duration": "20s"}}),
         templateDefaults={"retryStrategy": {"limit": 1}},
         failures=[{"then": 1}],
     )
     first, last = (node.attempt.decision for node in playground.simulate(source).nodes if node.attempt)
     assert (first.waited, last.waited) == (20, 0)
     assert last.reason.place.origin == "templateDefaults"
-    assert source.manifest.splitlines()[last.reason.line - 1].strip() == '"limit": 1'
+    assert source.manifest.splitlines()[last.reason.line - 1].strip() == "limit: 1"
 
 
 def test_the_pod_and_the_expression_see_a_missing_exit_code_differently():
-    result = simulate(work(retryStrategy={"limit": 1, "retryPolicy": "Always"}), failures=[{"sequence": ["deleted"]}])
+    result = simulate(pod(retryStrategy={"limit": 1, "retryPolicy": "Always"}), failures=[{"sequence": ["deleted"]}])
     lost, second = (node.attempt for node in result.nodes if node.attempt)
     assert lost.expression_variables["lastRetry.exitCode"] == "-1"
     assert second.body_variables["lastRetry.exitCode"] == "0"
@@ -73,7 +61,7 @@ def test_the_pod_and_the_expression_see_a_missing_exit_code_differently():
 
 @pytest.mark.parametrize(
     ("template", "attempts"),
-    [(work(retryStrategy={}), 10), (work(retryStrategy={}, podSpecPatch=GROWING), 100)],
+    [(pod(retryStrategy={}), 10), (pod(retryStrategy={}, podSpecPatch=GROWING), 100)],
 )
 def test_a_retry_with_nothing_to_stop_it_is_endless(template, attempts):
     result = simulate(template, failures=[{"then": "oom"}])
@@ -83,9 +71,9 @@ def test_a_retry_with_nothing_to_stop_it_is_endless(template, attempts):
 @pytest.mark.parametrize(
     ("template", "rule", "phase", "attempts"),
     [
-        (work(retryStrategy={}), {"sequence": [1] * 150}, "Succeeded", 151),
-        (work(retryStrategy={"expression": "asInt(retries) < 149"}), {"then": 1}, "Failed", 150),
-        (work(retryStrategy={}, podSpecPatch=GROWING), {"needs": {"memory": "15000Mi"}}, "Succeeded", 150),
+        (pod(retryStrategy={}), {"sequence": [1] * 150}, "Succeeded", 151),
+        (pod(retryStrategy={"expression": "asInt(retries) < 149"}), {"then": 1}, "Failed", 150),
+        (pod(retryStrategy={}, podSpecPatch=GROWING), {"needs": {"memory": "15000Mi"}}, "Succeeded", 150),
     ],
 )
 def test_a_long_retry_is_not_taken_for_an_endless_one(template, rule, phase, attempts):
@@ -94,13 +82,13 @@ def test_a_long_retry_is_not_taken_for_an_endless_one(template, rule, phase, att
 
 
 def test_a_retry_that_might_yet_end_stops_at_our_limit():
-    result = simulate(work(retryStrategy={"expression": "asInt(retries) < 5000"}), failures=[{"then": 1}])
+    result = simulate(pod(retryStrategy={"expression": "asInt(retries) < 5000"}), failures=[{"then": 1}])
     assert (result.unfinished.reason, len(result.nodes) - 1) == ("budget", 1000)
 
 
 def test_a_hang_names_the_value_that_will_not_come():
     reads = {"name": "b", "arguments": {"parameters": [{"name": "x", "value": "{{steps.a.exitCode}}"}]}}
-    source = scenario(steps([{"name": "a", "withItems": [1]}], [reads]), work())
+    source = scenario(steps([{"name": "a", "withItems": [1]}], [reads]), pod())
     unfinished = playground.simulate(source).unfinished
     assert (unfinished.reason, unfinished.cause.values["name"]) == ("hangs", "steps.a.exitCode")
     assert "{{steps.a.exitCode}}" in source.manifest.splitlines()[unfinished.line - 1]
@@ -108,7 +96,7 @@ def test_a_hang_names_the_value_that_will_not_come():
 
 def test_a_pod_that_fits_no_node_hangs():
     result = simulate(
-        work(retryStrategy={"limit": 5}, podSpecPatch=GROWING),
+        pod(retryStrategy={"limit": 5}, podSpecPatch=GROWING),
         failures=[{"then": "oom"}],
         cluster={"nodeMemory": "250Mi"},
     )
@@ -123,7 +111,7 @@ def test_a_suspend_waits_until_a_rule_resumes_it():
     templates = (
         steps([{"name": "approve", "template": "gate"}], [{"name": "go"}]),
         {"name": "gate", "suspend": {}},
-        work(),
+        pod(),
     )
     assert simulate(*templates).unfinished.reason == "suspended"
     resumed = simulate(*templates, failures=[{"template": "gate", "resume": "5m"}])
@@ -131,13 +119,13 @@ def test_a_suspend_waits_until_a_rule_resumes_it():
 
 
 def test_an_output_that_is_read_but_not_scripted_is_asked_for():
-    templates = steps([{"name": "a"}], [{"name": "b", "when": "'{{steps.a.outputs.result}}' == go"}]), work()
+    templates = steps([{"name": "a"}], [{"name": "b", "when": "'{{steps.a.outputs.result}}' == go"}]), pod()
     assert [question[:3] for question in simulate(*templates).questions] == [("work", "a", None)]
     assert simulate(*templates, failures=[{"then": {"kind": "success", "result": "go"}}]).questions == ()
 
 
 def test_a_loop_past_the_limit_is_refused_before_it_starts():
-    result = simulate(steps([{"name": "a", "withSequence": {"count": 1_000_000_000}}]), work())
+    result = simulate(steps([{"name": "a", "withSequence": {"count": 1_000_000_000}}]), pod())
     assert (result.unfinished.reason, [node.type for node in result.nodes]) == ("budget", ["Steps", "StepGroup"])
 
 
@@ -148,7 +136,7 @@ def test_loops_nested_ten_deep_stop_with_the_part_that_ran(monkeypatch, limit, v
         {"name": f"l{n}", "steps": [[{"name": "a", "template": f"l{n + 1}", "withSequence": {"count": 10}}]]}
         for n in range(10)
     ]
-    result = simulate(*levels, {"name": "l10", "container": POD})
+    result = simulate(*levels, pod("l10"))
     assert result.unfinished.reason == "budget"
     assert "playground" in result.unfinished.message
     assert any(node.pod for node in result.nodes)
@@ -164,5 +152,5 @@ def test_a_string_that_doubles_at_each_step_stops_at_our_limit():
 
 
 def test_a_large_run_comes_in_slices():
-    source = scenario(steps([{"name": "a", "withSequence": {"count": 1000}}]), work())
+    source = scenario(steps([{"name": "a", "withSequence": {"count": 1000}}]), pod())
     assert sum(1 for _ in run(prepare(source))) > 10

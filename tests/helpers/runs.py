@@ -1,6 +1,8 @@
-"""Small workflows for the tests of what explains a run."""
+"""Builders of the small workflows and scenarios that the tests run."""
 
+import json
 from pathlib import Path
+from textwrap import indent
 
 import yaml
 
@@ -22,21 +24,38 @@ def growing(limit=3, **strategy):
 
 
 def steps(*groups, name="main", **fields):
-    """Each group is a list of steps; a step is its fields, or the name of a step that calls `work`."""
-    written = [
-        [{"name": one, "template": "work"} if isinstance(one, str) else one for one in group] for group in groups
-    ]
-    return {"name": name, "steps": written, **fields}
+    """Each group is a list of steps; a step is its name or its fields, and by default calls `work`."""
+    return {"name": name, "steps": [[_step(one) for one in group] for group in groups], **fields}
+
+
+def _step(given):
+    step = {"name": given} if isinstance(given, str) else given
+    return step if {"template", "templateRef", "inline"} & step.keys() else {**step, "template": "work"}
 
 
 def shards(count):
     return steps([{"name": "shard", "template": "work", "withSequence": {"count": str(count)}}])
 
 
-def manifest(*templates, **spec):
-    spec = {"entrypoint": templates[0]["name"], **spec, "templates": list(templates)}
-    workflow = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": {"name": "wf"}, "spec": spec}
-    return yaml.safe_dump(workflow, sort_keys=False, width=200)
+def manifest(*templates, name="wf", spec="", **fields):
+    """A Workflow's text. The entrypoint is the first template, or `main` if that is given as text.
+
+    A template is a mapping, or YAML text that is kept as written. Likewise `fields`, and the text `spec`, add to
+    the workflow's spec.
+    """
+    entrypoint = "main" if isinstance(templates[0], str) else templates[0]["name"]
+    return (
+        f"apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nmetadata:\n  name: {name}\nspec:\n"
+        + indent(_as_yaml({"entrypoint": entrypoint, **fields}) + spec, "  ")
+        + "  templates:\n"
+        + "".join(f"  - {indent(_as_yaml(template), '    ').strip()}\n" for template in templates)
+    )
+
+
+def _as_yaml(value):
+    if isinstance(value, str):
+        return value
+    return yaml.safe_dump(json.loads(json.dumps(value)), sort_keys=False, width=200)  # through JSON: no aliases
 
 
 def scenario(text, *failures, **fields):

@@ -1,6 +1,7 @@
 """Small manifests with one mistake each, and the way to their findings."""
 
 from dataclasses import replace
+from functools import partial
 from textwrap import indent
 
 import playground
@@ -8,15 +9,11 @@ from playground import lint
 from playground.model.scenario import Scenario
 from playground.scenario.file.format import parse_failures
 from playground.support.work import run_to_end
+from tests.helpers import runs
 
 POD = "container: {image: alpine, command: [run]}"
 
-
-def workflow(*templates, spec=""):
-    """The first template, `main`, is the entrypoint."""
-    listed = "".join("  - " + indent(template, "    ").strip() + "\n" for template in templates)
-    head = "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nmetadata:\n  name: demo\nspec:\n  entrypoint: main\n"
-    return f"{head}{indent(spec, '  ')}  templates:\n{listed}"
+workflow = partial(runs.manifest, name="demo")
 
 
 def pod(strategy="limit: 3", *, name="main", resources="", container=POD, patched="main"):
