@@ -57,7 +57,7 @@ class Page:
 
     def __init__(self, scenario: Scenario | None = None, executor: Executor | None = None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._screen = Renderer(JobContext(self._refresh, executor), scenario)
+        self._renderer = Renderer(JobContext(self._refresh, executor), scenario)
         self._plot = MemoryPlot(self._choose_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
@@ -78,19 +78,19 @@ class Page:
 
     def close(self) -> None:
         self._closed = True
-        self._screen.store.stop_work()
+        self._renderer.store.stop_work()
 
     def _receive(self, event: Any) -> None:
         message = json.loads(event.data)
-        self._screen.handle(message["view"], message["action"], message["args"])
+        self._renderer.handle(message["view"], message["action"], message["args"])
 
     def _choose_attempt(self, node_name: str) -> None:
-        self._screen.handle("attempts", "show", {"name": node_name})
+        self._renderer.handle("attempts", "show", {"name": node_name})
 
     def _refresh(self) -> None:
         """Ask for an update. It waits a moment for a run that is under way, so that an edit costs only one."""
         loop = asyncio.get_running_loop()
-        when = loop.time() + (_WAIT_FOR_RUN if self._screen.store.busy else 0)
+        when = loop.time() + (_WAIT_FOR_RUN if self._renderer.store.busy else 0)
         if self._due and self._due_at <= when:
             return
         if self._due:
@@ -105,9 +105,9 @@ class Page:
 
     def _update(self) -> None:
         with pn.io.hold(self._document):
-            if update := self._screen.update():
+            if update := self._renderer.update():
                 self._bridge._send_msg(json.dumps(update))
-            self._plot.show(self._screen.picture)
+            self._plot.show(self._renderer.picture)
 
 
 def frame_source() -> str:

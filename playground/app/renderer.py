@@ -2,11 +2,11 @@
 
 from playground.app.components.plot_data import PlotData
 from playground.app.state.jobs import JobContext
-from playground.app.state.session import Session
 from playground.app.state.store import Store
 from playground.app.views.failures import Failures
 from playground.app.views.header import Header
 from playground.app.views.results import Intro, Legend, Results
+from playground.app.views.session import Session
 from playground.app.views.source import Source
 from playground.app.views.verdict import Verdict
 from playground.model.document import Json
@@ -17,10 +17,10 @@ _MOST_MARKERS = 200
 
 
 class Renderer:
-    def __init__(self, workshop: JobContext, given: Scenario | None = None) -> None:
-        """`workshop.notify` is called whenever `update` may have something new."""
-        self.store = store = Store(workshop)
-        self._notify = workshop.notify
+    def __init__(self, context: JobContext, given: Scenario | None = None) -> None:
+        """`context.notify` is called whenever `update` may have something new."""
+        self.store = store = Store(context)
+        self._notify = context.notify
         brief, results = Intro(store), Results(store)
         self._card = brief.card
         self._legend = Legend(store, results)
@@ -46,9 +46,9 @@ class Renderer:
         drawn = {view.name: str(view.render()) for view in self._regions}
         regions = {name: html for name, html in drawn.items() if self._is_new(name, html)}
         if self._is_new("markers", (store.revision, markers := self._markers())):
-            store.tell("markers", markers=markers)
+            store.send_command("markers", markers=markers)
         if store.run and self._is_new("name", (store.openings, store.run.result.name)):
-            store.tell("named", name=store.run.result.name)
+            store.send_command("named", name=store.run.result.name)
         store.stop_unwanted_jobs()
         state = "busy" if store.progress else "broken" if store.error else "ready"
         commands, store.commands = store.commands, []

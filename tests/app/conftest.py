@@ -16,8 +16,8 @@ from playground.app.state.jobs import JobContext
 class Visitor:
     def __init__(self, loop, given=None):
         self.loop = loop
-        self.screen = Renderer(JobContext(self._draw_soon), given)
-        self.store = self.screen.store
+        self.renderer = Renderer(JobContext(self._draw_soon), given)
+        self.store = self.renderer.store
         self.html = {}
         self.commands = []
         self.state = None
@@ -26,7 +26,7 @@ class Visitor:
         self.loop.create_task(self._draw())
 
     async def _draw(self):
-        if update := self.screen.update():
+        if update := self.renderer.update():
             self.html.update(update["regions"])
             self.commands += update["commands"]
             self.state = update["state"]
@@ -38,7 +38,7 @@ class Visitor:
     def together(self, *actions):
         async def act():
             for action in actions:
-                self.screen.handle(*action)
+                self.renderer.handle(*action)
             while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
                 done, _ = await asyncio.wait(tasks)
                 for task in done:
@@ -65,14 +65,14 @@ class Visitor:
         inline = re.sub(r"</?(code|strong|em)>", "", self.html[region])
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", inline)).split())
 
-    def told(self, command):
+    def last_command(self, command):
         """The arguments of the last such command to the browser."""
         return next(args for name, args in reversed(self.commands) if name == command)
 
     @property
     def plotted(self):
         """Each attempt's request in Mi, and its outcome."""
-        return [(point.request and point.request // 2**20, point.label) for point in self.screen.picture.points]
+        return [(point.request and point.request // 2**20, point.label) for point in self.renderer.picture.points]
 
 
 @pytest.fixture

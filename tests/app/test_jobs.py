@@ -103,9 +103,9 @@ def test_of_two_quick_edits_only_the_newer_is_shown(indexer, example):
 def test_slower_work_stops_when_nothing_in_view_asks_for_it(indexer):
     async def story():
         job = indexer.store.later("endless", lambda run: for_ever())
-        indexer.screen.update()
+        indexer.renderer.update()
         asked_for = job.running
-        indexer.screen.update()
+        indexer.renderer.update()
         await asyncio.sleep(0)
         return asked_for, job.running
 

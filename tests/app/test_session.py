@@ -31,14 +31,14 @@ def test_a_link_comes_before_the_tabs_draft_which_comes_before_what_was_served(n
 def test_a_cut_off_link_leaves_the_draft_open_and_says_why(new_visitor, example):
     visitor = new_visitor().start(links.encode(example)[:-30], own=to_data(example))
     assert visitor.store.scenario == example
-    assert visitor.told("toast")["error"]
-    assert "cut off" in visitor.told("toast")["text"]
+    assert visitor.last_command("toast")["error"]
+    assert "cut off" in visitor.last_command("toast")["text"]
 
 
 def test_a_damaged_draft_gives_way_to_the_opening_scenario(new_visitor):
     visitor = new_visitor().start(own={"scenario": 1, "manifest": "a", "failures": 7})
     assert visitor.store.scenario == lessons.opening()
-    assert visitor.told("toast")["text"].startswith("Your draft was not opened.")
+    assert visitor.last_command("toast")["text"].startswith("Your draft was not opened.")
 
 
 def test_an_emptied_editor_is_a_draft_too(new_visitor, example):
@@ -60,7 +60,7 @@ def test_a_broken_workflow_takes_over_once_it_is_mended(indexer):
     assert indexer.text("verdict").startswith("Line 10 cannot be read.")
     indexer.edit("{{ .Values.retries }}", "1")
     assert indexer.plotted == [(100, "OOM"), (200, "exit 1")]
-    assert indexer.told("toast")["text"] == "The scripted failures now apply to work."
+    assert indexer.last_command("toast")["text"] == "The scripted failures now apply to work."
 
 
 def test_the_same_workflow_pasted_back_keeps_everything(indexer, example):
@@ -73,11 +73,11 @@ def test_a_pasted_scenario_file_opens_once_it_is_mended(indexer, example):
     text = dump(replace(example, argo="3.7"))
     indexer.paste(text.replace("failures:", "failurs:"))
     assert "failures" in indexer.store.error.message
-    assert indexer.told("markers")["markers"][0]["line"] == text.splitlines().index("failures:") + 1
+    assert indexer.last_command("markers")["markers"][0]["line"] == text.splitlines().index("failures:") + 1
 
     indexer.edit("failurs:", "failures:")
     assert indexer.store.scenario == replace(example, argo="3.7")
-    assert indexer.told("manifest")["text"] == example.manifest
+    assert indexer.last_command("manifest")["text"] == example.manifest
 
 
 def test_an_edit_to_text_that_has_since_been_replaced_is_dropped(indexer, example):
@@ -89,11 +89,11 @@ def test_an_edit_to_text_that_has_since_been_replaced_is_dropped(indexer, exampl
 
 def test_save_and_share_carry_the_whole_scenario(indexer, example):
     indexer.do("session", "save")
-    assert indexer.told("download")["name"] == "memory-that-forgets.yaml"
-    assert playground.load(indexer.told("download")["text"]) == example
+    assert indexer.last_command("download")["name"] == "memory-that-forgets.yaml"
+    assert playground.load(indexer.last_command("download")["text"]) == example
     indexer.do("session", "share_link", base="https://example.com/play/")
-    link = indexer.told("share")["text"]
+    link = indexer.last_command("share")["text"]
     assert link.startswith("https://example.com/play/#1.")
     assert playground.load(link) == example
     indexer.do("session", "share_markdown", base="https://example.com/play/")
-    assert link in indexer.told("share")["text"]
+    assert link in indexer.last_command("share")["text"]

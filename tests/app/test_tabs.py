@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from playground.app.lessons import lesson
-from playground.app.tabs import changes
-from playground.app.tabs.console import spelling
+from playground.app.views.tabs.console import spelling
 from playground.model.scenario import Alternative
 from playground.scenario.file.format import dump
 from playground.scenario.reader import read
+from playground.support import diff
 
 INDEX = (Path(__file__).parent / "index.yaml").read_text()
 FLOW = Path(__file__).parents[1] / "conformance" / "flow"
@@ -62,7 +62,7 @@ def titles(visitor):
 def curves(visitor):
     return {
         curve.title: [point.request and point.request // 2**30 for point in curve.points]
-        for curve in visitor.screen.picture.curves
+        for curve in visitor.renderer.picture.curves
     }
 
 
@@ -95,7 +95,7 @@ def test_choosing_a_parent_shows_its_attempts_and_where_its_exit_code_came_from(
     visitor.do("timeline", "step", place=1)
     assert [label for _, label in visitor.plotted] == ["failed", "failed"]
     assert "a steps template has no exit code" in visitor.text("results")
-    first = visitor.told("reveal")["first"]
+    first = visitor.last_command("reveal")["first"]
     assert visitor.store.scenario.manifest.splitlines()[first - 1].strip() == "- name: flow"
 
 
@@ -114,7 +114,7 @@ def test_a_fix_is_previewed_applied_and_undone(show):
 
     visitor.do("findings", "fix", **finding)
     assert "memory-falls" not in codes(visitor)
-    assert visitor.told("reveal")["last"] == 18
+    assert visitor.last_command("reveal")["last"] == 18
     visitor.do("session", "undo")
     assert visitor.store.scenario == before
 
@@ -127,7 +127,7 @@ def test_a_fix_for_an_older_text_is_refused(show):
         ("findings", "fix", {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}),
     )
     assert visitor.store.scenario.manifest == edited
-    assert visitor.told("toast")["error"]
+    assert visitor.last_command("toast")["error"]
 
 
 def test_a_finding_loads_the_failures_that_show_it(show):
@@ -177,7 +177,7 @@ def test_a_kept_version_stays_as_it_was_and_can_be_swapped_back_in(show):
     assert read(dump(visitor.store.scenario)) == visitor.store.scenario
 
     visitor.do("compare", "swap", place=0)
-    assert "? 4" in visitor.told("manifest")["text"]
+    assert "? 4" in visitor.last_command("manifest")["text"]
     assert curves(visitor) == {"Version 1": [2, 6, 2, 6, 2]}
     visitor.do("compare", "swap", place=0)
     assert titles(visitor) == ["Doubling"]
@@ -207,7 +207,7 @@ def test_the_plot_takes_no_more_alternatives_than_it_has_colours(show):
     visitor = show("compare")
     visitor.together(*[("compare", "keep", {})] * 7)
     assert len(titles(visitor)) == 6
-    assert visitor.told("toast")["error"]
+    assert visitor.last_command("toast")["error"]
 
 
 def test_releases_are_compared_only_while_that_is_in_view(show):
@@ -260,6 +260,6 @@ def test_text_stays_text_and_a_run_with_no_nodes_is_drawn(show, tab):
     ],
 )
 def test_changes_are_shown_with_their_neighbours(after, shown, span):
-    lines = changes.between("\n".join("abcdef"), after.replace(" ", "\n"))
+    lines = diff.between("\n".join("abcdef"), after.replace(" ", "\n"))
     assert " ".join(line.sign + line.text for line in lines) == shown
-    assert changes.first_span(lines) == span
+    assert diff.first_span(lines) == span

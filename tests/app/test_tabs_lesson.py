@@ -42,9 +42,9 @@ def test_the_opening_run_shows_at_once_but_a_picked_lesson_waits_for_a_predictio
 
 
 def test_the_editor_s_markers_wait_for_the_prediction(learner):
-    assert learner.told("markers")["markers"] == []
+    assert learner.last_command("markers")["markers"] == []
     learner.do("lesson", "answer", choice=1)
-    assert learner.told("markers")["markers"]
+    assert learner.last_command("markers")["markers"]
 
 
 def test_a_learner_who_has_changed_the_manifest_comes_back_to_the_task(new_visitor):

@@ -36,7 +36,7 @@ def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer)
     assert "The real fault:" in indexer.text("results")
 
     plot = MemoryPlot(on_choose=print)
-    plot.show(indexer.screen.picture)
+    plot.show(indexer.renderer.picture)
     bars = plot.figure.select_one({"name": "bars"}).data
     assert bars["caption"] == ["no pod"]
     assert bars["y"][0] > 0
@@ -57,7 +57,7 @@ def test_a_long_table_is_cut_but_keeps_its_last_attempt(new_visitor, example):
 def test_alternatives_are_drawn_as_named_curves(new_visitor, example):
     other = Alternative("Bigger", manifest=example.manifest.replace("? 4", "? 8"))
     visitor = new_visitor(replace(example, compare=(other,))).start()
-    (curve,) = visitor.screen.picture.curves
+    (curve,) = visitor.renderer.picture.curves
     assert [point.request // 2**30 for point in curve.points] == [2, 8, 2, 8, 2]
     assert "Bigger" in visitor.text("legend")
 
@@ -80,7 +80,7 @@ def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
     plot = MemoryPlot(on_choose=print)
     for series in indexer.store.run.series[:4]:
         indexer.do("attempts", "show", name=series.rows[-1].node.name)
-        plot.show(indexer.screen.picture)
+        plot.show(indexer.renderer.picture)
         assert "As Argo reports it" in indexer.text("results")
     assert indexer.state == "ready"
 
@@ -89,7 +89,7 @@ def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
 def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(indexer, name, scenario):
     assert scenario.title in indexer.text("header")
     indexer.do("header", "lesson", name=name)
-    assert indexer.told("manifest")["text"] == scenario.manifest
+    assert indexer.last_command("manifest")["text"] == scenario.manifest
     assert "do not happen" not in indexer.text("failures")
 
 

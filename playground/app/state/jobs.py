@@ -36,12 +36,12 @@ class JobContext(NamedTuple):
 class Job(Generic[T]):
     """A piece of work that is started again whenever its input changes. The newest start wins."""
 
-    def __init__(self, workshop: JobContext) -> None:
+    def __init__(self, context: JobContext) -> None:
         self.value: T | None = None  # the last answer, which stays while a newer one is worked out or fails
         self.error: ScenarioError | None = None
         self.fresh = False  # whether `value` answers the latest input
         self.progress = ""  # set once the work has taken long enough to notice
-        self._workshop = workshop
+        self._context = context
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -82,19 +82,19 @@ class Job(Generic[T]):
         self._task, self.progress = None, ""
         if then:
             then()
-        self._workshop.notify()
+        self._context.notify()
 
     async def _advance(self, slicer: "_Slicer[T]") -> bool:
-        if self._workshop.executor is None:
+        if self._context.executor is None:
             return slicer.advance()
-        return await asyncio.get_running_loop().run_in_executor(self._workshop.executor, slicer.advance_on_thread)
+        return await asyncio.get_running_loop().run_in_executor(self._context.executor, slicer.advance_on_thread)
 
     async def _report(self, slicer: "_Slicer[T]") -> None:
         while True:
             await asyncio.sleep(_PROGRESS_EVERY)
             if self.progress != slicer.progress:
                 self.progress = slicer.progress
-                self._workshop.notify()
+                self._context.notify()
 
 
 class _Slicer(Generic[T]):

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from playground.app import rules
-from playground.app.rules import Target
+from playground.analysis import failure_rules
+from playground.analysis.failure_rules import Target
 from playground.app.state.run import Run
 from playground.model.scenario import Scenario
 from playground.model.submission import Submission
@@ -25,8 +25,8 @@ def over(old: Scenario, run: Run | None, text: str) -> tuple[Scenario, str]:
         return replay, f"Replaying this run on Argo {pasted.argo}, its likely release."
 
     submission = prepare(replace(old, manifest=text))
-    templates = [template.name for template in rules.scriptable(outline(submission))]
-    if run and not run.is_replay and templates == [template.name for template in rules.scriptable(run.outline)]:
+    templates = [template.name for template in failure_rules.scriptable(outline(submission))]
+    if run and not run.is_replay and templates == [template.name for template in failure_rules.scriptable(run.outline)]:
         return submission.scenario, ""
 
     # Another workflow: the cluster is still the visitor's, but the story and its goals were about the old one.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from playground.analysis import failure_rules
 from playground.analysis.simulation import simulate
-from playground.app import rules
 from playground.explain import attempts
 from playground.explain.attempts import Series
 from playground.explain.verdict import Verdict, verdict
@@ -27,7 +27,7 @@ class Run:
     main_series: Series | None
     outline: Outline
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
-    strays: dict[int, str]  # see `rules.strays`
+    strays: dict[int, str]  # see `failure_rules.strays`
     questions: list[UnscriptedOutput]
     is_replay: bool
 
@@ -54,7 +54,7 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         attempts.main_series(series),
         contents,
         tuple(finding for finding in submission.findings if finding.severity == "note"),
-        rules.strays(scenario, contents, result),
-        rules.answerable(result),
+        failure_rules.strays(scenario, contents, result),
+        failure_rules.answerable(result),
         replay.is_finished_run(scenario.manifest),
     )

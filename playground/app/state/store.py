@@ -27,16 +27,16 @@ _PAUSE = 0.3  # seconds without an edit before the slower work starts
 
 
 class Store:
-    def __init__(self, workshop: JobContext) -> None:
+    def __init__(self, context: JobContext) -> None:
         self.scenario = Scenario("")
         self.openings = 0  # how many scenarios have been opened; a view can tell by it that its own state is old
         self.revision = 0  # how many texts have been put in the editor from here
         self.source_tab = "manifest"
         self.result_tab = "attempts"
         self.commands: list[tuple[str, Json]] = []  # for static/js/page.js, not yet sent
-        self.main: Job[Run] = Job(workshop)
-        self.reading: Job[Any] = Job(workshop)  # of a text that is to be opened
-        self._workshop = workshop
+        self.main: Job[Run] = Job(context)
+        self.reading: Job[Any] = Job(context)  # of a text that is to be opened
+        self._context = context
         self._series: tuple[object, Series | None] = (None, None)
         self._node_name: str | None = None
         self._before: Scenario | None = None
@@ -98,7 +98,7 @@ class Store:
         Ask for it each time that the view is drawn: a job that nothing in view asks for is stopped.
         """
         self._wanted.add(name)
-        started_on, job = self._jobs.get(name) or (None, Job(self._workshop))
+        started_on, job = self._jobs.get(name) or (None, Job(self._context))
         if self.run and self.main.fresh and started_on != (self.run, key):
             usual = _PAUSE if started_on else _PAUSE / 6  # a tab that has just been chosen should not wait
             job.start(work(self.run), usual if pause is None else pause)
@@ -110,7 +110,7 @@ class Store:
 
     def open(self, scenario: Scenario, *, pasted: bool = False, linked: bool = False) -> None:
         """Start on another scenario. The browser keeps the last one among its drafts."""
-        self.tell("opened", scenario=_settings(scenario), text=scenario.manifest, pasted=pasted, linked=linked)
+        self.send_command("opened", scenario=_settings(scenario), text=scenario.manifest, pasted=pasted, linked=linked)
         if not pasted or scenario.manifest != self.scenario.manifest:
             self._show_manifest(scenario.manifest, undoable=False)
         self.openings += 1
@@ -134,7 +134,7 @@ class Store:
         scenario = replace(self.scenario, **fields)
         settings = _settings(scenario)
         from_data(settings)
-        self.tell("settings", scenario=settings)
+        self.send_command("settings", scenario=settings)
         if scenario.manifest != self.scenario.manifest:
             self._show_manifest(scenario.manifest, undoable=True)
         self._start(scenario)
@@ -144,14 +144,14 @@ class Store:
         before = self.scenario
         self.change(**fields)
         self._before = before
-        self.tell("toast", text=message, undo=True)
+        self.send_command("toast", text=message, undo=True)
 
     def load_failures(self, failures: Sequence[FailureRule]) -> None:
         self.change_with_undo("Loaded the failures that show it.", failures=tuple(failures))
 
     def undo(self) -> None:
         if self._before is None:
-            self.say("There have been changes since. Ctrl+Z in the editor steps back through the manifest's.")
+            self.toast("There have been changes since. Ctrl+Z in the editor steps back through the manifest's.")
         else:
             self.change(**vars(self._before))
 
@@ -167,20 +167,20 @@ class Store:
 
     def show_lines(self, first: int, last: int | None = None) -> None:
         """Highlight lines of the manifest, leaving the focus where it is."""
-        self.tell("reveal", first=first, last=last or first, focus=False)
+        self.send_command("reveal", first=first, last=last or first, focus=False)
 
     def go_to_line(self, line: int) -> None:
         self.source_tab = "manifest"
-        self.tell("reveal", first=line, last=line, focus=True)
+        self.send_command("reveal", first=line, last=line, focus=True)
 
     # The browser
 
-    def tell(self, command: str, /, **args: Any) -> None:
+    def send_command(self, command: str, /, **args: Any) -> None:
         """Have the browser run one of the `commands` of static/js/page.js, after it has drawn the next update."""
         self.commands.append((command, args))
 
-    def say(self, text: str, *, error: bool = False) -> None:
-        self.tell("toast", text=text, error=error)
+    def toast(self, text: str, *, error: bool = False) -> None:
+        self.send_command("toast", text=text, error=error)
 
     # For the page
 
@@ -202,7 +202,7 @@ class Store:
 
     def _show_manifest(self, text: str, *, undoable: bool) -> None:
         self.revision += 1
-        self.tell("manifest", text=text, undoable=undoable, revision=self.revision)
+        self.send_command("manifest", text=text, undoable=undoable, revision=self.revision)
 
     def _start(self, scenario: Scenario, *, run: bool = True) -> None:
         self.scenario, self._before = scenario, None

@@ -4,9 +4,10 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from playground.app import fields, rules
-from playground.app.rules import Target
-from playground.app.view import View
+from playground.analysis import failure_rules
+from playground.analysis.failure_rules import Target
+from playground.app.views import fields
+from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.records import UnscriptedOutput
@@ -59,7 +60,7 @@ class Failures(View):
     @property
     def _rule(self) -> FailureRule:
         failures, target = self.store.scenario.failures, self._target
-        index = rules.find(failures, target)
+        index = failure_rules.find(failures, target)
         return target.blank_rule() if index is None else failures[index]
 
     @property
@@ -70,14 +71,14 @@ class Failures(View):
     def _pods(self, target: Target) -> list[Node]:
         run = self.store.run
         if self._matched[0] != (run, target):
-            self._matched = ((run, target), rules.matching(run.result, target) if run else [])
+            self._matched = ((run, target), failure_rules.matching(run.result, target) if run else [])
         return self._matched[1]
 
     def context(self) -> Json:
         run, failures = self.store.run, self.store.scenario.failures
         target, rule = self._target, self._rule
-        index = rules.find(failures, target)
-        templates = rules.scriptable(run.outline) if run else []
+        index = failure_rules.find(failures, target)
+        templates = failure_rules.scriptable(run.outline) if run else []
         own = [template for template in templates if target.template in (None, template.name)]
         own = [template for template in own if target.step in template.steps] or own
         pods = self._pods(target)
@@ -104,7 +105,7 @@ class Failures(View):
             "quick": [Outcome.of(kind) for kind in _QUICK_KINDS],
             "kinds": _KINDS,
             "coded_kinds": _CODED_KINDS,
-            "reporting_kinds": rules.REPORTING_KINDS,
+            "reporting_kinds": failure_rules.REPORTING_KINDS,
             "most_chips": _MOST_CHIPS,
             "then": THEN,
             "default_duration": DEFAULT_DURATION,
@@ -114,7 +115,7 @@ class Failures(View):
     def _groups(self, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
         """The choices of whose failures to edit, each with the value that stands for it."""
         run, failures = self.store.run, self.store.scenario.failures
-        templates = rules.scriptable(run.outline) if run else []
+        templates = failure_rules.scriptable(run.outline) if run else []
         # Among a replay's many rules, those with a failure in them come first.
         by_interest = sorted(
             failures, key=lambda rule: all(one.kind == "success" for one in (*rule.sequence, rule.then))
@@ -179,7 +180,7 @@ class Failures(View):
         self._picked = self._target
         self._editing = None if position == self._editing else position
         if self._editing is not None:
-            self.store.tell("focus", id="outcome-kind")
+            self.store.send_command("focus", id="outcome-kind")
 
     def on_close(self, refocus: bool = True) -> None:
         if refocus and self._editing is not None:
@@ -187,13 +188,13 @@ class Failures(View):
         self._editing = None
 
     def _focus_chip(self, position: int) -> None:
-        self.store.tell("focus", id=f"chip-{position}")
+        self.store.send_command("focus", id=f"chip-{position}")
 
     # Changing the rule
 
     def _change(self, **changes: Any) -> None:
         self._picked = self._target
-        self.store.change(failures=rules.put(self.store.scenario.failures, replace(self._rule, **changes)))
+        self.store.change(failures=failure_rules.put(self.store.scenario.failures, replace(self._rule, **changes)))
 
     def on_add(self, kind: Kind) -> None:
         rule = self._rule
@@ -226,7 +227,7 @@ class Failures(View):
         self._picked, self._editing = target, None
         kept = tuple(rule for rule in failures if Target.of(rule) != target)
         self.store.change_with_undo(f"Cleared the failures of {words.shorten(target.title, 60)}.", failures=kept)
-        self.store.tell("focus", id="target")
+        self.store.send_command("focus", id="target")
 
     def on_needs(self, value: str) -> None:
         needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
@@ -237,7 +238,7 @@ class Failures(View):
 
     def on_explain_ooms(self, size: str) -> None:
         self._explain_ooms(size)
-        self.store.tell("focus", id="needs")
+        self.store.send_command("focus", id="needs")
 
     def _explain_ooms(self, size: str) -> None:
         """In a replay, let the job's need decide the OOMs in place of the recording, so that more memory can help."""
@@ -258,7 +259,7 @@ class Failures(View):
         target = Target(series.template or None) if series and series.has_pods else Target()
         others = failures[:index] + failures[index + 1 :]
         self._picked = target
-        moved = rules.put(others, replace(failures[index], **target._asdict()))
+        moved = failure_rules.put(others, replace(failures[index], **target._asdict()))
         self.store.change_with_undo(f"The failures now apply to {words.shorten(target.title, 60)}.", failures=moved)
 
     def on_drop_strays(self) -> None:
@@ -270,7 +271,7 @@ class Failures(View):
     def on_answer(self, question: list[Any], value: str) -> None:
         if (run := self.store.run) and self._run_is_current:
             self.store.change(
-                failures=rules.answer(run.scenario.failures, run.result, UnscriptedOutput(*question), value)
+                failures=failure_rules.answer(run.scenario.failures, run.result, UnscriptedOutput(*question), value)
             )
 
     # Changing one outcome

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from playground.app import lessons
-from playground.app.view import View
+from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.releases import RELEASES
 

@@ -4,10 +4,10 @@ from playground.analysis import compare
 from playground.app.components import plot_data as picture
 from playground.app.components.plot_data import CURVE_COLOURS, Curve, PlotData
 from playground.app.state.store import Store
-from playground.app.tabs import TABS
-from playground.app.tabs.lesson import LessonCard
-from playground.app.view import Tab, View
-from playground.app.views.attempts import Attempts
+from playground.app.views.base import Tab, View
+from playground.app.views.lesson import LessonCard
+from playground.app.views.tabs import TABS
+from playground.app.views.tabs.attempts import Attempts
 from playground.explain.attempts import Series
 from playground.model.document import Json
 
@@ -16,7 +16,7 @@ _MOST_LISTED = 200
 
 class Intro(View):
     name = "brief"
-    template = "brief.html"
+    template = "intro.html"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import yaml
 
-from playground.app import fields
-from playground.app.view import View
+from playground.app.views import fields
+from playground.app.views.base import View
 from playground.lang.go import regex
 from playground.model.document import Json
 from playground.model.errors import ArgoError, NotSimulated, OverBudget, ScenarioError
@@ -47,7 +47,7 @@ class Source(View):
         self.store.change(parameters={**self.store.scenario.parameters, name: value})
 
     def on_unset(self, name: str, field: str) -> None:
-        self.store.tell("focus", id=field)
+        self.store.send_command("focus", id=field)
         self.store.change(parameters={key: text for key, text in self.store.scenario.parameters.items() if key != name})
 
     def on_node_memory(self, value: str) -> None:

@@ -1,7 +1,7 @@
 """How the run went, or why there is none; and what to bear in mind about a replay or an unreleased Argo."""
 
 from playground.app.state.run import Run
-from playground.app.view import View
+from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.findings import Finding
 from playground.model.releases import RELEASES

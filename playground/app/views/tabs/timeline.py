@@ -1,9 +1,9 @@
 """The node tree beside bars on a time axis."""
 
+from playground.app.components import timeline_chart
+from playground.app.components.timeline_chart import Chart, Line
 from playground.app.state.jobs import Job
-from playground.app.tabs import chart
-from playground.app.tabs.chart import Chart, Line
-from playground.app.view import Tab
+from playground.app.views.base import Tab
 from playground.model.document import Json
 
 _PAGE = 60
@@ -33,13 +33,13 @@ class Timeline(Tab):
             "total": len(lines),
             "is_long": job.value is not None and len(job.value.lines) > _PAGE,
             "chosen": next((line for line in shown if node and line.row.node.name == node.name), None),
-            "branches": chart.branches,
-            "passing": chart.passing,
+            "branches": timeline_chart.branches,
+            "passing": timeline_chart.passing,
         }
 
     def _job(self) -> Job[Chart]:
         grouped = self.grouped and not self.search.strip()  # a search must find the members of a group too
-        return self.store.later("timeline", lambda run: chart.draw(run.result, grouped), grouped, pause=_PAUSE)
+        return self.store.later("timeline", lambda run: timeline_chart.draw(run.result, grouped), grouped, pause=_PAUSE)
 
     def _lines(self) -> list[Line]:
         drawn, wanted = self._job().value, self.search.strip().lower()
@@ -49,7 +49,7 @@ class Timeline(Tab):
     def on_choose(self, name: str) -> None:
         self.store.source_tab = "manifest"
         self.store.select(name)
-        self.store.tell("scroll", id="node-details")
+        self.store.send_command("scroll", id="node-details")
 
     def on_step(self, place: int) -> None:
         """Choose the row at `place`, for the arrow keys."""
@@ -57,16 +57,16 @@ class Timeline(Tab):
         if 0 <= place < len(lines):
             self._page = place // _PAGE
             self.on_choose(lines[place].row.node.name)
-            self.store.tell("focus", id=f"node-{place}")
+            self.store.send_command("focus", id=f"node-{place}")
 
     def on_attempts(self) -> None:
         self.store.result_tab = "attempts"
-        self.store.tell("focus", id="results-tab-attempts")
-        self.store.tell("scroll", id="attempt-details")
+        self.store.send_command("focus", id="results-tab-attempts")
+        self.store.send_command("scroll", id="attempt-details")
 
     def on_turn(self, by: int) -> None:
         self._page += by
-        self.store.tell("scroll", id="timeline-top")
+        self.store.send_command("scroll", id="timeline-top")
 
     def on_search(self, value: str) -> None:
         self.search, self._page = value, 0

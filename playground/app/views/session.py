@@ -8,7 +8,7 @@ from typing import TypeVar
 from playground.app import lessons
 from playground.app.state import pasting
 from playground.app.state.store import Store
-from playground.app.view import View
+from playground.app.views.base import View
 from playground.explain import markdown
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
@@ -43,9 +43,9 @@ class Session(View):
                 self.store.open(lessons.opening())
                 problem = _not_opened("Your draft", error)
             if problem:
-                self.store.say(problem, error=True)
+                self.store.toast(problem, error=True)
             elif draft and not own:
-                self.store.say("This is your latest draft. The examples are under Lessons.")
+                self.store.toast("This is your latest draft. The examples are under Lessons.")
 
         if link:
             self._open_link(link, without_link)
@@ -75,7 +75,7 @@ class Session(View):
             else:
                 store.open(scenario, pasted=True)
             if message:
-                store.say(message)
+                store.toast(message)
 
         self._read(lambda: pasting.over(old, run, text), opened, store.reject)
 
@@ -94,10 +94,10 @@ class Session(View):
     def on_save(self) -> None:
         scenario, run = self.store.scenario, self.store.run
         stem = "-".join(re.findall(r"\w+", (scenario.title or (run.result.name if run else "")).lower()))[:60]
-        self.store.tell("download", name=f"{stem or 'scenario'}.yaml", text=dump(scenario))
+        self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=dump(scenario))
 
     def on_share_link(self, base: str) -> None:
-        self.store.tell("share", what="Link", text=links.encode(self.store.scenario, base))
+        self.store.send_command("share", what="Link", text=links.encode(self.store.scenario, base))
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
@@ -105,7 +105,7 @@ class Session(View):
             raise ScenarioError("There is no run of this text to describe. The link works all the same.")
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
         text = markdown.report(run.scenario, result, links.encode(run.scenario, base))
-        self.store.tell("share", what="Markdown", text=text)
+        self.store.send_command("share", what="Markdown", text=text)
 
     def _open_link(self, link: str, otherwise: Callable[[str], None]) -> None:
         self._read(
@@ -134,7 +134,7 @@ class Session(View):
         job.start(work(), then=then)
 
     def _complain(self, problem: str) -> None:
-        self.store.say(problem, error=True)
+        self.store.toast(problem, error=True)
 
 
 def _not_opened(what: str, error: ScenarioError) -> str:

@@ -1,17 +1,18 @@
 """A lesson in three steps: predict the run, read why, then meet the goals of a task."""
 
 from playground.app import lessons
+from playground.app.state import goals
 from playground.app.state.store import Store
-from playground.app.tabs import changes, goals
-from playground.app.view import View
+from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.scenario import Lesson, Scenario
 from playground.scenario.file.format import with_alternative
+from playground.support import diff
 
 
 class LessonCard(View):
     name = "lesson"
-    template = "tabs/lesson.html"
+    template = "lesson.html"
 
     def __init__(self, store: Store) -> None:
         self._original = Scenario("")  # the lesson as its teacher wrote it
@@ -26,7 +27,7 @@ class LessonCard(View):
         self._original = original = scenario if self._place is None else course[self._place]
         lesson = original.lesson or Lesson()
         self._solved = with_alternative(original, lesson.solution) if lesson.solution else None
-        self._solution = changes.between(original.manifest, self._solved.manifest) if self._solved else []
+        self._solution = diff.between(original.manifest, self._solved.manifest) if self._solved else []
         contents = {
             "predict": lesson.question,
             "why": lesson.why or lesson.answer,
@@ -80,15 +81,15 @@ class LessonCard(View):
         self._choice, self._answered, self.veiled = choice, True, False
         if "why" in self._steps:
             self._step = "why"
-        self.store.tell("focus", id="lesson-step")
+        self.store.send_command("focus", id="lesson-step")
 
     def on_task(self) -> None:
         self.on_step("task")
-        self.store.tell("focus", id="lesson-step")
+        self.store.send_command("focus", id="lesson-step")
 
     def on_restore_failures(self) -> None:
         self.store.change_with_undo("The lesson's own failures are back.", failures=self._original.failures)
-        self.store.tell("focus", id="lesson-step")
+        self.store.send_command("focus", id="lesson-step")
 
     def on_solve(self) -> None:
         store = self.store
@@ -96,13 +97,13 @@ class LessonCard(View):
             store.change_with_undo("Applied the solution.", **{**vars(solved), "compare": store.scenario.compare})
             store.source_tab = "manifest"
             if self._solution:
-                store.show_lines(*changes.first_span(self._solution))
+                store.show_lines(*diff.first_span(self._solution))
 
     def on_open(self, name: str) -> None:
         self.store.open(lessons.lesson(name))
-        self.store.tell("focus", id="lesson-step")
+        self.store.send_command("focus", id="lesson-step")
 
     def on_leave(self) -> None:
         message = "Closed the lesson. Its manifest and failures stay."
         self.store.change_with_undo(message, title="", notes="", lesson=None, expect=None)
-        self.store.tell("focus", id="editor")
+        self.store.send_command("focus", id="editor")

@@ -7,12 +7,12 @@ from playground.analysis import compare
 from playground.analysis.compare import Comparison, Entry
 from playground.app.components.plot_data import CURVE_COLOURS
 from playground.app.state.jobs import Job
-from playground.app.tabs import alternatives
-from playground.app.view import Tab
+from playground.app.views.base import Tab
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
 from playground.model.scenario import Alternative
+from playground.scenario import alternatives
 from playground.scenario.file.format import with_alternative
 from playground.support import words
 
@@ -99,14 +99,14 @@ class Compare(Tab):
             raise ScenarioError(f"The plot tells {CURVE_COLOURS} alternatives apart. Remove one first.")
         self.part = "alternatives"
         self.store.change(compare=(*listed, alternative))
-        self.store.tell("scroll", id=f"alternative-{len(listed)}")
+        self.store.send_command("scroll", id=f"alternative-{len(listed)}")
 
     def on_part(self, value: str) -> None:
         self.part = value
 
     def on_keep(self) -> None:
         self._add(kept := alternatives.kept(self.store.scenario))
-        self.store.say(f"Kept as {kept.title}. Edit on, and see how the two differ.")
+        self.store.toast(f"Kept as {kept.title}. Edit on, and see how the two differ.")
 
     def on_add_release(self, name: str) -> None:
         self._add(alternatives.release(name))
@@ -120,7 +120,7 @@ class Compare(Tab):
         listed = self._listed(place)
         title = words.shorten(listed.pop(place).title, _LONGEST_TITLE) or "the alternative"
         self.store.change_with_undo(f"Removed {title}.", compare=tuple(listed))
-        self.store.tell("focus", id=self.name)
+        self.store.send_command("focus", id=self.name)
 
     def on_swap(self, place: int) -> None:
         incoming = self._listed(place)[place]
@@ -131,4 +131,4 @@ class Compare(Tab):
 
     def on_release(self, name: str) -> None:
         self.store.change(argo=name)
-        self.store.tell("focus", id=self.name)
+        self.store.send_command("focus", id=self.name)

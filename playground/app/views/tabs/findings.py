@@ -1,13 +1,13 @@
 """What is wrong with the manifest, each with its proof and its fix; and how the run meets the scenario's `expect`."""
 
-from playground.app.tabs import changes, goals
-from playground.app.tabs.changes import Change
-from playground.app.tabs.goals import Goals
-from playground.app.view import Tab
+from playground.app.state import goals
+from playground.app.state.goals import Goals
+from playground.app.views.base import Tab
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
-from playground.support import words
+from playground.support import diff, words
+from playground.support.diff import DiffLine
 
 _PAGE = 40
 
@@ -19,7 +19,7 @@ class Findings(Tab):
 
     def reset(self) -> None:
         self._shown = _PAGE
-        self._preview: tuple[Finding | None, list[Change]] = (None, [])
+        self._preview: tuple[Finding | None, list[DiffLine]] = (None, [])
 
     def badge(self) -> tuple[str, str] | None:
         found, unmet = self._found(), self._goals().unmet
@@ -62,24 +62,24 @@ class Findings(Tab):
         if (failures := self._current(place, code).failures) is not None:
             self.store.select(None)
             self.store.load_failures(failures)
-            self.store.tell("focus", id=self.name)
+            self.store.send_command("focus", id=self.name)
 
     def on_preview(self, place: int, code: str) -> None:
         finding = self._current(place, code)
         if finding.fix is None or finding is self._preview[0]:
             self._preview = (None, [])
         else:
-            self._preview = (finding, changes.between(self.store.scenario.manifest, finding.fix.manifest))
-            self.store.tell("scroll", id="fix-preview")
+            self._preview = (finding, diff.between(self.store.scenario.manifest, finding.fix.manifest))
+            self.store.send_command("scroll", id="fix-preview")
 
     def on_fix(self, place: int, code: str) -> None:
         store = self.store
         if fix := self._current(place, code).fix:
-            changed = changes.between(store.scenario.manifest, fix.manifest)
+            changed = diff.between(store.scenario.manifest, fix.manifest)
             store.change_with_undo(f"Applied: {words.sentence(words.plain(fix.title))}", manifest=fix.manifest)
             store.source_tab = "manifest"
-            store.show_lines(*changes.first_span(changed))
-            store.tell("focus", id=self.name)
+            store.show_lines(*diff.first_span(changed))
+            store.send_command("focus", id=self.name)
 
     def on_more(self) -> None:
         self._shown += 4 * _PAGE

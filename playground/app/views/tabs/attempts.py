@@ -1,6 +1,6 @@
 """The table of attempts: what each got, how it ended, what Argo decided, and the variables on both sides."""
 
-from playground.app.view import Tab
+from playground.app.views.base import Tab
 from playground.explain import details
 from playground.explain.attempts import Row
 from playground.model.document import Json
@@ -11,7 +11,7 @@ _PAGE = 25
 class Attempts(Tab):
     name = "attempts"
     title = "Attempts"
-    template = "attempts.html"
+    template = "tabs/attempts.html"
 
     def reset(self) -> None:
         self._shown = _PAGE
@@ -56,8 +56,8 @@ class Attempts(Tab):
         self.store.result_tab = self.name
         self.store.select(name, show_lines=False)
         if row := self._chosen():
-            self.store.tell("scroll", id="attempt-details")
-            self.store.tell("scroll", id=f"attempt-{row.number}")
+            self.store.send_command("scroll", id="attempt-details")
+            self.store.send_command("scroll", id=f"attempt-{row.number}")
             if row.line:
                 self.store.show_lines(row.line)
 

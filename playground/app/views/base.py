@@ -51,7 +51,7 @@ class View:
                 others = {name: value for name, value in args.items() if name != "value"}
                 self.refusal = Refusal(action, others, typed, error.message)
             else:
-                self.store.say(str(error), error=True)
+                self.store.toast(str(error), error=True)
 
     def refused(self, action: str, args: dict[str, Any]) -> Refusal | None:
         return self.refusal if self.refusal and self.refusal[:2] == (action, args) else None

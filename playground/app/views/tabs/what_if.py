@@ -1,11 +1,10 @@
 """What one template would do with failures that nobody has scripted: each kind once, and the worst sequences."""
 
-from playground.analysis import what_if, worst_case
+from playground.analysis import failure_rules, what_if, worst_case
 from playground.analysis.what_if import Table
 from playground.analysis.worst_case import Witness, WorstCase
-from playground.app import rules
 from playground.app.state.jobs import Job
-from playground.app.view import Tab
+from playground.app.views.base import Tab
 from playground.model.document import Json
 from playground.model.scenario import FailureRule
 
@@ -30,7 +29,7 @@ class WhatIf(Tab):
         return {"name": name, "names": listed, "table": self._table(name), "search": self._search(name)}
 
     def _names(self) -> list[str]:
-        templates = rules.scriptable(self.store.run.outline) if self.store.run else []
+        templates = failure_rules.scriptable(self.store.run.outline) if self.store.run else []
         return list(dict.fromkeys(template.name for template in templates if template.type != "suspend"))
 
     def _name(self) -> str | None:
@@ -52,7 +51,7 @@ class WhatIf(Tab):
 
     def on_toggle(self, label: str) -> None:
         self.opened = "" if label == self.opened else label
-        self.store.tell("scroll", id="failure-details")
+        self.store.send_command("scroll", id="failure-details")
 
     def on_once(self, label: str) -> None:
         name = self._name()

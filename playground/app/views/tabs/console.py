@@ -6,7 +6,7 @@ from playground.analysis import console
 from playground.analysis.console import Scope
 from playground.app.state.jobs import Job
 from playground.app.state.run import Run
-from playground.app.view import Tab
+from playground.app.views.base import Tab
 from playground.explain import nodes
 from playground.lang.expr import Evaluation
 from playground.model.document import Json
@@ -87,10 +87,10 @@ class Console(Tab):
 
     def on_example(self, source: str) -> None:
         self.source = source
-        self.store.tell("focus", id="expression")
+        self.store.send_command("focus", id="expression")
 
     def on_insert(self, text: str) -> None:
-        self.store.tell("insert", id="expression", text=text)
+        self.store.send_command("insert", id="expression", text=text)
 
     def on_attempt(self, value: str) -> None:
         self.store.select(value, show_lines=False)
