@@ -10,13 +10,20 @@ from playground.argo.controller.passes import Controller, Ending
 from playground.argo.controller.walk import Walk
 from playground.argo.templates import Library
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
-from playground.model.records import Reason
+from playground.model.location import Location
+from playground.model.phases import NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.model.result import Node, Result, Unfinished
 from playground.model.submission import Submission
 from playground.support.work import Work
 
 _NO_OUTPUTS = Outputs()
-_HAND_TAGS_DOWN = ("Retry", "Steps", "DAG")  # what these leave as text is still to be replaced further down
+_HAND_TAGS_DOWN = (
+    NodeType.RETRY,
+    NodeType.STEPS,
+    NodeType.DAG,
+)  # what these leave as text is still to be replaced further down
 
 
 def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Work[Result]:
@@ -25,29 +32,35 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     `most_items` cuts every loop short. That is no longer Argo's run, but a cheap sketch of it to search in.
     """
     name = workflow.run_name(submission)
-    unstarted = Result(submission.release.name, name, "Running", "", 0, (), findings=submission.findings)
-    phase, prefix = "Error", ""
+    unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, (), findings=submission.findings)
+    phase, prefix = Phase.ERROR, ""
     try:
         submitted = workflow.submit(submission)
         library = Library(submitted)
-        phase, prefix = "Failed", "invalid spec: "
+        phase, prefix = Phase.FAILED, "invalid spec: "
         yield from validation.validate_in_slices(submitted, library)
     except ArgoError as error:
-        reason = Reason("invalid-spec", error.cause or error.message, values={"line": error.line})
+        reason = Reason(
+            ReasonCode.INVALID_SPEC,
+            error.cause or error.message,
+            details=Details(cause=error.cause or None, location=Location(error.line) if error.line else None),
+        )
         return replace(unstarted, phase=phase, message=prefix + error.message, reason=reason)
     except (OverBudget, NotSimulated) as limit:
         return replace(unstarted, unfinished=_gave_up(limit))
 
     walk = Walk(submission.scenario, submitted, library)
     walk.is_thorough, walk.most_items = thorough, most_items
-    ending, unfinished, waits = Ending("Running"), None, []
+    ending, unfinished, waits = Ending(Phase.RUNNING), None, []
     try:
         ending = yield from walk.budget.meter(_make_passes(walk))
-        if ending.phase == "Running":
+        if ending.phase == Phase.RUNNING:
             waits = stalls.waits(walk)
             unfinished = _stalled(waits)
     except Endless as endless:
-        unfinished = Unfinished("endless", endless.reason.text, endless.reason.line, endless.node.name, endless.reason)
+        unfinished = Unfinished(
+            "endless", endless.reason.text, endless.reason.location, endless.node.name, endless.reason
+        )
     except (OverBudget, NotSimulated) as limit:
         unfinished = _gave_up(limit)
 
@@ -75,7 +88,7 @@ def _make_passes(walk: Walk) -> Work[Ending]:
             return ending
         if table.changes == changes and table.pass_number > 1:
             if walk.next_event_at is None:
-                return Ending("Running")
+                return Ending(Phase.RUNNING)
             table.now = max(table.now, walk.next_event_at)
 
 
@@ -91,10 +104,14 @@ def _snapshots(walk: Walk, is_stalled: bool) -> Work[tuple[Node, ...]]:
 
 def _stalled(waits: list[tuple[LiveNode, Reason]]) -> Unfinished:
     """Waiting for a person is no fault, so anything else that waits comes first."""
-    node, reason = next((wait for wait in waits if wait[1].rule != "suspended"), waits[0])
+    node, reason = next((wait for wait in waits if wait[1].rule != ReasonCode.SUSPENDED), waits[0])
     shown = node if node.phase or node.parent is None else node.parent
     return Unfinished(
-        "suspended" if reason.rule == "suspended" else "hangs", reason.text, reason.line, shown.name, reason
+        "suspended" if reason.rule == ReasonCode.SUSPENDED else "hangs",
+        reason.text,
+        reason.location,
+        shown.name,
+        reason,
     )
 
 

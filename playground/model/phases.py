@@ -6,6 +6,7 @@ from enum import StrEnum
 class Phase(StrEnum):
     """The phase of a node or a workflow (`NodePhase`)."""
 
+    NONE = ""  # a node that the controller has named but not created. No result has it
     PENDING = "Pending"
     RUNNING = "Running"
     SUCCEEDED = "Succeeded"
@@ -18,6 +19,7 @@ class Phase(StrEnum):
 class NodeType(StrEnum):
     """The type of a node (`NodeType`)."""
 
+    NONE = ""  # the empty node that Argo stores when it marks one that does not exist
     POD = "Pod"
     CONTAINER = "Container"
     STEPS = "Steps"
@@ -33,3 +35,11 @@ class NodeType(StrEnum):
 
 FAILED_OR_ERROR = frozenset({Phase.FAILED, Phase.ERROR})
 """The phases for which Argo's `FailedOrError` is true."""
+
+COMPLETED = FAILED_OR_ERROR | {Phase.SUCCEEDED}
+"""Argo's `Completed`: the node ran and has ended."""
+
+FULFILLED = COMPLETED | {Phase.SKIPPED, Phase.OMITTED}
+"""Argo's `Fulfilled`: the node has ended, or will never run."""
+
+ACTIVE = frozenset({Phase.PENDING, Phase.RUNNING})

@@ -1,4 +1,4 @@
-"""What the core writes down as it decides. Explanations only read these, so they cannot drift from the behaviour."""
+"""Records of the core's decisions. Explanations only read these, so they cannot drift from the behaviour."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,11 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from playground.model.document import Json, Place
 from playground.model.location import Location
+from playground.model.phases import Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.scenario import Outcome
 
 
 class TagUse(NamedTuple):
-    """What became of one tag."""
+    """The result of substituting one tag."""
 
     tag: str  # as the user wrote it, with its braces
     value: str | None  # None if it was left as text
@@ -19,7 +21,7 @@ class TagUse(NamedTuple):
 
 
 class PatchUse(NamedTuple):
-    """One `podSpecPatch` as a pod met it."""
+    """One `podSpecPatch`, as it was applied to a pod."""
 
     level: Literal["workflow", "template"]
     text: str  # after its tags were replaced
@@ -56,7 +58,7 @@ Override = Literal["", "no-room", "deadline", "cut-off", "needs"]
 
 
 class AppliedOutcome(NamedTuple):
-    """What the cluster did to a pod."""
+    """The outcome that a pod got, and the failure rule that it came from."""
 
     outcome: Outcome | None  # after any override; None for a pod that is never scheduled
     override: Override = ""
@@ -66,48 +68,73 @@ class AppliedOutcome(NamedTuple):
     needs_memory: int | None = None  # bytes
 
 
+class Details(NamedTuple):
+    """The facts behind a `Reason`, for code to read. Those that do not apply to its rule are None."""
+
+    child: str | None = None  # the name of the node that the failure came from
+    target: str | None = None  # the name of the DAG's target task that passed that failure on
+    tag: str | None = None  # the tag at fault, with its braces
+    name: str | None = None  # the variable that a step waits for
+    cause: str | None = None  # the underlying error, where Argo's message hides it
+    level: Literal["workflow", "template"] | None = None  # whose field broke the pod
+    when: str | None = None  # the condition, with its tags replaced
+    policy: str | None = None
+    phase: Phase | None = None  # of the attempt that the policy does not cover
+    limit: int | None = None
+    attempts: int | None = None
+    wait: int | None = None  # seconds of backoff
+    deadline: int | None = None  # seconds from the start
+    variables: tuple[str, ...] | None = None  # the retry variables that `retryStrategy.expression` reads
+    location: Location | None = None  # for a reason that has no `place`
+
+
 class Reason(NamedTuple):
-    """Why the controller did something.
+    """Why the controller did something, recorded where it made the decision."""
 
-    The rules of a retry decision: `succeeded`, `retry`, `backoff`, `workflow-deadline`, `max-duration`,
-    `backoff-exceeds-max`, `policy`, `limit`, `expression`, `expression-broken`, `strategy-broken`, `error-passed-up`.
-    Those of a node: `when-false`, `when-broken`, `omitted`, `empty-loop`, `child-failed`, `fail-fast`, `deadline`,
-    `cut-off`, `pod-deadline`, `timeout`, `patch-broken`, `pod-refused`, `tag-broken`, `error`, `hook-broken`,
-    `hook-taken-for-attempt`, `stray-pod`;
-    and of a wait: `missing-value`, `no-room`, `suspended`, `stuck`.
-    """
-
-    rule: str
+    rule: ReasonCode
     text: str  # one sentence for the user
     field: str = ""  # the field that decided, such as `retryStrategy.limit`
     place: Place | None = None
-    values: Mapping[str, Any] = {}  # what the rule saw
+    details: Details = Details()
+
+    @property
+    def values(self) -> Mapping[str, Any]:
+        """The details that apply, as a mapping. Part of the public API; our own code reads `details`."""
+        values = {name: value for name, value in self.details._asdict().items() if value is not None}
+        if self.rule == ReasonCode.RETRY:
+            return {"limit": None} | values
+        return {"line": self.line} | values if self.rule == ReasonCode.INVALID_SPEC else values
 
     @property
     def location(self) -> Location | None:
-        if self.place is None:
-            return Location(line) if (line := self.values.get("line")) else None
-        return self.place.locate(self.values.get("tag", ""))
+        return self.place.locate(self.details.tag or "") if self.place else self.details.location
 
     @property
     def line(self) -> int | None:
         return location.line if (location := self.location) else None
 
     def to_dict(self) -> Json:
-        origin = self.place.origin if self.place else ""
-        return {"rule": self.rule, "text": self.text, "field": self.field, "line": self.line, "inheritedFrom": origin}
+        return {
+            "rule": str(self.rule),
+            "text": self.text,
+            "field": self.field,
+            "line": self.line,
+            "inheritedFrom": self.place.origin if self.place else "",
+        }
 
 
 class Decision(NamedTuple):
-    """What a Retry node made of one finished attempt."""
+    """A Retry node's decision about one finished attempt."""
 
     action: Literal["succeed", "retry", "wait", "stop", "error"]
     reason: Reason
-    waited: int = 0  # seconds of backoff sat out before the decision, or still to sit out for `wait`
+    waited: int = 0  # seconds of backoff before the decision; for `wait`, the length of the backoff
 
 
 @dataclass(slots=True)
 class Attempt:
+    """One child of a Retry node: the variables that it saw, and the decision that followed it."""
+
     index: int
     body_variables: Mapping[str, str]  # `retries` and `lastRetry.*` as the template's tags saw them
     expression_variables: Mapping[str, str] | None = None  # as `retryStrategy.expression` saw them, or would have
@@ -128,9 +155,13 @@ class Strategy:
 
 
 class UnscriptedOutput(NamedTuple):
-    """An output that a later step reads and nobody has scripted."""
+    """An output that a later step reads, and that no failure rule gives a value."""
 
     template: str
     step: str | None
     parameter: str | None  # None for `result`
-    line: int | None  # where it is read
+    location: Location | None = None  # where it is read
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None

@@ -7,15 +7,19 @@ from typing import Literal, NamedTuple
 
 from playground.model.document import Json, Place
 from playground.model.findings import Finding
+from playground.model.location import Location
+from playground.model.phases import NodeType, Phase
 from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
 
 
 class Node(NamedTuple):
+    """One entry of `status.nodes`, with the records that explain it."""
+
     name: str
     id: str
     display_name: str
-    type: str  # Pod, Container, Retry, Steps, StepGroup, DAG, TaskGroup, Suspend, Skipped, HTTP or Plugin
-    phase: str
+    type: NodeType
+    phase: Phase
     message: str
     exit_code: str | None
     started_at: int | None
@@ -40,15 +44,15 @@ class Node(NamedTuple):
     strategy: Strategy | None  # on a Retry node
     attempt: Attempt | None  # on each attempt under a Retry node
     reason: Reason | None  # why it was skipped, failed without a pod's fault, or still waits
-    tags: tuple[TagUse, ...]  # the last word on each tag in its template and its call
+    tags: tuple[TagUse, ...]  # the last substitution of each tag in its template and its call
     patches: tuple[PatchUse, ...]
     variables: tuple[Mapping[str, str | None], ...]  # the scopes that its tags saw; later ones win
 
     def to_dict(self) -> Json:
         data: Json = {
             "name": self.name,
-            "type": self.type,
-            "phase": self.phase,
+            "type": str(self.type),
+            "phase": str(self.phase),
             "message": self.message,
             "exitCode": self.exit_code,
             "startedAt": self.started_at,
@@ -72,18 +76,26 @@ class Node(NamedTuple):
 
 
 class Unfinished(NamedTuple):
+    """Why a run has no final phase."""
+
     reason: Literal["hangs", "endless", "suspended", "budget", "not-simulated"]
     message: str
-    line: int | None = None
+    location: Location | None = None
     node: str | None = None  # the name of the node that waits, or retries for ever
     cause: Reason | None = None
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
 class Result:
+    """The final state of one run on one release."""
+
     argo: str
     name: str
-    phase: str
+    phase: Phase
     message: str
     duration: int  # until the run ended, or until the last thing that happened in it
     nodes: tuple[Node, ...]  # in order of creation
@@ -109,7 +121,7 @@ class Result:
         unfinished = self.unfinished
         return {
             "argo": self.argo,
-            "phase": self.phase,
+            "phase": str(self.phase),
             "message": self.message,
             "duration": self.duration,
             "unfinished": unfinished and {"reason": unfinished.reason, "message": unfinished.message},

@@ -9,12 +9,14 @@ from playground.argo.controller.faults import Fault, TooDeep, explain
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.global_scope import Reading
 from playground.argo.controller.links import leaves_fulfilled
-from playground.argo.controller.nodes import FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.argo.templates import POD_TYPES
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.records import Attempt, Decision, Reason, Strategy, TagUse
+from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Attempt, Decision, Details, Reason, Strategy, TagUse
 from playground.support.work import Work
 
 MAX_DEPTH = 100
@@ -97,16 +99,16 @@ class Call:
     def _too_deep(self) -> TooDeep:
         address = f"https://argo-workflows.readthedocs.io/en/{self.walk.release.docs_version}/scaling/"
         text = f"Argo stops at {MAX_DEPTH} nested calls, and each retry that it starts at once counts as one."
-        reason = Reason("too-deep", text, "", self.node.call_place or self.node.place)
+        reason = Reason(ReasonCode.TOO_DEEP, text, "", self.node.call_place or self.node.place)
         return TooDeep(f"Maximum recursion depth exceeded. See {address}#maximum-recursion-depth", reason)
 
     def _fail(self, node: LiveNode, error: ArgoError) -> None:
         """A fault before the body makes a node of type Skipped, if there is none yet."""
         reason = explain(error, node.place or node.call_place)
         if node.phase:
-            self.walk.table.mark(node, "Error", error.message, reason)
+            self.walk.table.mark(node, Phase.ERROR, error.message, reason)
         else:
-            self.walk.table.create(node, "Skipped", "Error", error.message, reason)
+            self.walk.table.create(node, NodeType.SKIPPED, Phase.ERROR, error.message, reason)
 
     def _run_body(self, node: LiveNode, bound: Bound, cut_off: int | None) -> Work[LiveNode]:
         walk, form = self.walk, self._form
@@ -120,7 +122,7 @@ class Call:
             elif not node.phase or pods.takes_over(node, form):
                 pods.start(walk, node, form, bound, self.caller, cut_off, self._in_exit_handler)
         except ArgoError as error:
-            walk.table.mark(node, "Error", error.message, node.reason or explain(error, node.place))
+            walk.table.mark(node, Phase.ERROR, error.message, node.reason or explain(error, node.place))
             strategy = bound.data.get("retryStrategy", walk.spec.get("retryStrategy"))
             if strategy is None:
                 raise
@@ -136,7 +138,7 @@ class Call:
 
             kind = steps.Steps if self._form.type == "steps" else dag.Dag
             if not node.phase:
-                self.walk.table.create(node, kind.node_type, "Running")
+                self.walk.table.create(node, kind.node_type, Phase.RUNNING)
             node.body = kind(self.walk, node, self._form, bound, self._in_exit_handler)
         frame: Frame = node.body
         frame.rebind(bound)
@@ -146,7 +148,7 @@ class Call:
         walk, node = self.walk, self.node
         if not node.phase:
             node.inputs, node.retried = self._bound.inputs, node.hooked  # a hook shares one flag with its attempts
-            walk.table.create(node, "Retry", "Running")
+            walk.table.create(node, NodeType.RETRY, Phase.RUNNING)
         if node.strategy is None or node.strategy.data != settings:
             node.strategy = Strategy(settings, self._form.strategy_layers)
 
@@ -173,7 +175,7 @@ class Call:
         try:
             return (yield from self.visit(holder))
         except ArgoError as error:
-            walk.table.mark(shown, "Error", error.message)
+            walk.table.mark(shown, Phase.ERROR, error.message)
             raise
 
     def _start_stray(self, hook: LiveNode) -> None:
@@ -188,7 +190,7 @@ class Call:
             bound = binding.substitute(walk, bound.data, bound.text, local, {})
             pods.start_stray(walk, stray, hook, self._form, bound, self.caller, self._in_exit_handler)
         except ArgoError as error:
-            walk.table.mark(hook, "Error", error.message, explain(error, node.place))
+            walk.table.mark(hook, Phase.ERROR, error.message, explain(error, node.place))
 
     def _decide(self, last: LiveNode, strategy: Strategy) -> retry.Ruling:
         walk, node = self.walk, self.node
@@ -197,7 +199,7 @@ class Call:
         except Fault as fault:
             if last.attempt:
                 last.attempt.decision = Decision("error", fault.reason)
-            walk.table.mark(node, "Error", fault.message, fault.reason)
+            walk.table.mark(node, Phase.ERROR, fault.message, fault.reason)
             raise
         decision = ruling.decision
         if decision.action == "retry":
@@ -207,15 +209,17 @@ class Call:
             last.attempt.decision = decision
         if last.is_hook:
             text = f"Argo took the hook `{last.display_name}` for the latest attempt, because it has a retry strategy."
-            node.reason = Reason("hook-taken-for-attempt", text, "hooks", last.call_place, {"child": last.name})
+            node.reason = Reason(
+                ReasonCode.HOOK_TAKEN_FOR_ATTEMPT, text, "hooks", last.call_place, Details(child=last.name)
+            )
 
         if decision.action == "succeed":
             node.outputs = last.outputs
-            walk.table.mark(node, "Succeeded")
+            walk.table.mark(node, Phase.SUCCEEDED)
         else:
             if ruling.until is not None and ruling.message != node.message:
                 walk.at(ruling.until, node.unit.wake)
-            walk.table.mark(node, last.phase if decision.action == "stop" else "Running", ruling.message)
+            walk.table.mark(node, last.phase if decision.action == "stop" else Phase.RUNNING, ruling.message)
         return ruling
 
     def _next_attempt(self) -> LiveNode:
@@ -257,5 +261,5 @@ class Call:
             text = f"Not retried: the phase is Error, and {retry.describe_policy(strategy)} covers only Failed."
             place = self.node.strategy.place("retryPolicy")
             attempt.attempt.decision = Decision(
-                "error", Reason("error-passed-up", text, "retryStrategy.retryPolicy", place)
+                "error", Reason(ReasonCode.ERROR_PASSED_UP, text, "retryStrategy.retryPolicy", place)
             )

@@ -8,7 +8,8 @@ from playground.lang import expr
 from playground.lang.go import fmt as go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.model.releases import Release
 
 
@@ -37,7 +38,7 @@ def proceeds(step: Json, place: Place) -> bool:
     except ArgoError as error:
         text = f"`when` cannot be evaluated: {first_line(error.message)}."
         raise Fault(
-            error.message, Reason("when-broken", text, "when", place.at("when"), {"when": step["when"]})
+            error.message, Reason(ReasonCode.WHEN_BROKEN, text, "when", place.at("when"), Details(when=step["when"]))
         ) from None
 
 
@@ -54,5 +55,5 @@ def skipped(step: Json, place: Place) -> tuple[str, Reason]:
     condition = step["when"]
     text = f"Skipped, because `when` is false: `{condition}`."
     return f"when '{condition}' evaluated false", Reason(
-        "when-false", text, "when", place.at("when"), {"when": condition}
+        ReasonCode.WHEN_FALSE, text, "when", place.at("when"), Details(when=condition)
     )

@@ -11,16 +11,18 @@ from playground.argo.controller.dag_task import Task
 from playground.argo.controller.dag_verdict import Verdict
 from playground.argo.controller.facts import Facts
 from playground.argo.controller.frame import Frame
-from playground.argo.controller.nodes import FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
-from playground.model.records import Reason
+from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support.work import Work
 
 
 class Dag(Frame):
     prefix = "tasks"
-    node_type = "DAG"
+    node_type = NodeType.DAG
 
     def __init__(self, walk: Walk, node: LiveNode, form: Form, bound: Bound, in_exit_handler: bool) -> None:
         super().__init__(walk, node, form, bound, in_exit_handler)
@@ -81,13 +83,13 @@ class Dag(Frame):
         fail_fast = self.bound.data["dag"].get("failFast", True)
         verdict = dag_verdict.assess(walk, node, [(task.node, task.data) for task in targets], fail_fast)
         walk.waits.pop(node, None)
-        if verdict.phase == "Running":
+        if verdict.phase == Phase.RUNNING:
             if verdict.target and verdict.target.phase:
                 walk.waits[node] = _unreached(verdict.target)
             return
-        if verdict.phase == "Succeeded":
+        if verdict.phase == Phase.SUCCEEDED:
             for task in self.tasks:
-                if task.node.type == "TaskGroup":
+                if task.node.type == NodeType.TASK_GROUP:
                     task.facts(for_outputs=True)  # which raises for a result that is not JSON
                 walk.globals.publish(task.node.outputs)
             node.outputs = outputs.gather(self)
@@ -114,13 +116,15 @@ def _because(verdict: Verdict) -> Reason | None:
     text = f"`{source.display_name}` {'failed' if verdict.phase == 'Failed' else 'ended in Error'}"
     if source is not target:
         text += f", and `{target.display_name}`, a last task that did not run, hands that on"
-    return Reason("child-failed", f"{text}.", "", source.call_place, {"child": source.name, "target": target.name})
+    return Reason(
+        ReasonCode.CHILD_FAILED, f"{text}.", "", source.call_place, Details(child=source.name, target=target.name)
+    )
 
 
 def _unreached(target: LiveNode) -> Reason:
     text = f"Everything has finished, but the DAG's verdict never finds `{target.display_name}`: "
-    if any(parent.type == "Retry" for parent in target.linked_from):
+    if any(parent.type == NodeType.RETRY for parent in target.linked_from):
         text += "the task before it and that task's hook both have a retry strategy, so it is taken for an attempt."
-        return Reason("stuck", text, "hooks", target.call_place)
+        return Reason(ReasonCode.STUCK, text, "hooks", target.call_place)
     text += "a template before it ended in an error, which left nothing to link the later tasks to."
-    return Reason("stuck", text, "", target.call_place)
+    return Reason(ReasonCode.STUCK, text, "", target.call_place)

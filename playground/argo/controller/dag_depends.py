@@ -7,6 +7,7 @@ from playground.argo.controller import conditions
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.errors import ArgoError
+from playground.model.phases import NodeType, Phase
 
 _TASK = re.compile(r"\b[A-Za-z]\w*(?=\.)")
 _KEYWORDS = frozenset({"and", "or", "not", "in", "matches", "contains", "startsWith", "endsWith"}) | {
@@ -35,14 +36,14 @@ def _evaluate(walk: Walk, logic: str, nodes: Mapping[str, LiveNode], aliases: Ma
 
 
 def _results(node: LiveNode) -> dict[str, bool]:
-    items = {child.phase for child in node.children} if node.type == "TaskGroup" else set()
+    items = {child.phase for child in node.children} if node.type == NodeType.TASK_GROUP else set()
     return {
-        "Succeeded": node.phase == "Succeeded",
-        "Failed": node.phase == "Failed",
-        "Errored": node.phase == "Error",
-        "Skipped": node.phase == "Skipped",
-        "Omitted": node.phase == "Omitted",
-        "Daemoned": node.phase == "Succeeded" and node.is_daemon,
-        "AnySucceeded": "Succeeded" in items,
-        "AllFailed": items == {"Failed"},
+        "Succeeded": node.phase == Phase.SUCCEEDED,
+        "Failed": node.phase == Phase.FAILED,
+        "Errored": node.phase == Phase.ERROR,
+        "Skipped": node.phase == Phase.SKIPPED,
+        "Omitted": node.phase == Phase.OMITTED,
+        "Daemoned": node.phase == Phase.SUCCEEDED and node.is_daemon,
+        "AnySucceeded": Phase.SUCCEEDED in items,
+        "AllFailed": items == {Phase.FAILED},
     }

@@ -12,12 +12,14 @@ from playground.argo.controller.facts import Facts
 from playground.argo.controller.faults import Fault, Refused, TimedOut, TooDeep, explain
 from playground.argo.controller.global_scope import Reading
 from playground.argo.controller.member import Member
-from playground.argo.controller.nodes import COMPLETED, FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.scope import Scope
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.phases import COMPLETED, FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support.work import Work
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ class Task:
     def visit(self) -> Work[None]:
         node = self.node
         try:
-            if node.phase in FULFILLED or node.phase == "Running":
+            if node.phase in FULFILLED or node.phase == Phase.RUNNING:
                 if self.scope_fault:
                     raise self.scope_fault
                 if "hooks" in self.data and not (yield from self.whole.hooks.run(self.data, self._hook_scope)):
@@ -67,7 +69,7 @@ class Task:
                 yield from self._see_to_finished()
                 return
         except ArgoError as error:
-            self._walk.table.mark(node, "Error", error.message, explain(error, self.place))
+            self._walk.table.mark(node, Phase.ERROR, error.message, explain(error, self.place))
             return
         if (node.phase or self._is_due()) and (yield from self._plan()):
             yield from self._run()
@@ -93,10 +95,10 @@ class Task:
         form = binding.form_of(walk, member.template_of(self._dag, self.data, self.place))
         try:
             binding.bind_inputs(walk, form, self.data.get("arguments", {}), check_locations=False)
-            if "{{=" in form.text_without_inputs and self.node.type == "Skipped":
+            if "{{=" in form.text_without_inputs and self.node.type == NodeType.SKIPPED:
                 binding.substitute(walk, form.data | {"inputs": {}}, form.text_without_inputs, {}, {})
         except ArgoError as error:
-            walk.table.mark(self.node, "Error", error.message, explain(error, self.place))
+            walk.table.mark(self.node, Phase.ERROR, error.message, explain(error, self.place))
         if phase in COMPLETED:
             yield from self._run_exit_handler(self.whole)
 
@@ -113,7 +115,7 @@ class Task:
 
     def _hook_scope(self, text: str, place: Place, owner: Member | None = None) -> Scope:
         scope = Scope(self._dag, self._index, text, place)
-        scope.facts.parameters[f"tasks.{self.data['name']}.status"] = (owner or self.whole).node.phase
+        scope.facts.parameters[f"tasks.{self.data['name']}.status"] = (owner or self.whole).node.phase.value
         return scope
 
     def _is_due(self) -> bool:
@@ -138,13 +140,15 @@ class Task:
             if dag_depends.is_met(self._walk, dag.logic(self.data), nodes):
                 return True
             phases = ", ".join(f"`{name}` {node.phase}" for name, node in list(nodes.items())[:5])
-            reason = Reason("omitted", f"Omitted, because `{field}` is not met: {phases}.", field, self.place.at(field))
-            self._skip("Omitted", "omitted: depends condition not met", reason)
+            reason = Reason(
+                ReasonCode.OMITTED, f"Omitted, because `{field}` is not met: {phases}.", field, self.place.at(field)
+            )
+            self._skip(Phase.OMITTED, "omitted: depends condition not met", reason)
         except ArgoError as error:
-            self._skip("Error", error.message, explain(error, self.place.at(field)))
+            self._skip(Phase.ERROR, error.message, explain(error, self.place.at(field)))
         return False
 
-    def _skip(self, phase: str, message: str, reason: Reason) -> None:
+    def _skip(self, phase: Phase, message: str, reason: Reason) -> None:
         self.whole.skip(phase, message, reason)
         self._connect()
 
@@ -154,7 +158,7 @@ class Task:
         for parent in parents:
             self._walk.table.link(parent, self.node)
         self._walk.table.has_broken_link |= not parents
-        if any(parent.type != "Retry" for parent in parents):
+        if any(parent.type != NodeType.RETRY for parent in parents):
             dag.unfinished.append(self.node)
 
     def _plan(self) -> Work[bool]:
@@ -175,19 +179,19 @@ class Task:
                 return False
             parts = yield from expansion.expand(self.whole.resolved, scope)
         except ArgoError as error:
-            self._skip("Error", error.message, explain(error, self.place))
+            self._skip(Phase.ERROR, error.message, explain(error, self.place))
             return False
 
         self._reading, self._revision = reading, dag.revision
         if not expansion.is_loop(self.data):
             return True
         if not parts:
-            self._skip("Skipped", expansion.EMPTY_LOOP, expansion.empty_loop_reason(self.data, self.place))
+            self._skip(Phase.SKIPPED, expansion.EMPTY_LOOP, expansion.empty_loop_reason(self.data, self.place))
             return False
         if not self.node.phase:
             self._connect()
             self.node.template = member.template_name(self.data)
-            walk.table.create(self.node, "TaskGroup", "Running")
+            walk.table.create(self.node, NodeType.TASK_GROUP, Phase.RUNNING)
         if expansion.is_loop(self.whole.resolved.step):
             self._plan_items(parts)
         return True
@@ -226,11 +230,13 @@ class Task:
     def _close_group(self) -> None:
         worst = worst_item(self.node)
         if worst is None:
-            self._walk.table.mark(self.node, "Succeeded")
+            self._walk.table.mark(self.node, Phase.SUCCEEDED)
             return
         text = f"A loop takes the phase of its last unsuccessful item, `{worst.display_name}`."
         self._walk.table.mark(
-            self.node, worst.phase, reason=Reason("child-failed", text, "", self.place, {"child": worst.name})
+            self.node,
+            worst.phase,
+            reason=Reason(ReasonCode.CHILD_FAILED, text, "", self.place, Details(child=worst.name)),
         )
 
     def _run_member(self, each: Member) -> Work[bool]:
@@ -243,10 +249,10 @@ class Task:
                 table.link(self.node, node)
             try:
                 if not conditions.proceeds(step, self.place):
-                    each.skip("Skipped", *conditions.skipped(step, self.place))
+                    each.skip(Phase.SKIPPED, *conditions.skipped(step, self.place))
                     return True
             except Fault as fault:
-                each.skip("Error", fault.message, fault.reason)
+                each.skip(Phase.ERROR, fault.message, fault.reason)
                 node.unit.wake()
                 return True
 
@@ -258,11 +264,14 @@ class Task:
         except TooDeep:
             pass
         except TimedOut as error:
-            table.mark(node, "Failed", error.message)
+            table.mark(node, Phase.FAILED, error.message)
             return False
         except ArgoError as error:
             table.mark(
-                node, "Error", f"task '{node.name}' errored: {error.message}", node.reason or explain(error, self.place)
+                node,
+                Phase.ERROR,
+                f"task '{node.name}' errored: {error.message}",
+                node.reason or explain(error, self.place),
             )
             return False
         if shown.phase in COMPLETED:
@@ -271,7 +280,7 @@ class Task:
 
     def loop_fault(self) -> ArgoError | None:
         """What keeps a finished loop's outputs from being gathered. It fails everything that depends on the loop."""
-        if self.node.type != "TaskGroup":
+        if self.node.type != NodeType.TASK_GROUP:
             return None
         if self._loop is None:
             try:
@@ -286,18 +295,18 @@ class Task:
         items = (
             node
             for node in self.node.children
-            if not node.hooked and not node.retried and (with_retried or node.type != "Retry")
+            if not node.hooked and not node.retried and (with_retried or node.type != NodeType.RETRY)
         )
         try:
             facts.add_loop(prefix, items)
         finally:
             if question := facts.unscripted.get(f"{prefix}.outputs.result"):
-                self._walk.ask(question._replace(line=self.place.line))
+                self._walk.ask(question._replace(location=self.place.location))
         return facts
 
     def facts(self, for_outputs: bool) -> Facts:
         release, node, prefix, facts = self._walk.release, self.node, f"tasks.{self.data['name']}", Facts()
-        if node.type == "TaskGroup":
+        if node.type == NodeType.TASK_GROUP:
             if for_outputs:
                 facts = self.aggregate(release.dag_outputs_keep_retried_items)
             elif not self.loop_fault() and isinstance(self._loop, Facts):

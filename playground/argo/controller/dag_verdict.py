@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from playground.argo.controller.links import latest_first
 from playground.argo.controller.member import is_excused
-from playground.argo.controller.nodes import BAD, COMPLETED, FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
+from playground.model.phases import COMPLETED, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
 
 
 class Branch(NamedTuple):
-    phase: str
+    phase: Phase
     source: LiveNode | None = None  # the node whose phase it is
 
 
 class Verdict(NamedTuple):
-    phase: str
+    phase: Phase
     target: LiveNode | None = None  # the bad one, or one that the search did not reach
     source: LiveNode | None = None
 
@@ -25,15 +26,15 @@ class Verdict(NamedTuple):
 def assess(walk: Walk, root: LiveNode, targets: Sequence[tuple[LiveNode, Json]], fail_fast: bool) -> Verdict:
     reached = _search(walk, root, {node for node, _ in targets})
     if isinstance(reached, LiveNode):
-        return Verdict("Running")
-    verdict = Verdict("Succeeded")
+        return Verdict(Phase.RUNNING)
+    verdict = Verdict(Phase.SUCCEEDED)
     for node, task in targets:
         branch = reached.get(node)
         if branch is None:
-            verdict = Verdict("Running", node)
+            verdict = Verdict(Phase.RUNNING, node)
             if not fail_fast:
                 break
-        elif branch.phase in BAD and not is_excused(task, branch.phase):
+        elif branch.phase in FAILED_OR_ERROR and not is_excused(task, branch.phase):
             verdict = Verdict(branch.phase, node, branch.source)
             if fail_fast:
                 break
@@ -48,14 +49,16 @@ def obstacle(walk: Walk, root: LiveNode) -> LiveNode | None:
 
 def worst_item(group: LiveNode) -> LiveNode | None:
     """A TaskGroup takes the phase of its last unsuccessful item."""
-    return next((child for child in reversed(list(group.children)) if child.phase in BAD and not child.hooked), None)
+    return next(
+        (child for child in reversed(list(group.children)) if child.phase in FAILED_OR_ERROR and not child.hooked), None
+    )
 
 
 def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode, Branch] | LiveNode:
     """The branch that reaches each target, or else the first node that is missing or unfulfilled."""
     reached: dict[LiveNode, Branch] = {}
-    closing: dict[LiveNode, str] = {}
-    queue = deque((child, Branch("Succeeded")) for child in root.children)
+    closing: dict[LiveNode, Phase] = {}
+    queue = deque((child, Branch(Phase.SUCCEEDED)) for child in root.children)
     seen = {(child, branch.phase) for child, branch in queue}
     unfinished = None
     while queue:
@@ -64,13 +67,14 @@ def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode
             branch = Branch(node.phase, node)
         elif node in walk.table.closable and walk.release.verdict_closes_task_groups:
             closing[node] = next(
-                (child.phase for child in reversed(list(node.children)) if child.phase in BAD), "Succeeded"
+                (child.phase for child in reversed(list(node.children)) if child.phase in FAILED_OR_ERROR),
+                Phase.SUCCEEDED,
             )
             branch = Branch(closing[node], node)
         elif node.phase not in FULFILLED:
             unfinished = node
             break
-        if node in targets and (node not in reached or reached[node].phase not in BAD):
+        if node in targets and (node not in reached or reached[node].phase not in FAILED_OR_ERROR):
             reached[node] = branch
         for child in _successors(walk, node):
             if (child, branch.phase) not in seen:
@@ -85,7 +89,7 @@ def _search(walk: Walk, root: LiveNode, targets: set[LiveNode]) -> dict[LiveNode
 
 def _successors(walk: Walk, node: LiveNode) -> Iterator[LiveNode]:
     """Under a Retry the search enters hooks, and steps over all else, even a task that is linked there."""
-    if node.type != "Retry":
+    if node.type != NodeType.RETRY:
         yield from node.children
         return
     for child in latest_first(node, walk.table):

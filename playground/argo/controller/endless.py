@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.errors import OverBudget
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason, Strategy
 
 _ALIKE = 10  # attempts that must repeat each other, when nothing in them depends on their number
@@ -44,7 +45,7 @@ class Lookout:
             varies = any(name in template_text for name in _COUNTERS)
             if not varies or (self._unscripted >= _GROWING and _is_unopposed(walk, recent)):
                 text = "Argo would retry for ever: the strategy has no `limit`, and every further attempt fails too."
-                raise Endless(node, Reason("endless", text, "retryStrategy.limit", strategy.place()))
+                raise Endless(node, Reason(ReasonCode.ENDLESS, text, "retryStrategy.limit", strategy.place()))
         if self._unscripted >= MAX_UNBOUNDED_ATTEMPTS:
             raise OverBudget(
                 f"The strategy has no `limit`, and the playground stops after {MAX_UNBOUNDED_ATTEMPTS:,} attempts. "

@@ -8,7 +8,8 @@ from playground.argo.controller.scope import Scope
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import Reason, TagUse
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason, TagUse
 from playground.support.work import Work
 
 EMPTY_LOOP = "Skipped, empty params"
@@ -99,7 +100,7 @@ def expand(resolved: Resolved, scope: Scope) -> Work[list[Resolved]]:
 
 def empty_loop_reason(step: Json, place: Place) -> Reason:
     field = next(name for name in _LOOP_FIELDS if name in step)
-    return Reason("empty-loop", f"Skipped, because `{field}` gave no items.", field, place.at(field))
+    return Reason(ReasonCode.EMPTY_LOOP, f"Skipped, because `{field}` gave no items.", field, place.at(field))
 
 
 def wait_reason(missing: tags.MissingReference, step: Json, place: Place) -> Reason:
@@ -107,4 +108,4 @@ def wait_reason(missing: tags.MissingReference, step: Json, place: Place) -> Rea
         f"`{step['name']}` waits for `{missing.name}`, which will never have a value. "
         "Argo shows no message, and tries again for ever."
     )
-    return Reason("missing-value", text, "", place, {"tag": missing.tag, "name": missing.name})
+    return Reason(ReasonCode.MISSING_VALUE, text, "", place, Details(tag=missing.tag, name=missing.name))

@@ -11,6 +11,7 @@ from playground.argo.controller.workflow_variables import timestamp
 from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
+from playground.model.phases import Phase
 from playground.model.records import UnscriptedOutput
 
 
@@ -30,7 +31,7 @@ class Facts:
     def add_node(self, walk: Walk, prefix: str, node: LiveNode) -> None:
         node = speaker(node, walk.table)
         self.parameters[f"{prefix}.id"] = walk.table.id_of(node)
-        self.parameters[f"{prefix}.status"] = node.phase
+        self.parameters[f"{prefix}.status"] = node.phase.value
         for name, time in (("startedAt", node.started_at), ("finishedAt", node.finished_at)):
             if time is not None:
                 self.parameters[f"{prefix}.{name}"] = timestamp(time)
@@ -66,7 +67,7 @@ class Facts:
     def add_loop(self, prefix: str, items: Iterable[LiveNode]) -> None:
         """Only the items that succeeded count. Raises Go's parse error for a result that is not JSON."""
         results, rows = [], []
-        for outputs in (node.outputs for node in items if node.phase == "Succeeded" and node.outputs):
+        for outputs in (node.outputs for node in items if node.phase == Phase.SUCCEEDED and node.outputs):
             self._add_unscripted(prefix, outputs)
             if outputs.parameters:
                 rows.append({name: parameter.value or "" for name, parameter in outputs.parameters.items()})

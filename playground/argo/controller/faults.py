@@ -4,7 +4,8 @@ from playground.argo.pod.error import PodError
 from playground.argo.tags import TagError
 from playground.model.document import Place
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support import words
 
 
@@ -38,17 +39,20 @@ def explain(error: ArgoError, place: Place | None) -> Reason:
     detail = first_line(error.cause or error.message)
     if isinstance(error, TagError):
         text = f"{words.code(error.tag)} cannot be replaced. {words.sentence(detail)}"
-        return Reason("tag-broken", text, "", place, {"tag": error.tag})
+        return Reason(ReasonCode.TAG_BROKEN, text, "", place, Details(tag=error.tag))
     if isinstance(error, PodError):
-        opening = "`podSpecPatch` cannot be applied" if error.rule == "patch-broken" else "The pod could not be built"
-        is_refusal = error.rule == "pod-refused"
+        rule = ReasonCode(error.rule)
+        opening = (
+            "`podSpecPatch` cannot be applied" if rule == ReasonCode.PATCH_BROKEN else "The pod could not be built"
+        )
+        is_refusal = rule == ReasonCode.POD_REFUSED
         text = f"Kubernetes refused the pod: {detail}." if is_refusal else f"{opening}. {words.sentence(detail)}"
-        values = {"level": error.level, "cause": error.cause} | ({"tag": error.tag} if error.tag else {})
-        return Reason(error.rule, text, error.field, place, values)
+        details = Details(level=error.level, cause=error.cause, tag=error.tag or None)
+        return Reason(rule, text, error.field, place, details)
     if isinstance(error, Refused):
         text = "A hook or exit handler found `parallelism` used up, which Argo treats as an error."
-        return Reason("error", text, "parallelism", place)
-    return Reason("error", f"Argo raised an error: {words.shorten(detail, 300)}.", "", place)
+        return Reason(ReasonCode.ERROR, text, "parallelism", place)
+    return Reason(ReasonCode.ERROR, f"Argo raised an error: {words.shorten(detail, 300)}.", "", place)
 
 
 def first_line(message: str) -> str:

@@ -10,6 +10,7 @@ from playground.argo.controller.facts import Facts
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
+from playground.model.phases import NodeType
 from playground.support.work import Work
 
 _RESULT_READ = re.compile(r"(steps|tasks)(?:\.([\w-]+)\.outputs\.|\['([\w-]+)'\]\.outputs.)result")
@@ -17,7 +18,7 @@ _RESULT_READ = re.compile(r"(steps|tasks)(?:\.([\w-]+)\.outputs\.|\['([\w-]+)'\]
 
 class Frame(ABC):
     prefix: str  # `steps` or `tasks`
-    node_type: str
+    node_type: NodeType
 
     def __init__(self, walk: Walk, node: LiveNode, form: Form, bound: Bound, in_exit_handler: bool) -> None:
         self.walk = walk

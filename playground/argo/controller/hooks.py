@@ -9,12 +9,14 @@ from playground.argo.controller.call import Call
 from playground.argo.controller.faults import Fault, first_line
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.links import speaker
-from playground.argo.controller.nodes import FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.scope import Scope
 from playground.argo.controller.walk import Walk
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.phases import FULFILLED, NodeType
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason, TagUse
 from playground.support.work import Work
 
@@ -71,7 +73,7 @@ class Hooks:
             node = yield from call.visit(hook | {"arguments": arguments}, log)
         except ArgoError:
             table.link(self._owner, call.node)
-            if not call.node.phase and self._owner.type == "Retry":
+            if not call.node.phase and self._owner.type == NodeType.RETRY:
                 table.has_broken_link = True
                 self._owner.unit.wake()
             raise
@@ -116,7 +118,7 @@ class Hooks:
         except ArgoError as error:
             text = f"The condition of `{call.node.display_name}` cannot be evaluated: {first_line(error.cause)}."
             place = call.node.call_place and call.node.call_place.at("expression")
-            raise Fault(error.message, Reason("hook-broken", text, "hooks", place)) from None
+            raise Fault(error.message, Reason(ReasonCode.HOOK_BROKEN, text, "hooks", place)) from None
 
     def _visit(self, call: Call, hook: Json, holder: Json, scope: Scope | None) -> Work[LiveNode]:
         arguments, log = self._arguments(hook, holder, scope)

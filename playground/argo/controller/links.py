@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from playground.argo.controller.nodes import FULFILLED, LiveNode, Panic, Table
+from playground.argo.controller.nodes import LiveNode, Panic, Table
+from playground.model.phases import FULFILLED, NodeType
 
 
 def outbound(nodes: Iterable[LiveNode]) -> list[LiveNode]:
@@ -11,15 +12,15 @@ def outbound(nodes: Iterable[LiveNode]) -> list[LiveNode]:
     stack = list(nodes)[::-1]
     while stack:
         node = stack.pop()
-        if node.type == "Retry":
+        if node.type == NodeType.RETRY:
             found.extend(list(node.children)[-1:])  # which may be its hook
-        elif node.type in ("Steps", "DAG", "StepGroup"):
+        elif node.type in (NodeType.STEPS, NodeType.DAG, NodeType.STEP_GROUP):
             if any(not each.phase for each in node.outbound):  # an exit handler that `parallelism` turned away
                 raise Panic("was unable to obtain node")
             stack.extend(reversed(node.outbound))
-        elif node.type == "TaskGroup" and node.children:
+        elif node.type == NodeType.TASK_GROUP and node.children:
             stack.extend(reversed(list(node.children)))
-        elif node.type == "Pod" and any(child.type == "Container" for child in node.children):
+        elif node.type == NodeType.POD and any(child.type == NodeType.CONTAINER for child in node.children):
             found.extend(_last_containers(node))
         else:
             found.append(node)
@@ -68,6 +69,6 @@ def latest_first(retry: LiveNode, table: Table) -> Iterator[LiveNode]:
 
 def speaker(node: LiveNode, table: Table) -> LiveNode:
     """The node whose status and outputs later steps see: for a Retry, its last attempt."""
-    if node.type != "Retry":
+    if node.type != NodeType.RETRY:
         return node
     return next((child for child in latest_first(node, table) if not child.hooked), node)

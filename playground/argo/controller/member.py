@@ -9,6 +9,7 @@ from playground.argo.controller.nodes import LiveNode
 from playground.argo.templates import Template
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.phases import NodeType, Phase
 from playground.model.records import Reason
 
 
@@ -29,11 +30,11 @@ class Member:
         self._hooks = self._hooks or Hooks(self.frame.walk, self.node, self.frame)
         return self._hooks
 
-    def skip(self, phase: str, message: str, reason: Reason) -> None:
+    def skip(self, phase: Phase, message: str, reason: Reason) -> None:
         """Make a node of type Skipped, in place of the call."""
         self.node.tags = self.resolved.tags
         self.node.template = template_name(self.resolved.step)
-        self.frame.walk.table.create(self.node, "Skipped", phase, message, reason)
+        self.frame.walk.table.create(self.node, NodeType.SKIPPED, phase, message, reason)
 
 
 def node_for(
@@ -53,8 +54,8 @@ def has_hooks(step: Json) -> bool:
     return "hooks" in step or "onExit" in step
 
 
-def is_excused(step: Json, phase: str) -> bool:
-    return bool(step.get("continueOn", {}).get("failed" if phase == "Failed" else "error"))
+def is_excused(step: Json, phase: Phase) -> bool:
+    return bool(step.get("continueOn", {}).get("failed" if phase == Phase.FAILED else "error"))
 
 
 def template_of(frame: Frame, step: Json, place: Place) -> Template:
@@ -68,7 +69,7 @@ def check_loop_template(frame: Frame, step: Json, place: Place) -> None:
 
 def skipped_template(frame: Frame, node: LiveNode, step: Json, place: Place) -> Json:
     """The template whose declared outputs a skipped or omitted node offers, from 3.7; else nothing."""
-    if node.phase not in ("Skipped", "Omitted") or not frame.walk.release.skipped_nodes_have_outputs:
+    if node.phase not in (Phase.SKIPPED, Phase.OMITTED) or not frame.walk.release.skipped_nodes_have_outputs:
         return {}
     try:
         return template_of(frame, step, place).data

@@ -8,14 +8,19 @@ from typing import Any, NamedTuple
 from playground.argo.controller.agenda import Unit
 from playground.argo.controller.budget import Budget
 from playground.model.document import Json, Place
-from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
+from playground.model.phases import ACTIVE, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
+from playground.model.records import (
+    AppliedOutcome,
+    Attempt,
+    PatchUse,
+    Pod,
+    Reason,
+    Strategy,
+    TagUse,
+    UnscriptedOutput,
+)
 
-ACTIVE = frozenset({"Pending", "Running"})
-BAD = frozenset({"Failed", "Error"})
-COMPLETED = BAD | {"Succeeded"}
-FULFILLED = COMPLETED | {"Skipped", "Omitted"}
-
-_COUNTED = frozenset({"Pod", "Steps", "DAG"})
+_COUNTED = frozenset({NodeType.POD, NodeType.STEPS, NodeType.DAG})
 _SEPARATOR = re.compile(r"(\[\d+\])?\.")
 _MAX_POD_NAME_PREFIX = 242
 
@@ -61,8 +66,8 @@ class LiveNode:
     item: int | None = None
     call_place: Place | None = None
 
-    type: str = ""
-    phase: str = ""
+    type: NodeType = NodeType.NONE
+    phase: Phase = Phase.NONE
     message: str = ""
     started_at: int | None = None
     finished_at: int | None = None
@@ -161,7 +166,9 @@ class Table:
         prefix = f"{self.workflow_name}-{node.template}" if node.template else self.workflow_name
         return f"{prefix[:_MAX_POD_NAME_PREFIX]}-{node.digest}"
 
-    def create(self, node: LiveNode, type: str, phase: str, message: str = "", reason: Reason | None = None) -> None:
+    def create(
+        self, node: LiveNode, type: NodeType, phase: Phase, message: str = "", reason: Reason | None = None
+    ) -> None:
         if node.phase:
             raise Panic(f"node {node.name} already initialized")
         self._budget.add_node()
@@ -172,7 +179,7 @@ class Table:
         if phase in FULFILLED:
             node.finished_at = self.now
 
-    def mark(self, node: LiveNode, phase: str, message: str | None = None, reason: Reason | None = None) -> None:
+    def mark(self, node: LiveNode, phase: Phase, message: str | None = None, reason: Reason | None = None) -> None:
         """`markNodePhase`. A node keeps its first finish time, even if its phase changes again."""
         if not node.phase:
             self._mark_nameless(node, phase, message or "", reason)
@@ -186,7 +193,7 @@ class Table:
         if phase in FULFILLED and node.finished_at is None:
             node.finished_at, node.closed_in = self.now, self.pass_number
 
-    def _mark_nameless(self, missing: LiveNode, phase: str, message: str, reason: Reason | None) -> None:
+    def _mark_nameless(self, missing: LiveNode, phase: Phase, message: str, reason: Reason | None) -> None:
         """Asked to mark a node that does not exist, Argo stores an empty one."""
         if self._nameless is None:
             self._nameless = LiveNode("", "", Unit(None), missing.parent, call_place=missing.call_place)
@@ -203,10 +210,10 @@ class Table:
                 node.boundary.active_pods += 1
         node.pod = pod
 
-    def set_phase(self, node: LiveNode, phase: str) -> None:
+    def set_phase(self, node: LiveNode, phase: Phase) -> None:
         before, node.phase = node.phase, phase
         is_active = phase in ACTIVE
-        if phase == "Pending" or (phase == "Running" and node.type == "Suspend"):
+        if phase == Phase.PENDING or (phase == Phase.RUNNING and node.type == NodeType.SUSPEND):
             self.waiting[node] = None
         elif node in self.waiting:
             del self.waiting[node]
@@ -233,8 +240,8 @@ class Table:
         self._budget.spend(1)
         self.changes += 1
 
-    def _recount(self, node: LiveNode, before: str, phase: str) -> None:
-        worse = (phase in BAD) - (before in BAD)
+    def _recount(self, node: LiveNode, before: Phase, phase: Phase) -> None:
+        worse = (phase in FAILED_OR_ERROR) - (before in FAILED_OR_ERROR)
         if worse > 0:
             self.bad[node] = None
         elif worse:
@@ -254,7 +261,7 @@ class Table:
 
     def _count_unfulfilled(self, parent: LiveNode, more: int) -> None:
         parent.unfulfilled_children += more
-        if parent.type == "TaskGroup":
+        if parent.type == NodeType.TASK_GROUP:
             if parent.unfulfilled_children or parent.phase in FULFILLED:
                 self.closable.discard(parent)
             else:

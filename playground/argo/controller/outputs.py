@@ -8,6 +8,7 @@ from playground.lang.go import fmt as go_format
 from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
 
 
@@ -24,7 +25,7 @@ def gather(frame: Frame) -> Outputs | None:
         except ArgoError as error:
             text = f"The output `{parameter['name']}` has no value: {first_line(error.cause or error.message)}."
             raise Fault(
-                error.message, Reason("output-broken", text, "outputs", place.at("parameters", index))
+                error.message, Reason(ReasonCode.OUTPUT_BROKEN, text, "outputs", place.at("parameters", index))
             ) from None
     for artifact in filter(is_reference, declared.get("artifacts", ())):
         try:

@@ -3,11 +3,13 @@
 from playground.argo.controller.faults import Refused
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.links import descendants
-from playground.argo.controller.nodes import ACTIVE, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.phases import ACTIVE, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 
 _FAILED_FAST = "template has failed or errored children and failFast enabled"
 
@@ -42,13 +44,17 @@ def _fail_fast(walk: Walk, boundary: LiveNode) -> None:
     """A failed attempt counts as a failed child, and `continueOn` is not looked at."""
     if boundary.active_pods or boundary.body.failed_fast_at == walk.table.changes:
         return
-    child = next(node for node in walk.table.bad if node.boundary is boundary and node.type in ("Pod", "Steps", "DAG"))
+    child = next(
+        node
+        for node in walk.table.bad
+        if node.boundary is boundary and node.type in (NodeType.POD, NodeType.STEPS, NodeType.DAG)
+    )
     text = f"`failFast` ended the template at the first failure, that of `{child.display_name}`"
     text += ", although it was only one attempt." if child.retried else "."
     place = boundary.place and boundary.place.at("failFast")
-    reason = Reason("fail-fast", text, "failFast", place, {"child": child.name})
-    if boundary.type == "Steps":
-        for group in [node for node in descendants(boundary) if node.type == "StepGroup"][-1:]:
-            walk.table.mark(group, "Failed", _FAILED_FAST, reason)
-    walk.table.mark(boundary, "Failed", _FAILED_FAST, reason)
+    reason = Reason(ReasonCode.FAIL_FAST, text, "failFast", place, Details(child=child.name))
+    if boundary.type == NodeType.STEPS:
+        for group in [node for node in descendants(boundary) if node.type == NodeType.STEP_GROUP][-1:]:
+            walk.table.mark(group, Phase.FAILED, _FAILED_FAST, reason)
+    walk.table.mark(boundary, Phase.FAILED, _FAILED_FAST, reason)
     boundary.body.failed_fast_at = walk.table.changes

@@ -9,12 +9,14 @@ from playground.argo.controller.agenda import Unit
 from playground.argo.controller.call import Call
 from playground.argo.controller.faults import Refused, explain
 from playground.argo.controller.hooks import Hooks, exit_hook
-from playground.argo.controller.nodes import BAD, FULFILLED, LiveNode, Panic
+from playground.argo.controller.nodes import LiveNode, Panic
 from playground.argo.controller.walk import Walk
 from playground.lang.go import fmt as go_format
 from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.phases import FAILED_OR_ERROR, FULFILLED, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support import words
 from playground.support.work import Work
 
@@ -22,7 +24,7 @@ _PAST_DEADLINE = "Step exceeded its deadline"
 
 
 class Ending(NamedTuple):
-    phase: str
+    phase: Phase
     message: str = ""
     reason: Reason | None = None
 
@@ -48,9 +50,9 @@ class Controller:
             ending = yield from self._operate()
         except Panic as panic:
             text = "Argo's controller would crash on this workflow, and end it as Error."
-            ending = Ending("Error", str(panic), Reason("error", text))
-        if ending and ending.phase == "Error" and self._entry.phase == "Running":
-            self._entry.phase, self._entry.message = "Error", "Workflow operation error"
+            ending = Ending(Phase.ERROR, str(panic), Reason(ReasonCode.ERROR, text))
+        if ending and ending.phase == Phase.ERROR and self._entry.phase == Phase.RUNNING:
+            self._entry.phase, self._entry.message = Phase.ERROR, "Workflow operation error"
         return ending
 
     def _operate(self) -> Work[Ending | None]:
@@ -61,7 +63,7 @@ class Controller:
             walk.globals.outdate_all()
         if ending := self._settle_spec(is_first):
             return ending
-        walk.globals.set("status", "" if is_first else "Running")
+        walk.globals.set("status", "" if is_first else Phase.RUNNING.value)
         walk.globals.set("duration", f"{table.now:f}")
         walk.globals.set("failures", None)
 
@@ -90,14 +92,14 @@ class Controller:
             variables = workflow_variables.fixed(walk.workflow, walk.spec, self._labels, self._annotations)
         except ArgoError as error:
             reason = explain(error, walk.workflow.place("arguments"))
-            return Ending("Failed", f"failed to set global parameters: {error.message}", reason)
+            return Ending(Phase.FAILED, f"failed to set global parameters: {error.message}", reason)
         try:
             changed = self._substitute_spec(variables | walk.globals.outputs)
         except ArgoError as error:
             cause = explain(error, walk.workflow.place())
             text = f"{cause.text} Outside the templates, Argo only logs that, and the run never gets any further."
-            walk.waits[self._entry] = cause._replace(rule="stuck", text=text)
-            return Ending("Running")
+            walk.waits[self._entry] = cause._replace(rule=ReasonCode.STUCK, text=text)
+            return Ending(Phase.RUNNING)
         try:
             if is_first and "workflowMetadata" in walk.spec:
                 self._labels |= workflow_variables.declared_labels(walk.workflow, walk.spec, variables)
@@ -106,7 +108,7 @@ class Controller:
                 variables |= {f"workflow.annotations.{name}": value for name, value in self._annotations.items()}
                 changed |= self._substitute_spec(variables)
         except ArgoError as error:
-            return Ending("Error", error.message, explain(error, walk.workflow.place("workflowMetadata")))
+            return Ending(Phase.ERROR, error.message, explain(error, walk.workflow.place("workflowMetadata")))
         if changed or any(walk.globals.values.get(name) != value for name, value in variables.items()):
             walk.globals.replace_fixed(variables)
         self._spec_read_with = None if changed else dict(walk.globals.outputs)
@@ -129,30 +131,32 @@ class Controller:
             self._deadline_applied = True
             walk.globals.outdate_all()
         text = f"The workflow's `activeDeadlineSeconds`, {words.duration(walk.deadline or 0)}, had run out."
-        reason = Reason("deadline", text, "activeDeadlineSeconds", walk.workflow.place("activeDeadlineSeconds"))
+        reason = Reason(
+            ReasonCode.DEADLINE, text, "activeDeadlineSeconds", walk.workflow.place("activeDeadlineSeconds")
+        )
         doomed = [
             each for pod in walk.stoppable if pod.phase not in FULFILLED for each in (pod, *links.descendants(pod))
         ]
         walk.stoppable.clear()
         for node in (*doomed, *(node for node in list(table.waiting) if not _is_in_exit_handler(node))):
             if node.phase not in FULFILLED:
-                table.mark(node, "Failed", _PAST_DEADLINE, reason)
+                table.mark(node, Phase.FAILED, _PAST_DEADLINE, reason)
 
-    def _finish(self, phase: str, message: str) -> Work[Ending | None]:
+    def _finish(self, phase: Phase, message: str) -> Work[Ending | None]:
         """The workflow's hooks, its exit handler and its phase. They go by the entry node as the call left it."""
         walk, table, spec = self._walk, self._walk.table, self._walk.spec
         if phase not in FULFILLED and "hooks" not in spec:
             return None
         handler = exit_hook(spec, spec.get("arguments", {}))
         if spec.get("hooks", {}).keys() - {"exit"} or (handler and phase in FULFILLED):
-            walk.globals.set("status", phase)
+            walk.globals.set("status", phase.value)
             if self._reads_failures:
                 walk.globals.set("failures", self._describe_failures())
         try:
             if not (yield from self._hooks.run(spec)):
                 return None
         except ArgoError as error:
-            table.mark(self._entry, "Error", error.message, explain(error, walk.workflow.place("hooks")))
+            table.mark(self._entry, Phase.ERROR, error.message, explain(error, walk.workflow.place("hooks")))
         if phase not in FULFILLED:
             return None
 
@@ -164,19 +168,19 @@ class Controller:
                 return self._raised("error in exit template execution : ", error, call.node)
             if node.phase not in FULFILLED:
                 return None
-            if node.phase in BAD and phase not in BAD:
+            if node.phase in FAILED_OR_ERROR and phase not in FAILED_OR_ERROR:
                 text = "The work succeeded, but the exit handler did not, and the run takes its phase."
                 return Ending(
                     node.phase,
                     node.message,
-                    Reason("child-failed", text, "onExit", node.call_place, {"child": node.name}),
+                    Reason(ReasonCode.CHILD_FAILED, text, "onExit", node.call_place, Details(child=node.name)),
                 )
-        return Ending(phase, message) if phase in BAD else Ending("Succeeded")
+        return Ending(phase, message) if phase in FAILED_OR_ERROR else Ending(Phase.SUCCEEDED)
 
     def _raised(self, prefix: str, error: ArgoError, node: LiveNode) -> Ending | None:
         if isinstance(error, Refused) or self._walk.is_transient(error.message):
             return None
-        return Ending("Error", prefix + error.message, explain(error, node.place or node.call_place))
+        return Ending(Phase.ERROR, prefix + error.message, explain(error, node.place or node.call_place))
 
     def _describe_failures(self) -> str:
         """`workflow.failures`: JSON that is quoted once more."""
@@ -188,7 +192,7 @@ class Controller:
                     "displayName": node.display_name,
                     "message": node.message,
                     "templateName": node.template,
-                    "phase": node.phase,
+                    "phase": node.phase.value,
                     "podName": walk.table.pod_name_of(node),
                     "finishedAt": None if node.finished_at is None else workflow_variables.timestamp(node.finished_at),
                 }

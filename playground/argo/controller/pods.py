@@ -6,7 +6,7 @@ from playground.argo.controller import binding, timeouts
 from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.faults import explain
 from playground.argo.controller.frame import Frame
-from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter, Table
+from playground.argo.controller.nodes import LiveNode, Outputs, Parameter, Table
 from playground.argo.controller.walk import Walk
 from playground.argo.pod import status as pod_status
 from playground.argo.pod.error import PodError
@@ -14,12 +14,14 @@ from playground.argo.templates import POD_TYPES
 from playground.cluster.kubelet import PodPlan
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, Reason, UnscriptedOutput
 from playground.model.scenario import Outcome
 from playground.support import words
 
 MADE_FOR_ANY_NODE = ("container", "containerSet")
-_NODE_TYPES = {"http": "HTTP", "plugin": "Plugin"}
+_NODE_TYPES = {"http": NodeType.HTTP, "plugin": NodeType.PLUGIN}
 
 
 def takes_over(node: LiveNode, form: Form) -> bool:
@@ -27,7 +29,7 @@ def takes_over(node: LiveNode, form: Form) -> bool:
 
     A container gets its pod all the same. Other templates make one only for a Pending node, and so never do.
     """
-    return node.type == "TaskGroup" and node.pod is None and form.type in MADE_FOR_ANY_NODE
+    return node.type == NodeType.TASK_GROUP and node.pod is None and form.type in MADE_FOR_ANY_NODE
 
 
 def start(
@@ -42,7 +44,7 @@ def start(
     """The node is Pending for the rest of this pass. Raises `ArgoError` if its pod cannot be made."""
     table = walk.table
     if not node.phase:
-        table.create(node, _NODE_TYPES.get(form.type, "Pod"), "Pending")
+        table.create(node, _NODE_TYPES.get(form.type, NodeType.POD), Phase.PENDING)
     deadline = None if in_exit_handler else walk.deadline
     pod = None
     if form.type in POD_TYPES:
@@ -94,7 +96,7 @@ def start_stray(
             f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
             "the hook's name, and gave the hook that pod's ending."
         )
-        reason = Reason("stray-pod", text, "hooks", hook.call_place)
+        reason = Reason(ReasonCode.STRAY_POD, text, "hooks", hook.call_place)
         walk.at(fate.ends_at, partial(_read_end, walk, hook, assessment, outputs, {}, reason))
 
 
@@ -128,9 +130,9 @@ def _build(
         node.reason = explain(error, _place_of_fault(walk, error, place))
         if not walk.is_transient(error.message):
             raise
-        walk.table.mark(node, "Pending", error.message)
+        walk.table.mark(node, Phase.PENDING, error.message)
         text = "The pod cannot be made, and since the error counts as transient Argo tries again for ever."
-        walk.waits[node] = Reason("stuck", text, node.reason.field, node.reason.place)
+        walk.waits[node] = Reason(ReasonCode.STUCK, text, node.reason.field, node.reason.place)
         return None
     finally:
         node.patches = tuple(patches)
@@ -165,7 +167,7 @@ def _add_containers(walk: Walk, pod: LiveNode, template: Json) -> dict[str, Live
             pod.name + suffix, pod.site + suffix, pod.unit, pod, pod, pod.step, pod.item
         )
         node.template, node.place, node.hooked = pod.template, pod.place, pod.hooked
-        walk.table.create(node, "Container", "Pending")
+        walk.table.create(node, NodeType.CONTAINER, Phase.PENDING)
     for member in members:
         for parent in [nodes[name] for name in member.get("dependencies", ()) if name in nodes] or [pod]:
             walk.table.link(parent, nodes[member.get("name", "")])
@@ -181,16 +183,19 @@ def _override_reason(walk: Walk, node: LiveNode, template: Json, by_workflow: bo
     if played.override == "cut-off" and not by_workflow and node.parent and node.parent.strategy:
         text = f"Argo stopped it after {after}, when `maxDuration` ran out."
         return Reason(
-            "cut-off", text, "retryStrategy.backoff.maxDuration", node.parent.strategy.place("backoff", "maxDuration")
+            ReasonCode.CUT_OFF,
+            text,
+            "retryStrategy.backoff.maxDuration",
+            node.parent.strategy.place("backoff", "maxDuration"),
         )
     if played.override == "cut-off" or walk.deadline == walk.table.now + played.outcome.duration + 1:
         text = f"It was stopped after {after}, by the workflow's `activeDeadlineSeconds`."
-        return Reason("deadline", text, "activeDeadlineSeconds", walk.workflow.place("activeDeadlineSeconds"))
+        return Reason(ReasonCode.DEADLINE, text, "activeDeadlineSeconds", walk.workflow.place("activeDeadlineSeconds"))
     field = next((name for name in ("timeout", "activeDeadlineSeconds") if name in template), "podSpecPatch")
     text = (
         f"Kubernetes stopped it after {after}, at the deadline from `{field}`, which starts afresh with each attempt."
     )
-    return Reason("pod-deadline", text, field, _field_place(walk, place, field))
+    return Reason(ReasonCode.POD_DEADLINE, text, field, _field_place(walk, place, field))
 
 
 def _outputs(
@@ -227,18 +232,18 @@ def _read_start(walk: Walk, node: LiveNode, fate: PodPlan, containers: dict[str,
     if node.phase in FULFILLED:
         return
     if fate.ends_at is None:
-        walk.table.mark(node, "Pending", fate.status.message)
+        walk.table.mark(node, Phase.PENDING, fate.status.message)
         request = node.pod.requests.get("memory") if node.pod else ""
         text = (
             f"The pod asks for {request}, more than the {walk.scenario.node_memory} that any node can give, "
             "so it stays Pending and its own deadline never starts."
         )
         node.reason = walk.waits[node] = Reason(
-            "no-room", text, "podSpecPatch", node.place and node.place.at("podSpecPatch")
+            ReasonCode.NO_ROOM, text, "podSpecPatch", node.place and node.place.at("podSpecPatch")
         )
         return
     for each in (node, *containers.values()):
-        walk.table.mark(each, "Running")
+        walk.table.mark(each, Phase.RUNNING)
 
 
 def _read_end(
@@ -255,12 +260,14 @@ def _read_end(
         return
     for name, (phase, message) in assessment.containers.items():
         if name in containers:
-            table.mark(containers[name], phase, message)
+            table.mark(containers[name], Phase(phase), message)
     node.outputs, node.reason = outputs, reason
     walk.globals.publish(outputs)
     if node.played and node.played.outcome and node.played.outcome.kind == "deleted":
-        table.mark(node, assessment.phase, assessment.message)  # with no pod to read, the controller ends it itself
+        table.mark(
+            node, Phase(assessment.phase), assessment.message
+        )  # with no pod to read, the controller ends it itself
         return
     node.message = assessment.message
     node.finished_at = table.now if assessment.has_finish_time else None
-    table.set_phase(node, assessment.phase)
+    table.set_phase(node, Phase(assessment.phase))

@@ -10,20 +10,27 @@ from typing import Any, NamedTuple, TypeVar
 
 from playground.argo.controller import backoff, conditions, retry_variables
 from playground.argo.controller.faults import Fault, first_line
-from playground.argo.controller.nodes import BAD, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
 from playground.argo.controller.workflow_variables import timestamp
 from playground.lang.go import duration
 from playground.lang.go.duration import SECOND
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.records import Decision, Reason, Strategy
+from playground.model.phases import FAILED_OR_ERROR, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Decision, Details, Reason, Strategy
 from playground.support import words
 
 T = TypeVar("T")
 
 _VARIABLE = re.compile(r"retries|lastRetry\.\w+")
-_PHASES = {"Always": BAD, "OnTransientError": BAD, "OnFailure": {"Failed"}, "OnError": {"Error"}}
+_PHASES = {
+    "Always": FAILED_OR_ERROR,
+    "OnTransientError": FAILED_OR_ERROR,
+    "OnFailure": {Phase.FAILED},
+    "OnError": {Phase.ERROR},
+}
 
 
 class Ruling(NamedTuple):
@@ -33,7 +40,7 @@ class Ruling(NamedTuple):
     cut_off: int | None = None  # when the next pod will be stopped
 
 
-_SUCCEEDED = Ruling(Decision("succeed", Reason("succeeded", "Succeeded, so there is nothing to retry.")))
+_SUCCEEDED = Ruling(Decision("succeed", Reason(ReasonCode.SUCCEEDED, "Succeeded, so there is nothing to retry.")))
 
 
 def policy_of(strategy: Json) -> str:
@@ -59,7 +66,7 @@ class Hearing:
     def rule(self) -> Ruling:
         """Raises `Fault` for a strategy that cannot be followed."""
         last = self._last
-        if last.phase not in BAD:
+        if last.phase not in FAILED_OR_ERROR:
             return _SUCCEEDED
         variables = retry_variables.for_expression(self._walk, self._attempts)
         if last.attempt:
@@ -79,7 +86,9 @@ class Hearing:
             return None
         text = f"Stopped: the workflow's `activeDeadlineSeconds`, {words.duration(walk.deadline)}, had run out."
         place = walk.workflow.place("activeDeadlineSeconds")
-        reason = Reason("workflow-deadline", text, "activeDeadlineSeconds", place, {"deadline": walk.deadline})
+        reason = Reason(
+            ReasonCode.WORKFLOW_DEADLINE, text, "activeDeadlineSeconds", place, Details(deadline=walk.deadline)
+        )
         if self._waited and self._last.finished_at is not None:
             self._waited = min(self._waited, walk.table.now - self._last.finished_at)
         when = timestamp(walk.deadline, "%Y-%m-%d %H:%M:%S +0000 UTC")
@@ -101,7 +110,7 @@ class Hearing:
                     f"Stopped: `maxDuration: {settings['maxDuration']}` had run out. "
                     "It counts from the first attempt's start."
                 )
-                reason = self._reason("max-duration", text, "backoff", "maxDuration", attempts=made)
+                reason = self._reason(ReasonCode.MAX_DURATION, text, "backoff", "maxDuration", attempts=made)
                 return self._stop(reason, "Max duration limit exceeded")
 
         wait = self._wait()
@@ -114,14 +123,14 @@ class Hearing:
                 f"`maxDuration: {settings['maxDuration']}`, which counts from the first attempt's start."
             )
             reason = self._reason(
-                "backoff-exceeds-max", text, "backoff", "maxDuration", attempts=made, wait=wait // SECOND
+                ReasonCode.BACKOFF_EXCEEDS_MAX, text, "backoff", "maxDuration", attempts=made, wait=wait // SECOND
             )
             return self._stop(reason, "Backoff would exceed max duration limit")
 
         limit = self._strategy.data.get("limit")
         if now + SECOND <= wait_ends and limit is not None and made <= (duration.whole_number(str(limit)) or 0):
             text = f"Waiting out a backoff of {words.duration(wait // SECOND)}."
-            decision = Decision("wait", self._reason("backoff", text, "backoff"), wait // SECOND)
+            decision = Decision("wait", self._reason(ReasonCode.BACKOFF, text, "backoff"), wait // SECOND)
             return Ruling(decision, f"Backoff for {backoff.in_words(wait)}", until=wait_ends // SECOND)
 
         self._cut_off = None if window_ends is None else window_ends // SECOND
@@ -131,7 +140,7 @@ class Hearing:
         release = self._walk.release
         base = self._field(duration.parse, "backoff", "duration")
         if base is None:
-            reason = self._reason("strategy-broken", "Error: `backoff` has no `duration`.", "backoff")
+            reason = self._reason(ReasonCode.STRATEGY_BROKEN, "Error: `backoff` has no `duration`.", "backoff")
             raise Fault("no base duration specified for retryStrategy", reason)
         wait = backoff.length(base, self._field(_int32, "backoff", "factor"), len(self._attempts), release)
         cap = self._field(duration.parse, "backoff", "cap") if release.honours_backoff_cap else None
@@ -142,7 +151,7 @@ class Hearing:
         policy = policy_of(data)
         if policy not in _PHASES:
             reason = self._reason(
-                "strategy-broken", f"Error: there is no `retryPolicy` named `{policy}`.", "retryPolicy"
+                ReasonCode.STRATEGY_BROKEN, f"Error: there is no `retryPolicy` named `{policy}`.", "retryPolicy"
             )
             raise Fault(f"{policy} is not a valid RetryPolicy", reason)
         if last.phase not in _PHASES[policy]:
@@ -152,14 +161,16 @@ class Hearing:
             text = "Not retried: `retryPolicy: OnTransientError` needs a message that Argo counts as transient."
         else:
             return None
-        return self._stop(self._reason("policy", text, "retryPolicy", policy=policy, phase=last.phase), last.message)
+        return self._stop(
+            self._reason(ReasonCode.POLICY, text, "retryPolicy", policy=policy, phase=last.phase), last.message
+        )
 
     def _limit(self) -> Ruling | None:
         limit, made = self._field(_int32, "limit"), len(self._attempts)
         if limit is None or made <= limit:
             return None
         text = f"Stopped: `limit: {limit}` allows {words.count(max(limit, 0) + 1, 'attempt')}, and this was the last."
-        return self._stop(self._reason("limit", text, "limit", limit=limit), "No more retries left")
+        return self._stop(self._reason(ReasonCode.LIMIT, text, "limit", limit=limit), "No more retries left")
 
     def _expression(self, variables: dict[str, str]) -> Ruling | None:
         walk, last = self._walk, self._last
@@ -173,10 +184,13 @@ class Hearing:
         except ArgoError as error:
             text = f"Error: `expression` cannot be evaluated: {first_line(error.cause)}."
             raise Fault(
-                error.message, self._reason("expression-broken", text, "expression", cause=error.cause)
+                error.message, self._reason(ReasonCode.EXPRESSION_BROKEN, text, "expression", cause=error.cause)
             ) from None
         reason = self._reason(
-            "expression", f"Not retried: `expression` is false{_given(source, variables)}.", "expression"
+            ReasonCode.EXPRESSION,
+            f"Not retried: `expression` is false{_given(source, variables)}.",
+            "expression",
+            variables=_variables_read(source),
         )
         return self._stop(reason, "retryStrategy.expression evaluated to false")
 
@@ -193,14 +207,16 @@ class Hearing:
             field, why = "retryPolicy", f"{describe_policy(data)} covers {last.phase}"
         key = self._strategy.layers, f"{opening}: {why}."
         if (reason := self._walk.reasons.get(key)) is None:
-            reason = self._walk.reasons[key] = self._reason("retry", key[1], field, limit=limit)
+            reason = self._walk.reasons[key] = self._reason(
+                ReasonCode.RETRY, key[1], field, limit=limit, variables=_variables_read(source) if source else None
+            )
         return Ruling(Decision("retry", reason, self._waited), "" if "backoff" in data else None, cut_off=self._cut_off)
 
     def _stop(self, reason: Reason, message: str) -> Ruling:
         return Ruling(Decision("stop", reason, self._waited), message, cut_off=self._cut_off)
 
-    def _reason(self, rule: str, text: str, *keys: str, **values: Any) -> Reason:
-        return Reason(rule, text, ".".join(("retryStrategy", *keys)), self._strategy.place(*keys), values)
+    def _reason(self, rule: ReasonCode, text: str, *keys: str, **details: Any) -> Reason:
+        return Reason(rule, text, ".".join(("retryStrategy", *keys)), self._strategy.place(*keys), Details(**details))
 
     def _field(self, parse: Callable[[str], T], *keys: str) -> T | None:
         value: Any = self._strategy.data
@@ -212,7 +228,7 @@ class Hearing:
             return None if value is None else parse(str(value))
         except ArgoError as error:
             text = f"Error: `{'.'.join(keys)}: {value}` cannot be read: {first_line(error.cause or error.message)}."
-            raise Fault(error.message, self._reason("strategy-broken", text, *keys)) from None
+            raise Fault(error.message, self._reason(ReasonCode.STRATEGY_BROKEN, text, *keys)) from None
 
 
 @lru_cache(maxsize=64)
@@ -222,8 +238,12 @@ def _int32(text: str) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
 
+def _variables_read(source: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_VARIABLE.findall(source)))
+
+
 def _given(source: str, variables: Mapping[str, str]) -> str:
     """The variables that an expression names, with their values."""
-    named = set(_VARIABLE.findall(source))
+    named = _variables_read(source)
     seen = [f'`{name}` "{words.shorten(value, 60)}"' for name, value in variables.items() if name in named]
     return f" for {words.listing(seen)}" if seen else ""

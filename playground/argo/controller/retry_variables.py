@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.walk import Walk
+from playground.model.phases import Phase
 
 _QUANTITY = re.compile(r"([-+.\d]*)(.*)")
 
@@ -29,13 +30,13 @@ def _last_retry(walk: Walk, attempts: Sequence[LiveNode], no_exit_code: str) -> 
     last = attempts[-1] if attempts else None
     variables = {
         "lastRetry.exitCode": (last and _exit_code(last)) or no_exit_code,
-        "lastRetry.status": last.phase if last else "",
+        "lastRetry.status": last.phase.value if last else "",
         "lastRetry.duration": _duration(walk, last) if last else "0",
         "lastRetry.message": last.message if last else "",
     }
     if walk.release.binds_retry_history:
         walk.budget.spend(len(attempts) // 10)
-        finished = [node for node in attempts if node.phase not in ("Pending", "Running")]
+        finished = [node for node in attempts if node.phase not in (Phase.PENDING, Phase.RUNNING)]
         variables["lastRetry.exitCodes"] = ",".join(code for node in finished if (code := _exit_code(node)))
         request = next((node.pod.requests.get("memory", "0") for node in reversed(finished) if node.pod), "0")
         variables["lastRetry.memreqnum"], variables["lastRetry.memrequnit"] = _QUANTITY.findall(request)[0]

@@ -54,7 +54,7 @@ class Scope:
         text = _BRACKETS.sub(r".\1", text)
         for name, question in self.facts.unscripted.items():
             if re.search(rf"{re.escape(name)}(?![\w-])", text):
-                self.frame.walk.ask(question._replace(line=place.line_with(name) or place.line))
+                self.frame.walk.ask(question._replace(location=place.locate(name)))
 
     @property
     def variables(self) -> dict[str, str | None]:

@@ -11,12 +11,14 @@ from playground.argo.controller.faults import Fault, Refused, TimedOut, TooDeep,
 from playground.argo.controller.frame import Frame
 from playground.argo.controller.global_scope import Reading
 from playground.argo.controller.member import Member
-from playground.argo.controller.nodes import BAD, COMPLETED, FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.scope import Scope
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.records import Reason
+from playground.model.phases import COMPLETED, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support.work import Work
 
 
@@ -57,7 +59,7 @@ class StepGroup:
         """Whether walking a finished group again could change anything. An empty one has the next as its child."""
         return not (self.children and self._is_planned and self._starts.is_idle and self._checks.is_idle)
 
-    def visit(self) -> Work[str]:
+    def visit(self) -> Work[Phase]:
         """Gives the phase that the Steps node is to act on. Raises the fault of an exit handler."""
         before = self.node.phase
         if not self._is_planned and not (yield from self._plan()):
@@ -97,10 +99,10 @@ class StepGroup:
                 parts = yield from expansion.expand(whole, scopes[position])
                 planned += [self._member(whole.step["name"], part, place) for part in parts]
                 if not parts and not (empty := self._member(whole.step["name"], whole, place)).node.phase:
-                    empty.skip("Skipped", expansion.EMPTY_LOOP, expansion.empty_loop_reason(whole.step, place))
+                    empty.skip(Phase.SKIPPED, expansion.EMPTY_LOOP, expansion.empty_loop_reason(whole.step, place))
                     self._link(empty)
         except ArgoError as error:
-            walk.table.mark(self.node, "Error", prefix + error.message, explain(error, place))
+            walk.table.mark(self.node, Phase.ERROR, prefix + error.message, explain(error, place))
             return False
 
         for each in self._planned:
@@ -145,19 +147,19 @@ class StepGroup:
             except ArgoError as error:
                 self._starts.keep(index)
                 if isinstance(error, TimedOut):
-                    table.mark(self.node, "Failed", error.message, _because_of(node, "timed out"))
+                    table.mark(self.node, Phase.FAILED, error.message, _because_of(node, "timed out"))
                     return False
                 self._link(each)
                 if (
                     isinstance(error, Fault)
-                    and error.reason.rule == "when-broken"
+                    and error.reason.rule == ReasonCode.WHEN_BROKEN
                     and error.reason.place == each.place.at("when")
                 ):
-                    table.mark(self.node, "Error", error.message, _because_of(node, "has a broken `when`"))
+                    table.mark(self.node, Phase.ERROR, error.message, _because_of(node, "has a broken `when`"))
                 else:
                     message = f"step group deemed errored due to child {node.name} error: {error.message}"
                     reason = _because_of(node, "raised an error, which `continueOn` cannot excuse")
-                    table.mark(self.node, "Error", message, reason if node.phase else explain(error, each.place))
+                    table.mark(self.node, Phase.ERROR, message, reason if node.phase else explain(error, each.place))
                 return False
             if node.phase:
                 each.is_called = True
@@ -170,10 +172,10 @@ class StepGroup:
             if conditions.proceeds(step, each.place):
                 return True
         except Fault as fault:
-            each.skip("Error", fault.message, fault.reason)
+            each.skip(Phase.ERROR, fault.message, fault.reason)
             raise
         if not each.node.phase:
-            each.skip("Skipped", *conditions.skipped(step, each.place))
+            each.skip(Phase.SKIPPED, *conditions.skipped(step, each.place))
             self._link(each)
         return False
 
@@ -190,7 +192,7 @@ class StepGroup:
                 try:
                     done = yield from child.hooks.run(step, scope_for)
                 except ArgoError as error:
-                    self._walk.table.mark(self.node, "Error", error.message, explain(error, child.place))
+                    self._walk.table.mark(self.node, Phase.ERROR, error.message, explain(error, child.place))
                     done = False
                 if not done:
                     self._checks.keep(index)
@@ -216,28 +218,28 @@ class StepGroup:
         for other in others:
             other.node.watch(own.node.unit)
         for each in (*others, own):
-            hook_scope.facts.parameters[f"steps.{each.resolved.step['name']}.status"] = each.node.phase
+            hook_scope.facts.parameters[f"steps.{each.resolved.step['name']}.status"] = each.node.phase.value
         return hook_scope
 
     def _conclude(self) -> None:
         table, node = self._walk.table, self.node
         if self._unsettled or node.unfulfilled_children:
             if self._walk.release.waits_for_descendants:  # even a group that had ended
-                table.mark(node, "Running")
+                table.mark(node, Phase.RUNNING)
             return
         for child in self.children:
             phase = child.node.phase
-            if phase in BAD and not (child.is_called and member.is_excused(child.resolved.step, phase)):
-                reason = _because_of(child.node, "failed" if phase == "Failed" else "ended in Error")
-                table.mark(node, "Failed", f"child '{table.id_of(child.node)}' failed", reason)
+            if phase in FAILED_OR_ERROR and not (child.is_called and member.is_excused(child.resolved.step, phase)):
+                reason = _because_of(child.node, "failed" if phase == Phase.FAILED else "ended in Error")
+                table.mark(node, Phase.FAILED, f"child '{table.id_of(child.node)}' failed", reason)
                 return
-        table.mark(node, "Succeeded")
+        table.mark(node, Phase.SUCCEEDED)
 
     def gather_loops(self) -> None:
         """Aggregate the outputs of each looped step. A fault is raised on the Steps node."""
         items: dict[str, list[Member]] = {}
         for child in self.children:
-            if child.resolved.item is not None and child.node.type != "Skipped" and child.node.step:
+            if child.resolved.item is not None and child.node.type != NodeType.SKIPPED and child.node.step:
                 items.setdefault(child.node.step, []).append(child)
         for name, members in items.items():
             member.check_loop_template(self._frame, members[0].resolved.step, members[0].place)
@@ -247,7 +249,7 @@ class StepGroup:
                 facts.add_loop(f"steps.{name}", (each.node for each in members))
             finally:
                 if question := facts.unscripted.get(f"steps.{name}.outputs.result"):
-                    self._walk.ask(question._replace(line=members[0].place.line))
+                    self._walk.ask(question._replace(location=members[0].place.location))
 
     def facts(self, name: str) -> Facts:
         walk, prefix, facts = self._walk, f"steps.{name}", Facts()
@@ -264,4 +266,6 @@ class StepGroup:
 
 
 def _because_of(child: LiveNode, what: str) -> Reason:
-    return Reason("child-failed", f"`{child.display_name}` {what}.", "", child.call_place, {"child": child.name})
+    return Reason(
+        ReasonCode.CHILD_FAILED, f"`{child.display_name}` {what}.", "", child.call_place, Details(child=child.name)
+    )

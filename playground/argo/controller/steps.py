@@ -8,16 +8,17 @@ from playground.argo.controller.binding import Bound, Form
 from playground.argo.controller.facts import Facts
 from playground.argo.controller.faults import explain
 from playground.argo.controller.frame import Frame
-from playground.argo.controller.nodes import BAD, FULFILLED, LiveNode
+from playground.argo.controller.nodes import LiveNode
 from playground.argo.controller.step_group import StepGroup
 from playground.argo.controller.walk import Walk
 from playground.model.errors import ArgoError
+from playground.model.phases import FAILED_OR_ERROR, FULFILLED, NodeType, Phase
 from playground.support.work import Work
 
 
 class Steps(Frame):
     prefix = "steps"
-    node_type = "Steps"
+    node_type = NodeType.STEPS
 
     def __init__(self, walk: Walk, node: LiveNode, form: Form, bound: Bound, in_exit_handler: bool) -> None:
         super().__init__(walk, node, form, bound, in_exit_handler)
@@ -40,22 +41,22 @@ class Steps(Frame):
                 phase = (yield from group.visit()) if self._is_walked(group) else group.node.phase
             except ArgoError as error:
                 # Argo hands its caller the group in place of the Steps node, for this pass.
-                walk.table.mark(group.node, "Error", error.message, explain(error, group.node.call_place))
+                walk.table.mark(group.node, Phase.ERROR, error.message, explain(error, group.node.call_place))
                 self._agenda.keep(index)
                 return group.node
             if phase not in FULFILLED:
                 self._agenda.keep(index)
                 return node
-            if phase in BAD:
+            if phase in FAILED_OR_ERROR:
                 self._note_outbound()
-                walk.table.mark(node, "Failed", group.node.message, group.node.reason)
+                walk.table.mark(node, Phase.FAILED, group.node.message, group.node.reason)
                 return node
             self._pass_group(index)
 
         self._note_outbound()  # before the outputs, which may raise; a DAG does it the other way round
         node.outputs = outputs.gather(self)
         walk.globals.publish(node.outputs)
-        walk.table.mark(node, "Succeeded")
+        walk.table.mark(node, Phase.SUCCEEDED)
         return node
 
     def _is_walked(self, group: StepGroup) -> bool:
@@ -85,7 +86,7 @@ class Steps(Frame):
         group = StepGroup(self, index, Unit(self.node.unit))
         self._groups.append(group)
         self._agenda.add(group.node.unit)
-        table.create(group.node, "StepGroup", "Running")
+        table.create(group.node, NodeType.STEP_GROUP, Phase.RUNNING)
         if index == 0:
             table.link(self.node, group.node)
         else:

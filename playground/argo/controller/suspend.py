@@ -2,11 +2,13 @@
 
 from functools import partial
 
-from playground.argo.controller.nodes import FULFILLED, LiveNode, Outputs, Parameter
+from playground.argo.controller.nodes import LiveNode, Outputs, Parameter
 from playground.argo.controller.walk import Walk
 from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason, UnscriptedOutput
 
 
@@ -14,7 +16,7 @@ def visit(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
     table = walk.table
     is_new = not node.phase
     if is_new:
-        table.create(node, "Suspend", "Pending")
+        table.create(node, NodeType.SUSPEND, Phase.PENDING)
         _supply(walk, node, template, {}, use_defaults=False)
         rule = walk.kubelet.rule_for(node.template, node.step, node.item, node.site)
         if rule and rule.resume is not None:
@@ -27,14 +29,14 @@ def visit(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
                 raise ArgoError(
                     f"raw output parameter '{missing[0]}' has not been set and does not have a default value"
                 )
-            table.mark(node, "Succeeded")
+            table.mark(node, Phase.SUCCEEDED)
             return
         if is_new:
             walk.at(ends_at, node.unit.wake)
     elif is_new:
         text = f"`{node.display_name}` is suspended, and waits for a person to resume it."
-        walk.waits[node] = Reason("suspended", text, "suspend", place.at("suspend"))
-    table.mark(node, "Running")
+        walk.waits[node] = Reason(ReasonCode.SUSPENDED, text, "suspend", place.at("suspend"))
+    table.mark(node, Phase.RUNNING)
 
 
 def _resume(walk: Walk, node: LiveNode, template: Json, given: dict[str, str]) -> None:
@@ -43,10 +45,10 @@ def _resume(walk: Walk, node: LiveNode, template: Json, given: dict[str, str]) -
         return
     missing = _supply(walk, node, template, given, use_defaults=True)
     for name in missing:
-        walk.ask(UnscriptedOutput(node.template, node.step, name, node.place and node.place.at("outputs").line))
+        walk.ask(UnscriptedOutput(node.template, node.step, name, node.place and node.place.at("outputs").location))
     if not missing:
         walk.globals.publish(node.outputs)
-        walk.table.mark(node, "Succeeded")
+        walk.table.mark(node, Phase.SUCCEEDED)
 
 
 def _supply(walk: Walk, node: LiveNode, template: Json, given: dict[str, str], use_defaults: bool) -> list[str]:

@@ -6,6 +6,8 @@ from playground.argo.controller.walk import Walk
 from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.phases import Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
 
 
@@ -19,7 +21,7 @@ def deadline(walk: Walk, node: LiveNode, template: Json, place: Place) -> int | 
     except ArgoError as error:
         text = f"`timeout` is not a duration: {first_line(error.message)}."
         message = f"invalid timeout format{'' if lenient else '.'} {error.message}"
-        raise Fault(message, Reason("timeout", text, "timeout", place.at("timeout"))) from None
+        raise Fault(message, Reason(ReasonCode.TIMEOUT, text, "timeout", place.at("timeout"))) from None
     return node.started_at - (-length // duration.SECOND)
 
 
@@ -27,12 +29,12 @@ def enforce(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
     """The controller itself ends only a node that is still Pending. A Retry node never is."""
     try:
         ends_at = deadline(walk, node, template, place)
-        if ends_at is None or node.phase != "Pending":
+        if ends_at is None or node.phase != Phase.PENDING:
             return
         if walk.table.now >= ends_at:
             text = f"It was still Pending when its `timeout` of {template['timeout']} ran out."
-            raise TimedOut("timeout", Reason("timeout", text, "timeout", place.at("timeout")))
+            raise TimedOut("timeout", Reason(ReasonCode.TIMEOUT, text, "timeout", place.at("timeout")))
         walk.at(ends_at, node.unit.wake)
     except Fault as fault:
-        walk.table.mark(node, "Failed", fault.message, fault.reason)
+        walk.table.mark(node, Phase.FAILED, fault.message, fault.reason)
         raise
