@@ -1,4 +1,4 @@
-"""Decoded manifests that remember which line each field came from."""
+"""Decoded manifests, with the position of each field in the user's text."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,18 @@ Path = tuple[str | int, ...]
 
 
 class Span(NamedTuple):
-    """Lines of the user's text, counted from 1. That of a mapping's field starts at its key."""
+    """The extent of a field or list item in the user's text. Lines and columns count characters from 1.
+
+    A field starts at its key, and a list item at its value (after the dash). The value includes its quotes, brackets,
+    anchor or `|` header. A column is None where it is not known, as inside YAML that is embedded in a quoted string.
+    """
 
     first: int
     last: int
-    column: int | None = None  # of its first character
+    column: int | None = None  # on line `first`
+    value_line: int | None = None
+    value_column: int | None = None  # on line `value_line`
+    end_column: int | None = None  # on line `last`, just past the value
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +71,20 @@ class Place(NamedTuple):
         """Where the field starts, or the nearest one around it that is written."""
         return Location(span.first, span.column, self.document.file) if (span := self.span) else None
 
+    @property
+    def value_range(self) -> tuple[Location, Location] | None:
+        """Where this field's own value starts and ends (exclusive). None if it is not written in the text."""
+        span, file = self.document.spans.get(self.path), self.document.file
+        if span is None or not (span.value_line and span.value_column and span.end_column):
+            return None
+        return Location(span.value_line, span.value_column, file), Location(span.last, span.end_column, file)
+
     def locate(self, text: str) -> Location | None:
         """Where `text` first stands within the field; failing that, where the field starts."""
         if text and (span := self.span):
             for number, line in enumerate(self.document.lines[span.first - 1 : span.last], span.first):
-                if (index := line.find(text)) >= 0:
+                start = (span.column or 1) - 1 if number == span.first else 0
+                if (index := line.find(text, start)) >= 0:
                     return Location(number, index + 1, self.document.file)
         return self.location
 

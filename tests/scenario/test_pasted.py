@@ -115,10 +115,24 @@ def test_each_form_of_one_strategy_gives_the_same_run(name):
 
 
 @pytest.mark.parametrize("name", sorted(SAMPLES | REPAIRED))
-def test_lines_point_into_the_text_as_given(name):
+def test_positions_point_into_the_text_as_given(name):
     text = (SAMPLES | REPAIRED)[name]
     retry = next(node for node in run(text).nodes if node.type == "Retry")
-    assert "limit" in text.split("\n")[retry.strategy.place("limit").line - 1]
+    place, lines = retry.strategy.place("limit"), text.split("\n")
+    line = lines[place.location.line - 1]
+    if name == "defaults in one line":
+        assert ("limit" in line, place.location.column, place.value_range) == (True, None, None)
+    else:
+        start, end = place.value_range
+        assert line[place.location.column - 1 :].startswith(("limit", '"limit"'))
+        assert line[start.column - 1 : end.column - 1] in ('"3"', "'3'", "3")
+
+
+def test_columns_are_right_between_two_repairs_on_one_line():
+    line = '> retryStrategy: {expression: "{{`{{a}}`}}", limit: 3, retryPolicy: {{ `{{b}}` | quote }}}'
+    spans = prepare(playground.load(line)).main.spans
+    written = {path[-1]: line[span.value_column - 1 : span.end_column - 1] for path, span in spans.items() if path[4:]}
+    assert written == {"expression": '"{{`{{a}}`}}"', "limit": "3", "retryPolicy": "{{ `{{b}}` | quote }}"}
 
 
 @pytest.mark.parametrize("text", ["limit: 2\nretryPolicy: Always", "  retryStrategy: {limit: 2}"])

@@ -80,6 +80,16 @@ def test_a_field_runs_from_its_key_to_its_last_line():
     assert [(field.line, field.last) for field in fields] == [(1, 7), (2, 4), (5, 7), (10, 11), (12, 12), (11, 11)]
 
 
+def test_a_field_has_the_columns_of_its_key_and_value():
+    root = parse("a:\n  é: 'x'  # note\n  c: [1,\n    22]\n  d: |\n    text\ne: &e 5\nf: *e\n").documents[0]
+    assert root.at("a").span == (1, 6, 1, 2, 3, 9)
+    assert root.at("a", "é").span == (2, 2, 3, 2, 6, 9)
+    assert root.at("a", "c").span == (3, 4, 3, 3, 6, 8)
+    assert root.at("a", "c").items[1].span == (4, 4, 5, 4, 5, 7)
+    assert root.at("a", "d").span == (5, 6, 3, 5, 6, 9)
+    assert root.at("f").span == (8, 8, 1, 8, 4, 6)
+
+
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [

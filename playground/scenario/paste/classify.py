@@ -48,7 +48,7 @@ def survey(manifest: str) -> Survey:
     loose, passed_over = [], []
     for node in _unlisted(documents):
         kind = _kind_of(node, remarks)
-        if defaults := find_defaults(node, lines, remarks) if kind in ("", "ConfigMap") else None:
+        if defaults := find_defaults(node, remarks) if kind in ("", "ConfigMap") else None:
             objects.append(Object("workflowDefaults", defaults))
         if kind in KINDS and kind != "workflowDefaults":
             objects.append(Object(kind, node))
@@ -102,7 +102,7 @@ def _kind_of(node: YamlNode, remarks: Remarks) -> str:
     if kind := text(node.at("kind")):
         return kind
     if "workflowSpec" in node.fields:
-        node.value = around(YamlNode(node.value, node.line, node.last), "spec").value
+        node.value = around(node.with_value(node.value), "spec").value
     if "spec" not in node.fields:
         return ""
     kind = "CronWorkflow" if "workflowSpec" in node.at("spec").fields else "Workflow"

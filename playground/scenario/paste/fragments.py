@@ -22,7 +22,7 @@ _HOMES = {
 def around(node: YamlNode, *keys: str) -> YamlNode:
     """`node` inside mappings with those keys, which take its lines."""
     for key in reversed(keys):
-        node = YamlNode({key: node}, node.line, node.last)
+        node = node.with_value({key: node})
     return node
 
 
@@ -63,22 +63,22 @@ class Assembly:
         calls = [item for item in node.items if item.value is not None]
         has_dependencies = any(call.fields.keys() & {"dependencies", "depends"} for call in calls)
         if as_steps or (not has_dependencies and "steps." in str(node.plain())):
-            groups = [call if call.items else YamlNode([call], call.line, call.last) for call in calls]
-            self._templates.append(around(YamlNode(groups, node.line, node.last), "steps"))
+            groups = [call if call.items else call.with_value([call]) for call in calls]
+            self._templates.append(around(node.with_value(groups), "steps"))
             return "a list of steps"
-        self._templates.append(around(YamlNode(calls, node.line, node.last), "dag", "tasks"))
+        self._templates.append(around(node.with_value(calls), "dag", "tasks"))
         return "a DAG's tasks"
 
     def _add_mapping(self, node: YamlNode) -> str | None:
         if node.fields.keys() == {"containers"}:
             text = textwrap.dedent("\n".join(self._lines[node.line - 1 : node.last]))
             text = text if text.startswith(("containers", "{")) else f"containers:\n{text}"
-            self._add_template(around(YamlNode(text, node.line, node.last), "podSpecPatch"))
+            self._add_template(around(node.with_value(text), "podSpecPatch"))
             return "a `podSpecPatch`"
         if (type_name := _type_of(node)) is None:
             return None
         if type_name == "DAGTask":
-            return self._add_calls(YamlNode([node], node.line, node.last), as_steps=False)
+            return self._add_calls(node.with_value([node]), as_steps=False)
         if type_name == "WorkflowSpec":
             for key, field in node.fields.items():
                 if key == "templates" and key in self._spec:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.scenario.paste.columns import restore_columns
 from playground.scenario.remarks import Remarks
 from playground.support.work import checkpoint
 from playground.support.yaml import tree as yaml_text
@@ -73,11 +74,13 @@ def parse(remarks: Remarks) -> Tidied:
     if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have
         text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
     try:
-        return Tidied(yaml_text.parse(text), text.split("\n"), has_gaps)
+        stream, lines = yaml_text.parse(text), text.split("\n")
     except ScenarioError:
-        if stream := _with_first_line_indented(text, remarks):
-            return Tidied(stream, text.split("\n"), has_gaps)
-        raise
+        if (indented := _with_first_line_indented(text, remarks)) is None:
+            raise
+        stream, lines = indented
+    restore_columns(stream.documents, lines, remarks.lines)
+    return Tidied(stream, text.split("\n"), has_gaps)
 
 
 def _indent(line: str) -> int:
@@ -254,7 +257,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:
+def _with_first_line_indented(text: str, remarks: Remarks) -> tuple[Stream, list[str]] | None:
     """A selection that starts at the first word leaves that line's indentation behind."""
     if len(text) > _LONGEST_SELECTION:
         return None
@@ -273,5 +276,5 @@ def _with_first_line_indented(text: str, remarks: Remarks) -> Stream | None:
         except ScenarioError:
             continue
         remarks.assume(first + 1, "The first line was indented to fit the rest.")
-        return stream
+        return stream, lines
     return None

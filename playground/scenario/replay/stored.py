@@ -45,7 +45,7 @@ def _stored_specs(main: Object, remarks: Remarks) -> dict[Library, YamlNode]:
         first_copies = templates.get(library_of(reference), {})
         listed = [_prefer(first_copies.get(text(one.at("name"))), one, remarks) for one in whole.at("templates").items]
         fields = {key: field for key, field in whole.fields.items() if key != "workflowTemplateRef"}
-        specs[library_of(reference)] = YamlNode({**fields, "templates": YamlNode(listed)}, whole.line, whole.last)
+        specs[library_of(reference)] = whole.with_value({**fields, "templates": YamlNode(listed)})
     return specs
 
 

@@ -54,7 +54,7 @@ class _Decoder:
     def read(self, node: YamlNode, kind: str, path: Path) -> Any:
         """The value at `path`. A null gives the zero value of its type."""
         if node.line:
-            self.spans[path] = Span(node.line, node.last)
+            self.spans[path] = node.span
         if kind in _READERS:
             return _READERS[kind](self, node, path)
         if kind[0] == "[":

@@ -1,4 +1,4 @@
-"""YAML as Kubernetes reads it, with the line of every value, within limits.
+"""YAML as Kubernetes reads it, with the position of every value, within limits.
 
 PyYAML only parses. The tree is built here from its events, without recursion, so that a limit is met before the
 work that it guards against is done.
@@ -7,11 +7,13 @@ work that it guards against is done.
 import base64
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import yaml
 
+from playground.model.document import Span
 from playground.model.errors import ScenarioError
 from playground.support.work import checkpoint
 from playground.support.yaml import errors as yaml_errors
@@ -37,13 +39,17 @@ _TAGGED_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "null": 
 
 @dataclass(slots=True)
 class YamlNode:
-    """A value and its lines, counted from 1. A field's lines start at its key; a made-up node has line 0."""
+    """A YAML value and its position, with the fields of a `Span`. A line or column is 0 where there is none."""
 
     value: Any  # a scalar, a list of nodes, or a dict of nodes by key
     line: int = 0
     last: int = 0
     source: str | None = None  # an unquoted scalar as it was written
     key: str | None = None  # likewise a field's key, which YAML may have read as a number or boolean
+    column: int = 0
+    value_line: int = 0
+    value_column: int = 0
+    end_column: int = 0
 
     @classmethod
     def of(cls, data: Any, depth: int = 0) -> "YamlNode":
@@ -55,6 +61,21 @@ class YamlNode:
         if isinstance(data, list | tuple):
             return cls([cls.of(item, depth + 1) for item in data])
         return data if isinstance(data, YamlNode) else cls(data)
+
+    def with_value(self, value: Any) -> "YamlNode":
+        """A node at the same position that holds another value."""
+        return replace(self, value=value, source=None, key=None)
+
+    @property
+    def span(self) -> Span:
+        return Span(
+            self.line,
+            self.last,
+            column=self.column or None,
+            value_line=self.value_line or None,
+            value_column=self.value_column or None,
+            end_column=self.end_column or None,
+        )
 
     @property
     def fields(self) -> dict[str, "YamlNode"]:
@@ -179,6 +200,13 @@ class _Builder:
         self.duplicates: list[Duplicate] = []
         self.values = self.characters = 0
 
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def line_text(self, number: int) -> str:
+        return self.lines[number - 1] if number <= len(self.lines) else ""
+
     def build(self, first_only: bool) -> Stream:
         for count, event in enumerate(iter(yaml_parsers.Parser(self.text).get_event, None), 1):
             if not count % 1000:
@@ -202,8 +230,11 @@ class _Builder:
         return Stream(self.open[0].node.value, self.duplicates)
 
     def scalar(self, event: Any) -> None:
-        text, line, end = event.value, event.start_mark.line + 1, event.end_mark
-        node = YamlNode(text, line, line if end.line < line else end.line + bool(end.column))
+        text, node = event.value, _node_at(event, event.value)
+        line = node.line
+        if node.last > line and node.end_column == 1:  # a block scalar's end mark is at the start of the next line
+            node.last -= 1
+            node.end_column = len(self.line_text(node.last)) + 1
         if event.tag:
             node.value = _tagged(event.tag.removeprefix(_CORE_TAG), text, line)
         elif not event.style:
@@ -220,13 +251,19 @@ class _Builder:
         if len(self.open) > MAX_DEPTH:
             raise _too_deep(line)
         self.open.append(
-            _Open(YamlNode(empty, line, line), event.flow_style, event.anchor, self.values, self.characters)
+            _Open(
+                _node_at(event, empty),
+                in_brackets=event.flow_style,
+                anchor=event.anchor,
+                values_before=self.values,
+                characters_before=self.characters,
+            )
         )
 
     def end(self, event: Any) -> None:
         closed = self.open.pop()
         if closed.in_brackets:
-            closed.node.last = event.end_mark.line + 1
+            closed.node.last, closed.node.end_column = event.end_mark.line + 1, event.end_mark.column + 1
         if closed.anchor:
             values, characters = self.values - closed.values_before + 1, self.characters - closed.characters_before
             self.anchors[closed.anchor] = _Anchor(closed.node, values, characters, closed.depth + 1)
@@ -248,7 +285,9 @@ class _Builder:
         if len(self.open) + anchor.depth > MAX_DEPTH + 1:
             raise _too_deep(line)
         self.open[-1].depth = max(self.open[-1].depth, anchor.depth)
-        self.add(YamlNode(anchor.node.value, line, line, anchor.node.source))
+        node = _node_at(event, anchor.node.value)
+        node.source = anchor.node.source
+        self.add(node)
 
     def add(self, node: YamlNode) -> None:
         self.values += 1
@@ -265,14 +304,14 @@ class _Builder:
             if not math.isfinite(node.value):
                 raise ScenarioError(f"Kubernetes cannot store the number {node.source}. Put it in quotes.", node.line)
             node.value = through_json(node.value)
-        parent.node.last, parent.key = node.last, None
+        parent.node.last, parent.node.end_column, parent.key = node.last, node.end_column, None
         if key is None:
             holder.append(node)
         elif key.source == "<<":
             self.merge(parent, node)
         else:
             name = key.value if type(key.value) is str else key_text(key.value)
-            node.line, node.key = key.line, key.source
+            node.line, node.column, node.key = key.line, key.column, key.source
             if name in holder and name not in parent.merged:
                 self.duplicates.append(Duplicate(name, holder[name], node))
             holder[name] = node
@@ -286,11 +325,20 @@ class _Builder:
             parent.merged.update(source.value)
 
     def bad_key(self, node: YamlNode) -> ScenarioError:
-        line = "".join(self.text.split("\n")[node.line - 1 : node.line])
+        line = self.line_text(node.line)
         cause = yaml_errors.unrendered(line) or yaml_errors.unquoted_tag(line)
         return ScenarioError(
             cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line
         )
+
+
+def _node_at(event: Any, value: Any) -> YamlNode:
+    """A node with the position of a parser event."""
+    start, end = event.start_mark, event.end_mark
+    line, column = start.line + 1, start.column + 1
+    return YamlNode(
+        value, line, end.line + 1, column=column, value_line=line, value_column=column, end_column=end.column + 1
+    )
 
 
 def _tagged(tag: str, text: str, line: int) -> Scalar:
