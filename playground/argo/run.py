@@ -10,10 +10,9 @@ from playground.argo.controller.passes import Controller, Ending
 from playground.argo.controller.walk import Walk
 from playground.argo.templates import Library
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
-from playground.model.location import Location
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
-from playground.model.records import Details, Reason
+from playground.model.records import Reason
 from playground.model.result import Node, Result, Unfinished
 from playground.model.submission import Submission
 from playground.support.work import Work
@@ -40,11 +39,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
         phase, prefix = Phase.FAILED, "invalid spec: "
         yield from validation.validate_in_slices(submitted, library)
     except ArgoError as error:
-        reason = Reason(
-            ReasonCode.INVALID_SPEC,
-            error.cause or error.message,
-            details=Details(cause=error.cause or None, location=Location(error.line) if error.line else None),
-        )
+        reason = validation.invalid_spec_reason(error)
         return replace(unstarted, phase=phase, message=prefix + error.message, reason=reason)
     except (OverBudget, NotSimulated) as limit:
         return replace(unstarted, unfinished=_gave_up(limit))
@@ -75,7 +70,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
         reason=ending.reason,
         waits=tuple(reason for _, reason in waits),
         questions=tuple(walk.questions.values()),
-        findings=(*submission.findings, *unmodelled.notes(submitted, library)),
+        unsimulated=unmodelled.unsimulated_fields(submitted, library),
     )
 
 

@@ -90,7 +90,7 @@ class Library:
             cause = (
                 "The template has none of `container`, `script`, `steps`, `dag` and the like. Check the indentation."
             )
-            raise ArgoError(f"template '{template.name}' type is unknown", cause, template.place.line)
+            raise ArgoError(f"template '{template.name}' type is unknown", cause, template.place.location)
         return template
 
     def find(self, scope: Scope, holder: Json, holder_place: Place | None) -> Template:
@@ -99,20 +99,20 @@ class Library:
         reference = holder.get("templateRef")
         if (inline := holder.get("inline")) is not None:
             if reference is not None and reference_key(reference) not in self._workflow.template_documents:
-                raise missing_document(reference, place.at("templateRef").line)
+                raise missing_document(reference, place.at("templateRef").location)
             return Template(inline, place.at("inline"), scope if reference is None else self._scope(reference, place))
         if reference is not None:
             scope, name = self._scope(reference, place), reference.get("template", "")
             if name not in scope.templates:
                 message = f"template {name} not found in workflow template {reference.get('name', '')}"
-                raise TemplateNotFound(message, _choices(scope, name), place.at("templateRef", "template").line)
+                raise TemplateNotFound(message, _choices(scope, name), place.at("templateRef", "template").location)
             return scope.templates[name]
         if not (name := holder.get("template")):
             cause = "It needs one of `template`, `templateRef` and `inline`."
-            raise ArgoError("failed to get a template", cause, place.line)
+            raise ArgoError("failed to get a template", cause, place.location)
         template = scope.templates.get(name) or self._borrow(scope, name)
         if template is None:
-            raise TemplateNotFound(f"template {name} not found", _choices(scope, name), place.at("template").line)
+            raise TemplateNotFound(f"template {name} not found", _choices(scope, name), place.at("template").location)
         return template
 
     def _scope(self, reference: Json, place: Place) -> Scope:
@@ -120,8 +120,8 @@ class Library:
         if key not in self._scopes:
             document = self._workflow.template_documents.get(key)
             if document is None:
-                error = missing_document(reference, place.at("templateRef").line)
-                raise TemplateNotFound(f"workflow template {key[1]} not found", error.cause, error.line)
+                error = missing_document(reference, place.at("templateRef").location)
+                raise TemplateNotFound(f"workflow template {key[1]} not found", error.cause, error.location)
             self._scopes[key] = scope = Scope(key, document.data.get("spec", {}))
             for index, data in enumerate(scope.spec.get("templates", ())):
                 self._add(scope, data, Place(document, ("spec", "templates", index)))

@@ -1,4 +1,4 @@
-"""Notes on the fields that could change a run's outcome and that we do not simulate.
+"""The manifest fields that could change a run's outcome and that we do not simulate.
 
 A field that is not listed here is either simulated or cannot change what the controller decides: artifacts, volumes,
 labels, metrics, clean-up, and whatever only picks a node for a pod.
@@ -11,7 +11,7 @@ from playground.argo.templates import POD_TYPES, TYPE_NAMES, Library, Template, 
 from playground.argo.workflow import Workflow
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.findings import Finding
+from playground.model.unsimulated import UnsimulatedField
 
 
 class _Field(NamedTuple):
@@ -45,8 +45,8 @@ _ANTI_AFFINITY = _Field(
 _ONE_NODE = "kubernetes.io/hostname"
 
 
-def notes(workflow: Workflow, library: Library) -> list[Finding]:
-    """One note for each such field of the spec and of the templates that the run can reach, in order of line."""
+def unsimulated_fields(workflow: Workflow, library: Library) -> tuple[UnsimulatedField, ...]:
+    """Each such field of the spec and of the templates that the run can reach."""
     found = {workflow.place(field.path): field for field in _OF_THE_SPEC if workflow.spec.get(field.path)}
     defaults = [layer.at("templateDefaults") for layer in workflow.layers]
     for template in _reachable(workflow, library):
@@ -56,11 +56,7 @@ def notes(workflow: Workflow, library: Library) -> list[Finding]:
                 found[place] = field
         if kind in POD_TYPES and (place := _scarce_nodes(workflow, layers)):
             found[place] = _ANTI_AFFINITY
-    findings = (
-        Finding("not-simulated", "note", place.line, f"`{field.path}` is not simulated: {field.instead}.")
-        for place, field in found.items()
-    )
-    return sorted(dict.fromkeys(findings), key=lambda finding: finding.line or 0)
+    return tuple(UnsimulatedField(field.path, field.instead, place) for place, field in found.items())
 
 
 def _strongest(layers: list[Place], path: str) -> Place | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from playground.cluster.merge import strategic_merge
 from playground.model.document import Document, Json, Place
 from playground.model.errors import ArgoError
+from playground.model.location import Location
 from playground.model.releases import Release
 from playground.model.submission import Submission
 
@@ -61,10 +62,10 @@ def reference_key(reference: Json) -> tuple[str, str]:
     return "ClusterWorkflowTemplate" if reference.get("clusterScope") else "WorkflowTemplate", reference.get("name", "")
 
 
-def missing_document(reference: Json, line: int | None) -> ArgoError:
+def missing_document(reference: Json, location: Location | None) -> ArgoError:
     kind, name = reference_key(reference)
     cause = f"There is no {kind} named `{name}` here. Paste it below the workflow, after a line of `---`."
-    return ArgoError(f'{kind.lower()}s.argoproj.io "{name}" not found', cause, line)
+    return ArgoError(f'{kind.lower()}s.argoproj.io "{name}" not found', cause, location)
 
 
 def submit(submission: Submission) -> Workflow:
@@ -86,7 +87,7 @@ def submit(submission: Submission) -> Workflow:
     else:
         referenced = main if main.kind in _TEMPLATE_LABELS else template_documents.get(reference_key(reference))
         if referenced is None:
-            raise missing_document(reference, layers[0].at("workflowTemplateRef").line)
+            raise missing_document(reference, layers[0].at("workflowTemplateRef").location)
         template_documents[reference_key(reference)] = referenced
         layers.append(Place(referenced, ("spec",)))
         spec = _join(own_spec, referenced.data.get("spec", {}), default_spec, release)

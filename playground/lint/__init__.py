@@ -22,7 +22,12 @@ from playground.support.work import Work
 
 def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
     """The findings of one run, those that it came with included. They have no proofs or fixes of ours."""
-    return _in_order((*result.findings, *(lead.finding() for lead in checks.examine(submission, result).values())))
+    notes = (
+        Finding("not-simulated", "note", field.place.line, f"`{field.path}` is not simulated: {field.instead}.")
+        for field in result.unsimulated
+    )
+    leads = checks.examine(submission, result).values()
+    return _in_order((*result.findings, *notes, *(lead.finding() for lead in leads)))
 
 
 def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:

@@ -1,31 +1,40 @@
-"""The ways in which things go wrong, kept apart by whose fault they are."""
+"""The exceptions of the core: unreadable input, an error that Argo would report, and our own limits."""
+
+from playground.model.location import Location
 
 
 class ScenarioError(ValueError):
-    """Input that we cannot read. `line` counts from 1 in the text as it was given, or is None."""
+    """Input that cannot be read.
 
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(message if line is None else f"line {line}: {message}")
+    `line` is a line number, counted from 1 in the text as it was given, or a whole `Location`.
+    """
+
+    def __init__(self, message: str, line: int | Location | None = None) -> None:
         self.message = message
-        self.line = line
+        self.location = Location(line) if isinstance(line, int) else line
+        super().__init__(message if self.location is None else f"line {self.location.line}: {message}")
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 class ArgoError(Exception):
     """An error that Argo itself would report, and so part of a normal result.
 
-    `message` is Argo's wording. `cause` is the real fault, where Argo hides it or gives none.
+    `message` is Argo's wording. `cause` is our explanation, for when Argo's message hides the real fault.
     """
 
-    def __init__(self, message: str, cause: str = "", line: int | None = None) -> None:
+    def __init__(self, message: str, cause: str = "", location: Location | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.cause = cause
-        self.line = line
+        self.location = location
 
 
 class NotSimulated(Exception):
-    """Argo would do something here that we do not model."""
+    """Argo would do something here that the playground does not simulate."""
 
 
 class OverBudget(Exception):
-    """One of our own limits was passed. It says nothing about Argo."""
+    """One of the playground's own limits was exceeded. It says nothing about what Argo would do."""

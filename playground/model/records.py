@@ -85,6 +85,7 @@ class Details(NamedTuple):
     wait: int | None = None  # seconds of backoff
     deadline: int | None = None  # seconds from the start
     variables: tuple[str, ...] | None = None  # the retry variables that `retryStrategy.expression` reads
+    missing_output: str | None = None  # what a refused tag reads and its template lacks, such as `exitCode`
     location: Location | None = None  # for a reason that has no `place`
 
 

@@ -10,6 +10,7 @@ from playground.model.findings import Finding
 from playground.model.location import Location
 from playground.model.phases import NodeType, Phase
 from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
+from playground.model.unsimulated import UnsimulatedField
 
 
 class Node(NamedTuple):
@@ -104,6 +105,7 @@ class Result:
     waits: tuple[Reason, ...] = ()  # everything that an unfinished run is waiting for
     questions: tuple[UnscriptedOutput, ...] = ()
     findings: tuple[Finding, ...] = ()
+    unsimulated: tuple[UnsimulatedField, ...] = ()
 
     @cached_property
     def by_name(self) -> Mapping[str, Node]:

@@ -1,7 +1,7 @@
 import pytest
 
 from playground.argo.templates import Library
-from playground.argo.unmodelled import notes
+from playground.argo.unmodelled import unsimulated_fields
 from playground.argo.workflow import submit
 from playground.model.scenario import Scenario
 from playground.scenario.prepare import prepare
@@ -13,9 +13,7 @@ AVOIDING = "affinity: {nodeAntiAffinity: {}}"
 
 def noted(spec):
     workflow = submit(prepare(Scenario(HEAD + spec)))
-    found = notes(workflow, Library(workflow))
-    assert all((note.code, note.severity) == ("not-simulated", "note") for note in found)
-    return [(note.line, note.message.split("`")[1]) for note in found]
+    return sorted((field.place.location.line, field.path) for field in unsimulated_fields(workflow, Library(workflow)))
 
 
 @pytest.mark.parametrize(

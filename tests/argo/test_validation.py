@@ -59,7 +59,7 @@ def test_a_recorded_refusal_has_a_line(path):
         for argo in recording["argo"]:
             error = refusal(prepare(scenario, argo))
             if recording["message"].startswith("invalid spec: "):
-                assert error.line
+                assert error.location
 
 
 FAULTS = {
@@ -137,7 +137,7 @@ def test_a_fault_has_argos_words_and_the_line_of_its_field(message):
     error = refusal_of_main(FAULTS[message])
     assert error.message.startswith(message)
     if MARK in FAULTS[message]:
-        assert MARK in (HEAD + FAULTS[message]).split("\n")[error.line - 1]
+        assert MARK in (HEAD + FAULTS[message]).split("\n")[error.location.line - 1]
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,10 @@ def test_a_cron_workflow_lends_its_spec_and_metadata():
 def test_a_missing_document_is_argos_error():
     with pytest.raises(ArgoError) as raised:
         submitted(manifest("{workflowTemplateRef: {name: lib, clusterScope: true}}"))
-    assert (raised.value.message, raised.value.line) == ('clusterworkflowtemplates.argoproj.io "lib" not found', 4)
+    assert (raised.value.message, raised.value.location.line) == (
+        'clusterworkflowtemplates.argoproj.io "lib" not found',
+        4,
+    )
 
 
 def test_names_resolve_inside_the_referenced_document():

@@ -9,11 +9,14 @@ from playground.argo.templates import Library, Template
 from playground.argo.validation.context import Checks, Context
 from playground.argo.validation.spec import check_spec
 from playground.argo.validation.template import check_call
+from playground.argo.validation.variables import UnresolvedTag
 from playground.argo.workflow import Workflow
 from playground.model.errors import ArgoError
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
 from playground.support.work import Work
 
-__all__ = ["validate_in_slices"]
+__all__ = ["invalid_spec_reason", "validate_in_slices"]
 
 _WORK_OF_A_CALL = 30
 _SLICE = 5000
@@ -38,9 +41,16 @@ def validate_in_slices(workflow: Workflow, library: Library) -> Work[None]:
             stack.pop()
             callee = done.value
         except ArgoError as error:
-            path = "".join(prefix for prefix, _ in stack)
-            raise ArgoError(path + error.message, error.cause, error.line) from None
+            error.message = "".join(prefix for prefix, _ in stack) + error.message
+            raise
         else:
             context.spend(_WORK_OF_A_CALL)
             stack.append((call.prefix, check_call(context, call)))
             callee = None
+
+
+def invalid_spec_reason(error: ArgoError) -> Reason:
+    """The reason for a workflow that never started."""
+    missing_output = error.missing_output if isinstance(error, UnresolvedTag) else None
+    details = Details(cause=error.cause or None, location=error.location, missing_output=missing_output)
+    return Reason(ReasonCode.INVALID_SPEC, error.cause or error.message, details=details)

@@ -53,4 +53,4 @@ class Context:
 
 
 def fault(message: str, place: Place, cause: str = "") -> ArgoError:
-    return ArgoError(message, cause, place.line)
+    return ArgoError(message, cause, place.location)

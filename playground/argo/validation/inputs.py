@@ -8,7 +8,7 @@ from playground.argo.templates import LEAF_TYPES, POD_TYPES, Template, template_
 from playground.argo.validation.artifacts import check_location, check_path
 from playground.argo.validation.context import Call, Context, fault
 from playground.argo.validation.names import check_names, parameter_name_fault, placed
-from playground.argo.validation.variables import tag_fault
+from playground.argo.validation.variables import UnresolvedTag
 from playground.lang import expr
 from playground.lang.go import json as go_json
 from playground.model.document import Json
@@ -113,7 +113,7 @@ def substitute(context: Context, template: Template, data: Json) -> Json:
         variables["inputs.parameters"] = go_json.marshal(data["inputs"].get("parameters"), sort_keys=False)
         second = tags.rehearse(first, variables, context.release)
     except tags.TagError as error:
-        raise tag_fault(f"templates.{template.name} ", error, template.place) from None
+        raise UnresolvedTag(f"templates.{template.name} ", error, template.place) from None
     context.spend((len(text) + len(second) + len(variables)) // 20 + expr.steps_taken() - steps_before)
     replaced: Json = data if second == first else json.loads(second)
     return replaced

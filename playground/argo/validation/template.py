@@ -63,11 +63,11 @@ def _resolve(context: Context, call: Call) -> Template | None:
         return context.library.resolve(call.scope, call.holder, call.place)
     except TemplateNotFound as error:
         if reference is None:
-            raise ArgoError(f"template name '{name}' undefined", error.cause, error.line) from None
+            raise ArgoError(f"template name '{name}' undefined", error.cause, error.location) from None
         if is_dynamic and context.release.stand_in_mark in reference["template"]:
             return None
         message = f"template reference {reference['name']}.{reference['template']} not found"
-        raise ArgoError(message, error.cause, error.line) from None
+        raise ArgoError(message, error.cause, error.location) from None
 
 
 def _has_simple_or_unclosed_tag(text: str) -> bool:

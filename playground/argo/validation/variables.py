@@ -24,6 +24,19 @@ _WITH_WILDCARD = ("item.", "workflow.outputs.parameters.", "workflow.outputs.art
 _OF_EVERY_NODE = frozenset(("id", "startedAt", "finishedAt", "hostNodeName"))
 
 
+class UnresolvedTag(ArgoError):
+    """A tag that validation refuses.
+
+    If it reads a field that the template of a known step or task does not have, `missing_output` is that field, such
+    as `exitCode` or `outputs.result`.
+    """
+
+    def __init__(self, prefix: str, error: tags.TagError, place: Place, missing_output: str | None = None) -> None:
+        cause = error.cause and f"{words.code(error.tag, 60)} cannot be replaced. {error.cause}"
+        super().__init__(prefix + error.message, cause, place.locate(error.tag.partition("\n")[0]))
+        self.missing_output = missing_output
+
+
 class Variables:
     """The names that a template's tags may use, beside the globals. `PREFIX.*` stands for any name under it."""
 
@@ -55,12 +68,18 @@ class Variables:
         try:
             insides = tags.split(text)[1::2]
         except tags.TagError as error:
-            raise tag_fault(prefix, error, place) from None
+            raise UnresolvedTag(prefix, error, place) from None
         for inside in insides:
             name = inside.strip()
             if name.startswith(_CHECKED) and not self._knows(name, local, is_ancestor):
                 message = f"failed to resolve {{{{{inside}}}}}"
-                raise tag_fault(prefix, tags.TagError(message, tags.as_written(inside), self._why(name)), place)
+                refusal = tags.TagError(message, tags.as_written(inside), self._why(name))
+                raise UnresolvedTag(prefix, refusal, place, self._missing_output(name))
+
+    def _missing_output(self, name: str) -> str | None:
+        node, field = _node_and_field(name)
+        is_template_known = node in self._nodes and self._nodes[node][0] is not None
+        return field if is_template_known and field != "status" else None
 
     def _knows(self, name: str, local: Set[str], is_ancestor: Callable[[str], bool] | None) -> bool:
         spellings = (name, *(prefix + "*" for prefix in _WITH_WILDCARD if name.startswith(prefix)))
@@ -122,11 +141,6 @@ class Variables:
         if field == "outputs.parameters":
             return "Validation allows the whole list of output parameters only after `withItems` or `withParam`."
         return f"The template of `{short}` does not declare `{field}`."
-
-
-def tag_fault(prefix: str, error: tags.TagError, place: Place) -> ArgoError:
-    cause = error.cause and f"{words.code(error.tag, 60)} cannot be replaced. {error.cause}"
-    return ArgoError(prefix + error.message, cause, place.line_with(error.tag.partition("\n")[0]) or place.line)
 
 
 def loop_names(holder: Json, prefix: str, place: Place) -> set[str]:

@@ -30,7 +30,6 @@ _CODES = {
     "timeout": "run-error",
     "error": "run-error",
 }
-_LACKS_EXIT_CODE = "has no `exitCode`"
 _LONGEST = 500
 
 
@@ -57,7 +56,7 @@ def of_workflow(reason: Reason) -> Iterator[Diagnostic]:
         why = words.shorten(reason.text, _LONGEST).rstrip(".")
         message = f"Argo turns the workflow down{'.' if why[:1].isupper() else ':'} {why}."
         yield Diagnostic("invalid-spec", None, message, near=reason.line)
-        if _LACKS_EXIT_CODE in reason.text:
+        if reason.details.missing_output == "exitCode":
             message = "Only a pod has an exit code. For a steps or DAG template, read the `status` instead."
             yield Diagnostic("no-exit-code", None, message, near=reason.line)
 
