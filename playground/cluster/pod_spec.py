@@ -3,18 +3,19 @@
 Unknown fields are dropped, a field's name may be in any case, and a value of the wrong type is an error.
 """
 
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from playground.cluster import quantity
-from playground.cluster.pod_spec_fields import FIELDS
+from playground.cluster.pod_spec_fields import STRUCTS
+from playground.cluster.structs import list_item_type, map_value_type, parse_struct
 from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 
 _MAX_SHOWN = 60
-_INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63, "port": 2**31}
-_WANTED = {"text": "text", "bool": "`true` or `false`", "port": "a port's number or name"}
+_INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63, "IntOrString": 2**31}
+_WANTED = {"string": "text", "bool": "`true` or `false`", "IntOrString": "a port's number or name"}
 
 
 def decode(data: Any) -> Json:
@@ -23,27 +24,26 @@ def decode(data: Any) -> Json:
     return spec
 
 
-@lru_cache(maxsize=len(FIELDS))
+@cache
 def _fields(struct: str) -> dict[str, tuple[str, str]]:
     """Each field's name and type, by its name in lower case."""
-    fields = (field.partition(":") for field in FIELDS[struct].split())
-    return {name.lower(): (name, kind or "text") for name, _, kind in fields}
+    return {name.lower(): (name, field.type) for name, field in parse_struct(STRUCTS, struct).items()}
 
 
 def _decode(value: Any, kind: str, path: str, earlier: Any) -> Any:
     """`earlier` is what another spelling of the same field left, which Go decodes on top of."""
-    if kind in FIELDS:
+    if kind in STRUCTS:
         return _decode_struct(value, kind, path, earlier or {})
-    if kind[0] == "[":
+    if item_type := list_item_type(kind):
         if not isinstance(value, list):
             raise _wrong_type(path, "a list", value)
         under = dict(enumerate(earlier or ()))
-        return [_decode(item, kind[1:-1], f"{path}[{at}]", under.get(at)) for at, item in enumerate(value)]
-    if kind[0] == "{":
+        return [_decode(item, item_type, f"{path}[{at}]", under.get(at)) for at, item in enumerate(value)]
+    if value_type := map_value_type(kind):
         if not isinstance(value, dict):
             raise _wrong_type(path, "a mapping", value)
-        return (earlier or {}) | {key: _decode(item, kind[1:-1], f"{path}.{key}", None) for key, item in value.items()}
-    return _decode_quantity(value, path) if kind == "quantity" else _decode_scalar(value, kind, path)
+        return (earlier or {}) | {key: _decode(item, value_type, f"{path}.{key}", None) for key, item in value.items()}
+    return _decode_quantity(value, path) if kind == "Quantity" else _decode_scalar(value, kind, path)
 
 
 def _decode_struct(value: Any, struct: str, path: str, earlier: Json) -> Json:
@@ -61,13 +61,13 @@ def _decode_struct(value: Any, struct: str, path: str, earlier: Json) -> Json:
 
 def _decode_scalar(value: Any, kind: str, path: str) -> Any:
     if value is None:
-        return "" if kind == "text" else 0
+        return "" if kind == "string" else 0
     if isinstance(value, bool):
         fits = kind == "bool"
     elif isinstance(value, int):
         fits = kind in _INTEGER_LIMITS and -_INTEGER_LIMITS[kind] <= value < _INTEGER_LIMITS[kind]
     else:
-        fits = isinstance(value, str) and kind in ("text", "port")
+        fits = isinstance(value, str) and kind in ("string", "IntOrString")
     if not fits:
         raise _wrong_type(path, _WANTED.get(kind, f"a whole number of up to {kind[3:]} bits"), value)
     return value

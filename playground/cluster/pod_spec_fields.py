@@ -1,177 +1,207 @@
-"""The fields of a Kubernetes pod spec (`k8s.io/api/core/v1`, 1.35) and their types.
+"""The structs of a Kubernetes pod spec (`k8s.io/api/core/v1`, 1.35), in the notation of `structs.py`.
 
-A field is `name:type`, or just `name` for text. `[T]` is a list and `{T}` a map; a `port` is a number or text.
+A pod spec is only ever decoded, so pointers are not marked. Structs that have the same fields share one definition.
 """
 
-FIELDS = {
+STRUCTS = {
     "PodSpec": """
-        volumes:[Volume] initContainers:[Container] containers:[Container] ephemeralContainers:[Container] restartPolicy
-        terminationGracePeriodSeconds:int64 activeDeadlineSeconds:int64 dnsPolicy nodeSelector:{text} serviceAccountName
-        serviceAccount automountServiceAccountToken:bool nodeName hostNetwork:bool hostPID:bool hostIPC:bool
-        shareProcessNamespace:bool securityContext:PodSecurityContext imagePullSecrets:[LocalObjectReference] hostname
-        subdomain affinity:Affinity schedulerName tolerations:[Toleration] hostAliases:[HostAlias] priorityClassName
-        priority:int32 dnsConfig:PodDNSConfig readinessGates:[PodReadinessGate] runtimeClassName enableServiceLinks:bool
-        preemptionPolicy overhead:{quantity} topologySpreadConstraints:[TopologySpreadConstraint] setHostnameAsFQDN:bool
-        os:LocalObjectReference hostUsers:bool schedulingGates:[LocalObjectReference] resourceClaims:[PodResourceClaim]
-        resources:ResourceRequirements hostnameOverride workloadRef:WorkloadReference
+        volumes []Volume, initContainers []Container, containers []Container, ephemeralContainers []Container,
+        restartPolicy string, terminationGracePeriodSeconds int64, activeDeadlineSeconds int64, dnsPolicy string,
+        nodeSelector map[string]string, serviceAccountName string, serviceAccount string,
+        automountServiceAccountToken bool, nodeName string, hostNetwork bool, hostPID bool, hostIPC bool,
+        shareProcessNamespace bool, securityContext PodSecurityContext, imagePullSecrets []LocalObjectReference,
+        hostname string, subdomain string, affinity Affinity, schedulerName string, tolerations []Toleration,
+        hostAliases []HostAlias, priorityClassName string, priority int32, dnsConfig PodDNSConfig,
+        readinessGates []PodReadinessGate, runtimeClassName string, enableServiceLinks bool, preemptionPolicy string,
+        overhead map[string]Quantity, topologySpreadConstraints []TopologySpreadConstraint, setHostnameAsFQDN bool,
+        os LocalObjectReference, hostUsers bool, schedulingGates []LocalObjectReference,
+        resourceClaims []PodResourceClaim, resources ResourceRequirements, hostnameOverride string,
+        workloadRef WorkloadReference
     """,
     "Volume": """
-        name hostPath:HostPathVolume emptyDir:EmptyDirVolume gcePersistentDisk:GCEPersistentDiskVolume
-        awsElasticBlockStore:AWSElasticBlockStoreVolume gitRepo:GitRepoVolume secret:SecretVolume nfs:NFSVolume
-        iscsi:ISCSIVolume glusterfs:GlusterfsVolume persistentVolumeClaim:PersistentVolumeClaimVolume rbd:RBDVolume
-        flexVolume:FlexVolume cinder:CinderVolume cephfs:CephFSVolume flocker:FlockerVolume
-        downwardAPI:DownwardAPIVolume fc:FCVolume azureFile:AzureFileVolume configMap:ConfigMapVolume
-        vsphereVolume:VsphereVirtualDiskVolume quobyte:QuobyteVolume azureDisk:AzureDiskVolume
-        photonPersistentDisk:PhotonPersistentDiskVolume projected:ProjectedVolume portworxVolume:PortworxVolume
-        scaleIO:ScaleIOVolume storageos:StorageOSVolume csi:CSIVolume ephemeral:EphemeralVolume image:ImageVolume
+        name string, hostPath HostPathVolume, emptyDir EmptyDirVolume, gcePersistentDisk GCEPersistentDiskVolume,
+        awsElasticBlockStore AWSElasticBlockStoreVolume, gitRepo GitRepoVolume, secret SecretVolume, nfs NFSVolume,
+        iscsi ISCSIVolume, glusterfs GlusterfsVolume, persistentVolumeClaim PersistentVolumeClaimVolume, rbd RBDVolume,
+        flexVolume FlexVolume, cinder CinderVolume, cephfs CephFSVolume, flocker FlockerVolume,
+        downwardAPI DownwardAPIVolume, fc FCVolume, azureFile AzureFileVolume, configMap ConfigMapVolume,
+        vsphereVolume VsphereVirtualDiskVolume, quobyte QuobyteVolume, azureDisk AzureDiskVolume,
+        photonPersistentDisk PhotonPersistentDiskVolume, projected ProjectedVolume, portworxVolume PortworxVolume,
+        scaleIO ScaleIOVolume, storageos StorageOSVolume, csi CSIVolume, ephemeral EphemeralVolume, image ImageVolume
     """,
-    "HostPathVolume": "path type",
-    "EmptyDirVolume": "medium sizeLimit:quantity",
-    "GCEPersistentDiskVolume": "pdName fsType partition:int32 readOnly:bool",
-    "AWSElasticBlockStoreVolume": "volumeID fsType partition:int32 readOnly:bool",
-    "GitRepoVolume": "repository revision directory",
-    "SecretVolume": "secretName items:[KeyToPath] defaultMode:int32 optional:bool",
-    "KeyToPath": "key path mode:int32",
-    "NFSVolume": "server path readOnly:bool",
+    "HostPathVolume": "path string, type string",
+    "EmptyDirVolume": "medium string, sizeLimit Quantity",
+    "GCEPersistentDiskVolume": "pdName string, fsType string, partition int32, readOnly bool",
+    "AWSElasticBlockStoreVolume": "volumeID string, fsType string, partition int32, readOnly bool",
+    "GitRepoVolume": "repository string, revision string, directory string",
+    "SecretVolume": "secretName string, items []KeyToPath, defaultMode int32, optional bool",
+    "KeyToPath": "key string, path string, mode int32",
+    "NFSVolume": "server string, path string, readOnly bool",
     "ISCSIVolume": """
-        targetPortal iqn lun:int32 iscsiInterface fsType readOnly:bool portals:[text] chapAuthDiscovery:bool
-        chapAuthSession:bool secretRef:LocalObjectReference initiatorName
+        targetPortal string, iqn string, lun int32, iscsiInterface string, fsType string, readOnly bool,
+        portals []string, chapAuthDiscovery bool, chapAuthSession bool, secretRef LocalObjectReference,
+        initiatorName string
     """,
-    "LocalObjectReference": "name",
-    "GlusterfsVolume": "endpoints path readOnly:bool",
-    "PersistentVolumeClaimVolume": "claimName readOnly:bool",
-    "RBDVolume": "monitors:[text] image fsType pool user keyring secretRef:LocalObjectReference readOnly:bool",
-    "FlexVolume": "driver fsType secretRef:LocalObjectReference readOnly:bool options:{text}",
-    "CinderVolume": "volumeID fsType readOnly:bool secretRef:LocalObjectReference",
-    "CephFSVolume": "monitors:[text] path user secretFile secretRef:LocalObjectReference readOnly:bool",
-    "FlockerVolume": "datasetName datasetUUID",
-    "DownwardAPIVolume": "items:[DownwardAPIVolumeFile] defaultMode:int32",
-    "DownwardAPIVolumeFile": "path fieldRef:ObjectFieldSelector resourceFieldRef:ResourceFieldSelector mode:int32",
-    "ObjectFieldSelector": "apiVersion fieldPath",
-    "ResourceFieldSelector": "containerName resource divisor:quantity",
-    "FCVolume": "targetWWNs:[text] lun:int32 fsType readOnly:bool wwids:[text]",
-    "AzureFileVolume": "secretName shareName readOnly:bool",
-    "ConfigMapVolume": "name items:[KeyToPath] defaultMode:int32 optional:bool",
-    "VsphereVirtualDiskVolume": "volumePath fsType storagePolicyName storagePolicyID",
-    "QuobyteVolume": "registry volume readOnly:bool user group tenant",
-    "AzureDiskVolume": "diskName diskURI cachingMode fsType readOnly:bool kind",
-    "PhotonPersistentDiskVolume": "pdID fsType",
-    "ProjectedVolume": "sources:[VolumeProjection] defaultMode:int32",
+    "LocalObjectReference": "name string",
+    "GlusterfsVolume": "endpoints string, path string, readOnly bool",
+    "PersistentVolumeClaimVolume": "claimName string, readOnly bool",
+    "RBDVolume": """
+        monitors []string, image string, fsType string, pool string, user string, keyring string,
+        secretRef LocalObjectReference, readOnly bool
+    """,
+    "FlexVolume": """
+        driver string, fsType string, secretRef LocalObjectReference, readOnly bool, options map[string]string
+    """,
+    "CinderVolume": "volumeID string, fsType string, readOnly bool, secretRef LocalObjectReference",
+    "CephFSVolume": """
+        monitors []string, path string, user string, secretFile string, secretRef LocalObjectReference, readOnly bool
+    """,
+    "FlockerVolume": "datasetName string, datasetUUID string",
+    "DownwardAPIVolume": "items []DownwardAPIVolumeFile, defaultMode int32",
+    "DownwardAPIVolumeFile": """
+        path string, fieldRef ObjectFieldSelector, resourceFieldRef ResourceFieldSelector, mode int32
+    """,
+    "ObjectFieldSelector": "apiVersion string, fieldPath string",
+    "ResourceFieldSelector": "containerName string, resource string, divisor Quantity",
+    "FCVolume": "targetWWNs []string, lun int32, fsType string, readOnly bool, wwids []string",
+    "AzureFileVolume": "secretName string, shareName string, readOnly bool",
+    "ConfigMapVolume": "name string, items []KeyToPath, defaultMode int32, optional bool",
+    "VsphereVirtualDiskVolume": "volumePath string, fsType string, storagePolicyName string, storagePolicyID string",
+    "QuobyteVolume": "registry string, volume string, readOnly bool, user string, group string, tenant string",
+    "AzureDiskVolume": "diskName string, diskURI string, cachingMode string, fsType string, readOnly bool, kind string",
+    "PhotonPersistentDiskVolume": "pdID string, fsType string",
+    "ProjectedVolume": "sources []VolumeProjection, defaultMode int32",
     "VolumeProjection": """
-        secret:SecretProjection downwardAPI:DownwardAPIProjection configMap:SecretProjection
-        serviceAccountToken:ServiceAccountTokenProjection clusterTrustBundle:ClusterTrustBundleProjection
-        podCertificate:PodCertificateProjection
+        secret SecretProjection, downwardAPI DownwardAPIProjection, configMap SecretProjection,
+        serviceAccountToken ServiceAccountTokenProjection, clusterTrustBundle ClusterTrustBundleProjection,
+        podCertificate PodCertificateProjection
     """,
-    "SecretProjection": "name items:[KeyToPath] optional:bool",
-    "DownwardAPIProjection": "items:[DownwardAPIVolumeFile]",
-    "ServiceAccountTokenProjection": "audience expirationSeconds:int64 path",
-    "ClusterTrustBundleProjection": "name signerName labelSelector:LabelSelector optional:bool path",
-    "LabelSelector": "matchLabels:{text} matchExpressions:[LabelSelectorRequirement]",
-    "LabelSelectorRequirement": "key operator values:[text]",
+    "SecretProjection": "name string, items []KeyToPath, optional bool",
+    "DownwardAPIProjection": "items []DownwardAPIVolumeFile",
+    "ServiceAccountTokenProjection": "audience string, expirationSeconds int64, path string",
+    "ClusterTrustBundleProjection": """
+        name string, signerName string, labelSelector LabelSelector, optional bool, path string
+    """,
+    "LabelSelector": "matchLabels map[string]string, matchExpressions []LabelSelectorRequirement",
+    "LabelSelectorRequirement": "key string, operator string, values []string",
     "PodCertificateProjection": """
-        signerName keyType maxExpirationSeconds:int32 credentialBundlePath keyPath certificateChainPath
-        userAnnotations:{text}
+        signerName string, keyType string, maxExpirationSeconds int32, credentialBundlePath string, keyPath string,
+        certificateChainPath string, userAnnotations map[string]string
     """,
-    "PortworxVolume": "volumeID fsType readOnly:bool",
+    "PortworxVolume": "volumeID string, fsType string, readOnly bool",
     "ScaleIOVolume": """
-        gateway system secretRef:LocalObjectReference sslEnabled:bool protectionDomain storagePool storageMode
-        volumeName fsType readOnly:bool
+        gateway string, system string, secretRef LocalObjectReference, sslEnabled bool, protectionDomain string,
+        storagePool string, storageMode string, volumeName string, fsType string, readOnly bool
     """,
-    "StorageOSVolume": "volumeName volumeNamespace fsType readOnly:bool secretRef:LocalObjectReference",
-    "CSIVolume": "driver readOnly:bool fsType volumeAttributes:{text} nodePublishSecretRef:LocalObjectReference",
-    "EphemeralVolume": "volumeClaimTemplate:PersistentVolumeClaimTemplate",
-    "PersistentVolumeClaimTemplate": "metadata:ObjectMeta spec:PersistentVolumeClaimSpec",
+    "StorageOSVolume": """
+        volumeName string, volumeNamespace string, fsType string, readOnly bool, secretRef LocalObjectReference
+    """,
+    "CSIVolume": """
+        driver string, readOnly bool, fsType string, volumeAttributes map[string]string,
+        nodePublishSecretRef LocalObjectReference
+    """,
+    "EphemeralVolume": "volumeClaimTemplate PersistentVolumeClaimTemplate",
+    "PersistentVolumeClaimTemplate": "metadata ObjectMeta, spec PersistentVolumeClaimSpec",
     "ObjectMeta": """
-        name generateName namespace selfLink uid resourceVersion generation:int64 creationTimestamp deletionTimestamp
-        deletionGracePeriodSeconds:int64 labels:{text} annotations:{text} ownerReferences:[OwnerReference]
-        finalizers:[text]
+        name string, generateName string, namespace string, selfLink string, uid string, resourceVersion string,
+        generation int64, creationTimestamp string, deletionTimestamp string, deletionGracePeriodSeconds int64,
+        labels map[string]string, annotations map[string]string, ownerReferences []OwnerReference, finalizers []string
     """,
-    "OwnerReference": "apiVersion kind name uid controller:bool blockOwnerDeletion:bool",
+    "OwnerReference": """
+        apiVersion string, kind string, name string, uid string, controller bool, blockOwnerDeletion bool
+    """,
     "PersistentVolumeClaimSpec": """
-        accessModes:[text] selector:LabelSelector resources:VolumeResourceRequirements volumeName storageClassName
-        volumeMode dataSource:TypedLocalObjectReference dataSourceRef:TypedObjectReference volumeAttributesClassName
+        accessModes []string, selector LabelSelector, resources VolumeResourceRequirements, volumeName string,
+        storageClassName string, volumeMode string, dataSource TypedLocalObjectReference,
+        dataSourceRef TypedObjectReference, volumeAttributesClassName string
     """,
-    "VolumeResourceRequirements": "limits:{quantity} requests:{quantity}",
-    "TypedLocalObjectReference": "apiGroup kind name",
-    "TypedObjectReference": "apiGroup kind name namespace",
-    "ImageVolume": "reference pullPolicy",
+    "VolumeResourceRequirements": "limits map[string]Quantity, requests map[string]Quantity",
+    "TypedLocalObjectReference": "apiGroup string, kind string, name string",
+    "TypedObjectReference": "apiGroup string, kind string, name string, namespace string",
+    "ImageVolume": "reference string, pullPolicy string",
     "Container": """
-        name image command:[text] args:[text] workingDir ports:[ContainerPort] envFrom:[EnvFromSource] env:[EnvVar]
-        resources:ResourceRequirements resizePolicy:[ContainerResizePolicy] restartPolicy
-        restartPolicyRules:[ContainerRestartRule] volumeMounts:[VolumeMount] volumeDevices:[VolumeDevice]
-        livenessProbe:Probe readinessProbe:Probe startupProbe:Probe lifecycle:Lifecycle terminationMessagePath
-        terminationMessagePolicy imagePullPolicy securityContext:SecurityContext stdin:bool stdinOnce:bool tty:bool
+        name string, image string, command []string, args []string, workingDir string, ports []ContainerPort,
+        envFrom []EnvFromSource, env []EnvVar, resources ResourceRequirements, resizePolicy []ContainerResizePolicy,
+        restartPolicy string, restartPolicyRules []ContainerRestartRule, volumeMounts []VolumeMount,
+        volumeDevices []VolumeDevice, livenessProbe Probe, readinessProbe Probe, startupProbe Probe,
+        lifecycle Lifecycle, terminationMessagePath string, terminationMessagePolicy string, imagePullPolicy string,
+        securityContext SecurityContext, stdin bool, stdinOnce bool, tty bool
     """,
-    "ContainerPort": "name hostPort:int32 containerPort:int32 protocol hostIP",
-    "EnvFromSource": "prefix configMapRef:ConfigMapEnvSource secretRef:ConfigMapEnvSource",
-    "ConfigMapEnvSource": "name optional:bool",
-    "EnvVar": "name value valueFrom:EnvVarSource",
+    "ContainerPort": "name string, hostPort int32, containerPort int32, protocol string, hostIP string",
+    "EnvFromSource": "prefix string, configMapRef ConfigMapEnvSource, secretRef ConfigMapEnvSource",
+    "ConfigMapEnvSource": "name string, optional bool",
+    "EnvVar": "name string, value string, valueFrom EnvVarSource",
     "EnvVarSource": """
-        fieldRef:ObjectFieldSelector resourceFieldRef:ResourceFieldSelector configMapKeyRef:ConfigMapKeySelector
-        secretKeyRef:ConfigMapKeySelector fileKeyRef:FileKeySelector
+        fieldRef ObjectFieldSelector, resourceFieldRef ResourceFieldSelector, configMapKeyRef ConfigMapKeySelector,
+        secretKeyRef ConfigMapKeySelector, fileKeyRef FileKeySelector
     """,
-    "ConfigMapKeySelector": "name key optional:bool",
-    "FileKeySelector": "volumeName path key optional:bool",
-    "ResourceRequirements": "limits:{quantity} requests:{quantity} claims:[ResourceClaim]",
-    "ResourceClaim": "name request",
-    "ContainerResizePolicy": "resourceName restartPolicy",
-    "ContainerRestartRule": "action exitCodes:ContainerRestartRuleOnExitCodes",
-    "ContainerRestartRuleOnExitCodes": "operator values:[int32]",
-    "VolumeMount": "name readOnly:bool recursiveReadOnly mountPath subPath mountPropagation subPathExpr",
-    "VolumeDevice": "name devicePath",
+    "ConfigMapKeySelector": "name string, key string, optional bool",
+    "FileKeySelector": "volumeName string, path string, key string, optional bool",
+    "ResourceRequirements": "limits map[string]Quantity, requests map[string]Quantity, claims []ResourceClaim",
+    "ResourceClaim": "name string, request string",
+    "ContainerResizePolicy": "resourceName string, restartPolicy string",
+    "ContainerRestartRule": "action string, exitCodes ContainerRestartRuleOnExitCodes",
+    "ContainerRestartRuleOnExitCodes": "operator string, values []int32",
+    "VolumeMount": """
+        name string, readOnly bool, recursiveReadOnly string, mountPath string, subPath string, mountPropagation string,
+        subPathExpr string
+    """,
+    "VolumeDevice": "name string, devicePath string",
     "Probe": """
-        exec:ExecAction httpGet:HTTPGetAction tcpSocket:TCPSocketAction grpc:GRPCAction initialDelaySeconds:int32
-        timeoutSeconds:int32 periodSeconds:int32 successThreshold:int32 failureThreshold:int32
-        terminationGracePeriodSeconds:int64
+        exec ExecAction, httpGet HTTPGetAction, tcpSocket TCPSocketAction, grpc GRPCAction, initialDelaySeconds int32,
+        timeoutSeconds int32, periodSeconds int32, successThreshold int32, failureThreshold int32,
+        terminationGracePeriodSeconds int64
     """,
-    "ExecAction": "command:[text]",
-    "HTTPGetAction": "path port:port host scheme httpHeaders:[HTTPHeader]",
-    "HTTPHeader": "name value",
-    "TCPSocketAction": "port:port host",
-    "GRPCAction": "port:int32 service",
-    "Lifecycle": "postStart:LifecycleHandler preStop:LifecycleHandler stopSignal",
-    "LifecycleHandler": "exec:ExecAction httpGet:HTTPGetAction tcpSocket:TCPSocketAction sleep:SleepAction",
-    "SleepAction": "seconds:int64",
+    "ExecAction": "command []string",
+    "HTTPGetAction": "path string, port IntOrString, host string, scheme string, httpHeaders []HTTPHeader",
+    "HTTPHeader": "name string, value string",
+    "TCPSocketAction": "port IntOrString, host string",
+    "GRPCAction": "port int32, service string",
+    "Lifecycle": "postStart LifecycleHandler, preStop LifecycleHandler, stopSignal string",
+    "LifecycleHandler": "exec ExecAction, httpGet HTTPGetAction, tcpSocket TCPSocketAction, sleep SleepAction",
+    "SleepAction": "seconds int64",
     "SecurityContext": """
-        capabilities:Capabilities privileged:bool seLinuxOptions:SELinuxOptions
-        windowsOptions:WindowsSecurityContextOptions runAsUser:int64 runAsGroup:int64 runAsNonRoot:bool
-        readOnlyRootFilesystem:bool allowPrivilegeEscalation:bool procMount seccompProfile:SeccompProfile
-        appArmorProfile:SeccompProfile
+        capabilities Capabilities, privileged bool, seLinuxOptions SELinuxOptions,
+        windowsOptions WindowsSecurityContextOptions, runAsUser int64, runAsGroup int64, runAsNonRoot bool,
+        readOnlyRootFilesystem bool, allowPrivilegeEscalation bool, procMount string, seccompProfile SeccompProfile,
+        appArmorProfile SeccompProfile
     """,
-    "Capabilities": "add:[text] drop:[text]",
-    "SELinuxOptions": "user role type level",
-    "WindowsSecurityContextOptions": "gmsaCredentialSpecName gmsaCredentialSpec runAsUserName hostProcess:bool",
-    "SeccompProfile": "type localhostProfile",
+    "Capabilities": "add []string, drop []string",
+    "SELinuxOptions": "user string, role string, type string, level string",
+    "WindowsSecurityContextOptions": """
+        gmsaCredentialSpecName string, gmsaCredentialSpec string, runAsUserName string, hostProcess bool
+    """,
+    "SeccompProfile": "type string, localhostProfile string",
     "PodSecurityContext": """
-        seLinuxOptions:SELinuxOptions windowsOptions:WindowsSecurityContextOptions runAsUser:int64 runAsGroup:int64
-        runAsNonRoot:bool supplementalGroups:[int64] supplementalGroupsPolicy fsGroup:int64 sysctls:[HTTPHeader]
-        fsGroupChangePolicy seccompProfile:SeccompProfile appArmorProfile:SeccompProfile seLinuxChangePolicy
+        seLinuxOptions SELinuxOptions, windowsOptions WindowsSecurityContextOptions, runAsUser int64, runAsGroup int64,
+        runAsNonRoot bool, supplementalGroups []int64, supplementalGroupsPolicy string, fsGroup int64,
+        sysctls []HTTPHeader, fsGroupChangePolicy string, seccompProfile SeccompProfile, appArmorProfile SeccompProfile,
+        seLinuxChangePolicy string
     """,
-    "Affinity": "nodeAffinity:NodeAffinity podAffinity:PodAffinity podAntiAffinity:PodAffinity",
+    "Affinity": "nodeAffinity NodeAffinity, podAffinity PodAffinity, podAntiAffinity PodAffinity",
     "NodeAffinity": """
-        requiredDuringSchedulingIgnoredDuringExecution:NodeSelector
-        preferredDuringSchedulingIgnoredDuringExecution:[PreferredSchedulingTerm]
+        requiredDuringSchedulingIgnoredDuringExecution NodeSelector,
+        preferredDuringSchedulingIgnoredDuringExecution []PreferredSchedulingTerm
     """,
-    "NodeSelector": "nodeSelectorTerms:[NodeSelectorTerm]",
-    "NodeSelectorTerm": "matchExpressions:[LabelSelectorRequirement] matchFields:[LabelSelectorRequirement]",
-    "PreferredSchedulingTerm": "weight:int32 preference:NodeSelectorTerm",
+    "NodeSelector": "nodeSelectorTerms []NodeSelectorTerm",
+    "NodeSelectorTerm": "matchExpressions []LabelSelectorRequirement, matchFields []LabelSelectorRequirement",
+    "PreferredSchedulingTerm": "weight int32, preference NodeSelectorTerm",
     "PodAffinity": """
-        requiredDuringSchedulingIgnoredDuringExecution:[PodAffinityTerm]
-        preferredDuringSchedulingIgnoredDuringExecution:[WeightedPodAffinityTerm]
+        requiredDuringSchedulingIgnoredDuringExecution []PodAffinityTerm,
+        preferredDuringSchedulingIgnoredDuringExecution []WeightedPodAffinityTerm
     """,
     "PodAffinityTerm": """
-        labelSelector:LabelSelector namespaces:[text] topologyKey namespaceSelector:LabelSelector matchLabelKeys:[text]
-        mismatchLabelKeys:[text]
+        labelSelector LabelSelector, namespaces []string, topologyKey string, namespaceSelector LabelSelector,
+        matchLabelKeys []string, mismatchLabelKeys []string
     """,
-    "WeightedPodAffinityTerm": "weight:int32 podAffinityTerm:PodAffinityTerm",
-    "Toleration": "key operator value effect tolerationSeconds:int64",
-    "HostAlias": "ip hostnames:[text]",
-    "PodDNSConfig": "nameservers:[text] searches:[text] options:[HTTPHeader]",
-    "PodReadinessGate": "conditionType",
+    "WeightedPodAffinityTerm": "weight int32, podAffinityTerm PodAffinityTerm",
+    "Toleration": "key string, operator string, value string, effect string, tolerationSeconds int64",
+    "HostAlias": "ip string, hostnames []string",
+    "PodDNSConfig": "nameservers []string, searches []string, options []HTTPHeader",
+    "PodReadinessGate": "conditionType string",
     "TopologySpreadConstraint": """
-        maxSkew:int32 topologyKey whenUnsatisfiable labelSelector:LabelSelector minDomains:int32 nodeAffinityPolicy
-        nodeTaintsPolicy matchLabelKeys:[text]
+        maxSkew int32, topologyKey string, whenUnsatisfiable string, labelSelector LabelSelector, minDomains int32,
+        nodeAffinityPolicy string, nodeTaintsPolicy string, matchLabelKeys []string
     """,
-    "PodResourceClaim": "name resourceClaimName resourceClaimTemplateName",
-    "WorkloadReference": "name podGroup podGroupReplicaKey",
+    "PodResourceClaim": "name string, resourceClaimName string, resourceClaimTemplateName string",
+    "WorkloadReference": "name string, podGroup string, podGroupReplicaKey string",
 }

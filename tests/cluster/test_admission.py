@@ -4,7 +4,8 @@ import pytest
 
 from playground.cluster import admission, pod_spec
 from playground.cluster.limit_range import LimitRanges
-from playground.cluster.pod_spec_fields import FIELDS
+from playground.cluster.pod_spec_fields import STRUCTS
+from playground.cluster.structs import parse_struct
 from playground.model.errors import ArgoError
 
 
@@ -134,5 +135,5 @@ def test_a_wrong_type_anywhere_is_named(data, complaint):
 
 
 def test_every_type_that_a_field_names_is_described():
-    named = {kind for fields in FIELDS.values() for kind in re.findall(r":[\[{]?(\w+)", fields)}
-    assert named - set(FIELDS) == {"text", "bool", "int32", "int64", "port", "quantity"}
+    named = {field.type.rpartition("]")[2] for name in STRUCTS for field in parse_struct(STRUCTS, name).values()}
+    assert named - set(STRUCTS) == {"string", "bool", "int32", "int64", "IntOrString", "Quantity"}

@@ -144,8 +144,11 @@ def test_the_controllers_defaults_take_a_number_as_text():
 
 
 def test_the_schema_names_only_types_that_can_be_read():
-    used = {field.type.strip("[]{}") for name in schema.TYPES for field in schema.fields_of(name).values()}
-    assert {name for name in used if name[0].isupper()} <= schema.TYPES.keys()
+    used = {field.type.rpartition("]")[2] for name in schema.TYPES for field in schema.fields_of(name).values()}
+    assert used - schema.TYPES.keys() == {
+        *("string", "bool", "int32", "int64", "AnyString", "IntOrString"),
+        *("Quantity", "Items", "Plugin", "Object", "Ignored"),
+    }
 
 
 def test_the_outline_lists_what_can_be_scripted_and_set():

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playground.cluster import quantity
+from playground.cluster.structs import list_item_type, map_value_type
 from playground.lang.go.fmt import format_float
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
@@ -57,12 +58,12 @@ class _Decoder:
             self.spans[path] = node.span
         if kind in _READERS:
             return _READERS[kind](self, node, path)
-        if kind[0] == "[":
+        if item_type := list_item_type(kind):
             self.require(node, list, path)
-            return [self.read(item, kind[1:-1], (*path, index)) for index, item in enumerate(node.items)]
+            return [self.read(item, item_type, (*path, index)) for index, item in enumerate(node.items)]
         self.require(node, dict, path)
-        if kind[0] == "{":
-            return {key: self.read(node.value[key], kind[1:-1], (*path, key)) for key in sorted(node.fields)}
+        if value_type := map_value_type(kind):
+            return {key: self.read(node.value[key], value_type, (*path, key)) for key in sorted(node.fields)}
         return self.read_struct(node, kind, path)
 
     def read_struct(self, node: YamlNode, kind: str, path: Path) -> Json:
@@ -82,10 +83,10 @@ class _Decoder:
                 stray_fields.report(self.remarks, self.release, self.types, node, key)
         data = {}
         for key in sorted(known, key=fields.__getitem__):
-            if (field := fields[key]).type != "ignored":
+            if (field := fields[key]).type != "Ignored":
                 child = written.get(key, _NULL)
                 value = self.read(child, field.type, (*path, key))
-                if value if not field.mark else field.mark == "!" or child.value is not None:
+                if field.is_always_written or (child.value is not None if field.is_pointer else value):
                     data[key] = value
         self.types.pop()
         return data
@@ -240,14 +241,14 @@ def _label(path: Path) -> str:
 
 
 _READERS: dict[str, Callable[[_Decoder, YamlNode, Path], Any]] = {
-    "text": _Decoder.read_text,
-    "value": _Decoder.read_value,
+    "string": _Decoder.read_text,
+    "AnyString": _Decoder.read_value,
     "bool": _Decoder.read_bool,
     "int64": _Decoder.read_integer,
     "int32": lambda decoder, node, path: decoder.read_integer(node, path, 32),
-    "int-or-text": _Decoder.read_integer_or_text,
-    "quantity": _Decoder.read_quantity,
-    "object": _Decoder.read_object,
-    "plugin": _Decoder.read_plugin,
-    "items": _Decoder.read_items,
+    "IntOrString": _Decoder.read_integer_or_text,
+    "Quantity": _Decoder.read_quantity,
+    "Object": _Decoder.read_object,
+    "Plugin": _Decoder.read_plugin,
+    "Items": _Decoder.read_items,
 }

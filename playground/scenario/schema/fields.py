@@ -1,185 +1,194 @@
-"""The fields of Argo's objects, and of the Kubernetes types inside them, in each release.
+"""The structs of Argo's manifests in each release, in the notation of `cluster/structs.py`.
 
-A type lists its fields in the order in which Go writes them, each as `name[mark][:type][@releases]`:
+Besides Go's types and the structs below, a field can have one of these:
 
-    mark      none: left out when empty;  `*`: a pointer, kept when set;  `!`: always written
-    type      none: text;  `[T]`: a list;  `{T}`: a mapping;  `value`: any scalar, kept as text;
-              `object`: a mapping that cannot change a run, kept as it is;  `ignored`: accepted and dropped;
-              `items`: a list of anything
-    releases  `@3.7-`: from 3.7 on;  `@-3.6`: up to 3.6
-
-`+Type` stands for all the fields of that type.
+    AnyString    any scalar, kept as text
+    IntOrString  a whole number or text
+    Quantity     a Kubernetes quantity, such as `512Mi`
+    Items        a list of anything, for `withItems`
+    Plugin       a mapping with one key, which names the plugin
+    Object       a mapping whose fields are not checked, kept as it is
+    Ignored      accepted and dropped
 """
 
-import re
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
 
-from playground.model.releases import RELEASES
+from playground.cluster.structs import SERIES, StructField, parse_struct
 
-SERIES = tuple(dict.fromkeys(release.series for release in RELEASES.values()))
+__all__ = ["SERIES", "TYPES", "always_written", "fields_of"]
 
 TYPES = {
-    "Workflow": "kind apiVersion metadata!:ObjectMeta spec!:WorkflowSpec status:ignored",
+    "Workflow": "kind string, apiVersion string, metadata ObjectMeta always, spec WorkflowSpec always, status Ignored",
     "ObjectMeta": """
-        name generateName namespace selfLink uid resourceVersion generation:int64 creationTimestamp
-        deletionTimestamp* deletionGracePeriodSeconds*:int64 labels:{text}
-        annotations:{text} ownerReferences:[object] finalizers:[text] clusterName@-3.5 managedFields:ignored
+        name string, generateName string, namespace string, selfLink string, uid string, resourceVersion string,
+        generation int64, creationTimestamp string, deletionTimestamp *string, deletionGracePeriodSeconds *int64,
+        labels map[string]string, annotations map[string]string, ownerReferences []Object, finalizers []string,
+        clusterName string until 3.5, managedFields Ignored
     """,
     "WorkflowSpec": """
-        templates:[Template] entrypoint arguments!:Arguments serviceAccountName automountServiceAccountToken*:bool
-        executor*:ExecutorConfig volumes:[object] volumeClaimTemplates:[object] parallelism*:int64
-        artifactRepositoryRef*:ArtifactRepositoryRef suspend*:bool nodeSelector:{text} affinity*:object
-        tolerations:[object] imagePullSecrets:[object] hostNetwork*:bool dnsPolicy* dnsConfig*:object onExit
-        ttlStrategy*:TTLStrategy activeDeadlineSeconds*:int64 priority*:int32 schedulerName podGC*:PodGC
-        podPriorityClassName podPriority*:int32@-3.6 hostAliases:[object] securityContext*:object podSpecPatch
-        podDisruptionBudget*:object metrics*:Metrics shutdown workflowTemplateRef*:WorkflowTemplateRef
-        synchronization*:Synchronization volumeClaimGC*:VolumeClaimGC retryStrategy*:RetryStrategy podMetadata*:Metadata
-        templateDefaults*:Template archiveLogs*:bool hooks:{LifecycleHook} workflowMetadata*:WorkflowMetadata
-        artifactGC*:object executorPlugins:[object]@4.1- podResources*:ResourceRequirements@4.1-
-        resourceClaims:[object]@4.1-
+        templates []Template, entrypoint string, arguments Arguments always, serviceAccountName string,
+        automountServiceAccountToken *bool, executor *ExecutorConfig, volumes []Object, volumeClaimTemplates []Object,
+        parallelism *int64, artifactRepositoryRef *ArtifactRepositoryRef, suspend *bool, nodeSelector map[string]string,
+        affinity *Object, tolerations []Object, imagePullSecrets []Object, hostNetwork *bool, dnsPolicy *string,
+        dnsConfig *Object, onExit string, ttlStrategy *TTLStrategy, activeDeadlineSeconds *int64, priority *int32,
+        schedulerName string, podGC *PodGC, podPriorityClassName string, podPriority *int32 until 3.6,
+        hostAliases []Object, securityContext *Object, podSpecPatch string, podDisruptionBudget *Object,
+        metrics *Metrics, shutdown string, workflowTemplateRef *WorkflowTemplateRef, synchronization *Synchronization,
+        volumeClaimGC *VolumeClaimGC, retryStrategy *RetryStrategy, podMetadata *Metadata, templateDefaults *Template,
+        archiveLogs *bool, hooks map[string]LifecycleHook, workflowMetadata *WorkflowMetadata, artifactGC *Object,
+        executorPlugins []Object since 4.1, podResources *ResourceRequirements since 4.1,
+        resourceClaims []Object since 4.1
     """,
     "Template": """
-        name inputs!:Inputs outputs!:Outputs nodeSelector:{text} affinity*:object metadata!:Metadata daemon*:bool
-        steps:[[WorkflowStep]] container*:Container containerSet*:ContainerSetTemplate script*:ScriptTemplate
-        resource*:ResourceTemplate dag*:DAGTemplate suspend*:SuspendTemplate data*:Data http*:HTTP plugin*:plugin
-        volumes:[object] initContainers:[UserContainer] sidecars:[UserContainer] archiveLocation*:ArtifactLocation
-        activeDeadlineSeconds*:int-or-text retryStrategy*:RetryStrategy parallelism*:int64 failFast*:bool
-        tolerations:[object] schedulerName priorityClassName priority*:int32@-3.6 serviceAccountName
-        automountServiceAccountToken*:bool executor*:ExecutorConfig hostAliases:[object] securityContext*:object
-        podSpecPatch metrics*:Metrics synchronization*:Synchronization memoize*:Memoize timeout annotations:{text}@3.7-
-        pendingTimeout@4.1- podResources*:ResourceRequirements@4.1- resourceClaims:[object]@4.1-
+        name string, inputs Inputs always, outputs Outputs always, nodeSelector map[string]string, affinity *Object,
+        metadata Metadata always, daemon *bool, steps [][]WorkflowStep, container *Container,
+        containerSet *ContainerSetTemplate, script *ScriptTemplate, resource *ResourceTemplate, dag *DAGTemplate,
+        suspend *SuspendTemplate, data *Data, http *HTTP, plugin *Plugin, volumes []Object,
+        initContainers []UserContainer, sidecars []UserContainer, archiveLocation *ArtifactLocation,
+        activeDeadlineSeconds *IntOrString, retryStrategy *RetryStrategy, parallelism *int64, failFast *bool,
+        tolerations []Object, schedulerName string, priorityClassName string, priority *int32 until 3.6,
+        serviceAccountName string, automountServiceAccountToken *bool, executor *ExecutorConfig, hostAliases []Object,
+        securityContext *Object, podSpecPatch string, metrics *Metrics, synchronization *Synchronization,
+        memoize *Memoize, timeout string, annotations map[string]string since 3.7, pendingTimeout string since 4.1,
+        podResources *ResourceRequirements since 4.1, resourceClaims []Object since 4.1
     """,
-    "Inputs": "parameters:[Parameter] artifacts:[Artifact]",
-    "Parameter": "name! default*:value value*:value valueFrom*:ValueFrom globalName enum:[value] description*:value",
+    "Inputs": "parameters []Parameter, artifacts []Artifact",
+    "Parameter": """
+        name string always, default *AnyString, value *AnyString, valueFrom *ValueFrom, globalName string,
+        enum []AnyString, description *AnyString
+    """,
     "ValueFrom": """
-        path jsonPath jqFilter event parameter supplied*:SuppliedValueFrom configMapKeyRef*:ConfigMapKeySelector
-        default*:value expression
+        path string, jsonPath string, jqFilter string, event string, parameter string, supplied *SuppliedValueFrom,
+        configMapKeyRef *ConfigMapKeySelector, default *AnyString, expression string
     """,
     "SuppliedValueFrom": "",
-    "ConfigMapKeySelector": "name key! optional*:bool",
+    "ConfigMapKeySelector": "name string, key string always, optional *bool",
     "Artifact": """
-        name! path mode*:int32 from +ArtifactLocation globalName archive*:object optional:bool subPath recurseMode:bool
-        fromExpression artifactGC*:object deleted:bool
+        name string always, path string, mode *int32, from string, embed ArtifactLocation, globalName string,
+        archive *Object, optional bool, subPath string, recurseMode bool, fromExpression string, artifactGC *Object,
+        deleted bool
     """,
     "ArtifactLocation": """
-        archiveLogs*:bool s3*:object git*:object http*:object artifactory*:object hdfs*:object raw*:object oss*:object
-        gcs*:object azure*:object plugin*:object@4.0-
+        archiveLogs *bool, s3 *Object, git *Object, http *Object, artifactory *Object, hdfs *Object, raw *Object,
+        oss *Object, gcs *Object, azure *Object, plugin *Object since 4.0
     """,
-    "Outputs": "parameters:[Parameter] artifacts:[Artifact] result* exitCode*",
-    "Metadata": "annotations:{text} labels:{text}",
+    "Outputs": "parameters []Parameter, artifacts []Artifact, result *string, exitCode *string",
+    "Metadata": "annotations map[string]string, labels map[string]string",
     "WorkflowStep": """
-        name template inline*:Template arguments!:Arguments templateRef*:TemplateRef withItems:items withParam
-        withSequence*:Sequence when continueOn*:ContinueOn onExit hooks:{LifecycleHook}
+        name string, template string, inline *Template, arguments Arguments always, templateRef *TemplateRef,
+        withItems Items, withParam string, withSequence *Sequence, when string, continueOn *ContinueOn, onExit string,
+        hooks map[string]LifecycleHook
     """,
-    "Arguments": "parameters:[Parameter] artifacts:[Artifact]",
-    "TemplateRef": "name template clusterScope:bool",
-    "Sequence": "count*:int-or-text start*:int-or-text end*:int-or-text format",
-    "ContinueOn": "error:bool failed:bool",
-    "LifecycleHook": "template arguments!:Arguments templateRef*:TemplateRef expression",
+    "Arguments": "parameters []Parameter, artifacts []Artifact",
+    "TemplateRef": "name string, template string, clusterScope bool",
+    "Sequence": "count *IntOrString, start *IntOrString, end *IntOrString, format string",
+    "ContinueOn": "error bool, failed bool",
+    "LifecycleHook": "template string, arguments Arguments always, templateRef *TemplateRef, expression string",
     "Container": """
-        name! image command:[text] args:[text] workingDir ports:[object] envFrom:[object] env:[EnvVar]
-        resources!:ResourceRequirements resizePolicy:[object]@3.6- restartPolicy*@3.6- restartPolicyRules:[object]@4.1-
-        volumeMounts:[VolumeMount] volumeDevices:[object] livenessProbe*:object readinessProbe*:object
-        startupProbe*:object lifecycle*:object terminationMessagePath terminationMessagePolicy imagePullPolicy
-        securityContext*:object stdin:bool stdinOnce:bool tty:bool
+        name string always, image string, command []string, args []string, workingDir string, ports []Object,
+        envFrom []Object, env []EnvVar, resources ResourceRequirements always, resizePolicy []Object since 3.6,
+        restartPolicy *string since 3.6, restartPolicyRules []Object since 4.1, volumeMounts []VolumeMount,
+        volumeDevices []Object, livenessProbe *Object, readinessProbe *Object, startupProbe *Object, lifecycle *Object,
+        terminationMessagePath string, terminationMessagePolicy string, imagePullPolicy string, securityContext *Object,
+        stdin bool, stdinOnce bool, tty bool
     """,
-    "EnvVar": "name! value valueFrom*:EnvVarSource",
+    "EnvVar": "name string always, value string, valueFrom *EnvVarSource",
     "EnvVarSource": """
-        fieldRef*:object resourceFieldRef*:object configMapKeyRef*:ConfigMapKeySelector secretKeyRef*:object
-        fileKeyRef*:object@4.1-
+        fieldRef *Object, resourceFieldRef *Object, configMapKeyRef *ConfigMapKeySelector, secretKeyRef *Object,
+        fileKeyRef *Object since 4.1
     """,
-    "ResourceRequirements": "limits:{quantity} requests:{quantity} claims:[object]@3.6-",
-    "VolumeMount": "name! readOnly:bool recursiveReadOnly*@3.6- mountPath! subPath mountPropagation* subPathExpr",
+    "ResourceRequirements": "limits map[string]Quantity, requests map[string]Quantity, claims []Object since 3.6",
+    "VolumeMount": """
+        name string always, readOnly bool, recursiveReadOnly *string since 3.6, mountPath string always, subPath string,
+        mountPropagation *string, subPathExpr string
+    """,
     "ContainerSetTemplate": """
-        containers!:[ContainerNode] volumeMounts:[VolumeMount] retryStrategy*:ContainerSetRetryStrategy
+        containers []ContainerNode always, volumeMounts []VolumeMount, retryStrategy *ContainerSetRetryStrategy
     """,
-    "ContainerNode": "+Container dependencies:[text]",
-    "ContainerSetRetryStrategy": "duration retries*:int-or-text",
-    "ScriptTemplate": "+Container source!",
+    "ContainerNode": "embed Container, dependencies []string",
+    "ContainerSetRetryStrategy": "duration string, retries *IntOrString",
+    "ScriptTemplate": "embed Container, source string always",
     "ResourceTemplate": """
-        action! mergeStrategy manifest manifestFrom*:object setOwnerReference:bool successCondition failureCondition
-        flags:[text]
+        action string always, mergeStrategy string, manifest string, manifestFrom *Object, setOwnerReference bool,
+        successCondition string, failureCondition string, flags []string
     """,
-    "DAGTemplate": "target tasks!:[DAGTask] failFast*:bool",
+    "DAGTemplate": "target string, tasks []DAGTask always, failFast *bool",
     "DAGTask": """
-        name! template inline*:Template arguments!:Arguments templateRef*:TemplateRef dependencies:[text]
-        withItems:items withParam withSequence*:Sequence when continueOn*:ContinueOn onExit depends
-        hooks:{LifecycleHook}
+        name string always, template string, inline *Template, arguments Arguments always, templateRef *TemplateRef,
+        dependencies []string, withItems Items, withParam string, withSequence *Sequence, when string,
+        continueOn *ContinueOn, onExit string, depends string, hooks map[string]LifecycleHook
     """,
-    "SuspendTemplate": "duration",
-    "Data": "source!:object transformation!:[TransformationStep]",
-    "TransformationStep": "expression!",
+    "SuspendTemplate": "duration string",
+    "Data": "source Object always, transformation []TransformationStep always",
+    "TransformationStep": "expression string always",
     "HTTP": """
-        method url! headers:[HTTPHeader] timeoutSeconds*:int64 successCondition body bodyFrom*:object
-        insecureSkipVerify:bool
+        method string, url string always, headers []HTTPHeader, timeoutSeconds *int64, successCondition string,
+        body string, bodyFrom *Object, insecureSkipVerify bool
     """,
-    "HTTPHeader": "name! value valueFrom*:object",
-    "UserContainer": "+Container mirrorVolumeMounts*:bool",
-    "RetryStrategy": "limit*:int-or-text retryPolicy backoff*:Backoff affinity*:RetryAffinity expression",
-    "Backoff": "duration factor*:int-or-text maxDuration cap@3.7-",
-    "RetryAffinity": "nodeAntiAffinity*:RetryNodeAntiAffinity",
+    "HTTPHeader": "name string always, value string, valueFrom *Object",
+    "UserContainer": "embed Container, mirrorVolumeMounts *bool",
+    "RetryStrategy": """
+        limit *IntOrString, retryPolicy string, backoff *Backoff, affinity *RetryAffinity, expression string
+    """,
+    "Backoff": "duration string, factor *IntOrString, maxDuration string, cap string since 3.7",
+    "RetryAffinity": "nodeAntiAffinity *RetryNodeAntiAffinity",
     "RetryNodeAntiAffinity": "",
-    "ExecutorConfig": "serviceAccountName",
-    "Metrics": "prometheus!:[Prometheus]",
-    "Prometheus": "name! labels:[object] help! when gauge*:object histogram*:object counter*:object",
+    "ExecutorConfig": "serviceAccountName string",
+    "Metrics": "prometheus []Prometheus always",
+    "Prometheus": """
+        name string always, labels []Object, help string always, when string, gauge *Object, histogram *Object,
+        counter *Object
+    """,
     "Synchronization": """
-        semaphore*:SemaphoreRef@-3.7 mutex*:Mutex@-3.7 semaphores:[SemaphoreRef]@3.6- mutexes:[Mutex]@3.6-
+        semaphore *SemaphoreRef until 3.7, mutex *Mutex until 3.7, semaphores []SemaphoreRef since 3.6,
+        mutexes []Mutex since 3.6
     """,
-    "SemaphoreRef": "configMapKeyRef*:ConfigMapKeySelector namespace database*:SyncDatabaseRef@3.7-",
-    "SyncDatabaseRef": "key!",
-    "Mutex": "name namespace database:bool@3.7-",
-    "Memoize": "key! cache*:Cache maxAge!",
-    "Cache": "configMap*:object",
-    "ArtifactRepositoryRef": "configMap key",
-    "TTLStrategy": "secondsAfterCompletion*:int32 secondsAfterSuccess*:int32 secondsAfterFailure*:int32",
-    "PodGC": "strategy labelSelector*:object deleteDelayDuration",
-    "WorkflowTemplateRef": "name clusterScope:bool",
-    "VolumeClaimGC": "strategy",
-    "WorkflowMetadata": "labels:{text} annotations:{text} labelsFrom:{LabelValueFrom}",
-    "LabelValueFrom": "expression!",
-    "CronWorkflow": "kind apiVersion metadata!:ObjectMeta spec!:CronWorkflowSpec status:ignored",
+    "SemaphoreRef": "configMapKeyRef *ConfigMapKeySelector, namespace string, database *SyncDatabaseRef since 3.7",
+    "SyncDatabaseRef": "key string always",
+    "Mutex": "name string, namespace string, database bool since 3.7",
+    "Memoize": "key string always, cache *Cache, maxAge string always",
+    "Cache": "configMap *Object",
+    "ArtifactRepositoryRef": "configMap string, key string",
+    "TTLStrategy": "secondsAfterCompletion *int32, secondsAfterSuccess *int32, secondsAfterFailure *int32",
+    "PodGC": "strategy string, labelSelector *Object, deleteDelayDuration string",
+    "WorkflowTemplateRef": "name string, clusterScope bool",
+    "VolumeClaimGC": "strategy string",
+    "WorkflowMetadata": "labels map[string]string, annotations map[string]string, labelsFrom map[string]LabelValueFrom",
+    "LabelValueFrom": "expression string always",
+    "CronWorkflow": """
+        kind string, apiVersion string, metadata ObjectMeta always, spec CronWorkflowSpec always, status Ignored
+    """,
     "CronWorkflowSpec": """
-        workflowSpec!:WorkflowSpec schedule@-3.7 concurrencyPolicy suspend:bool
-        startingDeadlineSeconds*:int64 successfulJobsHistoryLimit*:int32 failedJobsHistoryLimit*:int32 timezone
-        workflowMetadata*:ObjectMeta stopStrategy*:StopStrategy@3.6- schedules:[text]@3.6-
-        when@3.6-
+        workflowSpec WorkflowSpec always, schedule string until 3.7, concurrencyPolicy string, suspend bool,
+        startingDeadlineSeconds *int64, successfulJobsHistoryLimit *int32, failedJobsHistoryLimit *int32,
+        timezone string, workflowMetadata *ObjectMeta, stopStrategy *StopStrategy since 3.6,
+        schedules []string since 3.6, when string since 3.6
     """,
-    "StopStrategy": "expression!",
-    "WorkflowTemplate": "kind apiVersion metadata!:ObjectMeta spec!:WorkflowSpec status:ignored",
-    "ConfigMap": "kind apiVersion metadata!:ObjectMeta immutable*:bool data:{text} binaryData:{text}",
-    "LimitRange": "kind apiVersion metadata!:ObjectMeta spec!:LimitRangeSpec",
-    "LimitRangeSpec": "limits!:[LimitRangeItem]",
+    "StopStrategy": "expression string always",
+    "WorkflowTemplate": """
+        kind string, apiVersion string, metadata ObjectMeta always, spec WorkflowSpec always, status Ignored
+    """,
+    "ConfigMap": """
+        kind string, apiVersion string, metadata ObjectMeta always, immutable *bool, data map[string]string,
+        binaryData map[string]string
+    """,
+    "LimitRange": "kind string, apiVersion string, metadata ObjectMeta always, spec LimitRangeSpec always",
+    "LimitRangeSpec": "limits []LimitRangeItem always",
     "LimitRangeItem": """
-        type! max:{quantity} min:{quantity} default:{quantity} defaultRequest:{quantity} maxLimitRequestRatio:{quantity}
+        type string always, max map[string]Quantity, min map[string]Quantity, default map[string]Quantity,
+        defaultRequest map[string]Quantity, maxLimitRequestRatio map[string]Quantity
     """,
 }
-_FIELD = re.compile(r"(\w+)([*!]?)(?::([^@]+))?(?:@(.*)-(.*))?")
 
 
-class Field(NamedTuple):
-    order: int  # first, so that fields sort by it
-    type: str
-    mark: str
-    series: tuple[str, ...]  # those that have it, oldest first
+@cache
+def fields_of(type_name: str) -> Mapping[str, StructField]:
+    """The fields that a struct has in any release, in order."""
+    return parse_struct(TYPES, type_name)
 
 
 @cache
 def always_written(type_name: str) -> frozenset[str]:
-    return frozenset(name for name, field in fields_of(type_name).items() if field.mark == "!")
-
-
-@cache
-def fields_of(type_name: str) -> Mapping[str, Field]:
-    """The fields that a type has in any release, in order."""
-    fields: dict[str, Field] = {}
-    for word in TYPES[type_name].split():
-        if match := _FIELD.fullmatch(word):
-            name, mark, kind, first, last = match.groups()
-            series = SERIES[SERIES.index(first or SERIES[0]) : SERIES.index(last or SERIES[-1]) + 1]
-            fields[name] = Field(len(fields), kind or "text", mark, series)
-        else:
-            for name, field in fields_of(word.removeprefix("+")).items():
-                fields[name] = field._replace(order=len(fields))
-    return fields
+    """The fields that Go writes even when they are empty."""
+    return frozenset(name for name, field in fields_of(type_name).items() if field.is_always_written)
