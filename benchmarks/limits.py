@@ -14,9 +14,9 @@ from playground import ScenarioError, load, simulate
 
 LARGEST = {"12,499 items, 3 attempts each": lambda: shapes.fan_out(12_499, unequal=True, parallelism=10)}
 GROUPS = {
-    "Limits that can be known beforehand. The aim is 2 s and 500 MB.": hostile.KNOWN_BEFOREHAND,
+    "Limits that can be known beforehand.": hostile.KNOWN_BEFOREHAND,
     "The largest run that is allowed.": LARGEST,
-    "Limits that are found on the way. The aim is the time of that run, and 500 MB.": hostile.FOUND_ON_THE_WAY,
+    "Limits that are found on the way.": hostile.FOUND_ON_THE_WAY,
 }
 
 

@@ -91,7 +91,7 @@ def main():
         first = statistics.median(one["first"] for one in times)
         medians.append(statistics.median(key for one in times for key in one["keys"]))
         print(f"{name:17} first plot {first / 1000:.2f} s, key to repaint {medians[-1]:.0f} ms (medians)")
-    print(f"ratio {medians[0] / medians[1]:.2f}; the aims are 2.5 s, 120 ms and 1.25")
+    print(f"ratio {medians[0] / medians[1]:.2f}")
 
 
 if __name__ == "__main__":

@@ -61,8 +61,8 @@ def measure(folder):
         statistics.median(one[name] for one in visits) for name in ("shown", "ready", "key", "size")
     )
     stored = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    print(f"{size / 1e6:.1f} MB fetched of {stored / 1e6:.1f} MB stored; the aim is 20 MB")
-    print(f"example shown in {shown / 1000:.2f} s, ready in {ready / 1000:.1f} s (medians); the aims are 1 s and 8 s")
+    print(f"{size / 1e6:.1f} MB fetched of {stored / 1e6:.1f} MB stored")
+    print(f"example shown in {shown / 1000:.2f} s, ready in {ready / 1000:.1f} s (medians)")
     print(f"key to repaint {key:.0f} ms")
 
 

@@ -129,4 +129,3 @@ async def measure(address):
 if __name__ == "__main__":
     with serving() as (_, address):
         asyncio.run(measure(address))
-    print("The aim is a 95th percentile under 500 ms.")

@@ -16,6 +16,7 @@ from playground.model.releases import RELEASES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES += [ROOT / "benchmarks/README.md", ROOT / "tests/conformance/README.md"]
 
 
 def text(name):
@@ -33,7 +34,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):
         file, _, anchor = target.partition("#")
@@ -42,18 +43,18 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(path), target
 
 
-@pytest.mark.parametrize("page", ["docs/contributing.md", "docs/limits.md"])
-def test_the_files_that_are_named_exist(page):
-    for name in re.findall(r"`([\w.]+/[\w./]*)`", text(page)):
-        assert (ROOT / name).exists() or (ROOT / "playground" / name).exists(), name
+def test_the_files_that_the_contributors_guide_names_exist():
+    names = re.findall(r"`([\w.]+/[\w./]*)`", text("docs/contributing.md"))
+    assert len(names) > 10
+    assert [name for name in names if not ((ROOT / name).exists() or (ROOT / "playground" / name).exists())] == []
 
 
-def test_each_limit_is_set_where_it_is_said_to_be():
-    rows = re.findall(r"\| ([\d,]+) \| `(.+)` \|", text("docs/limits.md"))
-    assert len(rows) > 10
-    for limit, file in rows:
-        constants = re.findall(r"^MAX_\w+ = ([\d_]+)", text(f"playground/{file}"), re.MULTILINE)
-        assert int(limit.replace(",", "")) in map(int, constants), (limit, file)
+def test_each_stated_limit_is_a_constant_of_the_code():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "playground").rglob("*.py"))
+    constants = set(map(int, re.findall(r"^MAX_\w+ = ([\d_]+)", source, re.MULTILINE)))
+    stated = {int(limit.replace(",", "")) for limit in re.findall(r"\| ([\d,]+) \|$", text("docs/limits.md"), re.M)}
+    assert len(stated) > 10
+    assert stated <= constants
 
 
 @pytest.mark.parametrize("scenario", blocks("docs/formats.md", "yaml"), ids=["scenario", "lesson"])
@@ -77,6 +78,8 @@ def test_the_agreement_table_counts_the_recordings():
         if not release.released:
             row = f"| {name} | {release.version}, changed | {runs[name]} of {runs[name]} | |"
         assert row in text("docs/fidelity.md")
+    released = sum(runs[name] for name, release in RELEASES.items() if release.released)
+    assert f"all {released:,} [recorded runs]" in text("README.md")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/fidelity.md"])
