@@ -20,9 +20,9 @@ from pathlib import Path
 import playground
 from benchmarks import shapes
 from playground import lint
-from playground.analysis import simulation, worst_case
+from playground.analysis import worst_case
 from playground.model.scenario import Scenario
-from playground.support.work import run_to_end, uncollected
+from playground.support.work import run_to_end
 
 OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
 SMALL, LARGE = 1_000, 10_000
@@ -54,38 +54,25 @@ def median_seconds(work: Callable[[], object], times: int) -> float:
 def measure(shape: Callable[[int], str]) -> tuple[float, float, int]:
     """Seconds for the small size and for the large, and peak memory in MB.
 
-    A machine's speed drifts, so the large run is paused between its slices for small ones, which take turns with it.
-    Each pays for its own garbage collection.
+    A machine's speed drifts, so small runs are timed both before and after the large one.
     """
     small, large = (playground.load(shape(size)) for size in (SMALL, LARGE))
 
     def simulate(scenario: Scenario) -> None:
         assert playground.simulate(scenario).phase == "Succeeded"
 
-    simulate(playground.load(shape(10)))
-    work, smalls, spent, result = simulation.simulate(large), [], 0.0, None
-    while result is None:
-        smalls += seconds(partial(simulate, small), 1)
-        with uncollected():
-            start = time.perf_counter()
-            try:
-                while time.perf_counter() < start + smalls[-1]:
-                    next(work)
-            except StopIteration as done:
-                result = done.value
-                gc.unfreeze()
-                gc.collect()
-                assert result.phase == "Succeeded"
-            spent += time.perf_counter() - start
-            gc.freeze()  # so that a small run does not look through what the large one has made
-    return statistics.mean(smalls), spent, peak_megabytes()
+    simulate(playground.load(shape(10)))  # fills the caches
+    before = seconds(partial(simulate, small), 3)
+    (spent,) = seconds(partial(simulate, large), 1)
+    after = seconds(partial(simulate, small), 3)
+    return statistics.mean(before + after), spent, peak_megabytes()
 
 
 def peak_megabytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def study(scenario: Scenario) -> None:
+def find_all(scenario: Scenario) -> None:
     result = playground.simulate(scenario)
     run_to_end(lint.complete(scenario, result))
     assert run_to_end(worst_case.search(scenario, result, result.nodes[0].template)).complete
@@ -96,7 +83,7 @@ def main() -> None:
     scenario = playground.load(OPENING.read_text(encoding="utf-8"))
     print(f"opening scenario, warm        {1000 * median_seconds(lambda: playground.simulate(scenario), 200):6.2f} ms")
     longer = playground.load(OPENING.read_text(encoding="utf-8").replace("limit: 5", "limit: 10"))
-    print(f"findings and worst case, limit 10 {median_seconds(partial(study, longer), 5):.2f} s")
+    print(f"findings and worst case, limit 10 {median_seconds(partial(find_all, longer), 5):.2f} s")
     for label, arguments in (
         ("`run`, whole process", [Path(sys.executable).with_name("retry-playground"), "run", OPENING]),
         ("bare Python", [sys.executable, "-c", ""]),

@@ -1,23 +1,21 @@
-"""What `playground` exports."""
+"""The functions of the public Python interface, which `playground` exports."""
 
 from collections.abc import Mapping
 
 from playground.analysis import simulation
 from playground.lang import expr
-from playground.model.errors import ScenarioError
 from playground.model.releases import DEFAULT_RELEASE, find_release
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.scenario.reader import load
-from playground.support.work import run_to_end, uncollected
+from playground.support.work import run_to_end
 
-__all__ = ["ScenarioError", "evaluate", "load", "simulate"]
+__all__ = ["evaluate", "load", "simulate"]
 
 
 def simulate(scenario: Scenario, argo: str | None = None) -> Result:
     """Run a scenario once. `argo` overrides its release."""
-    with uncollected():
-        return run_to_end(simulation.simulate(scenario, argo))
+    return run_to_end(simulation.simulate(scenario, argo))
 
 
 def evaluate(source: str, variables: Mapping[str, str] | None = None, argo: str = DEFAULT_RELEASE) -> expr.Evaluation:

@@ -1,15 +1,20 @@
-"""The commands and their options. Each imports what it needs when it runs, so that `run` starts quickly."""
+"""The commands and their options.
+
+`serve` and `export` import their packages when they run, because those load Panel, which is slow to import.
+"""
 
 import atexit
 import gc
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
+from playground.cli import check_report, checking, compare_report, run_report, terminal, what_if_report
 from playground.cli import source as sources
-from playground.cli import terminal
 from playground.cli.source import BadInput
+from playground.cli.study import study
 from playground.cli.terminal import Text
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
@@ -82,10 +87,10 @@ def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...
         return
 
 
-def _collect_seldom() -> None:
-    """Nearly all that a short command allocates lives until it ends, so searching it for garbage is time lost."""
+def _tune_garbage_collector() -> None:
+    """Make collections rare. Nearly all that a short command allocates lives until it ends, so they find little."""
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # Python collects on its way out, too
+    atexit.register(gc.freeze)  # skips the full collection at exit
 
 
 def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -114,9 +119,7 @@ def run(
     as_json: bool,
 ) -> None:
     """Print the run, and why Argo retried or stopped."""
-    _collect_seldom()
-    from playground.cli.study import study
-
+    _tune_garbage_collector()
     what_if = what_if or template is not None
     if what_if and as_json:
         raise click.UsageError("--what-if prints text, so it does not go with --json.")
@@ -133,16 +136,10 @@ def run(
     if as_json:
         terminal.show_json(result.to_dict())
         return
-    from playground.cli import run_report
-
     lines = run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter))
     if scenario.compare:
-        from playground.cli import compare_report
-
         lines += compare_report.lines(scenario)
     if what_if:
-        from playground.cli import what_if_report
-
         lines += what_if_report.lines(given, scenario, result, template)
     terminal.show(lines)
 
@@ -157,9 +154,7 @@ def check(context: click.Context, paths: tuple[str, ...], form: str, only_argo: 
 
     A scenario is held to its `expect`, and a plain manifest to having no warning or error.
     """
-    _collect_seldom()
-    from playground.cli import check_report, checking
-
+    _tune_garbage_collector()
     report = checking.check_all(paths, only_argo)
     check_report.FORMS[form](report)
     context.exit(report.status)
@@ -177,8 +172,6 @@ def link(source: str, base: str) -> None:
 @click.argument("directory", metavar="DIR", type=click.Path(file_okay=False))
 def export(directory: str) -> None:
     """Write the page as a static site."""
-    from pathlib import Path
-
     from playground.site import export as export_site
 
     export_site(Path(directory))

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -42,8 +43,6 @@ def safe(text: str) -> str:
 def width() -> int:
     if not sys.stdout.isatty():
         return WIDEST
-    import shutil  # which brings every archive format with it
-
     return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
 
 
