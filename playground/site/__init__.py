@@ -1,7 +1,7 @@
 """The page as a static site, on which Python runs in the visitor's browser.
 
-index.html    the page, with the opening scenario's run drawn in advance
-assets/       static/, of which static/site/ starts Python and stands in for the websocket
+index.html    the page, with the opening scenario's run pre-rendered
+assets/       static/, of which static/site/ starts Python and replaces the websocket
 docs/         the manual
 vendor/       the JavaScript of Bokeh, Panel and the editor
 runtime/      Pyodide, and the Python that it runs
@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 
 from playground.app import manual
 from playground.app.resources import DOCS, STATIC
-from playground.site import front, runtime
+from playground.site import index_page, runtime
 
-# It marks a folder as ours to replace.
-_MARK = "retry-playground-site.txt"
-_NOTE = """This site was written by `retry-playground export`, which replaces it as long as this file is here.
+# Marks a folder as an earlier export, which may be replaced.
+_MARKER_FILE = "retry-playground-site.txt"
+_MARKER_TEXT = """This site was written by `retry-playground export`, which replaces it as long as this file is here.
 
 runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, and Python packages with their licences
 (packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel, Ace and es-module-shims.
@@ -25,29 +25,32 @@ runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, and Py
 
 
 def export(directory: Path) -> None:
-    """Raises OSError with a sentence for the user. The folder is left as it was until the whole site is built."""
-    if directory.exists() and not (directory / _MARK).exists() and any(_visible(directory)):
+    """Write the site to a folder, which is untouched until the build has succeeded.
+
+    Raises OSError with a message for the user.
+    """
+    if directory.exists() and not (directory / _MARKER_FILE).exists() and any(_visible(directory)):
         raise OSError(f"{directory} holds files that are not from an earlier export. Name a new or an empty folder.")
     with TemporaryDirectory() as scratch:
         site = Path(scratch)
         _build(site)
         directory.mkdir(parents=True, exist_ok=True)
-        for part in sorted(site.iterdir(), key=lambda part: part.name != _MARK):
+        for part in sorted(site.iterdir(), key=lambda part: part.name != _MARKER_FILE):
             if part.is_dir() and (directory / part.name).exists():
                 shutil.rmtree(directory / part.name)
             shutil.move(part, directory / part.name)
 
 
 def _visible(directory: Path) -> list[Path]:
-    """A fresh clone, with only `.git` in it, counts as empty."""
+    """The entries other than dotfiles, so that a fresh clone with only `.git` counts as empty."""
     return [path for path in directory.iterdir() if not path.name.startswith(".")]
 
 
 def _build(site: Path) -> None:
     download_size = runtime.write(site / "runtime")
-    front.write(site, download_size)
+    index_page.write(site, download_size)
     shutil.copytree(STATIC, site / "assets")
     shutil.copytree(DOCS, site / "docs", ignore=shutil.ignore_patterns("*.md"))
     for name in manual.pages():
         (site / "docs" / f"{name}.html").write_text(manual.render_page(name), encoding="utf-8")
-    (site / _MARK).write_text(_NOTE, encoding="utf-8")
+    (site / _MARKER_FILE).write_text(_MARKER_TEXT, encoding="utf-8")

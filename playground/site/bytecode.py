@@ -1,6 +1,6 @@
 """Compiles Python for the browser, which would otherwise spend most of its start-up doing so.
 
-Only the Python version that Pyodide is built from can write its bytecode. That may be ours; else Node can run Pyodide.
+Bytecode must come from Pyodide's Python version: this interpreter if it matches, otherwise Pyodide under Node.
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playground.site import downloads
 
-# The libraries go without their docstrings, which are much of their size.
+# Libraries are compiled without docstrings, which are much of their size.
 _COMPILE = """
 import pathlib, py_compile
 for source in list(pathlib.Path().rglob("*.py")):

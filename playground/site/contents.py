@@ -1,6 +1,6 @@
-"""Which files the browser's Python gets. Each function yields their paths and contents.
+"""The files that are packed for Pyodide. Each function yields their paths and contents.
 
-Libraries are copied from the environment that we run in, so that Bokeh's Python and its JavaScript are of one version.
+Libraries are copied from the current environment, so that Bokeh's Python and JavaScript versions match.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,12 @@ Files = Iterator[tuple[str, bytes]]
 
 # Panel and Bokeh also ask for pandas, Pillow, Tornado and more, for features that the page does not use.
 _LIBRARIES = """
-    bokeh jinja2 markdown-it-py markupsafe mdurl packaging panel param pyviz-comms pyyaml typing-extensions
+    bokeh jinja2 lark markdown-it-py markupsafe mdurl packaging panel param pyviz-comms pyyaml typing-extensions
 """
 _UNUSED_IN_LIBRARIES = """
     ../* *.pyc *.pyi *.c *.so *.pyd */tests/* */RECORD */direct_url.json
     bokeh/_sri/[0-2]* bokeh/command/* bokeh/plotting/* bokeh/sampledata/* bokeh/server/* bokeh/sphinxext/*
+    lark/__pyinstaller/* lark/tools/*
     panel/dist/* panel/package-lock.json panel/*.ts panel/*.less panel/command/*
 """
 _UNUSED_IN_NUMPY = """
@@ -55,7 +56,7 @@ def standard_library(archive: Path) -> Files:
 
 
 def own_package() -> Files:
-    """Laid out as in a wheel."""
+    """The playground's own files, laid out as in a wheel."""
     yield from of_folder(Path(playground.__file__).parent, "playground/", _UNUSED_IN_PLAYGROUND.split())
     yield from of_folder(EXAMPLES, "playground/examples/")
     yield "playground/static/editor.css", (STATIC / "editor.css").read_bytes()

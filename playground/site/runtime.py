@@ -15,7 +15,7 @@ _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide
 
 
 def write(folder: Path) -> int:
-    """Returns how many bytes the worker must fetch, for its progress bar."""
+    """Write the runtime folder, and return the number of bytes to download, for the progress bar."""
     tarball, wheel = downloads.pyodide(), downloads.numpy()
     folder.mkdir()
     with TemporaryDirectory() as scratch:
@@ -50,7 +50,7 @@ def _save(files: contents.Files, folder: Path) -> None:
 
 
 def _write_packed(path: Path, content: bytes) -> None:
-    """Some hosts compress nothing, and others would have the browser unpack a `.gz` before the worker does."""
+    """Write a gzip file named `.packed`: some hosts do not compress, and others make browsers unpack a `.gz`."""
     path.with_name(f"{path.name}.packed").write_bytes(gzip.compress(content, compresslevel=6, mtime=0))
 
 

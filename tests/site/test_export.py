@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from playground.site import bytecode, downloads, export, front, runtime
+from playground.site import bytecode, downloads, export, index_page, runtime
 
 
 def listing(folder):
@@ -14,7 +14,7 @@ def listing(folder):
 @pytest.fixture(autouse=True)
 def no_runtime(monkeypatch):
     monkeypatch.setattr(runtime, "write", lambda folder: 0)
-    monkeypatch.setattr(front, "write", lambda site, _: (site / "index.html").write_text("new"))
+    monkeypatch.setattr(index_page, "write", lambda site, _: (site / "index.html").write_text("new"))
 
 
 def test_a_folder_of_other_files_is_refused(tmp_path):

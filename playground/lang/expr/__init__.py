@@ -1,8 +1,8 @@
 """The expr language as Argo embeds it.
 
-An expression passes through `lexer`, `labels`, `parser` and `builder` to become `nodes`; `checker` types them,
-`optimizer` rewrites them, and `evaluator` turns them into closures over plain values (`go_values`). `program` ties
-the stages together and caches their work. Every function that an expression can call is a row in a table.
+`syntax` parses source text into a tree, `check` type-checks and optimises it, and `runtime` compiles it into closures
+over plain Python values (see `lang.go.values`). `functions` holds the tables of callable functions. `program` runs
+these stages and caches their results.
 """
 
 from playground.lang.expr.environment import is_function

@@ -1,4 +1,4 @@
-"""expr's errors, with the lines that point into the source."""
+"""expr's errors, formatted as expr does with the source line and a caret."""
 
 from typing import Literal
 
@@ -17,8 +17,11 @@ class ExprError(ArgoError):
         self.at = at
 
 
-class Fault(Exception):
-    """An error on its way out of a stage. Operators and functions raise ArgoError, and their caller adds the place."""
+class LocatedError(Exception):
+    """An error with an offset in the source, raised inside a stage and turned into ExprError by `program`.
+
+    Operators and functions raise a plain ArgoError, to which their caller adds the offset.
+    """
 
     def __init__(self, message: str, at: int) -> None:
         super().__init__(message)
@@ -26,6 +29,7 @@ class Fault(Exception):
         self.at = at
 
     def bind(self, stage: Stage, source: str, dialect: Dialect) -> ExprError:
+        """The ExprError with the line, column and source excerpt added (expr's `file.Error.Bind`)."""
         start = source.rfind("\n", 0, self.at) + 1
         line = source[start:].partition("\n")[0].replace("\t", " ")
         column = min(self.at, len(source)) - start

@@ -1,4 +1,4 @@
-"""An expression's outcome as text, for showing and for comparing with Argo's."""
+"""The result of an expression in Go's text forms, for display and for comparison with recorded answers."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -15,7 +15,10 @@ from playground.model.releases import Release
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Either `type` and `text`, with `json` if JSON can hold the value, or `stage` and `error`."""
+    """The result of one expression.
+
+    A value has `type` and `text`, and `json` if JSON can represent it. A failure has `stage` and `error`.
+    """
 
     type: str | None = None  # Go's %T
     text: str | None = None  # Go's %v
@@ -28,7 +31,7 @@ class Evaluation:
 
 
 def evaluate(source: str, variables: Mapping[str, Any], release: Release, now: float = 0) -> Evaluation:
-    """As `run`, but a failure is part of the answer."""
+    """Evaluate an expression as `run` does, but return errors in the result instead of raising them."""
     try:
         value = run(source, variables, release, now)
         return Evaluation(type_name(value), printable(format_value(value)), _json(value))

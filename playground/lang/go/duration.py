@@ -23,7 +23,7 @@ _TERM = re.compile(r"([0-9]*)(?:\.([0-9]*))?([^0-9.]*)")
 
 
 def whole_number(text: str) -> int | None:
-    """What Go's `strconv.Atoi` makes of the text, or None where it fails."""
+    """Go's `strconv.Atoi`, or None where it fails."""
     if not (match := _INTEGER.fullmatch(text)):
         return None
     number = int(match[1] + match[2])
@@ -102,6 +102,6 @@ def _invalid(text: str) -> ArgoError:
 
 
 def _quote(text: str) -> str:
-    """The time package has its own quoting, byte by byte."""
+    """The `time` package's own quoting, which escapes byte by byte."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"').encode(errors="replace")
     return '"' + "".join(chr(byte) if 0x20 <= byte < 0x80 else f"\\x{byte:02x}" for byte in escaped) + '"'

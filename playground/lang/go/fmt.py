@@ -1,4 +1,4 @@
-"""Values as Go's `fmt` and `strconv` write them."""
+"""Formatting values as Go's `fmt` and `strconv` do."""
 
 import math
 import re
@@ -39,7 +39,7 @@ def _key_order(key: Any) -> tuple[bool, str, Any]:
 
 
 def format_float(number: float, plain_from: float = -math.inf, plain_below: float = math.inf) -> str:
-    """The shortest digits that give the number back, with an exponent only if that is outside the given range."""
+    """The shortest decimal that round-trips, in exponent form only if the exponent is outside the given range."""
     if not math.isfinite(number):
         return "NaN" if math.isnan(number) else "+Inf" if number > 0 else "-Inf"
     sign = "-" if math.copysign(1, number) < 0 else ""

@@ -1,4 +1,4 @@
-"""Go's `encoding/json`: its output byte for byte, and its errors word for word."""
+"""Go's `encoding/json`, with identical output and error messages."""
 
 import binascii
 import json
@@ -32,7 +32,7 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: b
     if type(value) is int:
         return str(value)
     try:
-        text = _by_python(value, sort_keys) if not indent and isinstance(value, (dict, list)) else None
+        text = _marshal_fast(value, sort_keys) if not indent and isinstance(value, (dict, list)) else None
         text = text or _write(value, sort_keys, indent, "\n" if indent else "")
     except RecursionError:
         raise OverBudget(_TOO_DEEP) from None
@@ -42,8 +42,8 @@ def marshal(value: Any, sort_keys: bool = True, indent: str = "", escape_html: b
     return re.sub(escaped, lambda found: f"\\u{ord(printable(found[0])):04x}", text)
 
 
-def _by_python(value: Any, sort_keys: bool) -> str | None:
-    """The quick way, for the data on which the two languages agree. An empty list may be a nil slice."""
+def _marshal_fast(value: Any, sort_keys: bool) -> str | None:
+    """The output of Python's encoder, or None where Go's could differ (floats; `[]`, which may be a nil slice)."""
     try:
         text = _ENCODERS[sort_keys](value)
     except (TypeError, ValueError):
@@ -109,7 +109,7 @@ def unmarshal(text: str) -> Any:
 
 
 def read(text: str) -> Any:
-    """Back from what `marshal` wrote, with Python's numbers."""
+    """Decode the output of `marshal`, keeping integers as Python ints."""
     return _READER.raw_decode(text)[0]
 
 
@@ -121,7 +121,7 @@ def check(text: str) -> None:
 
 
 def is_too_deep(text: str) -> bool:
-    """Ask before Python's parser sees a user's JSON: in a browser it overflows the stack, and does not raise."""
+    """Whether JSON nests beyond MAX_DEPTH. Check before parsing user input: Pyodide crashes on deep nesting."""
     if text.count("[") + text.count("{") <= MAX_DEPTH:
         return False
     depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NO_BRACKET.sub("", text))
@@ -134,18 +134,18 @@ def _decode(decoder: json.JSONDecoder, text: str) -> Any:
     except RecursionError:
         raise OverBudget(_TOO_DEEP) from None
     except ValueError as problem:
-        _Scanner(text).explain(problem.pos if isinstance(problem, json.JSONDecodeError) else len(text))
+        _SyntaxErrorFinder(text).raise_error(problem.pos if isinstance(problem, json.JSONDecodeError) else len(text))
 
 
-class _Scanner:
-    """Finds the first fault in a text, and describes it as Go does."""
+class _SyntaxErrorFinder:
+    """Finds the first syntax error in invalid JSON, and raises it with Go's message."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._at = 0
 
-    def explain(self, sound_up_to: int) -> NoReturn:
-        closers = self._skip_ahead(sound_up_to)
+    def raise_error(self, valid_up_to: int) -> NoReturn:
+        closers = self._skip_ahead(valid_up_to)
         while True:
             self._skip_space()
             if opener := self._take(r"[\[{]"):
@@ -162,13 +162,13 @@ class _Scanner:
                 self._skip_space()
             if not closers:
                 self._fail("after top-level value")
-            self._need(",", "after array element" if closers[-1] == "]" else "after object key:value pair", True)
+            self._expect(",", "after array element" if closers[-1] == "]" else "after object key:value pair", True)
             self._start_element(closers[-1])
 
     def _skip_ahead(self, end: int) -> list[str]:
-        """Go to the last comma that Python's faster parser passed, and give the brackets yet to be closed there."""
+        """Skip to the last comma that Python's faster parser accepted, and return the brackets still open there."""
         bare = re.sub(r'"(?:[^"\\]|\\.)*+"?', lambda string: " " * len(string[0]), self._text[:end])
-        bare = re.split("NaN|Infinity", bare, maxsplit=1)[0]  # which that parser refuses without saying where
+        bare = re.split("NaN|Infinity", bare, maxsplit=1)[0]  # which that parser rejects with no position
         closers: list[str] = []
         for bracket in re.findall(r"[\[\]{}]", bare.rpartition(",")[0]):
             if bracket in "[{":
@@ -183,24 +183,24 @@ class _Scanner:
     def _start_element(self, closer: str) -> None:
         if closer == "}":
             self._skip_space()
-            self._need('"', "looking for beginning of object key string", True)
+            self._expect('"', "looking for beginning of object key string", True)
             self._rest_of_string()
             self._skip_space()
-            self._need(":", "after object key", True)
+            self._expect(":", "after object key", True)
 
     def _scalar(self) -> None:
-        first = self._need(r'["tfn-]|(?=[0-9])', "looking for beginning of value", True)
+        first = self._expect(r'["tfn-]|(?=[0-9])', "looking for beginning of value", True)
         if first == '"':
             self._rest_of_string()
         elif word := {"t": "true", "f": "false", "n": "null"}.get(first):
             for letter in word[1:]:
-                self._need(letter, f"in literal {word} (expecting '{letter}')")
+                self._expect(letter, f"in literal {word} (expecting '{letter}')")
         else:
-            self._need("0|[1-9][0-9]*", "in numeric literal")
+            self._expect("0|[1-9][0-9]*", "in numeric literal")
             if self._take(r"\."):
-                self._need("[0-9]+", "after decimal point in numeric literal")
+                self._expect("[0-9]+", "after decimal point in numeric literal")
             if self._take("[eE][+-]?"):
-                self._need("[0-9]+", "in exponent of numeric literal")
+                self._expect("[0-9]+", "in exponent of numeric literal")
 
     def _rest_of_string(self) -> None:
         self._take(r'(?:[^"\\\x00-\x1f]+|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+')
@@ -208,7 +208,7 @@ class _Scanner:
             self._fail("in \\u hexadecimal character escape")
         if self._take(r"\\"):
             self._fail("in string escape code")
-        self._need('"', "in string literal", True)
+        self._expect('"', "in string literal", True)
 
     def _skip_space(self) -> None:
         self._take(r"[ \t\r\n]*")
@@ -220,14 +220,14 @@ class _Scanner:
         self._at = found.end()
         return found[0]
 
-    def _need(self, pattern: str, context: str, allows_space: bool = False) -> str:
+    def _expect(self, pattern: str, context: str, allows_space: bool = False) -> str:
         taken = self._take(pattern)
         if taken is None:
             self._fail(context, allows_space)
         return taken
 
     def _fail(self, context: str, allows_space: bool = False) -> NoReturn:
-        """Go tries a space at the end of the text, so where none is allowed it blames that space."""
+        """Raise Go's error. At the end of the input Go feeds its scanner a space, which some errors then name."""
         if self._at == len(self._text) and allows_space:
             raise ArgoError("unexpected end of JSON input")
         byte = to_bytes(self._text[self._at : self._at + 1] or " ")[0]

@@ -1,4 +1,4 @@
-"""Go's arithmetic, where Python's raises or rounds otherwise."""
+"""Go's arithmetic, where Python's raises an error or rounds differently."""
 
 import math
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def round_half_away(number: float) -> float:
 
 
 def power(base: float, exponent: float) -> float:
-    """`math.Pow`, which multiplies where C's is exact, so that `1.1 ** 5` differs in its last digit."""
+    """Go's `math.Pow`. It uses repeated multiplication, so `1.1 ** 5` differs from C's in the last digit."""
     is_odd = abs(exponent) < 2**53 and exponent % 2 == 1
     if base == 0 and exponent < 0:
         return math.copysign(math.inf, base) if is_odd else math.inf
@@ -73,7 +73,7 @@ def power(base: float, exponent: float) -> float:
 
 
 def _log(number: float) -> float:
-    """FreeBSD's algorithm, which Go uses."""
+    """Go's `math.Log` (FreeBSD's algorithm)."""
     mantissa, scale = math.frexp(number)
     if mantissa < math.sqrt(0.5):
         mantissa, scale = mantissa * 2, scale - 1
@@ -88,7 +88,7 @@ def _log(number: float) -> float:
 
 
 def _exp(number: float) -> float:
-    """As Go computes it on amd64: a short series for a sixteenth of the argument, squared four times."""
+    """Go's `math.Exp` on amd64: a short series for a sixteenth of the argument, squared four times."""
     scale = round(number * math.log2(math.e))
     small = _fused(-scale, 2.8235290563031577e-13, _fused(-scale, 0.693147180559663, number)) / 16
     excess = small * reduce(lambda total, term: _fused(total, small, term), _EXP_SERIES)

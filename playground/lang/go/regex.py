@@ -13,6 +13,11 @@ from typing import Any
 from playground.lang.go.values import from_bytes, to_bytes
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 
+try:
+    import re2
+except ImportError:
+    re2 = None
+
 MAX_PATTERN_LENGTH = 20_000
 MAX_WORK = 200_000_000  # the most steps that a search may need at worst
 
@@ -119,11 +124,7 @@ class _Backtracking:
 def _compile(pattern: str) -> _Linear | _Backtracking:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise OverBudget(f"A regular expression is longer than the playground's limit of {MAX_PATTERN_LENGTH:,}.")
-    try:
-        import re2
-    except ImportError:
-        return _Backtracking(pattern)
-    return _Linear(re2, pattern)
+    return _Linear(re2, pattern) if re2 else _Backtracking(pattern)
 
 
 def check(pattern: str) -> None:

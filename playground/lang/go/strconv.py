@@ -1,4 +1,4 @@
-"""Numbers from text, as Go's `strconv` reads them."""
+"""Parsing numbers as Go's `strconv` does."""
 
 import math
 import re
@@ -33,7 +33,7 @@ def parse_int(text: str, base: int = 10) -> int:
 
 
 def parse_int_or_nearest(text: str) -> int:
-    """What `ParseInt` returns beside its error: 0 for bad syntax, and the nearest int for one out of range."""
+    """`ParseInt` with its error ignored: 0 for bad syntax, and the nearest int64 for a value out of range."""
     try:
         return parse_int(text)
     except ArgoError:

@@ -21,22 +21,22 @@ class Uint8(int):
     go_type = "uint8"
 
 
-class Slice(list[Any]):
-    """A slice of another type than []any."""
+class TypedSlice(list[Any]):
+    """A slice whose Go type is not []any."""
 
     go_type: ClassVar[str]
 
 
-class Ints(Slice):
+class Ints(TypedSlice):
     go_type = "[]int"
 
 
-class Strings(Slice):
+class Strings(TypedSlice):
     go_type = "[]string"
 
 
-class NilSlice(Slice):
-    """Empty, equal to nil, and `null` in JSON."""
+class NilSlice(TypedSlice):
+    """A nil slice: it is empty, equals nil, and is `null` in JSON."""
 
     go_type = "[]interface {}"
 
@@ -74,7 +74,7 @@ class AnyMap(MutableMapping[Any, Any]):
 
 
 class Stringer:
-    """A value that prints itself, as one with a `String` method does in Go."""
+    """A value with its own text form, like one that implements Go's `fmt.Stringer`."""
 
     go_type: ClassVar[str]
 
@@ -104,12 +104,12 @@ def type_name(value: Any) -> str:
 
 
 def wrap(number: int) -> int:
-    """What is left of a whole number in 64 bits."""
+    """The integer wrapped to the range of int64, as Go's arithmetic overflows."""
     return (number - MIN_INT) % 2**64 + MIN_INT
 
 
 def truncate(number: float) -> int:
-    """`int(number)` as on amd64, where whatever does not fit becomes the smallest int."""
+    """Go's `int(number)` on amd64, where a value out of range becomes the smallest int64."""
     return int(number) if MIN_INT <= number <= MAX_INT else MIN_INT
 
 

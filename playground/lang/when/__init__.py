@@ -11,21 +11,21 @@ _HINT = ' (hint: try wrapping the affected expression in quotes ("))'
 
 @lru_cache(maxsize=1024)
 def should_execute(text: str) -> bool:
-    """`text` has had its tags replaced. Raises ArgoError in Argo's words, its misspelling included."""
+    """Evaluate a `when` whose tags have been replaced. Raises ArgoError with Argo's message, typo included."""
     if not text:
         return True
     try:
-        tokens = parser.checked(lexer.read(text))
-        if "," in text:  # the only fault that takes a parse to find is a stray comma
+        tokens = parser.check_tokens(lexer.read(text))
+        if "," in text:  # a stray comma is the only error that needs a parse to find
             parser.parse(tokens)
     except ArgoError as error:
-        hint = _HINT if "Invalid token" in error.message else ""
+        hint = _HINT if "Invalid token" in error.message else ""  # Argo tests govaluate's message too
         raise ArgoError(f"Invalid 'when' expression '{text}': {error.message}{hint}") from None
 
     # Argo turns the words into strings and has govaluate read them again, which finds `!word` and bad patterns.
-    tokens = [lexer.Token("STRING", token.value) if token.kind == "VARIABLE" else token for token in tokens]
+    tokens = [lexer.WhenToken("STRING", token.value) if token.kind == "VARIABLE" else token for token in tokens]
     try:
-        tree = parser.parse(parser.checked(tokens))
+        tree = parser.parse(parser.check_tokens(tokens))
     except ArgoError as error:
         raise ArgoError(f"Failed to parse 'when' expression '{text}': {error.message}") from None
 

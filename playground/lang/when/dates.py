@@ -1,4 +1,4 @@
-"""The quoted texts that govaluate takes for dates. The controller's time zone is UTC."""
+"""The quoted strings that govaluate parses as dates. The controller's time zone is UTC."""
 
 import re
 from datetime import date
@@ -26,8 +26,8 @@ _LAYOUTS = (
 )
 
 
-class Moment(NamedTuple):
-    seconds: float  # Unix time, which is what a date is worth in a condition
+class ParsedDate(NamedTuple):
+    seconds: float  # Unix time, the date's value in a condition
     text: str  # as Go prints it
 
 
@@ -36,14 +36,14 @@ def _layouts() -> list[re.Pattern[str]]:
     return [re.compile(layout, re.ASCII) for layout in _LAYOUTS]
 
 
-def parse(text: str) -> Moment | None:
+def parse(text: str) -> ParsedDate | None:
     if ":" not in text and "-" not in text:
         return None
     found = next((found for layout in _layouts() if (found := layout.fullmatch(text))), None)
-    return _moment({name: value for name, value in found.groupdict().items() if value}) if found else None
+    return _to_date({name: value for name, value in found.groupdict().items() if value}) if found else None
 
 
-def _moment(parts: dict[str, str]) -> Moment | None:
+def _to_date(parts: dict[str, str]) -> ParsedDate | None:
     year, hour, minute, second = (int(parts.get(name, 0)) for name in ("year", "hour", "minute", "second"))
     month_text, day = parts.get("month", "1").lower(), int(parts.get("day", 1))
     month = _MONTHS.index(month_text) + 1 if month_text in _MONTHS else int(month_text)
@@ -64,4 +64,6 @@ def _moment(parts: dict[str, str]) -> Moment | None:
 
     fraction = f".{parts.get('fraction', '')[:9]}".rstrip("0").rstrip(".")
     zone = f"{offset} {offset}" if minutes_ahead else f"+0000 {parts.get('zone', 'UTC')}"
-    return Moment(float(seconds), f"{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction} {zone}")
+    return ParsedDate(
+        float(seconds), f"{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction} {zone}"
+    )

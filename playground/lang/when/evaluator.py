@@ -1,4 +1,4 @@
-"""What govaluate's operators do. A value is a bool, a float, a string, a list or None."""
+"""The evaluator for govaluate's operators. A value is a bool, a float, a string, a list or None."""
 
 import math
 import operator
@@ -9,7 +9,7 @@ from playground.lang.go import math as go_math
 from playground.lang.go import regex
 from playground.lang.go.fmt import format_value
 from playground.lang.go.values import truncate
-from playground.lang.when.parser import Access, Literal, Node, Pattern, Prefixed
+from playground.lang.when.parser import Accessor, Constant, PrefixOperation, RegexLiteral, WhenNode
 from playground.model.errors import ArgoError
 
 _MODIFIER = "the modifier '{}', it is not a number"
@@ -20,13 +20,13 @@ _PREFIX = "the prefix '{}'"
 _UINT64 = 2**64
 
 
-def evaluate(node: Node) -> Any:
-    if isinstance(node, Literal):
+def evaluate(node: WhenNode) -> Any:
+    if isinstance(node, Constant):
         return node.value
-    if isinstance(node, Access):
+    if isinstance(node, Accessor):
         evaluate(node.arguments)
         raise ArgoError(f"No parameter '{node.name}' found.")
-    if isinstance(node, Prefixed):
+    if isinstance(node, PrefixOperation):
         value = evaluate(node.operand)
         _require(bool if node.symbol == "!" else float, _PREFIX, node.symbol, value)
         return not value if node.symbol == "!" else -value if node.symbol == "-" else float(~truncate(value))
@@ -36,7 +36,7 @@ def evaluate(node: Node) -> Any:
     return value
 
 
-def _apply(symbol: str, left: Any, operand: Node) -> Any:
+def _apply(symbol: str, left: Any, operand: WhenNode) -> Any:
     if symbol in (":", "??"):
         return evaluate(operand) if left is None else left
     if (symbol == "&&" and left is False) or (symbol == "||" and left is True):
@@ -60,17 +60,17 @@ def _apply(symbol: str, left: Any, operand: Node) -> Any:
             _require(list, _COMPARATOR, symbol, right)
             return any(_equal(left, item) for item in right)
         case "=~" | "!~":
-            _require(str, _COMPARATOR, symbol, left, str(right) if isinstance(right, Pattern) else right)
+            _require(str, _COMPARATOR, symbol, left, str(right) if isinstance(right, RegexLiteral) else right)
             return _matches(left, right) == (symbol == "=~")
         case "<" | "<=" | ">" | ">=":
             if type(left) is not type(right) or type(left) not in (float, str):
-                raise _misuse(left, _COMPARATOR, symbol)
+                raise _type_error(left, _COMPARATOR, symbol)
             return _ORDERINGS[symbol](left, right)
         case "+":
             if str in (type(left), type(right)):
                 return format_value(left) + format_value(right)
             if not (isinstance(left, float) and isinstance(right, float)):
-                raise _misuse(left, _MODIFIER, symbol)
+                raise _type_error(left, _MODIFIER, symbol)
     _require(float, _MODIFIER, symbol, left, right)
     return float(_ARITHMETIC[symbol](left, right))
 
@@ -78,10 +78,10 @@ def _apply(symbol: str, left: Any, operand: Node) -> Any:
 def _require(kind: type, role: str, symbol: str, *values: Any) -> None:
     for value in values:
         if type(value) is not kind:
-            raise _misuse(value, role, symbol)
+            raise _type_error(value, role, symbol)
 
 
-def _misuse(value: Any, role: str, symbol: str) -> ArgoError:
+def _type_error(value: Any, role: str, symbol: str) -> ArgoError:
     return ArgoError(f"Value '{format_value(value)}' cannot be used with {role.format(symbol)}")
 
 

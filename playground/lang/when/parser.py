@@ -1,11 +1,11 @@
-"""From govaluate's tokens to a tree."""
+"""The parser for govaluate: token checks and precedence climbing."""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from playground.lang.go import regex
 from playground.lang.go.fmt import format_value
-from playground.lang.when.lexer import FOLLOWERS, START, Token
+from playground.lang.when.lexer import ALLOWED_NEXT, START, WhenToken
 from playground.model.errors import ArgoError, OverBudget
 
 MAX_DEPTH = 50
@@ -23,49 +23,49 @@ _LEVELS = (
     ("**",),
 )
 _PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols}
-_MATCHERS = (Token("COMPARATOR", "=~"), Token("COMPARATOR", "!~"))
+_MATCHERS = (WhenToken("COMPARATOR", "=~"), WhenToken("COMPARATOR", "!~"))
 _BINARY_KINDS = ("SEPARATOR", "TERNARY", "LOGICALOP", "COMPARATOR", "MODIFIER")
 
 
-class Pattern(str):
-    """A regular expression, which is no longer a string to the other operators."""
+class RegexLiteral(str):
+    """A string literal after `=~` or `!~`. Other operators do not accept it as a string."""
 
 
-class Literal(NamedTuple):
+class Constant(NamedTuple):
     value: Any
 
 
-class Access(NamedTuple):
+class Accessor(NamedTuple):
     """`name.Field`, which always fails, since Argo passes no parameters."""
 
     name: str
-    arguments: "Node"
+    arguments: "WhenNode"
 
 
-class Prefixed(NamedTuple):
+class PrefixOperation(NamedTuple):
     symbol: str
-    operand: "Node"
+    operand: "WhenNode"
 
 
-class Chain(NamedTuple):
-    """Operators of one precedence, which all bind to the left."""
+class OperatorChain(NamedTuple):
+    """A run of left-associative operators of one precedence."""
 
-    first: "Node"
-    rest: list[tuple[str, "Node"]]
-
-
-Node = Literal | Access | Prefixed | Chain
-
-_NOTHING = Literal(None)
+    first: "WhenNode"
+    rest: list[tuple[str, "WhenNode"]]
 
 
-def parse(tokens: list[Token]) -> Node:
-    """Like govaluate, this stops without complaint at the first token that cannot continue the expression."""
+WhenNode = Constant | Accessor | PrefixOperation | OperatorChain
+
+_EMPTY = Constant(None)
+
+
+def parse(tokens: list[WhenToken]) -> WhenNode:
+    """The syntax tree. Like govaluate, this silently stops at the first token that cannot continue it."""
     return _Parser(tokens).expression(0)
 
 
-def checked(tokens: list[Token]) -> list[Token]:
-    """The tokens, with each string that follows `=~` or `!~` turned into a pattern. Raises ArgoError."""
+def check_tokens(tokens: list[WhenToken]) -> list[WhenToken]:
+    """Check the token sequence, and turn each string after `=~` or `!~` into a pattern. Raises ArgoError."""
     kinds = [token.kind for token in tokens]
     if kinds.count("CLAUSE") != kinds.count("CLAUSE_CLOSE"):
         raise ArgoError("Unbalanced parenthesis")
@@ -73,33 +73,33 @@ def checked(tokens: list[Token]) -> list[Token]:
     for before, token in pairs:
         if (before.kind, token.kind) == ("VARIABLE", "CLAUSE"):
             raise ArgoError(f"Undefined function {before.value}")
-        if token.kind not in FOLLOWERS[before.kind]:
+        if token.kind not in ALLOWED_NEXT[before.kind]:
             raise ArgoError(f"Cannot transition token types from {_describe(before)} to {_describe(token)}")
-    if not tokens or "COMPARATOR" not in FOLLOWERS[kinds[-1]]:
+    if not tokens or "COMPARATOR" not in ALLOWED_NEXT[kinds[-1]]:
         raise ArgoError("Unexpected end of expression")
     return [_as_pattern(token) if before in _MATCHERS else token for before, token in pairs]
 
 
-def _as_pattern(token: Token) -> Token:
+def _as_pattern(token: WhenToken) -> WhenToken:
     if token.kind != "STRING":
         return token
     regex.check(token.value)
-    return Token("PATTERN", Pattern(token.value))
+    return WhenToken("PATTERN", RegexLiteral(token.value))
 
 
-def _describe(token: Token) -> str:
+def _describe(token: WhenToken) -> str:
     return f"{token.kind} [{token.value.text if token.kind == 'TIME' else format_value(token.value)}]"
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[WhenToken]) -> None:
         self._pending = [START, *reversed(tokens)]
         self._depth = 0
 
-    def expression(self, lowest: int) -> Node:
+    def expression(self, lowest: int) -> WhenNode:
         node = self._operand()
         while (level := self._next_level()) >= lowest:
-            node = Chain(node, [])
+            node = OperatorChain(node, [])
             while self._next_level() == level:
                 node.rest.append((self._pending.pop().value, self._nested(level + 1)))
         return node
@@ -108,7 +108,7 @@ class _Parser:
         token = self._pending[-1]
         return _PRECEDENCE[token.value] if token.kind in _BINARY_KINDS else -1
 
-    def _nested(self, lowest: int) -> Node:
+    def _nested(self, lowest: int) -> WhenNode:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise OverBudget(f"A `when` is nested more than {MAX_DEPTH} deep.")
@@ -116,9 +116,9 @@ class _Parser:
         self._depth -= 1
         return node
 
-    def _operand(self) -> Node:
+    def _operand(self) -> WhenNode:
         if self._pending[-1].kind in ("CLAUSE_CLOSE", "UNKNOWN"):
-            return _NOTHING
+            return _EMPTY
         token = self._pending.pop()
         match token.kind:
             case "CLAUSE":
@@ -127,11 +127,11 @@ class _Parser:
                     self._pending.pop()
                 return inner
             case "PREFIX":
-                return Prefixed(token.value, self._operand())
+                return PrefixOperation(token.value, self._operand())
             case "ACCESSOR":
-                return Access(token.value[0], self._nested(0) if self._pending[-1].kind == "CLAUSE" else _NOTHING)
+                return Accessor(token.value[0], self._nested(0) if self._pending[-1].kind == "CLAUSE" else _EMPTY)
             case "TIME":
-                return Literal(token.value.seconds)
+                return Constant(token.value.seconds)
             case "SEPARATOR":
                 raise ArgoError("Unable to plan token kind: 'SEPARATOR', value: ','")
-        return Literal(token.value)
+        return Constant(token.value)

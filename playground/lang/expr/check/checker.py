@@ -7,11 +7,22 @@ arguments of a function of unknown type, which all of sprig's are.
 from collections.abc import Mapping
 
 from playground.lang.expr.check import typing_rules
-from playground.lang.expr.check.natures import ANY, BOOL, LIST, MAP, NIL, STRING, UNKNOWN, Nature, list_of
-from playground.lang.expr.errors import Fault
+from playground.lang.expr.check.natures import (
+    ANY,
+    BOOL,
+    LIST,
+    MAP,
+    NIL,
+    STRING,
+    UNKNOWN,
+    FunctionType,
+    Nature,
+    Signature,
+    list_of,
+)
+from playground.lang.expr.errors import LocatedError
 from playground.lang.expr.functions.loops import LOOPS
 from playground.lang.expr.functions.table import BUILTINS
-from playground.lang.expr.runtime.calls import Function, Signature
 from playground.lang.expr.runtime.members import find_method
 from playground.lang.expr.syntax import nodes
 from playground.lang.expr.syntax.nodes import Node
@@ -23,13 +34,13 @@ from playground.model.errors import ArgoError
 
 
 def check(tree: Node, environment: Mapping[str, Nature], dialect: Dialect) -> dict[Node, Nature]:
-    """The nature of each node that was looked at. Raises Fault."""
+    """Type-check a tree, and return the static type of each visited node. Raises LocatedError."""
     checker = _Checker(environment, dialect)
     checker.visit(tree)
     return checker.natures
 
 
-def _text_of(node: Node) -> str | None:
+def _string_literal(node: Node) -> str | None:
     return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else None
 
 
@@ -41,12 +52,12 @@ def _check_pattern(pattern: str) -> None:
     try:
         regex.check(pattern)
     except ArgoError as problem:
-        raise ArgoError(sprintf(problem.message)) from None  # expr takes the message for a format
+        raise ArgoError(sprintf(problem.message)) from None  # expr uses the message as a format string
 
 
 def _require(condition: bool, node: Node, message: str) -> None:
     if not condition:
-        raise Fault(message, node.span.at)
+        raise LocatedError(message, node.span.at)
 
 
 class _Checker:
@@ -61,7 +72,7 @@ class _Checker:
         try:
             nature: Nature = getattr(self, f"visit_{type(node).__name__.lower()}")(node)
         except ArgoError as problem:
-            raise Fault(problem.message, node.span.at) from None
+            raise LocatedError(problem.message, node.span.at) from None
         self.natures[node] = nature
         return nature
 
@@ -91,19 +102,21 @@ class _Checker:
 
     def visit_binary(self, node: nodes.Binary) -> Nature:
         left, right = self.visit(node.left), self.visit(node.right)
-        if node.operator == "matches" and (pattern := _text_of(node.right)) is not None:
+        if node.operator == "matches" and (pattern := _string_literal(node.right)) is not None:
             _check_pattern(pattern)
         if node.operator == "??":
             return right if left == NIL else left if right == NIL or right.fits(left) else UNKNOWN
         if node.operator == "in":
-            result = self._within(node, left, right)
+            result = self._check_in(node, left, right)
         else:
             result = typing_rules.result_of(node.operator, left, right)
         if result is None:
-            raise Fault(f"invalid operation: {node.operator} (mismatched types {left} and {right})", node.span.at)
+            raise LocatedError(
+                f"invalid operation: {node.operator} (mismatched types {left} and {right})", node.span.at
+            )
         return result
 
-    def _within(self, node: Node, left: Nature, right: Nature) -> Nature | None:
+    def _check_in(self, node: Node, left: Nature, right: Nature) -> Nature | None:
         if right.kind == "map":
             _require(left.is_unknown or left.fits(right.key), node, f"cannot use {left} as type {right.key} in map key")
         elif right.is_list:
@@ -118,7 +131,7 @@ class _Checker:
         return self.visit(node.body)
 
     def visit_member(self, node: nodes.Member, wanted: str = "field") -> Nature:
-        name = _text_of(node.key)
+        name = _string_literal(node.key)
         if _is_environment(node.base):
             _require(name is None or node.optional or name in self._environment, node, f"unknown name {name}")
             return self._environment.get(name or "", UNKNOWN)
@@ -135,7 +148,7 @@ class _Checker:
         else:
             _require(name is not None, node, f"type {base}[{key}] is undefined")
             _require(base != NIL, node, f"type nil has no field {name}")
-            raise Fault(f"type {base} has no {wanted} {name}", node.span.at)
+            raise LocatedError(f"type {base} has no {wanted} {name}", node.span.at)
         return base.element
 
     def visit_slice(self, node: nodes.Slice) -> Nature:
@@ -150,7 +163,7 @@ class _Checker:
 
     def visit_call(self, node: nodes.Call) -> Nature:
         if isinstance(node.callee, nodes.Member):
-            callee, name = self.visit_member(node.callee, "method"), _text_of(node.callee.key)
+            callee, name = self.visit_member(node.callee, "method"), _string_literal(node.callee.key)
         else:
             assert isinstance(node.callee, nodes.Name)
             callee, name = self.visit(node.callee), node.callee.name
@@ -160,21 +173,21 @@ class _Checker:
             return UNKNOWN
         _require(callee != NIL, node, f"{name} is nil; cannot call nil as function")
         if callee.function is None:
-            raise Fault(f"{callee} is not callable", node.span.at)
-        return self._apply(node, str(name), callee.function, node.arguments)
+            raise LocatedError(f"{callee} is not callable", node.span.at)
+        return self._check_call(node, str(name), callee.function, node.arguments)
 
     def visit_builtin(self, node: nodes.Builtin) -> Nature:
         if node.name == "get":
-            return self._get(node)
-        return self._apply(node, node.name, BUILTINS[node.name], node.arguments)
+            return self._check_get(node)
+        return self._check_call(node, node.name, BUILTINS[node.name].static_type, node.arguments)
 
-    def _get(self, node: nodes.Builtin) -> Nature:
+    def _check_get(self, node: nodes.Builtin) -> Nature:
         count = len(node.arguments)
         _require(count == 2, node, f"invalid number of arguments (expected 2, got {count})")
         container, index = node.arguments
         base, key = self.visit(container), self.visit(index)
         if _is_environment(container):
-            return self._environment.get(_text_of(index) or "", UNKNOWN)
+            return self._environment.get(_string_literal(index) or "", UNKNOWN)
         if base.is_unknown:
             return UNKNOWN
         if base.is_list:
@@ -184,28 +197,32 @@ class _Checker:
             _require(key.is_unknown or key.fits(base.key), index, f"cannot use {key} to get an element from {base}")
         return base.element
 
-    def _apply(self, node: Node, name: str, function: Function, arguments: tuple[Node, ...]) -> Nature:
+    def _check_call(self, node: Node, name: str, function: FunctionType, arguments: tuple[Node, ...]) -> Nature:
         natures = list(map(self.visit, arguments))
         if function.validate:
             return function.validate(name, [ANY if each.is_unknown else Nature(each.type) for each in natures])
         for signature in function.signatures:
-            fault = self._mismatch(node, name, signature, list(zip(arguments, natures, strict=True)))
-            if fault is None:
+            error = self._mismatch(node, name, signature, list(zip(arguments, natures, strict=True)))
+            if error is None:
                 return signature.result
-        assert fault
-        raise fault
+        assert error
+        raise error
 
-    def _mismatch(self, node: Node, name: str, signature: Signature, given: list[tuple[Node, Nature]]) -> Fault | None:
+    def _mismatch(
+        self, node: Node, name: str, signature: Signature, given: list[tuple[Node, Nature]]
+    ) -> LocatedError | None:
         if len(given) != len(signature.parameters):
             amount = "not enough" if len(given) < len(signature.parameters) else "too many"
-            return Fault(f"{amount} arguments to call {name}", node.span.at)
+            return LocatedError(f"{amount} arguments to call {name}", node.span.at)
         for (argument, nature), parameter in zip(given, map(Nature, signature.parameters), strict=True):
             if nature == NIL and parameter.kind not in ("interface", "ptr"):
-                return Fault(f"cannot use nil as argument (type {parameter}) to call {name}", argument.span.at)
+                return LocatedError(f"cannot use nil as argument (type {parameter}) to call {name}", argument.span.at)
             if not (nature.is_unknown or nature == NIL or nature.fits(parameter)) and not (
                 nature.is_integer and parameter.is_integer
             ):
-                return Fault(f"cannot use {nature} as argument (type {parameter}) to call {name} ", argument.span.at)
+                return LocatedError(
+                    f"cannot use {nature} as argument (type {parameter}) to call {name} ", argument.span.at
+                )
         return None
 
     def visit_loop(self, node: nodes.Loop) -> Nature:
@@ -223,7 +240,7 @@ class _Checker:
         if node.predicate:
             inputs = "two" if node.name == "reduce" else "one"
             _require(outcome != NIL, node.predicate, f"predicate should has {inputs} input and one output param")
-            if loop.tests:
+            if loop.needs_bool:
                 message = f"predicate should return boolean (got {outcome})"
                 _require(outcome.is_unknown or outcome == BOOL, node.predicate, message)
             if node.name == "sum":

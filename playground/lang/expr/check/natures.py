@@ -1,9 +1,7 @@
-"""What the checker knows of a value before it is computed. expr calls that its nature."""
+"""Static types for the checker. expr calls a static type a nature (`checker/nature`)."""
 
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from playground.lang.expr.runtime.calls import Function
+from collections.abc import Callable
+from typing import NamedTuple
 
 _NAMED_KINDS = {
     "<nil>": "invalid",
@@ -23,9 +21,11 @@ def kind_of(go_type: str) -> str:
 
 
 class Nature(NamedTuple):
+    """The static type of a value."""
+
     type: str  # as Go writes it; empty if nothing is known
     items: "Nature | None" = None  # of a list, where more is known than its type says
-    function: "Function | None" = None
+    function: "FunctionType | None" = None
 
     def __str__(self) -> str:
         return "unknown" if self.type in ("", "<nil>") else self.type
@@ -59,16 +59,36 @@ class Nature(NamedTuple):
         return self.items or Nature(self.type.partition("]")[2])
 
     def fits(self, other: "Nature") -> bool:
-        """Whether Go would assign the one to the other."""
+        """Whether Go can assign a value of this type to the other."""
         return bool(self.type) and (other == ANY or self.type == other.type != "<nil>")
 
     def compares_with(self, other: "Nature") -> bool:
+        """Whether the checker allows `==` between the two types."""
         return (
             any(side.is_unknown or side == NIL for side in (self, other))
             or (self.is_number and other.is_number)
             or (self.is_list and other.is_list)
             or self.fits(other)
         )
+
+
+Validator = Callable[[str, list[Nature]], Nature]
+"""A custom type rule: from a function's name and its arguments' types to its result type. Raises ArgoError."""
+
+
+class Signature(NamedTuple):
+    """One overload of a function."""
+
+    parameters: tuple[str, ...]  # Go types
+    variadic: bool  # whether the last parameter can be repeated
+    result: Nature
+
+
+class FunctionType(NamedTuple):
+    """How a call is type-checked: by the validator if there is one, and otherwise against the signatures."""
+
+    signatures: tuple[Signature, ...]
+    validate: Validator | None
 
 
 UNKNOWN = Nature("")

@@ -1,6 +1,6 @@
-"""Those of expr's rewrites that can be seen from outside.
+"""The rewrites of expr's optimiser that have observable effects.
 
-They decide whether an error happens (`x || true` never looks at x), when (`1 % 0` does not compile), what it says
+They decide whether an error happens (`x || true` never evaluates x), when (`1 % 0` does not compile), what it says
 (`137 in ["137"]` is a failed map lookup), and what counts against the memory budget.
 """
 
@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.lang.expr.check.natures import INT, UNKNOWN, Nature
-from playground.lang.expr.errors import Fault
+from playground.lang.expr.errors import LocatedError
 from playground.lang.expr.runtime.operators import BINARY, negate
 from playground.lang.expr.syntax import nodes
 from playground.lang.expr.syntax.nodes import Binary, Builtin, Literal, Loop, Node
@@ -17,8 +17,8 @@ from playground.model.dialects import Dialect
 
 
 def optimize(node: Node, natures: dict[Node, Nature], dialect: Dialect) -> Node:
-    """The rewritten tree, whose nodes are added to `natures`. Raises Fault."""
-    original = _lookup(node, natures)
+    """The rewritten tree, whose nodes are added to `natures`. Raises LocatedError."""
+    original = _in_array(node, natures)
     copy = nodes.with_children(original, lambda child: optimize(child, natures, dialect))
     result = _fold(copy) or _fuse(copy) or _in_range(copy, natures)
     if result is None and dialect.shortens_sums_and_counts:
@@ -30,11 +30,11 @@ def optimize(node: Node, natures: dict[Node, Nature], dialect: Dialect) -> Node:
 
 
 def _value(node: Node | None) -> Any:
-    """A literal's value. Any other node stands for itself."""
+    """A literal's value, or the node itself if it is not a literal."""
     return node.value if isinstance(node, Literal) else node
 
 
-def _lookup(node: Node, natures: dict[Node, Nature]) -> Node:
+def _in_array(node: Node, natures: dict[Node, Nature]) -> Node:
     """`in` with a list of strings, or of ints for a known int, becomes a lookup in a map with keys of that type."""
     match node:
         case Binary("in", left, nodes.Array(items) as array):
@@ -45,6 +45,7 @@ def _lookup(node: Node, natures: dict[Node, Nature]) -> Node:
 
 
 def _fold(node: Node) -> Node | None:
+    """Constant folding, or None if the node is not constant."""
     match node:
         case nodes.Unary("-" | "+" as sign, Literal(value)) if type(value) in (int, float):
             return Literal(negate(value) if sign == "-" else value, span=node.span)
@@ -58,7 +59,7 @@ def _fold(node: Node) -> Node | None:
             return next((side for side in (left, right) if _value(side) is (not neutral)), None)
         case Binary(operator, Literal(left), Literal(right)) if _folds(operator, type(left), type(right)):
             if operator == "%" and right == 0:
-                raise Fault("integer divide by zero", node.span.at)
+                raise LocatedError("integer divide by zero", node.span.at)
             return Literal(BINARY[operator](left, right), span=node.span)
         case nodes.Array(items) if items and all(type(_value(item)) in (int, float, str, bool) for item in items):
             return Literal(list(map(_value, items)), span=node.span)
@@ -72,7 +73,7 @@ def _folds(operator: str, left: type, right: type) -> bool:
 
 
 def _fuse(node: Node) -> Node | None:
-    """A `filter` or `map` and what is done with its result become one loop."""
+    """Fuse a `filter` or `map` with the operation on its result into one loop, or return None."""
     match node:
         case Loop("map", Loop("filter", then=None) as inner, predicate) if predicate and not _uses_index(predicate):
             return replace(inner, then=predicate)
@@ -103,7 +104,7 @@ def _bounds(node: Node) -> tuple[int, int] | None:
 
 
 def _in_range(node: Node, natures: dict[Node, Nature]) -> Node | None:
-    """A known int is compared with the ends of a range, which is never made."""
+    """`in` with an int and a constant range compares with the bounds, and does not allocate the range."""
     match node:
         case Binary("in", left, right) if natures[left] == INT and (bounds := _bounds(right)):
             return replace(node, right=Literal(range(bounds[0], bounds[1] + 1), span=right.span))
@@ -111,6 +112,7 @@ def _in_range(node: Node, natures: dict[Node, Nature]) -> Node | None:
 
 
 def _sum_of_range(node: Node) -> Node | None:
+    """A `sum` or `reduce` over a constant range, computed in closed form."""
     if not isinstance(node, Loop) or not (bounds := _bounds(node.items)) or bounds[1] < bounds[0]:
         return None
     count = bounds[1] - bounds[0] + 1
@@ -132,6 +134,7 @@ def _sum_of_range(node: Node) -> Node | None:
 
 
 def _compared_count(node: Node) -> Node | None:
+    """A `count` that is compared with a constant stops as soon as the answer is known."""
     match node:
         case Binary(">" | ">=" | "<" | "<=" as operator, Loop("count", _, Node()) as count, Literal(int(bound))):
             enough = bound + (operator in (">", "<="))

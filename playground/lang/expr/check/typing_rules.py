@@ -1,8 +1,8 @@
-"""Which operands each binary operator takes, and what it then gives."""
+"""The operand and result types of the binary operators."""
 
 from playground.lang.expr.check.natures import BOOL, DURATION, FLOAT, INT, STRING, TIME, UNKNOWN, Nature, list_of
 
-_NUMBER = Nature("number")  # any of them; as a result, a float if either operand is one, else an int
+_NUMBER = Nature("number")  # any numeric type; as a result, a float if either operand is one, else an int
 _WHOLE = Nature("whole number")
 
 _ORDERED = {(side, side): BOOL for side in (_NUMBER, STRING, TIME, DURATION)}
@@ -23,7 +23,7 @@ _RULES: dict[str, tuple[dict[tuple[Nature, Nature], Nature], Nature]] = {
 
 
 def result_of(operator: str, left: Nature, right: Nature) -> Nature | None:
-    """None if the operands are mismatched."""
+    """The result type of a binary operation, or None if the operand types are mismatched."""
     if operator in ("==", "!="):
         return BOOL if left.compares_with(right) else None
     if operator == "matches" and (left.type, right) == ("[]uint8", STRING):

@@ -1,23 +1,23 @@
-"""The builtins that take more than a line, and the conversions that Argo adds. `functions` has their table."""
+"""Implementations of expr's longer builtins and of Argo's conversions. `table` registers them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from playground.lang.expr.functions.sorting import sort_by
-from playground.lang.expr.runtime.frame import Frame
-from playground.lang.expr.runtime.limits import EXPR_MEMORY_BUDGET, joined
+from playground.lang.expr.runtime.frame import ExprFrame
+from playground.lang.expr.runtime.limits import EXPR_MEMORY_BUDGET, bounded_join
 from playground.lang.expr.runtime.members import Pair, fetch, length
 from playground.lang.expr.runtime.operators import NUMBERS, WHOLE_NUMBERS, as_string, equal, key_for, kind, to_float
 from playground.lang.expr.runtime.times import Duration
 from playground.lang.go import strconv
 from playground.lang.go.fmt import format_value, sprintf
-from playground.lang.go.values import AnyMap, Int64, NilSlice, Slice, Stringer, to_bytes, truncate, type_name, wrap
+from playground.lang.go.values import AnyMap, Int64, NilSlice, Stringer, TypedSlice, to_bytes, truncate, type_name, wrap
 from playground.model.errors import ArgoError
 
 _TYPES_BY_KIND = {"invalid": "nil", "int64": "int", "uint8": "uint", "float64": "float", "slice": "array"}
 
 
-class Pairs(Slice):
+class Pairs(TypedSlice):
     go_type = "[][2]interface {}"
 
 
@@ -25,9 +25,9 @@ def _invalid(name: str, value: Any) -> ArgoError:
     return ArgoError(f"invalid argument for {name} (type {type_name(value)})")
 
 
-def _list(value: Any, problem: str) -> list[Any]:
+def _list(value: Any, message: str) -> list[Any]:
     if not isinstance(value, list | bytes):
-        raise ArgoError(problem.format(kind(value)))
+        raise ArgoError(message.format(kind(value)))
     return value if isinstance(value, list) else [fetch(value, index) for index in range(len(value))]
 
 
@@ -90,7 +90,7 @@ def _number(name: str, value: Any) -> Any:
     return value
 
 
-def repeat(frame: Frame, text: str, count: int) -> str:
+def repeat(frame: ExprFrame, text: str, count: int) -> str:
     if count < 0:
         raise ArgoError(f"invalid argument for repeat (expected positive integer, got {count})")
     frame.allocate(count if count > EXPR_MEMORY_BUDGET else len(to_bytes(text)) * count)
@@ -100,18 +100,18 @@ def repeat(frame: Frame, text: str, count: int) -> str:
 def join(items: Any, glue: str = "") -> str:
     if type_name(items) not in ("[]string", "[]interface {}"):
         raise ArgoError(f"invalid argument for join (type {'%!s(<nil>)' if items is None else type_name(items)})")
-    return joined(map(as_string, items), glue)
+    return bounded_join(map(as_string, items), glue)
 
 
-def extreme(name: str, yields_to: Callable[[Any, Any], bool]) -> Callable[..., Any]:
+def extreme(name: str, is_beaten_by: Callable[[Any, Any], bool]) -> Callable[..., Any]:
     """`max` or `min`, of numbers and of lists of them at any depth."""
 
-    def pick(frame: Frame, *values: Any) -> Any:
+    def pick(frame: ExprFrame, *values: Any) -> Any:
         if len(values) == 1 and not isinstance(values[0], list | bytes):
             return values[0]
         best = None
         for number in _numbers(name, values, empty_lists=frame.dialect.extremes_skip_empty_lists):
-            best = number if best is None or yields_to(best, number) else best
+            best = number if best is None or is_beaten_by(best, number) else best
         return best
 
     return pick
@@ -136,7 +136,7 @@ def mean(*values: Any) -> float:
 
 def _total(values: Iterable[Any]) -> float:
     total = 0.0
-    for value in values:  # `sum` rounds otherwise from Python 3.12 on
+    for value in values:  # `sum` rounds differently from Python 3.12 on
         total += _total(value) if isinstance(value, list | bytes) else value
     return total
 
@@ -149,7 +149,7 @@ def median(*values: Any) -> float:
 
 def end_item(value: Any, index: int) -> Any:
     """`first` and `last`, which give nil for whatever has no such item."""
-    return fetch(value, index, forgiving=True) if isinstance(value, list | str | bytes) else None
+    return fetch(value, index, nil_if_missing=True) if isinstance(value, list | str | bytes) else None
 
 
 def take(value: Any, count: Any) -> Any:
@@ -161,10 +161,10 @@ def take(value: Any, count: Any) -> Any:
     return type(value)(value[:count])
 
 
-def _entries(value: Any, problem: str) -> list[tuple[Any, Any]]:
-    """Go gives them in a random order. Here it is that of their keys."""
+def _entries(value: Any, message: str) -> list[tuple[Any, Any]]:
+    """A map's entries sorted by key. Go gives them in a random order."""
     if not isinstance(value, Mapping):
-        raise ArgoError(problem.format(kind(value)))
+        raise ArgoError(message.format(kind(value)))
     return sorted(value.items(), key=lambda entry: format_value(entry[0]))
 
 
@@ -192,34 +192,34 @@ def from_pairs(value: Any) -> AnyMap:
     return result
 
 
-def reverse(frame: Frame, value: Any) -> list[Any]:
-    return frame.made(_list(value, "cannot reverse {}")[::-1])
+def reverse(frame: ExprFrame, value: Any) -> list[Any]:
+    return frame.allocate_list(_list(value, "cannot reverse {}")[::-1])
 
 
-def uniq(frame: Frame, value: Any) -> list[Any]:
+def uniq(frame: ExprFrame, value: Any) -> list[Any]:
     return frame.distinct(_list(value, "cannot uniq {}"), equal)
 
 
-def concat(frame: Frame, *lists: Any) -> list[Any]:
-    return frame.made([item for each in lists for item in _list(each, "cannot concat {}")]) or NilSlice()
+def concat(frame: ExprFrame, *lists: Any) -> list[Any]:
+    return frame.allocate_list([item for each in lists for item in _list(each, "cannot concat {}")]) or NilSlice()
 
 
-def flatten(frame: Frame, value: Any) -> list[Any]:
-    return frame.made(_flat(_list(value, "cannot flatten {}")))
+def flatten(frame: ExprFrame, value: Any) -> list[Any]:
+    return frame.allocate_list(_flat(_list(value, "cannot flatten {}")))
 
 
 def _flat(items: list[Any]) -> list[Any]:
     return [leaf for item in items for leaf in (_flat(_list(item, "")) if isinstance(item, list | bytes) else (item,))]
 
 
-def sort(frame: Frame, value: Any, order: Any = "asc") -> list[Any]:
+def sort(frame: ExprFrame, value: Any, order: Any = "asc") -> list[Any]:
     if not isinstance(order, str) and frame.dialect.explains_misuse:
         raise ArgoError(f"sort order argument must be a string (got {type_name(order)})")
     if as_string(order) not in ("asc", "desc"):
         raise ArgoError(f"invalid order {order}, expected asc or desc")
     if type_name(value) not in ("[]interface {}", "[]int", "[]string"):
         return NilSlice()
-    return frame.made(sort_by(value, value, order == "desc"))
+    return frame.allocate_list(sort_by(value, value, order == "desc"))
 
 
 def bitwise(name: str, operate: Callable[..., int]) -> Callable[..., int]:

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from playground.lang.expr.functions.layouts import parse_time
+from playground.lang.expr.functions.time_parsing import parse_time
 from playground.lang.expr.runtime.calls import Function, not_simulated
+from playground.lang.expr.runtime.civil_time import LOCAL, UTC, TimeZone
 from playground.lang.expr.runtime.operators import as_string
-from playground.lang.expr.runtime.times import LOCAL, UTC, Calendar, Duration, Location, Month, Time, Weekday
+from playground.lang.expr.runtime.times import ZERO_TIME, Duration, Month, Time, Weekday
 from playground.lang.go.duration import SECOND
 from playground.lang.go.math import whole_divide
 from playground.lang.go.values import MAX_INT, MIN_INT, Int64, wrap
 from playground.model.errors import ArgoError, NotSimulated
-
-ZERO_TIME = Calendar(1).at(UTC)
 
 _ZONES = {"": UTC, "UTC": UTC, "Local": LOCAL}
 _LAYOUTS = (
@@ -27,7 +26,7 @@ _LAYOUTS = (
 )
 
 
-def load_zone(name: str) -> Location:
+def load_zone(name: str) -> TimeZone:
     if name not in _ZONES:
         raise NotSimulated("Time zones other than UTC are not simulated.")
     return _ZONES[name]
@@ -46,7 +45,7 @@ def date(*arguments: Any) -> Time:
 
 
 def rounded(length: int, unit: int, up_from_half: bool = True) -> int:
-    """To a multiple of the unit: the nearest, or the next towards zero."""
+    """A duration rounded to the nearest multiple of `unit`, or towards zero without `up_from_half`."""
     if unit <= 0:
         return length
     size = (abs(length) + unit // 2 * up_from_half) // unit * unit
@@ -79,7 +78,7 @@ def _calendar_field(name: str) -> Function:
 
 def _add_date(time: Time, years: int, months: int, days: int) -> Time:
     now = time.calendar
-    return now._replace(year=now.year + years, month=now.month + months, day=now.day + days).at(time.zone)
+    return Time.from_civil(now._replace(year=now.year + years, month=now.month + months, day=now.day + days), time.zone)
 
 
 def _round_time(time: Time, unit: int, up_from_half: bool) -> Time:
@@ -87,7 +86,7 @@ def _round_time(time: Time, unit: int, up_from_half: bool) -> Time:
     return time.add(rounded(since_year_one, unit, up_from_half) - since_year_one)
 
 
-def _in_zone(time: Time, zone: Location | None) -> Time:
+def _in_zone(time: Time, zone: TimeZone | None) -> Time:
     if zone is None:
         raise ArgoError("time: missing Location in call to Time.In")
     return Time(time.nanoseconds, zone)
@@ -102,7 +101,7 @@ _OTHER_TIME_METHODS = (
 METHODS: Mapping[str, Mapping[str, Function]] = {
     Month.go_type: _STRING,
     Weekday.go_type: _STRING,
-    Location.go_type: _STRING,
+    TimeZone.go_type: _STRING,
     Duration.go_type: {
         **_STRING,
         "Hours": _in_unit(3600 * SECOND),

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from playground.lang.expr.runtime.frame import Frame
+from playground.lang.expr.runtime.frame import ExprFrame
 from playground.lang.expr.runtime.operators import deep_equal, kind
 from playground.lang.go import json as go_json
 from playground.lang.go.values import Int64
@@ -38,13 +38,13 @@ _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 
 
 class _Step(NamedTuple):
-    kind: str
+    kind: str  # key, index, length, descend, wildcard, range, union or filter
     argument: Any = None
 
 
-def query(frame: Frame, text: str, path: str) -> Any:
+def query(frame: ExprFrame, text: str, path: str) -> Any:
     document = go_json.unmarshal(text)
-    return _Walk(frame).apply(_steps(path), document)
+    return _Selector(frame).apply(_steps(path), document)
 
 
 def _steps(path: str) -> list[_Step]:
@@ -55,13 +55,13 @@ def _steps(path: str) -> list[_Step]:
     while at < len(path):
         found = _STEP.match(path, at)
         if found is None:
-            raise _refusal(path, path[at:])
+            raise _syntax_error(path, path[at:])
         steps.append(_step(str(found.lastgroup), found[str(found.lastgroup)].strip(), path))
         at = found.end()
     return steps
 
 
-def _refusal(path: str, rest: str) -> Exception:
+def _syntax_error(path: str, rest: str) -> Exception:
     if rest == ".":
         return ArgoError(f"invalid JSONPath selector '{path}' invalid token. token string is empty")
     if step := re.match(r"\[\w*(?:\]|\Z)", rest):
@@ -124,12 +124,14 @@ def _children(value: Any) -> list[Any]:
     )
 
 
-class _Walk:
-    def __init__(self, frame: Frame) -> None:
+class _Selector:
+    """Applies the steps of a path to a JSON value, charging the frame for the work."""
+
+    def __init__(self, frame: ExprFrame) -> None:
         self._frame = frame
 
     def apply(self, steps: list[_Step], value: Any) -> Any:
-        self._frame.spend(10 + len(steps))
+        self._frame.charge(10 + len(steps))
         if not steps:
             return value
         (step, argument), *rest = steps
@@ -158,7 +160,7 @@ class _Walk:
         return self._each(rest, chosen)
 
     def _each(self, steps: list[_Step], values: Iterable[Any]) -> list[Any]:
-        """What the rest of the path makes of each value, leaving out failures and nulls."""
+        """Apply the steps to each value, leaving out errors and nulls."""
         results = []
         for value in values:
             with suppress(ArgoError):

@@ -11,7 +11,7 @@ _INSERTION_SORT_UP_TO = 12
 
 
 def sort_by(items: list[Any], keys: list[Any], descending: bool) -> list[Any]:
-    """Go's `sort.Sort`, which keeps equal items in order only in a short list."""
+    """The items ordered by their keys, as Go's `sort.Sort` would. It is stable only for short lists."""
     order = list(range(len(items)))
     if len(items) <= _INSERTION_SORT_UP_TO:
         for end in range(1, len(items)):

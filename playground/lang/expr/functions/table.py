@@ -2,11 +2,9 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from typing import Any
 
 from playground.lang.expr.check import validators
-from playground.lang.expr.functions import builtins, texts
+from playground.lang.expr.functions import builtins, dates, go_strings, jsonpath
 from playground.lang.expr.runtime.calls import Function
 from playground.lang.expr.runtime.members import fetch
 from playground.lang.expr.runtime.operators import less, more
@@ -16,11 +14,6 @@ from playground.lang.go import json as go_json
 from playground.lang.go import math as go_math
 from playground.lang.go.fmt import format_value
 from playground.model.dialects import Dialect
-
-
-def _on_demand(module: str, name: str) -> Callable[..., Any]:
-    """A function from a module that few expressions need, and that is imported only for them."""
-    return lambda *arguments: getattr(import_module(f"{__package__}.{module}"), name)(*arguments)
 
 
 def _bitwise(name: str, operate: Callable[..., int], types: str = "int int -> int") -> Function:
@@ -51,33 +44,33 @@ BUILTINS: Mapping[str, Function] = {
     "bitshr": _bitwise("bitshr", lambda number, count: number >> builtins.shift(count)),
     "bitushr": _bitwise("bitushr", lambda number, count: number % 2**64 >> builtins.shift(count)),
     # Strings
-    "trim": Function("string -> string | string string -> string", texts.trim),
+    "trim": Function("string -> string | string string -> string", go_strings.trim),
     "trimPrefix": Function("string string -> string | string -> string", lambda text, end=" ": text.removeprefix(end)),
     "trimSuffix": Function("string string -> string | string -> string", lambda text, end=" ": text.removesuffix(end)),
-    "upper": Function("string -> string", texts.upper),
-    "lower": Function("string -> string", texts.lower),
-    "split": Function("string string -> []string | string string int -> []string", texts.split),
+    "upper": Function("string -> string", go_strings.upper),
+    "lower": Function("string -> string", go_strings.lower),
+    "split": Function("string string -> []string | string string int -> []string", go_strings.split),
     "splitAfter": Function(
         "string string -> []string | string string int -> []string",
-        lambda text, separator, limit=-1: texts.split(text, separator, limit, keep=True),
+        lambda text, separator, limit=-1: go_strings.split(text, separator, limit, keep=True),
     ),
-    "replace": Function("string string string int -> string | string string string -> string", texts.replace),
+    "replace": Function("string string string int -> string | string string string -> string", go_strings.replace),
     "repeat": Function("string int -> string", builtins.repeat, takes_frame=True),
     "join": Function(
         "[]string string -> string | list string -> string | list -> string | []string -> string", builtins.join
     ),
-    "indexOf": Function("string string -> int", texts.index_of),
-    "lastIndexOf": Function("string string -> int", texts.last_index_of),
+    "indexOf": Function("string string -> int", go_strings.index_of),
+    "lastIndexOf": Function("string string -> int", go_strings.last_index_of),
     "hasPrefix": Function("string string -> bool", str.startswith),
     "hasSuffix": Function("string string -> bool", str.endswith),
-    "toBase64": Function("string -> string", texts.to_base64),
-    "fromBase64": Function("string -> string", texts.from_base64),
+    "toBase64": Function("string -> string", go_strings.to_base64),
+    "fromBase64": Function("string -> string", go_strings.from_base64),
     "toJSON": Function("any -> string", lambda value: go_json.marshal(value, indent="  ")),
     "fromJSON": Function("string -> any", go_json.unmarshal, weight=3),
     # Lists and maps
     "first": Function("any", lambda items: builtins.end_item(items, 0), validators.end_item, shallow=True),
     "last": Function("any", lambda items: builtins.end_item(items, -1), validators.end_item, shallow=True),
-    "get": Function("any any", lambda base, key: fetch(base, key, forgiving=True), shallow=True),
+    "get": Function("any any", lambda base, key: fetch(base, key, nil_if_missing=True), shallow=True),
     "take": Function("any any", builtins.take, validators.take, shallow=True),
     "keys": Function("any", builtins.keys, validators.entries),
     "values": Function("any", builtins.values, validators.entries),
@@ -96,24 +89,24 @@ BUILTINS: Mapping[str, Function] = {
     # Dates
     "now": Function("", lambda frame: virtual_time(frame.now), validators.now, takes_frame=True),
     "duration": Function("string -> duration", lambda text: Duration(duration.parse_go(text)), may_fail=True),
-    "date": Function("...any", _on_demand("dates", "date"), validators.date, weight=60),
-    "timezone": Function("string -> zone", _on_demand("dates", "load_zone"), may_fail=True),
+    "date": Function("...any", dates.date, validators.date, weight=60),
+    "timezone": Function("string -> zone", dates.load_zone, may_fail=True),
 }
 
-_ADDITIONS: Mapping[str, Function] = {
+_ARGO_FUNCTIONS: Mapping[str, Function] = {
     "asInt": Function("any -> any", builtins.to_int),
     "asFloat": Function("any -> any", builtins.to_float64),
-    "jsonpath": Function("string string -> any", _on_demand("jsonpath", "query"), takes_frame=True, weight=3),
+    "jsonpath": Function("string string -> any", jsonpath.query, takes_frame=True, weight=3),
     "toJson": Function("any -> string", go_json.marshal),
 }
-_ADDITIONS_WITH_OWN_CONVERSIONS: Mapping[str, Function] = {
-    **_ADDITIONS,
+_ARGO_FUNCTIONS_WITH_OWN_CONVERSIONS: Mapping[str, Function] = {
+    **_ARGO_FUNCTIONS,
     "asInt": Function("any -> int64", builtins.as_int64),
     "asFloat": Function("any -> float64", builtins.as_float64),
     "string": Function("any -> any", format_value),
 }
 
 
-def additions(dialect: Dialect) -> Mapping[str, Function]:
-    """What Argo puts in the environment besides `sprig`. A name here hides the builtin of that name."""
-    return _ADDITIONS_WITH_OWN_CONVERSIONS if dialect.has_own_conversions else _ADDITIONS
+def argo_functions(dialect: Dialect) -> Mapping[str, Function]:
+    """The functions that Argo adds besides `sprig`. A name here shadows the builtin of that name."""
+    return _ARGO_FUNCTIONS_WITH_OWN_CONVERSIONS if dialect.has_own_conversions else _ARGO_FUNCTIONS

@@ -1,15 +1,15 @@
-"""What a function is, and the two ways in which one is called."""
+"""The `Function` type, and expr's two calling conventions: builtins, and calls through Go's `reflect`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
-from playground.lang.expr.check.natures import Nature
-from playground.lang.expr.runtime.frame import Frame
+from playground.lang.expr.check.natures import FunctionType, Nature, Signature, Validator
+from playground.lang.expr.runtime.frame import ExprFrame
 from playground.lang.expr.runtime.limits import check_size
 from playground.lang.expr.runtime.operators import as_string, kind, to_int
-from playground.lang.expr.runtime.times import UTC, Calendar, Duration
+from playground.lang.expr.runtime.times import ZERO_TIME, Duration
 from playground.lang.go.values import NilSlice, type_name
 from playground.model.errors import ArgoError, NotSimulated
 
@@ -29,15 +29,9 @@ _ZEROS: Mapping[str, Callable[[], Any]] = {
     "bool": bool,
     _ALIASES["map"]: dict,
     "time.Duration": Duration,
-    "time.Time": lambda: Calendar(1).at(UTC),
+    "time.Time": lambda: ZERO_TIME,
 }
-_STEPS_OF_A_CALL = 8
-
-
-class Signature(NamedTuple):
-    parameters: tuple[str, ...]  # Go types
-    variadic: bool  # the last one stands for any number
-    result: Nature
+_STEPS_PER_CALL = 8
 
 
 @cache
@@ -49,18 +43,24 @@ def _signature(text: str) -> Signature:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Function:
+    """A function that an expression can call: its Go types, its implementation and its cost."""
+
     types: str  # such as "string ...int -> list", with `|` between overloads
     run: Callable[..., Any]
-    validate: Callable[[str, list[Nature]], Nature] | None = None  # the checker's rule, where `types` cannot say it
+    validate: Validator | None = None  # the type rule, where `types` cannot express it
     takes_frame: bool = False  # as a first argument, for the clock, the dialect or the budget
-    shallow: bool = False  # it does not look into the lists and maps that it is given
+    shallow: bool = False  # its cost does not depend on the contents of list and map arguments
     weight: int = 1  # how many times slower it is than a simple function
-    checks_arguments: bool = False  # a builtin that has its own words for an argument of the wrong type
+    checks_arguments: bool = False  # a builtin that reports arguments of the wrong type itself
     may_fail: bool = False  # Go's type for it has an error as a second result
 
     @cached_property
-    def signatures(self) -> list[Signature]:
-        return [_signature(text) for text in self.types.split("|")]
+    def signatures(self) -> tuple[Signature, ...]:
+        return tuple(map(_signature, self.types.split("|")))
+
+    @cached_property
+    def static_type(self) -> FunctionType:
+        return FunctionType(self.signatures, self.validate)
 
     @cached_property
     def go_type(self) -> str:
@@ -71,30 +71,30 @@ class Function:
 
     @cached_property
     def nature(self) -> Nature:
-        return Nature(self.go_type, function=self)
+        return Nature(self.go_type, function=self.static_type)
 
     def bound_to(self, receiver: Any) -> "Function":
         return replace(self, run=partial(self.run, receiver))
 
-    def __call__(self, frame: Frame, arguments: Sequence[Any]) -> Any:
-        steps = _STEPS_OF_A_CALL
+    def __call__(self, frame: ExprFrame, arguments: Sequence[Any]) -> Any:
+        steps = _STEPS_PER_CALL
         for argument in arguments:
             if type(argument) is str:
                 steps += len(argument) >> 2
             elif not self.shallow:
-                frame.weigh(argument)
-        frame.spend(steps * self.weight)
+                frame.charge_for_value(argument)
+        frame.charge(steps * self.weight)
         result = self.run(frame, *arguments) if self.takes_frame else self.run(*arguments)
         if type(result) is str:
             check_size(len(result))
-            frame.spend(len(result) >> 2)
+            frame.charge(len(result) >> 2)
         elif isinstance(result, list | dict):
-            frame.spend(len(result) >> (5 if self.shallow else 0))
+            frame.charge(len(result) >> (5 if self.shallow else 0))
         return result
 
 
 def not_simulated(name: str, types: str = "...any") -> Function:
-    """A function that Argo has and we do not."""
+    """A placeholder for a function that Argo has and we do not. Calling it raises NotSimulated."""
 
     def refuse(*_: Any) -> NoReturn:
         raise NotSimulated(f"{name} is not simulated.")
@@ -102,8 +102,8 @@ def not_simulated(name: str, types: str = "...any") -> Function:
     return Function(types, refuse)
 
 
-def forgiving(run: Callable[..., Any], fallback: Any) -> Callable[..., Any]:
-    """The function with its error dropped, as sprig often has it."""
+def with_fallback(run: Callable[..., Any], fallback: Any) -> Callable[..., Any]:
+    """Wrap a function to return `fallback` on an error, as many of sprig's do."""
 
     def call(*arguments: Any) -> Any:
         try:
@@ -114,8 +114,8 @@ def forgiving(run: Callable[..., Any], fallback: Any) -> Callable[..., Any]:
     return call
 
 
-def builtin_caller(name: str, function: Function, count: int) -> Callable[[Frame, list[Any]], Any]:
-    """A builtin asserts the types of its arguments itself, and takes any number for an int."""
+def builtin_caller(name: str, function: Function, count: int) -> Callable[[ExprFrame, list[Any]], Any]:
+    """A caller for a builtin, which asserts that strings are strings and converts any number to an int."""
     fitting = [each for each in function.signatures if each.variadic or len(each.parameters) == count]
     if not fitting:  # the checker does not look inside a call of sprig
         return not_simulated(f"Calling {name} with {count} arguments")
@@ -123,20 +123,20 @@ def builtin_caller(name: str, function: Function, count: int) -> Callable[[Frame
     if function.checks_arguments or not any(casts):
         return function
 
-    def call(frame: Frame, arguments: list[Any]) -> Any:
+    def call(frame: ExprFrame, arguments: list[Any]) -> Any:
         return function(frame, [cast(each) if cast else each for cast, each in zip(casts, arguments, strict=True)])
 
     return call
 
 
-def call_by_reflection(frame: Frame, function: Any, arguments: list[Any]) -> Any:
-    """Anything but a builtin is called through Go's `reflect`, which converts nothing: an int64 is not an int."""
+def call_by_reflection(frame: ExprFrame, function: Any, arguments: list[Any]) -> Any:
+    """Call a function as Go's `reflect` does, with no conversions: an int64 is not accepted for an int."""
     if not isinstance(function, Function):
-        raise ArgoError(_uncallable(function, frame))
+        raise ArgoError(_not_callable_message(function, frame))
     parameters, variadic, _ = function.signatures[0]
     fixed = len(parameters) - variadic
     if len(arguments) < fixed or (len(arguments) > fixed and not variadic):
-        raise ArgoError(_miscounted(len(arguments), fixed, variadic, frame))
+        raise ArgoError(_wrong_count_message(len(arguments), fixed, variadic, frame))
     for index, argument in enumerate(arguments):
         wanted = parameters[min(index, len(parameters) - 1)]
         if argument is None:
@@ -148,20 +148,23 @@ def call_by_reflection(frame: Frame, function: Any, arguments: list[Any]) -> Any
     return function(frame, arguments)
 
 
-def _uncallable(value: Any, frame: Frame) -> str:
+def _not_callable_message(value: Any, frame: ExprFrame) -> str:
     if not frame.dialect.names_uncallable_values:
         return f"reflect: call of reflect.Value.Call on {'zero' if value is None else kind(value)} Value"
     return f"invalid operation: cannot call {'nil' if value is None else f'non-function of type {type_name(value)}'}"
 
 
-def _miscounted(given: int, fixed: int, variadic: bool, frame: Frame) -> str:
+def _wrong_count_message(given: int, fixed: int, variadic: bool, frame: ExprFrame) -> str:
     if frame.dialect.explains_misuse:
         return f"invalid number of arguments: expected {'at least ' * variadic}{fixed}, got {given}"
     return f"reflect: Call with too {'few' if given < fixed else 'many'} input arguments"
 
 
-def _zero(wanted: str, index: int, fixed: int, frame: Frame) -> Any:
-    """What nil becomes. The oldest expr takes the type of a variadic parameter for that of one argument."""
+def _zero(wanted: str, index: int, fixed: int, frame: ExprFrame) -> Any:
+    """The zero value that replaces a nil argument.
+
+    For a variadic parameter the oldest expr wrongly uses the slice's type instead of its element type.
+    """
     if index >= fixed and not frame.dialect.passes_nil_to_variadics:
         if index > fixed:
             raise ArgoError(f"runtime error: index out of range [{index}] with length {fixed + 1}")

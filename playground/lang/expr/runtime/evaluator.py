@@ -1,15 +1,14 @@
-"""Nodes to closures, so that an expression is compiled once and then costs one Python call per node."""
+"""Compiles a syntax tree into closures, so that each evaluation costs about one Python call per node."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playground.lang.expr.check import find_last_bug
 from playground.lang.expr.check.natures import INT, STRING, Nature
-from playground.lang.expr.errors import Fault
-from playground.lang.expr.functions.loops import LOOPS, Pass
+from playground.lang.expr.errors import LocatedError
+from playground.lang.expr.functions.loops import LOOPS, LoopRun
 from playground.lang.expr.functions.table import BUILTINS
-from playground.lang.expr.runtime import calls, members, operators
-from playground.lang.expr.runtime.frame import Closure, Frame
+from playground.lang.expr.runtime import calls, find_last_bug, members, operators
+from playground.lang.expr.runtime.frame import Closure, ExprFrame
 from playground.lang.expr.runtime.operators import as_bool, as_string, is_nil, to_int, wrong_type
 from playground.lang.expr.syntax import nodes
 from playground.lang.expr.syntax.nodes import Node
@@ -17,7 +16,7 @@ from playground.lang.go import regex
 from playground.lang.go.values import Ints, from_bytes, type_name, wrap
 from playground.model.errors import ArgoError
 
-_SMALL = frozenset({type(None), bool, int, float})
+_SCALARS = frozenset({type(None), bool, int, float})
 _POINTERS: Mapping[str, Closure] = {
     "": lambda frame: frame.item,
     "index": lambda frame: frame.index,
@@ -25,37 +24,38 @@ _POINTERS: Mapping[str, Closure] = {
 }
 
 
-class _MetNil(Exception):
-    """A `?.` has met nil, so the rest of its chain is skipped."""
+class _NilInChain(Exception):
+    """Raised when `?.` finds nil, to skip the rest of its chain."""
 
 
 def compile_tree(tree: Node, natures: Mapping[Node, Nature]) -> Closure:
-    """The closure raises Fault, NotSimulated or OverBudget."""
-    return _Compiler(natures, find_last_bug.litterers(tree)).compile(tree)
+    """The closure that evaluates a tree. It raises LocatedError, NotSimulated or OverBudget."""
+    return _Compiler(natures, find_last_bug.nodes_with_leftovers(tree)).compile(tree)
 
 
 def _located(node: Node, closure: Closure) -> Closure:
+    """Wrap a closure so that its ArgoError gets the node's position."""
     at = node.span.at
 
-    def located(frame: Frame) -> Any:
+    def located(frame: ExprFrame) -> Any:
         try:
             return closure(frame)
         except ArgoError as problem:
-            raise Fault(problem.message, at) from None
+            raise LocatedError(problem.message, at) from None
 
     return located
 
 
-def _pay(frame: Frame, value: Any, deeply: bool) -> None:
-    """An operator's work grows with its operands."""
+def _charge_for_operand(frame: ExprFrame, value: Any, deeply: bool) -> None:
+    """Charge for an operand in proportion to its size."""
     if isinstance(value, str | bytes):
-        frame.spend(len(value) >> 5)
+        frame.charge(len(value) >> 5)
     elif deeply and not callable(value):
-        frame.weigh(value)
+        frame.charge_for_value(value)
 
 
 def _typed_equality(wanted: str, negated: bool) -> Callable[[Any, Any], bool]:
-    """Where the checker took both sides for ints or for strings, Go asserts that they are. A nil is not."""
+    """`==` or `!=` for two operands typed as int or as string. Go asserts the type, so a nil fails."""
 
     def compare(left: Any, right: Any) -> bool:
         for side in (left, right):
@@ -66,45 +66,47 @@ def _typed_equality(wanted: str, negated: bool) -> Callable[[Any, Any], bool]:
     return compare
 
 
-def _range(frame: Frame, low: Any, high: Any) -> Ints:
+def _range(frame: ExprFrame, low: Any, high: Any) -> Ints:
     start, stop = to_int(low), to_int(high) + 1
     size = max(wrap(stop - start), 0)
     frame.allocate(size)
     return Ints(range(start, start + size))
 
 
-def _power(frame: Frame, base: Any, exponent: Any) -> float:
-    frame.spend(20)
+def _power(frame: ExprFrame, base: Any, exponent: Any) -> float:
+    frame.charge(20)
     return operators.power(base, exponent)
 
 
-def _matches(frame: Frame, text: Any, pattern: Any) -> bool:
+def _matches(frame: ExprFrame, text: Any, pattern: Any) -> bool:
     if is_nil(text) or is_nil(pattern):
         return False
     as_string(pattern)
     if not isinstance(text, str | bytes):
         raise wrong_type(text, "[]uint8" if frame.dialect.matches_bytes else "string")
     text = from_bytes(text) if isinstance(text, bytes) else text
-    frame.pay_for_search(pattern, text)
+    frame.charge_for_search(pattern, text)
     return regex.search(pattern, text)
 
 
 class _Compiler:
-    def __init__(self, natures: Mapping[Node, Nature], litterers: set[Node]) -> None:
+    def __init__(self, natures: Mapping[Node, Nature], nodes_with_leftovers: set[Node]) -> None:
         self._natures = natures
-        self._litterers = litterers
+        self._nodes_with_leftovers = nodes_with_leftovers
         self._variables: dict[str, object] = {}
 
     def compile(self, node: Node) -> Closure:
         try:
             closure: Closure = getattr(self, f"compile_{type(node).__name__.lower()}")(node)
         except ArgoError as problem:
-            raise Fault(problem.message, node.span.at) from None
+            raise LocatedError(problem.message, node.span.at) from None
         return _located(node, closure) if node.children else closure
 
     def _operands(self, *operands: Node) -> list[Closure]:
         closures = list(map(self.compile, operands))
-        return closures if self._litterers.isdisjoint(operands[1:]) else find_last_bug.through_stack(closures)
+        return (
+            closures if self._nodes_with_leftovers.isdisjoint(operands[1:]) else find_last_bug.through_stack(closures)
+        )
 
     def compile_literal(self, node: nodes.Literal) -> Closure:
         value = node.value
@@ -120,7 +122,7 @@ class _Compiler:
 
     def compile_pointer(self, node: nodes.Pointer) -> Closure:
         if node.name not in _POINTERS:
-            raise Fault(f"unknown pointer {node.name}", node.span.at)
+            raise LocatedError(f"unknown pointer {node.name}", node.span.at)
         return _POINTERS[node.name]
 
     def compile_unary(self, node: nodes.Unary) -> Closure:
@@ -149,12 +151,12 @@ class _Compiler:
                 return lambda frame: _power(frame, left(frame), right(frame))
         operate, compares, searches = self._operation(node), node.operator in ("==", "!="), node.operator == "in"
 
-        def binary(frame: Frame) -> Any:
+        def binary(frame: ExprFrame) -> Any:
             one, other = left(frame), right(frame)
-            if type(one) not in _SMALL:
-                _pay(frame, one, compares and other is not None)
-            if type(other) not in _SMALL:
-                _pay(frame, other, searches and isinstance(other, list))
+            if type(one) not in _SCALARS:
+                _charge_for_operand(frame, one, compares and other is not None)
+            if type(other) not in _SCALARS:
+                _charge_for_operand(frame, other, searches and isinstance(other, list))
             return operate(one, other)
 
         return binary
@@ -168,10 +170,10 @@ class _Compiler:
     def compile_chain(self, node: nodes.Chain) -> Closure:
         body = self.compile(node.body)
 
-        def chain(frame: Frame) -> Any:
+        def chain(frame: ExprFrame) -> Any:
             try:
                 return None if is_nil(value := body(frame)) else value
-            except _MetNil:
+            except _NilInChain:
                 return None
 
         return chain
@@ -179,15 +181,15 @@ class _Compiler:
     def compile_member(self, node: nodes.Member) -> Closure:
         (base, key), optional = self._operands(node.base, node.key), node.optional
 
-        def member(frame: Frame) -> Any:
+        def member(frame: ExprFrame) -> Any:
             container = base(frame)
             if optional and is_nil(container):
-                raise _MetNil
+                raise _NilInChain
             index = key(frame)
             if type(container) is dict and type(index) is str:
                 return container.get(index)
-            _pay(frame, container, deeply=False)
-            frame.weigh(index)
+            _charge_for_operand(frame, container, deeply=False)
+            frame.charge_for_value(index)
             return members.fetch(container, index)
 
         return member
@@ -196,20 +198,20 @@ class _Compiler:
         base, *bounds = self._operands(*filter(None, (node.base, node.high, node.low)))
         high, low = bounds[0] if node.high else None, bounds[-1] if node.low else None
 
-        def cut(frame: Frame) -> Any:
+        def sliced(frame: ExprFrame) -> Any:
             container = base(frame)
             stop = high(frame) if high else members.length(container)
-            frame.weigh(start := low(frame) if low else 0)
-            frame.spend(len(container) >> 4 if isinstance(container, str | bytes | list) else 0)
-            return members.cut(container, start, stop)
+            frame.charge_for_value(start := low(frame) if low else 0)
+            frame.charge(len(container) >> 4 if isinstance(container, str | bytes | list) else 0)
+            return members.slice_of(container, start, stop)
 
-        return cut
+        return sliced
 
     def compile_call(self, node: nodes.Call) -> Closure:
         callee, arguments = self.compile(node.callee), self._operands(*node.arguments)
         takes_string = str(self._natures.get(node.callee)) == "func(string) string"  # which Go calls without reflect
 
-        def call(frame: Frame) -> Any:
+        def call(frame: ExprFrame) -> Any:
             values = [argument(frame) for argument in arguments]
             if takes_string:
                 as_string(*values)
@@ -226,10 +228,10 @@ class _Compiler:
         run, items = LOOPS[node.name].run, self.compile(node.items)
         parts = [self.compile(part) if part else None for part in (node.predicate, node.extra, node.then)]
 
-        def loop(frame: Frame) -> Any:
+        def loop(frame: ExprFrame) -> Any:
             outer = frame.item, frame.index, frame.accumulator
-            frame.spend(10)
-            result = run(Pass(frame, node, items(frame), parts))
+            frame.charge(10)
+            result = run(LoopRun(frame, node, items(frame), parts))
             frame.item, frame.index, frame.accumulator = outer
             return result
 
@@ -245,7 +247,7 @@ class _Compiler:
         body = self.compile(node.body)
         self._variables = outer
 
-        def let(frame: Frame) -> Any:
+        def let(frame: ExprFrame) -> Any:
             frame.variables[slot] = value(frame)
             return body(frame)
 
@@ -257,12 +259,12 @@ class _Compiler:
 
     def compile_array(self, node: nodes.Array) -> Closure:
         items = self._operands(*node.items)
-        return lambda frame: frame.made([item(frame) for item in items])
+        return lambda frame: frame.allocate_list([item(frame) for item in items])
 
     def compile_map(self, node: nodes.Map) -> Closure:
         items = self._operands(*node.items)
 
-        def mapping(frame: Frame) -> dict[str, Any]:
+        def mapping(frame: ExprFrame) -> dict[str, Any]:
             values = [item(frame) for item in items]
             frame.allocate(len(values) // 2)
             # Go fills the map from the last pair to the first, so of two equal keys the first wins.

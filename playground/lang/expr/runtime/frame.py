@@ -1,13 +1,15 @@
-"""The state of one run of an expression."""
+"""The state of one evaluation of an expression."""
 
 from collections.abc import Callable
 from typing import Any
 
-from playground.lang.expr.runtime.limits import Meter
+from playground.lang.expr.runtime.limits import ResourceMeter
 from playground.model.dialects import Dialect
 
 
-class Frame(Meter):
+class ExprFrame(ResourceMeter):
+    """The environment, variables and resource use of one evaluation."""
+
     item: Any = None  # `#`, `#index` and `#acc` of the innermost loop
     index = 0
     accumulator: Any = None
@@ -16,9 +18,9 @@ class Frame(Meter):
         self.environment = environment
         self.dialect = dialect
         self.now = now  # seconds since the run began
-        self.variables: dict[object, Any] = {}  # by the `let` that made each
-        self.litter: list[Any] = []  # see `litter`
+        self.variables: dict[object, Any] = {}  # keyed by a unique object for each `let`
+        self.stack_leftovers: list[Any] = []  # see `find_last_bug`
 
 
-Closure = Callable[[Frame], Any]
+Closure = Callable[[ExprFrame], Any]
 """A compiled node."""

@@ -1,4 +1,4 @@
-"""expr's operators on values. Where Go panics they raise ArgoError in its words."""
+"""expr's operators. Where Go panics, they raise ArgoError with Go's message."""
 
 import operator
 from collections.abc import Callable, Mapping
@@ -30,6 +30,7 @@ _SIMPLE_LISTS = (_ANY_LIST, "[]int", "[]string", "[]uint8")
 
 
 def kind(value: Any) -> str:
+    """The value's `reflect.Kind`."""
     return kind_of(type_name(value))
 
 
@@ -38,7 +39,7 @@ def is_nil(value: Any) -> bool:
 
 
 def wrong_type(value: Any, wanted: str) -> ArgoError:
-    """A failed type assertion."""
+    """The error of a failed type assertion."""
     found = "nil" if value is None else type_name(value)
     return ArgoError(f"interface conversion: interface {{}} is {found}, not {wanted}")
 
@@ -71,19 +72,19 @@ def _invalid(left: Any, symbol: str, right: Any) -> ArgoError:
     return ArgoError(f"invalid operation: {type_name(left)} {symbol} {type_name(right)}")
 
 
-def _settle(number: Any) -> Any:
+def _wrap_overflow(number: Any) -> Any:
     return number if isinstance(number, float) or MIN_INT <= number <= MAX_INT else wrap(number)
 
 
 def negate(value: Any) -> Any:
     if type(value) not in NUMBERS:
         raise ArgoError(f"invalid operation: - {type_name(value)}")
-    return type(value)(-value % 256 if isinstance(value, Uint8) else _settle(-value))
+    return type(value)(-value % 256 if isinstance(value, Uint8) else _wrap_overflow(-value))
 
 
 def add(left: Any, right: Any) -> Any:
     if type(left) in NUMBERS and type(right) in NUMBERS:
-        return _settle(left + right)
+        return _wrap_overflow(left + right)
     match left, right:
         case str(), str():
             check_size(len(left) + len(right))
@@ -98,7 +99,7 @@ def add(left: Any, right: Any) -> Any:
 
 def subtract(left: Any, right: Any) -> Any:
     if type(left) in NUMBERS and type(right) in NUMBERS:
-        return _settle(left - right)
+        return _wrap_overflow(left - right)
     match left, right:
         case Duration(), Duration():
             return Duration(wrap(left - right))
@@ -111,9 +112,9 @@ def subtract(left: Any, right: Any) -> Any:
 
 def multiply(left: Any, right: Any) -> Any:
     if type(left) in NUMBERS and type(right) in NUMBERS:
-        return _settle(left * right)
+        return _wrap_overflow(left * right)
     if type(left) in _FACTORS and type(right) in _FACTORS:
-        product = _settle(left * right)
+        product = _wrap_overflow(left * right)
         return product if isinstance(product, float) else Duration(product)
     raise _invalid(left, "*", right)
 
@@ -139,7 +140,7 @@ def _ordering(symbol: str, compare: Callable[[Any, Any], bool]) -> Callable[[Any
         if type(left) is type(right) and type(left) in (int, str, Duration):
             return compare(left, right)
         if type(left) in NUMBERS and type(right) in NUMBERS:
-            return compare(*_alike(left, right))
+            return compare(*_same_numeric_type(left, right))
         if isinstance(left, Time) and isinstance(right, Time):
             return compare(left.nanoseconds, right.nanoseconds)
         raise _invalid(left, symbol, right)
@@ -147,8 +148,8 @@ def _ordering(symbol: str, compare: Callable[[Any, Any], bool]) -> Callable[[Any
     return ordered
 
 
-def _alike(left: Any, right: Any) -> tuple[Any, Any]:
-    """Beside a float, an int is rounded to one."""
+def _same_numeric_type(left: Any, right: Any) -> tuple[Any, Any]:
+    """Both numbers as floats if either is a float, as Go converts them."""
     return (float(left), float(right)) if float in (type(left), type(right)) else (left, right)
 
 
@@ -157,11 +158,11 @@ more = _ordering(">", operator.gt)
 
 
 def equal(left: Any, right: Any) -> bool:
-    """Numbers are compared by value, also in lists, but not in maps."""
+    """expr's `==`. Numbers of different types are compared by value, also inside lists but not inside maps."""
     if type(left) is type(right) and type(left) in (str, int):
         return bool(left == right)
     if type(left) in NUMBERS and type(right) in NUMBERS:
-        return bool(operator.eq(*_alike(left, right)))
+        return bool(operator.eq(*_same_numeric_type(left, right)))
     types = {type_name(left), type_name(right)}
     if types.issubset(_SIMPLE_LISTS) and (len(types) == 1 or _ANY_LIST in types):
         return len(left) == len(right) and all(map(equal, left, right))
@@ -188,7 +189,7 @@ def _typed_key(key: Any, key_type: str) -> Any:
 
 
 def key_for(container: Mapping[Any, Any], key: Any) -> Any:
-    """The key with which Go would look into the map."""
+    """The key as Go would use it for this map. Raises ArgoError if its type is not allowed."""
     if isinstance(container, dict):
         return _typed_key(key, "string")
     if isinstance(key, list | bytes | Mapping):
@@ -197,7 +198,7 @@ def key_for(container: Mapping[Any, Any], key: Any) -> Any:
     return key
 
 
-def within(needle: Any, container: Any) -> bool:
+def is_in(needle: Any, container: Any) -> bool:
     match container:
         case None | Time() if container is None or isinstance(needle, str):
             return False
@@ -230,9 +231,9 @@ BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
     ">": more,
     "<=": _ordering("<=", operator.le),
     ">=": _ordering(">=", operator.ge),
-    "in": within,
+    "in": is_in,
     "contains": _text_test(operator.contains),
     "startsWith": _text_test(str.startswith),
     "endsWith": _text_test(str.endswith),
 }
-"""Those that need nothing but their two operands."""
+"""The binary operators that need neither short-circuiting nor the frame."""

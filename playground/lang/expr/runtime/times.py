@@ -1,19 +1,11 @@
-"""The values of Go's `time` package. What can be done with them is in `dates`."""
+"""The value types of Go's `time` package. Their methods, as expressions see them, are in `functions.dates`."""
 
-from datetime import date
-from typing import NamedTuple
-
+from playground.lang.expr.runtime.civil_time import DAY, LOCAL, MONTHS, UTC, WEEKDAYS, CivilTime, TimeZone
+from playground.lang.expr.runtime.time_format import format_time
 from playground.lang.go import duration
 from playground.lang.go.duration import SECOND
 from playground.lang.go.values import MAX_INT, MIN_INT, Stringer
 from playground.model.errors import ArgoError
-
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
-DAY = 86_400
-
-_EPOCH = date(1970, 1, 1).toordinal()
-_ERA = 146_097  # the days in 400 years, after which the calendar repeats; Python's own ends at the years 1 and 9999
 
 
 class _NamedInt(int, Stringer):
@@ -42,63 +34,18 @@ class Weekday(_NamedInt):
         return WEEKDAYS[self]
 
 
-class Location(Stringer):
-    """A zone with one offset, in seconds east of UTC."""
-
-    go_type = "*time.Location"
-
-    def __init__(self, name: str, offset: int = 0) -> None:
-        self.name = name
-        self.offset = offset
-
-    def go_string(self) -> str:
-        return self.name
-
-    def go_json(self) -> object:
-        return {}
-
-
-UTC = Location("UTC")
-LOCAL = Location("Local")  # the controller runs in UTC
-
-
-class Calendar(NamedTuple):
-    """A time as the calendar and the clock show it."""
-
-    year: int = 0
-    month: int = 1
-    day: int = 1
-    hour: int = 0
-    minute: int = 0
-    second: int = 0
-    nanosecond: int = 0
-
-    @property
-    def days(self) -> int:
-        """Since 1970. A month or day out of range carries over, as in `time.Date`."""
-        years, month = divmod(self.year * 12 + self.month - 1, 12)
-        eras, year = divmod(years - 1, 400)
-        return date(year + 1, month + 1, 1).toordinal() + eras * _ERA - _EPOCH + self.day - 1
-
-    @property
-    def weekday(self) -> int:
-        return (self.days + 4) % 7
-
-    @property
-    def year_day(self) -> int:
-        return self.days - Calendar(self.year).days + 1
-
-    def at(self, zone: Location) -> "Time":
-        seconds = self.days * DAY + self.hour * 3600 + self.minute * 60 + self.second - zone.offset
-        return Time(seconds * SECOND + self.nanosecond, zone)
-
-
 class Time(Stringer):
     go_type = "time.Time"
 
-    def __init__(self, nanoseconds: int, zone: Location = UTC) -> None:
+    def __init__(self, nanoseconds: int, zone: TimeZone = UTC) -> None:
         self.nanoseconds = nanoseconds  # since 1970
         self.zone = zone
+
+    @staticmethod
+    def from_civil(civil: CivilTime, zone: TimeZone) -> "Time":
+        """Go's `time.Date`."""
+        seconds = civil.days * DAY + civil.hour * 3600 + civil.minute * 60 + civil.second - zone.offset
+        return Time(seconds * SECOND + civil.nanosecond, zone)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Time) and self.nanoseconds == other.nanoseconds
@@ -107,13 +54,8 @@ class Time(Stringer):
         return hash(self.nanoseconds)
 
     @property
-    def calendar(self) -> Calendar:
-        seconds, nanosecond = divmod(self.nanoseconds, SECOND)
-        days, second = divmod(seconds + self.zone.offset, DAY)
-        eras, ordinal = divmod(days + _EPOCH - 1, _ERA)
-        day = date.fromordinal(ordinal + 1)
-        clock = second // 3600, second // 60 % 60, second % 60
-        return Calendar(day.year + eras * 400, day.month, day.day, *clock, nanosecond)
+    def calendar(self) -> CivilTime:
+        return CivilTime.from_nanoseconds(self.nanoseconds, self.zone)
 
     def add(self, nanoseconds: int) -> "Time":
         return Time(self.nanoseconds + nanoseconds, self.zone)
@@ -122,9 +64,7 @@ class Time(Stringer):
         return Duration(max(MIN_INT, min(MAX_INT, self.nanoseconds - other.nanoseconds)))
 
     def format(self, layout: str) -> str:
-        from playground.lang.expr.functions.layouts import format_time
-
-        return format_time(self, layout)
+        return format_time(self.calendar, self.zone, layout)
 
     def go_string(self) -> str:
         return self.format("2006-01-02 15:04:05.999999999 -0700 MST")
@@ -136,6 +76,9 @@ class Time(Stringer):
         return self.format("2006-01-02T15:04:05.999999999Z07:00")
 
 
+ZERO_TIME = Time.from_civil(CivilTime(1), UTC)
+
+
 def virtual_time(seconds: float) -> Time:
     """The time that many seconds into a run."""
-    return Calendar(2026).at(LOCAL).add(round(seconds * SECOND))
+    return Time.from_civil(CivilTime(2026), LOCAL).add(round(seconds * SECOND))

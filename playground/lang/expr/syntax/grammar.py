@@ -1,10 +1,10 @@
-"""expr's grammar, and how tightly its operators bind. `labels` says which tokens each terminal stands for.
+"""expr's grammar for Lark, and its operator precedence. `terminals` maps tokens to the grammar's terminals.
 
-It is written for Lark, whose table of it is stored: after a change, run `python -m tools.parse_table`. Operators are
-ranked by a table, as in expr itself, and not by a rule for each level.
+Precedence is a table, as in expr itself, applied by `precedence`. A rule per level would more than double the time that
+Lark takes to build the parser.
 
-`let` takes all that follows it. That is a shift/reduce conflict, which Lark settles by shifting. END is the nothing
-that may follow a last semicolon.
+`let` extends as far right as possible: a shift/reduce conflict that Lark resolves by shifting. END is an empty token
+that follows a trailing semicolon.
 """
 
 from collections.abc import Mapping
@@ -57,10 +57,10 @@ pair: key COLON expr
 """
 
 TESTS = ("in", "matches", "contains", "startsWith", "endsWith")
-"""The operators that `not` can stand before."""
+"""The operators that `not` can precede."""
 
 ORDERINGS = ("<", ">", "<=", ">=")
-"""These chain: `a < b < c` is `a < b && b < c`."""
+"""Comparisons that can be chained: `a < b < c` is `a < b && b < c`."""
 
 INFIX_RANKS: Mapping[str, int] = {
     "|": 0,

@@ -1,10 +1,10 @@
-"""Source text to tokens, with expr's errors at expr's places."""
+"""The lexer for expr. Its errors have expr's messages and positions."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.lang.expr.errors import Fault
+from playground.lang.expr.errors import LocatedError
 from playground.lang.go.fmt import quote
 from playground.lang.go.values import from_bytes, to_bytes
 from playground.model.dialects import Dialect
@@ -15,7 +15,7 @@ class Token(NamedTuple):
     text: str  # of a string, without its quotes and escapes
     start: int
     end: int
-    type: str = ""  # the grammar's terminal, which `labels` fills in
+    type: str = ""  # the grammar's terminal, which `terminals` fills in
 
     def __str__(self) -> str:
         return f"{self.kind}({quote(self.text)})" if self.text else self.kind
@@ -43,18 +43,18 @@ _LETTER_ESCAPES = dict(zip("abfnrtv\\'\"", "\a\b\f\n\r\t\v\\'\"", strict=True))
 
 
 def tokens(source: str, dialect: Dialect) -> Iterator[Token]:
-    """The last token is EOF. Raises Fault on reaching something that is no token."""
+    """The tokens of the source, ending with EOF. Raises LocatedError on reaching invalid text."""
     at, last, after_hash = 0, max(len(source) - 1, 0), False
     while at < len(source):
         found = _TOKEN.match(source, at)
         if found is None:
             shown = f" '{source[at]}'" if source[at].isprintable() else ""
-            raise Fault(f"unrecognized character: U+{ord(source[at]):04X}{shown}", at)
+            raise LocatedError(f"unrecognized character: U+{ord(source[at]):04X}{shown}", at)
         kind, text, end = str(found.lastgroup), found[0], found.end()
         if after_hash and (word := _WORD.match(source, at)):
             kind, text, end = "Identifier", word[0], word.end()
         elif kind == "Unclosed":
-            raise Fault("unclosed comment", len(source))
+            raise LocatedError("unclosed comment", len(source))
         elif kind == "Number":
             text = _number(source, at)
             end = at + len(text)
@@ -69,7 +69,7 @@ def tokens(source: str, dialect: Dialect) -> Iterator[Token]:
         if kind != "Space":
             yield Token(kind, text, at, end)
         elif text.startswith("//") and end == len(source) and not dialect.lexes_on_demand:
-            last = end  # the older lexer counts each time that it reads past the end
+            last = end  # the older lexer advances its position even when it reads past the end
         at, after_hash = end, found[0] == "#"
     yield Token("EOF", "", last, len(source))
 
@@ -80,14 +80,14 @@ def _number(source: str, start: int) -> str:
     found = re.compile(rf"\.?{prefix}{digit}*(?:\.(?!\.){digit}*)?(?:[eE][+-]?{digit}*)?").match(source, start)
     assert found
     if _WORD.match(source, found.end()):
-        raise Fault(f"bad number syntax: {quote(source[start : found.end() + 1])}", found.end())
+        raise LocatedError(f"bad number syntax: {quote(source[start : found.end() + 1])}", found.end())
     return found[0]
 
 
 def _raw_string(source: str, start: int, dialect: Dialect) -> tuple[str, int]:
     found = re.compile("`((?:[^`]|``)*+)`" if dialect.has_newer_escapes else "`([^`]*)`").match(source, start)
     if found is None:
-        raise Fault("literal not terminated", len(source))
+        raise LocatedError("literal not terminated", len(source))
     return found[1].replace("``", "`"), found.end()
 
 
@@ -98,11 +98,11 @@ def _string(source: str, start: int, dialect: Dialect, as_bytes: bool) -> tuple[
     assert body
     end = body.end()
     if dialect.has_newer_escapes and (braced := re.compile(rf"\\u\{{{_HEX}{{0,6}}").match(source, end)):
-        raise Fault("invalid char escape", braced.end() - 1)
+        raise LocatedError("invalid char escape", braced.end() - 1)
     if broken := re.compile(_START_OF_ESCAPE).match(source, end):
-        raise Fault("invalid char escape", broken.end())
+        raise LocatedError("invalid char escape", broken.end())
     if not source.startswith(mark, end):
-        raise Fault("literal not terminated", end)
+        raise LocatedError("literal not terminated", end)
     text = re.sub(rf"{escape}|\r", lambda found: _unescape(found[0], as_bytes, end), body[0])
     return (from_bytes(to_bytes(text)) if as_bytes else text), end + 1
 
@@ -115,7 +115,7 @@ def _unescape(escape: str, as_bytes: bool, at: int) -> str:
         return _LETTER_ESCAPES[letter]
     code = int(escape[1:], 8) if letter.isdigit() else int(escape[2:].strip("{}"), 16)
     if letter in "4567" or code > 0x10FFFF or (as_bytes and letter in "uU"):
-        raise Fault("unable to unescape string", at)
+        raise LocatedError("unable to unescape string", at)
     if as_bytes:
         return from_bytes(bytes([code]))
     return "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)

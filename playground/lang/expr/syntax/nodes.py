@@ -10,12 +10,12 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    at: int  # where expr points when the node is at fault: an operator, a property, a function's name
+    at: int  # where expr's errors about this node point: an operator, a property, a function's name
 
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """Trees are cached and shared, so a node is never changed once it is made."""
+    """A syntax node. Trees are cached and shared, so nodes must not be changed after construction."""
 
     span: Span = field(kw_only=True)
 
@@ -44,6 +44,8 @@ class Name(Node):
 
 @dataclass(eq=False, repr=False)
 class Pointer(Node):
+    """A loop variable: `#`, `#index` or `#acc`."""
+
     name: str  # "" for `#`, else "index" or "acc"
 
 
@@ -62,7 +64,7 @@ class Binary(Node):
 
 @dataclass(eq=False, repr=False)
 class Member(Node):
-    """`base.key` and `base[key]` alike."""
+    """A member access: `base.key` or `base[key]`."""
 
     base: Node
     key: Node
@@ -71,7 +73,7 @@ class Member(Node):
 
 @dataclass(eq=False, repr=False)
 class Chain(Node):
-    """As far as a `?.` inside it skips when it meets nil."""
+    """An optional chain: the part of an expression that is skipped when a `?.` inside it meets nil."""
 
     body: Node
 
@@ -99,15 +101,15 @@ class Builtin(Node):
 
 @dataclass(eq=False, repr=False)
 class Loop(Node):
-    """A builtin that takes a predicate. The last three fields are the optimiser's."""
+    """A call of a builtin that takes a predicate. The optimiser sets the last three fields."""
 
     name: str
     items: Node
     predicate: Node | None = None
     extra: Node | None = None  # the order of `sortBy`, or the first value of `reduce`
-    then: Node | None = None  # what is made of each item that `filter` or `find` keeps
-    must_find: bool = False
-    enough: int | None = None  # where `count` may stop
+    then: Node | None = None  # a `map` predicate fused into `filter` or `find`
+    must_find: bool = False  # from `filter(...)[0]`, which fails if nothing matches
+    enough: int | None = None  # the count at which `count` may stop early
 
 
 @dataclass(eq=False, repr=False)
@@ -126,7 +128,7 @@ class Let(Node):
 
 @dataclass(eq=False, repr=False)
 class Sequence(Node):
-    """`a; b`, and also the body of a predicate, which has a place of its own."""
+    """`a; b`. A predicate's body is also wrapped in one, to give it its own error position."""
 
     items: tuple[Node, ...]
 
@@ -151,7 +153,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    """A copy of the node with each child changed."""
+    """A copy of the node with `change` applied to each child."""
     changes: dict[str, Any] = {}
     for name, value in node.parts.items():
         if isinstance(value, tuple):

@@ -1,29 +1,57 @@
-"""Tokens to nodes, by the table that Lark has made of the grammar.
+"""The parser for expr: Lark's LALR parser, fed from our own lexer. Lark's trees and exceptions do not leave it.
 
-All of the source is recognised before any node is built, so a fault of syntax comes before one that the builder finds.
+The whole source is parsed before any node is built, so a syntax error is reported before an error of the builder's.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, cast
+
+import lark
 
 from playground.lang.expr.runtime import limits
 from playground.lang.expr.syntax import lexer
-from playground.lang.expr.syntax.builder import Builder, read_number
-from playground.lang.expr.syntax.labels import Labeller, unexpected
+from playground.lang.expr.syntax.builder import NodeBuilder, read_number
+from playground.lang.expr.syntax.grammar import GRAMMAR
 from playground.lang.expr.syntax.lexer import Token
 from playground.lang.expr.syntax.nodes import Node
-from playground.lang.expr.syntax.parse_table import RULES, STATES
+from playground.lang.expr.syntax.terminals import TerminalClassifier, unexpected
 from playground.model.dialects import Dialect
 
-_Derivation = list[Token | int]
-"""The tokens, each rule's number coming after its parts."""
+
+class _NoLexer(lark.lexer.Lexer):
+    """A placeholder for Lark's lexer, which is unused because `_parse_tokens` feeds the parser directly."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, *_: Any) -> Iterator[lark.Token]:
+        return iter(())
+
+
+@cache
+def _lark() -> lark.Lark:
+    """The parser, built once per process.
+
+    Lark's `cache` option is off: it unpickles a file with a predictable name from the shared temporary directory.
+    """
+    return lark.Lark(GRAMMAR, parser="lalr", lexer=_NoLexer)
 
 
 def parse(source: str, dialect: Dialect) -> Node:
-    """Raises Fault, or OverBudget."""
+    """The syntax tree of an expression. Raises LocatedError or OverBudget."""
     stream = lexer.tokens(source, dialect)
-    derivation, tokens = _recognise(Labeller(stream if dialect.lexes_on_demand else iter(list(stream))), dialect)
-    builder = Builder(tokens, dialect)
-    node = _build(derivation, builder)
+    if not dialect.lexes_on_demand:  # older versions report any lexer error before a parser error
+        stream = iter(list(stream))
+    tree, tokens = _parse_tokens(TerminalClassifier(stream), dialect)
+    builder = NodeBuilder(tokens, dialect)
+    try:
+        node: Node = builder.transform(tree)
+    except lark.exceptions.VisitError as error:
+        raise error.orig_exc from None
+    finally:
+        for subtree in tree.iter_subtrees():  # freeing a deep tree recursively overflows the stack under Pyodide
+            subtree.children.clear()
     if builder.too_deep or node.depth > limits.MAX_DEPTH:
         raise limits.over_budget("This expression", limits.MAX_DEPTH, "levels")
     if node.size > limits.MAX_TOKENS:
@@ -31,11 +59,11 @@ def parse(source: str, dialect: Dialect) -> Node:
     return node
 
 
-def _recognise(labeller: Labeller, dialect: Dialect) -> tuple[_Derivation, list[Token]]:
-    states = [0]
-    derivation: _Derivation = []
+def _parse_tokens(classifier: TerminalClassifier, dialect: Dialect) -> tuple[lark.Tree[Any], list[Token]]:
+    """Lark's parse tree and the tokens in it. Tokens are fed one at a time, so errors come in expr's order."""
+    parser = _lark().parse_interactive("")
     tokens: list[Token] = []
-    for token in labeller:
+    for token in classifier:
         if len(tokens) == limits.MAX_TOKENS:
             raise limits.over_budget("This expression", limits.MAX_TOKENS, "tokens")
         previous = tokens[-1].type if tokens else ""
@@ -43,37 +71,11 @@ def _recognise(labeller: Labeller, dialect: Dialect) -> tuple[_Derivation, list[
             raise unexpected(token)
         if previous == "NUMBER":
             read_number(tokens[-1].text, token.start)
-        fed = (token._replace(type="END"), token) if (previous, token.type) == ("SEMICOLON", "EOF") else (token,)
-        if not all(_shift(each, states, derivation) for each in fed):
-            raise labeller.refusal(token)
+        try:  # Lark reads only a token's `type`, so ours can stand in for its own
+            if (previous, token.type) == ("SEMICOLON", "EOF"):
+                parser.feed_token(cast(lark.Token, token._replace(type="END")))
+            parser.feed_token(cast(lark.Token, token))
+        except lark.UnexpectedToken:
+            raise classifier.syntax_error(token) from None
         tokens.append(token)
-    return derivation, tokens
-
-
-def _shift(token: Token, states: list[int], derivation: _Derivation) -> bool:
-    """Apply the rules that end before the token, and take it. False if it cannot come here."""
-    while True:
-        moves, otherwise = STATES[states[-1]]
-        if (move := moves.get(token.type, otherwise)) is None:
-            return False
-        if move >= 0:
-            states.append(move)
-            derivation.append(token)
-            return True
-        symbol, size, method = RULES[~move]
-        del states[len(states) - size :]
-        states.append(STATES[states[-1]][0][symbol])
-        if method:
-            derivation.append(~move)
-
-
-def _build(derivation: _Derivation, builder: Builder) -> Node:
-    parts: list[Any] = []
-    for step in derivation:
-        if isinstance(step, int):
-            _, size, method = RULES[step]
-            start = len(parts) - size
-            parts[start:] = [getattr(builder, method)(*parts[start:])]
-        else:
-            parts.append(step)
-    return builder.start(*parts)
+    return parser.feed_token(lark.Token("$END", "")), tokens

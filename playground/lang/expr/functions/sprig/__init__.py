@@ -21,9 +21,9 @@ _ALL: dict[str, Function] = {
     **strings.FUNCTIONS,
     **versions.FUNCTIONS,
 }
-_OLDER = {name: function for name, function in _ALL.items() if name != "sha512sum"}
+_WITHOUT_SHA512 = {name: function for name, function in _ALL.items() if name != "sha512sum"}
 
 
 def functions(dialect: Dialect) -> dict[str, Function]:
-    """The map is shared. No expression can change it, since nothing that would accepts a map that holds functions."""
-    return _ALL if dialect.has_sha512sum else _OLDER
+    """The shared `sprig` map. Expressions cannot change it: `set` and `merge` reject maps that hold functions."""
+    return _ALL if dialect.has_sha512sum else _WITHOUT_SHA512

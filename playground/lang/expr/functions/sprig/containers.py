@@ -9,39 +9,39 @@ from playground.lang.expr.functions import builtins
 from playground.lang.expr.functions.sprig.numbers import cast_int
 from playground.lang.expr.functions.sprig.strings import to_string, to_strings
 from playground.lang.expr.runtime.calls import Function
-from playground.lang.expr.runtime.frame import Frame
+from playground.lang.expr.runtime.frame import ExprFrame
 from playground.lang.expr.runtime.members import elements
 from playground.lang.expr.runtime.operators import as_string, deep_equal, kind, wrong_type
-from playground.lang.go.values import NilSlice, Slice, Strings, to_bytes
+from playground.lang.go.values import NilSlice, Strings, TypedSlice, to_bytes
 from playground.model.errors import ArgoError, NotSimulated
 
 Dict = dict[str, Any]
 
 
-class _Chunks(Slice):
+class _Chunks(TypedSlice):
     go_type = "[][]interface {}"
 
 
-def _list(value: Any, problem: str) -> list[Any]:
+def _list(value: Any, message: str) -> list[Any]:
     if value is None:
         raise ArgoError("runtime error: invalid memory address or nil pointer dereference")
     items = None if isinstance(value, str) else elements(value)
     if items is None:
-        raise ArgoError(problem.format(kind(value)))
+        raise ArgoError(message.format(kind(value)))
     return items
 
 
-def _on_list(doing: str, run: Callable[..., Any], types: str = "any") -> Function:
-    return Function(types, lambda value, *rest: run(_list(value, f"Cannot {doing} on type {{}}"), *rest))
+def _on_list(action: str, run: Callable[..., Any], types: str = "any") -> Function:
+    return Function(types, lambda value, *rest: run(_list(value, f"Cannot {action} on type {{}}"), *rest))
 
 
-def _uniq(frame: Frame, value: Any) -> list[Any]:
+def _uniq(frame: ExprFrame, value: Any) -> list[Any]:
     return frame.distinct(_list(value, "Cannot find uniq on type {}"), deep_equal)
 
 
-def _without(frame: Frame, value: Any, *unwanted: Any) -> list[Any]:
+def _without(frame: ExprFrame, value: Any, *unwanted: Any) -> list[Any]:
     for _ in unwanted:
-        frame.weigh(value)
+        frame.charge_for_value(value)
     items = _list(value, "Cannot find without on type {}")
     return [item for item in items if not any(deep_equal(item, other) for other in unwanted)]
 
@@ -50,7 +50,7 @@ def _has(needle: Any, value: Any) -> bool:
     return value is not None and any(deep_equal(needle, item) for item in _list(value, "Cannot find has on type {}"))
 
 
-def _slice(frame: Frame, value: Any, *bounds: Any) -> Any:
+def _slice(frame: ExprFrame, value: Any, *bounds: Any) -> Any:
     if not _list(value, "list should be type of slice or array but {}"):
         return None
     start, end, *_ = (*(cast_int(frame, bound) for bound in bounds or (0,)), len(value))
@@ -71,7 +71,7 @@ def _concat(*lists: Any) -> list[Any]:
 
 
 def _sort_alpha(value: Any) -> list[str]:
-    """A list of strings is sorted in place."""
+    """`sprig.sortAlpha`, which sorts a []string in place."""
     items = to_strings(value) if isinstance(value, list | bytes) else Strings([to_string(value)])
     items.sort(key=to_bytes)
     return items
@@ -101,11 +101,11 @@ def _dig(*arguments: Any) -> Any:
 
 
 def _merger(overwrite: bool) -> Function:
-    def merge(frame: Frame, target: Dict, *sources: Dict) -> Dict:
+    def merge(frame: ExprFrame, target: Dict, *sources: Dict) -> Dict:
         for key, new in (entry for source in sources for entry in list(source.items())):
             old = target.get(key)
             if type(old) is type(new) is dict:
-                frame.spend(len(new))
+                frame.charge(len(new))
                 merge(frame, old, new)
             elif old and isinstance(new, Mapping) and not frame.dialect.merge_puts_maps_over_values:
                 continue

@@ -1,9 +1,9 @@
-"""sprig's defaults, JSON and questions about types."""
+"""sprig's functions for defaults, JSON and reflection."""
 
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from playground.lang.expr.runtime.calls import Function, forgiving
+from playground.lang.expr.runtime.calls import Function, with_fallback
 from playground.lang.expr.runtime.operators import deep_equal, kind
 from playground.lang.go import json as go_json
 from playground.lang.go.values import type_name
@@ -22,7 +22,7 @@ def _raw_json(value: Any) -> str:
     return go_json.marshal(value, escape_html=False)
 
 
-# What sprig calls empty is what Python calls false.
+# A value is empty to sprig exactly when it is falsy in Python.
 FUNCTIONS: Mapping[str, Function] = {
     "default": Function("any ...any", lambda fallback, given=None, *_: given or fallback, shallow=True),
     "empty": Function("any", lambda value: not value, shallow=True),
@@ -31,11 +31,11 @@ FUNCTIONS: Mapping[str, Function] = {
     "any": Function("...any", lambda *values: any(values), shallow=True),
     "ternary": Function("any any bool", lambda then, otherwise, holds: then if holds else otherwise, shallow=True),
     "fail": Function("string", _fail),
-    "fromJson": Function("string", forgiving(go_json.unmarshal, None), weight=4),
+    "fromJson": Function("string", with_fallback(go_json.unmarshal, None), weight=4),
     "mustFromJson": Function("string", go_json.unmarshal, weight=3),
-    "toJson": Function("any", forgiving(go_json.marshal, "")),
+    "toJson": Function("any", with_fallback(go_json.marshal, "")),
     "mustToJson": Function("any", go_json.marshal),
-    "toPrettyJson": Function("any", forgiving(_pretty_json, "")),
+    "toPrettyJson": Function("any", with_fallback(_pretty_json, "")),
     "mustToPrettyJson": Function("any", _pretty_json),
     "toRawJson": Function("any", _raw_json),
     "mustToRawJson": Function("any", _raw_json),

@@ -1,4 +1,4 @@
-"""sprig's numbers. They read their arguments through `spf13/cast`, which gives 0 for whatever it cannot read."""
+"""sprig's numeric functions. They convert arguments with `spf13/cast`, which gives 0 for an invalid value."""
 
 import math
 import operator
@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from playground.lang.expr.runtime.calls import Function, forgiving
-from playground.lang.expr.runtime.frame import Frame
-from playground.lang.expr.runtime.limits import check_size, joined
+from playground.lang.expr.runtime.calls import Function, with_fallback
+from playground.lang.expr.runtime.frame import ExprFrame
+from playground.lang.expr.runtime.limits import bounded_join, check_size
 from playground.lang.expr.runtime.times import Duration
 from playground.lang.go import math as go_math
 from playground.lang.go import strconv
@@ -19,43 +19,43 @@ from playground.model.errors import ArgoError
 
 _DIVISION_PLACES = 10**16
 
-read_int = forgiving(strconv.parse_int, 0)
-_read_float = forgiving(strconv.parse_float, 0.0)
+read_int = with_fallback(strconv.parse_int, 0)
+_read_float = with_fallback(strconv.parse_float, 0.0)
 
 
-def _is_number(frame: Frame, value: Any) -> bool:
+def _is_number(frame: ExprFrame, value: Any) -> bool:
     return frame.dialect.cast_reads_durations if isinstance(value, Duration) else isinstance(value, int | float)
 
 
-def cast_int(frame: Frame, value: Any) -> int:
+def cast_int(frame: ExprFrame, value: Any) -> int:
     if not isinstance(value, str):
         return truncate(value) if _is_number(frame, value) else 0
     decimal = re.fullmatch(r"([+-]?[0-9]*)\.[0-9]*" if frame.dialect.cast_drops_fractions else r"([^.]*)\.0+", value)
     return int(read_int(decimal[1] if decimal else value, 0))
 
 
-def _cast_float(frame: Frame, value: Any) -> float:
+def _cast_float(frame: ExprFrame, value: Any) -> float:
     return float(_read_float(value) if isinstance(value, str) else value if _is_number(frame, value) else 0)
 
 
-def _whole(types: str, compute: Callable[[list[int]], int]) -> Function:
-    def run(frame: Frame, *values: Any) -> Int64:
+def _integer_function(types: str, compute: Callable[[list[int]], int]) -> Function:
+    def run(frame: ExprFrame, *values: Any) -> Int64:
         return Int64(wrap(compute([cast_int(frame, value) for value in values])))
 
     return Function(types, run, takes_frame=True)
 
 
-def _floating(types: str, compute: Callable[[list[float]], float]) -> Function:
+def _float_function(types: str, compute: Callable[[list[float]], float]) -> Function:
     return Function(types, lambda frame, *values: compute([_cast_float(frame, v) for v in values]), takes_frame=True)
 
 
-def _decimal(types: str, operate: Callable[[Fraction, Fraction], Fraction], *first: float) -> Function:
-    """Exact arithmetic on the shortest decimals that stand for the floats, so that 1 - 0.9 is 0.1."""
+def _decimal_function(types: str, operate: Callable[[Fraction, Fraction], Fraction], *first: float) -> Function:
+    """A function that computes in exact decimals (`shopspring/decimal`), so that 1 - 0.9 is 0.1."""
 
-    def run(frame: Frame, *values: Any) -> float:
+    def run(frame: ExprFrame, *values: Any) -> float:
         total, *others = (_exact(_cast_float(frame, value)) for value in (*first, *values))
         for other in others:
-            frame.spend(40 + (total.numerator.bit_length() + total.denominator.bit_length()))
+            frame.charge(40 + (total.numerator.bit_length() + total.denominator.bit_length()))
             total = operate(total, other)
         try:
             return float(total)
@@ -79,10 +79,10 @@ def _divide(left: Fraction, right: Fraction) -> Fraction:
 
 
 def _extreme(pick: Callable[[list[float]], float]) -> Function:
-    return _floating("any ...any", lambda numbers: math.nan if any(map(math.isnan, numbers)) else pick(numbers))
+    return _float_function("any ...any", lambda numbers: math.nan if any(map(math.isnan, numbers)) else pick(numbers))
 
 
-def _round(frame: Frame, value: Any, places: int, round_on: float = 0.5, *_: float) -> float:
+def _round(frame: ExprFrame, value: Any, places: int, round_on: float = 0.5, *_: float) -> float:
     scale = go_math.power(10.0, float(places))
     scaled = scale * _cast_float(frame, value)
     return go_math.divide(go_math.ceil(scaled) if math.modf(scaled)[0] >= round_on else go_math.floor(scaled), scale)
@@ -98,33 +98,35 @@ def _seq(*numbers: int) -> str:
         return ""
     start, end = numbers[0] if len(numbers) > 1 else 1, numbers[-1]
     direction = -1 if end < start else 1
-    return joined(map(str, _until_step(start, end + direction, numbers[1] if len(numbers) == 3 else direction)), " ")
+    return bounded_join(
+        map(str, _until_step(start, end + direction, numbers[1] if len(numbers) == 3 else direction)), " "
+    )
 
 
 FUNCTIONS: Mapping[str, Function] = {
     "int": Function("any", cast_int, takes_frame=True),
-    "int64": _whole("any", sum),
+    "int64": _integer_function("any", sum),
     "float64": Function("any", _cast_float, takes_frame=True),
     "atoi": Function("string", strconv.parse_int_or_nearest),
     "toDecimal": Function("any", lambda value: Int64(read_int(format_value(value), 8))),
-    "add1": _whole("any", lambda numbers: numbers[0] + 1),
-    "add": _whole("...any", sum),
-    "sub": _whole("any any", lambda numbers: numbers[0] - numbers[1]),
-    "mul": _whole("any ...any", math.prod),
-    "div": _whole("any any", lambda numbers: go_math.whole_divide(*numbers)[0]),
-    "mod": _whole("any any", lambda numbers: go_math.whole_divide(*numbers)[1]),
-    "max": _whole("any ...any", max),
-    "biggest": _whole("any ...any", max),
-    "min": _whole("any ...any", min),
-    "add1f": _decimal("any", operator.add, 1),
-    "addf": _decimal("...any", operator.add, 0),
-    "subf": _decimal("any ...any", operator.sub),
-    "mulf": _decimal("any ...any", operator.mul),
-    "divf": _decimal("any ...any", _divide),
+    "add1": _integer_function("any", lambda numbers: numbers[0] + 1),
+    "add": _integer_function("...any", sum),
+    "sub": _integer_function("any any", lambda numbers: numbers[0] - numbers[1]),
+    "mul": _integer_function("any ...any", math.prod),
+    "div": _integer_function("any any", lambda numbers: go_math.whole_divide(*numbers)[0]),
+    "mod": _integer_function("any any", lambda numbers: go_math.whole_divide(*numbers)[1]),
+    "max": _integer_function("any ...any", max),
+    "biggest": _integer_function("any ...any", max),
+    "min": _integer_function("any ...any", min),
+    "add1f": _decimal_function("any", operator.add, 1),
+    "addf": _decimal_function("...any", operator.add, 0),
+    "subf": _decimal_function("any ...any", operator.sub),
+    "mulf": _decimal_function("any ...any", operator.mul),
+    "divf": _decimal_function("any ...any", _divide),
     "maxf": _extreme(max),
     "minf": _extreme(min),
-    "ceil": _floating("any", lambda numbers: go_math.ceil(*numbers)),
-    "floor": _floating("any", lambda numbers: go_math.floor(*numbers)),
+    "ceil": _float_function("any", lambda numbers: go_math.ceil(*numbers)),
+    "floor": _float_function("any", lambda numbers: go_math.floor(*numbers)),
     "round": Function("any int ...float64", _round, takes_frame=True),
     "until": Function("int", lambda count: _until_step(0, count, -1 if count < 0 else 1)),
     "untilStep": Function("int int int", _until_step),

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
-from playground.lang.expr.runtime.calls import Function, forgiving
-from playground.lang.expr.runtime.frame import Frame
-from playground.lang.expr.runtime.limits import joined
+from playground.lang.expr.runtime.calls import Function, with_fallback
+from playground.lang.expr.runtime.frame import ExprFrame
+from playground.lang.expr.runtime.limits import bounded_join
 from playground.lang.go import regex
 from playground.lang.go.fmt import quote
 from playground.lang.go.values import NilStrings, Strings
@@ -20,23 +20,27 @@ def _find_all(pattern: str, text: str, limit: int) -> list[str]:
 
 
 def _replace(pattern: str, text: str, template: str) -> str:
-    return joined(regex.replace_all(pattern, text, template))
+    return bounded_join(regex.replace_all(pattern, text, template))
 
 
-def _must(run: Callable[..., Any]) -> Callable[..., Any]:
-    def call(frame: Frame, pattern: str, text: str, *rest: Any) -> Any:
-        frame.pay_for_search(pattern, text)
-        frame.spend(0 if run is regex.search else 20 * min(len(text), 20_000))
-        frame.spend(sum(len(text) * each.count("$") for each in rest if isinstance(each, str)))
+def _charged(run: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a regex operation to charge the frame for it. An invalid pattern gives Go's compile error."""
+
+    def call(frame: ExprFrame, pattern: str, text: str, *rest: Any) -> Any:
+        frame.charge_for_search(pattern, text)
+        frame.charge(0 if run is regex.search else 20 * min(len(text), 20_000))
+        frame.charge(sum(len(text) * each.count("$") for each in rest if isinstance(each, str)))
         return run(pattern, text, *rest)
 
     return call
 
 
 def _panicking(run: Callable[..., Any]) -> Callable[..., Any]:
-    def call(frame: Frame, pattern: str, *rest: Any) -> Any:
+    """As `_charged`, but an invalid pattern gives the panic message of `regexp.MustCompile`."""
+
+    def call(frame: ExprFrame, pattern: str, *rest: Any) -> Any:
         try:
-            return _must(run)(frame, pattern, *rest)
+            return _charged(run)(frame, pattern, *rest)
         except ArgoError as problem:
             shown = f"`{pattern}`" if "`" not in pattern and pattern.replace("\t", "").isprintable() else quote(pattern)
             raise ArgoError(f"regexp: Compile({shown}): {problem.message}") from None
@@ -44,7 +48,7 @@ def _panicking(run: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-_SCANS: Mapping[str, tuple[str, Callable[..., Any]]] = {
+_OPERATIONS: Mapping[str, tuple[str, Callable[..., Any]]] = {
     "Find": ("string string", lambda pattern, text: next(regex.find_all(pattern, text), "")),
     "FindAll": ("string string int", _find_all),
     "ReplaceAll": ("string string string", _replace),
@@ -59,9 +63,14 @@ _SCANS: Mapping[str, tuple[str, Callable[..., Any]]] = {
 }
 
 FUNCTIONS: Mapping[str, Function] = {
-    **{f"regex{name}": Function(types, _panicking(run), takes_frame=True) for name, (types, run) in _SCANS.items()},
-    **{f"mustRegex{name}": Function(types, _must(run), takes_frame=True) for name, (types, run) in _SCANS.items()},
-    "regexMatch": Function("string string", forgiving(_must(regex.search), False), takes_frame=True),
-    "mustRegexMatch": Function("string string", _must(regex.search), takes_frame=True),
+    **{
+        f"regex{name}": Function(types, _panicking(run), takes_frame=True) for name, (types, run) in _OPERATIONS.items()
+    },
+    **{
+        f"mustRegex{name}": Function(types, _charged(run), takes_frame=True)
+        for name, (types, run) in _OPERATIONS.items()
+    },
+    "regexMatch": Function("string string", with_fallback(_charged(regex.search), False), takes_frame=True),
+    "mustRegexMatch": Function("string string", _charged(regex.search), takes_frame=True),
     "regexQuoteMeta": Function("string", lambda text: text.translate(_SPECIAL)),
 }

@@ -8,15 +8,15 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playground.lang.expr.functions import texts
+from playground.lang.expr.functions import go_strings
 from playground.lang.expr.runtime.calls import Function
-from playground.lang.expr.runtime.limits import joined
+from playground.lang.expr.runtime.limits import bounded_join
 from playground.lang.expr.runtime.members import elements
 from playground.lang.go.fmt import format_value, quote
 from playground.lang.go.values import StringMap, Strings, from_bytes, to_bytes
 from playground.model.errors import ArgoError, NotSimulated
 
-_WORD = f"[^{texts.SPACE}]+"
+_WORD = f"[^{go_strings.SPACE}]+"
 
 
 def to_string(value: Any) -> str:
@@ -30,7 +30,7 @@ def to_strings(value: Any) -> list[str]:
     return Strings(to_string(item) for item in ([value] if items is None else items) if item is not None)
 
 
-def _each(write: Callable[[Any], str]) -> Function:
+def _space_joined(write: Callable[[Any], str]) -> Function:
     return Function("...any", lambda *values: " ".join(write(value) for value in values if value is not None))
 
 
@@ -52,8 +52,8 @@ def _abbrev(width: int, text: str) -> str:
 
 
 def _indent(spaces: int, text: str) -> str:
-    margin = texts.repeat(" ", spaces)
-    return margin + texts.replace(text, "\n", "\n" + margin)
+    margin = go_strings.repeat(" ", spaces)
+    return margin + go_strings.replace(text, "\n", "\n" + margin)
 
 
 def _numbered(parts: list[str]) -> StringMap:
@@ -61,7 +61,7 @@ def _numbered(parts: list[str]) -> StringMap:
 
 
 def _ascii_only(name: str, change: Callable[[str], str], allowed: str = r"[\x00-\x1b -\x7f]*") -> Function:
-    """For the functions whose libraries have their own ideas about other text."""
+    """A function that is simulated only for text matching `allowed`: its Go library treats other text specially."""
 
     def run(text: str) -> str:
         if not re.fullmatch(allowed, text):
@@ -84,7 +84,7 @@ def _camel_case(text: str) -> str:
 
 def _from_base64(text: str) -> str:
     try:
-        return texts.from_base64(text)
+        return go_strings.from_base64(text)
     except ArgoError as problem:
         return problem.message
 
@@ -120,21 +120,23 @@ FUNCTIONS: Mapping[str, Function] = {
     "hello": Function("", lambda: "Hello!"),
     "toString": Function("any", to_string),
     "toStrings": Function("any", to_strings),
-    "trim": Function("string", texts.trim),
-    "trimAll": Function("string string", lambda characters, text: texts.trim(text, characters)),
-    "trimall": Function("string string", lambda characters, text: texts.trim(text, characters)),
+    "trim": Function("string", go_strings.trim),
+    "trimAll": Function("string string", lambda characters, text: go_strings.trim(text, characters)),
+    "trimall": Function("string string", lambda characters, text: go_strings.trim(text, characters)),
     "trimPrefix": Function("string string", lambda end, text: text.removeprefix(end)),
     "trimSuffix": Function("string string", lambda end, text: text.removesuffix(end)),
     "contains": Function("string string", lambda part, text: part in text),
     "hasPrefix": Function("string string", lambda end, text: text.startswith(end)),
     "hasSuffix": Function("string string", lambda end, text: text.endswith(end)),
-    "upper": Function("string", texts.upper),
-    "lower": Function("string", texts.lower),
+    "upper": Function("string", go_strings.upper),
+    "lower": Function("string", go_strings.lower),
     "title": Function(
         "string",
-        lambda text: re.sub(rf"(?:\w|[^\0-\x7f{texts.SPACE}])+", lambda w: texts.upper(w[0][0]) + w[0][1:], text),
+        lambda text: re.sub(
+            rf"(?:\w|[^\0-\x7f{go_strings.SPACE}])+", lambda w: go_strings.upper(w[0][0]) + w[0][1:], text
+        ),
     ),
-    "untitle": Function("string", lambda text: re.sub(_WORD, lambda w: texts.lower(w[0][0]) + w[0][1:], text)),
+    "untitle": Function("string", lambda text: re.sub(_WORD, lambda w: go_strings.lower(w[0][0]) + w[0][1:], text)),
     "nospace": _ascii_only("nospace", lambda text: "".join(text.split())),
     "initials": _ascii_only("initials", lambda text: "".join(word[0] for word in text.split())),
     "swapcase": _ascii_only("swapcase", str.swapcase),
@@ -144,19 +146,19 @@ FUNCTIONS: Mapping[str, Function] = {
     "substr": Function("int int string", _substr),
     "trunc": Function("int string", _trunc),
     "abbrev": Function("int string", _abbrev),
-    "repeat": Function("int string", lambda count, text: texts.repeat(text, count)),
-    "replace": Function("string string string", lambda old, new, text: texts.replace(text, old, new)),
+    "repeat": Function("int string", lambda count, text: go_strings.repeat(text, count)),
+    "replace": Function("string string string", lambda old, new, text: go_strings.replace(text, old, new)),
     "indent": Function("int string", _indent),
     "nindent": Function("int string", lambda spaces, text: "\n" + _indent(spaces, text)),
     "plural": Function("string string int", lambda one, many, count: one if count == 1 else many),
-    "quote": _each(lambda value: quote(to_string(value))),
-    "squote": _each(lambda value: f"'{format_value(value)}'"),
-    "cat": _each(format_value),
-    "join": Function("string any", lambda glue, items: joined(to_strings(items), glue)),
-    "splitList": Function("string string", lambda separator, text: texts.split(text, separator)),
-    "split": Function("string string", lambda separator, text: _numbered(texts.split(text, separator))),
-    "splitn": Function("string int string", lambda mark, limit, text: _numbered(texts.split(text, mark, limit))),
-    "b64enc": Function("string", texts.to_base64),
+    "quote": _space_joined(lambda value: quote(to_string(value))),
+    "squote": _space_joined(lambda value: f"'{format_value(value)}'"),
+    "cat": _space_joined(format_value),
+    "join": Function("string any", lambda glue, items: bounded_join(to_strings(items), glue)),
+    "splitList": Function("string string", lambda separator, text: go_strings.split(text, separator)),
+    "split": Function("string string", lambda separator, text: _numbered(go_strings.split(text, separator))),
+    "splitn": Function("string int string", lambda mark, limit, text: _numbered(go_strings.split(text, mark, limit))),
+    "b64enc": Function("string", go_strings.to_base64),
     "b64dec": Function("string", _from_base64),
     "b32enc": Function("string", lambda text: base64.b32encode(to_bytes(text)).decode()),
     "b32dec": Function("string", _from_base32),

@@ -8,7 +8,7 @@ import pytest
 from playground.lang.when import should_execute
 from playground.model.errors import ArgoError, OverBudget
 
-RECORDED = Path(__file__).parents[1] / "conformance/vectors/when.jsonl"
+RECORDED = Path(__file__).parents[2] / "conformance/vectors/when.jsonl"
 VECTORS = [json.loads(line) for line in RECORDED.read_bytes().splitlines()]
 
 

@@ -1,6 +1,6 @@
 """Each expression gives what Argo's own libraries gave, word for word.
 
-`expr_corners.jsonl` has the form of the recorded vectors and comes from the same versions of expr, sprig and cast.
+`corners.jsonl` has the form of the recorded vectors and comes from the same versions of expr, sprig and cast.
 It holds the odd corners: the order of syntax errors, the optimiser's rewrites, time layouts and expr's own bugs.
 """
 
@@ -12,9 +12,9 @@ import pytest
 from playground.lang.expr import evaluate
 from playground.model.releases import RELEASES
 
-CONFORMANCE = Path(__file__).parents[1] / "conformance"
+CONFORMANCE = Path(__file__).parents[2] / "conformance"
 VARIABLES = json.loads((CONFORMANCE / "variables.json").read_text(encoding="utf-8"))
-FILES = {"recorded": CONFORMANCE / "vectors" / "expr.jsonl", "corners": Path(__file__).with_name("expr_corners.jsonl")}
+FILES = {"recorded": CONFORMANCE / "vectors" / "expr.jsonl", "corners": Path(__file__).with_name("corners.jsonl")}
 
 
 @pytest.mark.parametrize("release", [name for name, release in RELEASES.items() if release.released])

@@ -1,14 +1,14 @@
-"""Gives each token its terminal in the grammar.
+"""Assigns each token its terminal in the grammar.
 
-A few of expr's tokens mean what their surroundings say: `{` opens a map or a block, `in` is a name after a dot,
-and `#` exists only in a predicate, whose place among the arguments depends on the function. An LALR grammar cannot
-see that far, so this stage follows the open brackets and settles it.
+Some tokens depend on their context: `{` opens a map or a block, `in` is a field name after a dot, and `#` is valid only
+in a predicate, whose position among the arguments depends on the function. An LALR grammar cannot express that, so this
+stage tracks the open brackets and decides.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from playground.lang.expr.errors import Fault
+from playground.lang.expr.errors import LocatedError
 from playground.lang.expr.functions.loops import LOOPS
 from playground.lang.expr.syntax.grammar import INFIX_RANKS, TESTS
 from playground.lang.expr.syntax.lexer import Token
@@ -45,14 +45,16 @@ _ENDS_OPERAND = frozenset({"NAME", "FIELD", "NUMBER", "STRING", "CONSTANT", "HAS
 _MAP_KEYS = "a quoted string, a number, a identifier, or an expression enclosed in parentheses"
 
 
-def unexpected(token: Token) -> Fault:
-    return Fault(f"unexpected token {token}", token.start)
+def unexpected(token: Token) -> LocatedError:
+    return LocatedError(f"unexpected token {token}", token.start)
 
 
 @dataclass(eq=False, repr=False)
 class _Bracket:
+    """An open bracket, and the position reached inside it."""
+
     opener: str
-    loop: str = ""  # the builtin with a predicate whose arguments it holds
+    loop: str = ""  # the name of the loop builtin, if this is its argument list
     piped: bool = False
     argument: int = 0
     within_predicate: bool = False
@@ -62,7 +64,9 @@ class _Bracket:
         return bool(self.loop) and self.argument == 1
 
 
-class Labeller:
+class TerminalClassifier:
+    """An iterator over tokens that fills in each one's `type`. Raises LocatedError."""
+
     def __init__(self, tokens: Iterator[Token]) -> None:
         self._tokens = tokens
         self._open = [_Bracket("")]
@@ -70,20 +74,20 @@ class Labeller:
 
     def __iter__(self) -> Iterator[Token]:
         for token in self._tokens:
-            token = token._replace(type=self._label(token))
-            self._check_loop(token)
+            token = token._replace(type=self._terminal(token))
+            self._check_argument_count(token)
             yield token
-            self._follow(token)
+            self._track_brackets(token)
             self._previous = token
 
-    def refusal(self, token: Token) -> Fault:
-        """The error for the latest token, which the grammar has refused."""
+    def syntax_error(self, token: Token) -> LocatedError:
+        """The error for the current token, which the parser has rejected."""
         if token.type == "SEMICOLON" and self._open[-1].at_predicate and self._previous.type in _ENDS_OPERAND:
-            return Fault("wrap predicate with brackets { and }", token.start)
+            return LocatedError("wrap predicate with brackets { and }", token.start)
         return unexpected(token)
 
-    def _label(self, token: Token) -> str:
-        terminal = _KINDS.get(token.kind) or _TERMINALS.get(token.text, "STRAY")
+    def _terminal(self, token: Token) -> str:
+        terminal = _KINDS.get(token.kind) or _TERMINALS.get(token.text, "INVALID")
         previous, bracket = self._previous.type, self._open[-1]
         starts_item = previous in (bracket.opener, "COMMA")
         if previous == "DOT" or (previous == "MAYBE" and terminal != "LSQB"):
@@ -92,7 +96,7 @@ class Labeller:
             if terminal == previous == "COMMA":
                 return terminal
             if token.kind not in ("Identifier", "Number", "String"):
-                raise Fault(f"a map key must be {_MAP_KEYS} (unexpected token {token})", token.start)
+                raise LocatedError(f"a map key must be {_MAP_KEYS} (unexpected token {token})", token.start)
             return "KEY"
         if terminal == "NAME" and previous == "PIPE":
             return "PIPED"
@@ -104,18 +108,18 @@ class Labeller:
             return "BLOCK"
         is_pointer = terminal == "HASH" or (terminal == "DOT" and previous not in _ENDS_OPERAND)
         if is_pointer and not (bracket.at_predicate or bracket.within_predicate):
-            return "STRAY"
+            return "INVALID"
         return terminal
 
     def _field(self, token: Token) -> str:
         if token.kind == "Identifier" or (token.kind == "Operator" and token.text.isalpha()):
             return "FIELD"
         if token.kind == "EOF":
-            raise Fault("unexpected end of expression", token.start)
-        raise Fault("expected name", next(self._tokens).start)
+            raise LocatedError("unexpected end of expression", token.start)
+        raise LocatedError("expected name", next(self._tokens).start)
 
-    def _check_loop(self, token: Token) -> None:
-        """expr counts the arguments of these builtins as it parses them."""
+    def _check_argument_count(self, token: Token) -> None:
+        """Check the number of arguments of a loop builtin, which expr does while parsing."""
         bracket, previous = self._open[-1], self._previous.type
         if not bracket.loop:
             return
@@ -124,15 +128,23 @@ class Labeller:
             raise unexpected(token)
         complete = previous in _ENDS_OPERAND
         if token.type == "RPAR" and (complete or previous == "LPAR") and bracket.argument + complete < fewest:
-            raise Fault(f"expected at least {most - bracket.piped} arguments", token.start)
+            raise LocatedError(f"expected at least {most - bracket.piped} arguments", token.start)
 
-    def _follow(self, token: Token) -> None:
+    def _track_brackets(self, token: Token) -> None:
         bracket, previous = self._open[-1], self._previous
         if token.type in ("LPAR", "LSQB", "LBRACE", "BLOCK"):
             is_loop = token.type == "LPAR" and previous.type in ("NAME", "PIPED") and previous.text in LOOPS
             piped = previous.type == "PIPED"
             within_predicate = bracket.at_predicate or bracket.within_predicate
-            self._open.append(_Bracket(token.type, previous.text if is_loop else "", piped, piped, within_predicate))
+            self._open.append(
+                _Bracket(
+                    opener=token.type,
+                    loop=previous.text if is_loop else "",
+                    piped=piped,
+                    argument=int(piped),
+                    within_predicate=within_predicate,
+                )
+            )
         elif token.type in ("RPAR", "RSQB", "RBRACE"):
             self._open.pop()
         elif token.type == "COMMA":

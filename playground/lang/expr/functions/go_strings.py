@@ -1,4 +1,4 @@
-"""Go's `strings` and base64, where Python's own differ. Offsets count bytes."""
+"""Functions of Go's `strings` and `base64` that differ from Python's. Offsets count bytes."""
 
 import binascii
 import re
@@ -11,7 +11,7 @@ SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(
 
 
 def upper(text: str) -> str:
-    """Letter by letter, so ß stays as it is."""
+    """`strings.ToUpper`, which maps single characters, so ß stays as it is."""
     if text.isascii():
         return text.upper()
     return printable(text).translate({ord(c): c.upper() for c in set(text) if len(c.upper()) == 1})
@@ -26,7 +26,7 @@ def trim(text: str, characters: str = SPACE) -> str:
 
 
 def split(text: str, separator: str, limit: int = -1, keep: bool = False) -> Strings | NilStrings:
-    """Into at most `limit` parts, if that is not negative. With `keep`, each ends with its separator."""
+    """`strings.SplitN`, or with `keep` `SplitAfterN`. A negative `limit` means no limit."""
     if limit == 0:
         return NilStrings()
     if not separator:
@@ -63,7 +63,7 @@ def to_base64(text: str) -> str:
 
 
 def from_base64(text: str) -> str:
-    """Padding is required, and only line breaks are passed over."""
+    """`base64.StdEncoding.DecodeString`: padding is required, and only line breaks are ignored."""
     data = to_bytes(text)
     found = re.match(rb"([A-Za-z0-9+/\r\n]*)(=[\r\n]*)?(=[\r\n]*)?", data)
     assert found

@@ -39,7 +39,7 @@ _SCRIPTS = (
 )
 _STYLES = ("css/loading.css", "css/listpanel.css", "bundled/theme/default.css", "bundled/theme/native.css")
 
-# What we put in the slots of the page's frame that a server leaves to Bokeh.
+# Placeholders for the Bokeh roots, which a server would embed in the page template.
 _MACROS = '{% macro embed(name) %}<div data-root="{{ name }}"></div>{% endmacro %}'
 _LOADER = Path(__file__).with_name("loader.html")
 
@@ -68,19 +68,19 @@ def write(site: Path, download_size: int) -> None:
 
 
 async def _preview() -> Json:
-    """What a newcomer's page shows once its first run is done."""
-    screen = Renderer(JobContext(notify=lambda: None))
-    screen.handle("session", "start", {"link": "", "own": None, "latest": None})
-    while screen.store.busy:
+    """The rendered state of a first visit after its first run, shown while Python loads."""
+    renderer = Renderer(JobContext(notify=lambda: None))
+    renderer.handle("session", "start", {"link": "", "own": None, "latest": None})
+    while renderer.store.busy:
         await asyncio.sleep(0.01)
-    update = screen.update()
+    update = renderer.update()
     assert update
     plot = MemoryPlot(on_choose=lambda _: None)
-    plot.show(screen.picture)
+    plot.show(renderer.picture)
     document = Document()
     document.add_root(plot.figure)
     drawing = document.to_json(deferred=False)
-    return {"regions": update["regions"], "manifest": screen.store.scenario.manifest, "plot": drawing}
+    return {"regions": update["regions"], "manifest": renderer.store.scenario.manifest, "plot": drawing}
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from playground.lang.go import regex
@@ -8,7 +6,7 @@ from playground.model.errors import ArgoError, NotSimulated, OverBudget
 
 @pytest.fixture
 def without_re2(monkeypatch):
-    monkeypatch.setitem(sys.modules, "re2", None)
+    monkeypatch.setattr(regex, "re2", None)
     regex._compile.cache_clear()
     yield
     regex._compile.cache_clear()

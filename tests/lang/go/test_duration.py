@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from playground.lang.go import duration
 from playground.model.errors import ArgoError
 
-RECORDED = Path(__file__).parents[1] / "conformance/vectors/duration.jsonl"
+RECORDED = Path(__file__).parents[2] / "conformance/vectors/duration.jsonl"
 VECTORS = [json.loads(line) for line in RECORDED.read_bytes().splitlines()]
 
 
