@@ -1,8 +1,8 @@
-"""What a template's inputs and outputs say, as validation and the run both read it."""
+"""Reading a template's declared inputs and outputs, for both validation and the run."""
 
 from playground.model.document import Json
 
-# By kind of store, in the order in which Argo looks for them, the fields of which any one will do.
+# For each kind of artifact store, in Argo's order, the fields that give an artifact a location. One is enough.
 _LOCATORS = {
     "artifactory": ("url",),
     "azure": ("blob",),

@@ -1,4 +1,4 @@
-"""What a DAG task waits for: `depends`, or the older `dependencies` (`workflow/common/ancestry.go`)."""
+"""A DAG task's dependencies: `depends`, or the older `dependencies` (`workflow/common/ancestry.go`)."""
 
 import re
 from collections.abc import Mapping
@@ -9,12 +9,12 @@ RESULTS = ("Succeeded", "Failed", "Errored", "Skipped", "Omitted", "Daemoned", "
 ITEM_RESULTS = ("AnySucceeded", "AllFailed")
 
 # Every word is a task's name, `or` and `and` too.
-_MENTION = re.compile(r"([a-zA-Z0-9][-a-zA-Z0-9]*)(?:\.([A-Z][a-zA-Z]+))?")
+_TASK_REFERENCE = re.compile(r"([a-zA-Z0-9][-a-zA-Z0-9]*)(?:\.([A-Z][a-zA-Z]+))?")
 
 
 def mentions(task: Json) -> list[tuple[str, str]]:
     """Each task that the condition names, with the result that it asks about; empty for a bare name."""
-    return _MENTION.findall(task.get("depends") or logic(task, {}))
+    return _TASK_REFERENCE.findall(task.get("depends") or logic(task, {}))
 
 
 def dependencies(task: Json) -> list[str]:
@@ -23,21 +23,21 @@ def dependencies(task: Json) -> list[str]:
 
 
 def logic(task: Json, tasks_by_name: Mapping[str, Json]) -> str:
-    """The condition with every bare name spelt out, as Argo quotes it in messages. Empty if it waits for nothing."""
+    """The condition with every bare name expanded, as Argo quotes it in messages. Empty if it waits for nothing."""
 
-    def spell_out(mention: re.Match[str]) -> str:
-        return mention[0] if mention[2] else _ran_well(mention[1], tasks_by_name)
+    def expand(mention: re.Match[str]) -> str:
+        return mention[0] if mention[2] else _default_condition(mention[1], tasks_by_name)
 
     if task.get("depends"):
-        return _MENTION.sub(spell_out, task["depends"])
-    return " && ".join(_ran_well(name, tasks_by_name) for name in task.get("dependencies", ()))
+        return _TASK_REFERENCE.sub(expand, task["depends"])
+    return " && ".join(_default_condition(name, tasks_by_name) for name in task.get("dependencies", ()))
 
 
-def _ran_well(name: str, tasks_by_name: Mapping[str, Json]) -> str:
-    excuses = tasks_by_name.get(name, {}).get("continueOn", {})
+def _default_condition(name: str, tasks_by_name: Mapping[str, Json]) -> str:
+    continue_on = tasks_by_name.get(name, {}).get("continueOn", {})
     results = ["Succeeded", "Skipped", "Daemoned"]
-    if excuses.get("error"):
+    if continue_on.get("error"):
         results.append("Errored")
-    if excuses.get("failed"):
+    if continue_on.get("failed"):
         results.append("Failed")
     return "(" + " || ".join(f"{name}.{result}" for result in results) + ")"

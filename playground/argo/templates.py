@@ -24,13 +24,13 @@ TYPE_NAMES = {
 """Argo's name for each type of template, by its field, in the order in which Argo looks for them."""
 POD_TYPES = ("container", "containerSet", "script", "resource", "data")
 LEAF_TYPES = (*POD_TYPES, "http", "plugin")
-_TYPES_THAT_SET_TYPE_FORGETS = ("containerSet", "http", "plugin")
+_TYPES_MISSING_FROM_SET_TYPE = ("containerSet", "http", "plugin")
 
 _Key = tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class TemplateScope:
     """Where a bare template name is looked up: the running workflow, or a document that it refers to."""
 
     key: _Key | None  # the document's kind and name; None for the workflow itself
@@ -40,9 +40,11 @@ class Scope:
 
 @dataclass(frozen=True, eq=False)
 class Template:
+    """A template's data, with where it is written."""
+
     data: Json  # without `templateDefaults`; shared, so never change it
     place: Place
-    scope: Scope  # where the names that it calls resolve
+    scope: TemplateScope  # where the names that it calls resolve
 
     @property
     def name(self) -> str:
@@ -55,7 +57,7 @@ class TemplateNotFound(ArgoError):
 
 
 class Library:
-    """The templates of one run.
+    """The templates of one run, looked up as Argo's template resolution does.
 
     Argo stores each template of a referenced document when it first meets it, an inline one under the name of its
     step. Validation meets them first, so the run must use the library that was validated.
@@ -63,7 +65,7 @@ class Library:
 
     def __init__(self, workflow: Workflow) -> None:
         self._workflow = workflow
-        self._scopes: dict[_Key, Scope] = {}
+        self._scopes: dict[_Key, TemplateScope] = {}
         self._stored: dict[tuple[_Key, str], Template] = {}
         self._stored_by_name: dict[str, Template] = {}
         places = {
@@ -71,11 +73,11 @@ class Library:
             for layer in reversed(workflow.layers)
             for index, data in reversed(list(enumerate(layer.at("templates").value or ())))
         }
-        self.root = Scope(None, workflow.spec)
+        self.root = TemplateScope(None, workflow.spec)
         for data in workflow.spec.get("templates", ()):
             self._add(self.root, data, places.get(data.get("name")) or workflow.place("templates"))
 
-    def resolve(self, scope: Scope, holder: Json, holder_place: Place | None) -> Template:
+    def resolve(self, scope: TemplateScope, holder: Json, holder_place: Place | None) -> Template:
         """The template that a step, task or hook calls from `scope`. Raises ArgoError."""
         key = _storage_key(scope, holder)
         template = self._stored.get(key) if key else None
@@ -84,8 +86,8 @@ class Library:
             if key:
                 self._store(key, template)
             # Up to 4.0 they go under the caller's document, so those of a first reference are stored only when called.
-            goes_with_owner = self._workflow.release.refuses_outer_input_in_referenced_inline
-            self._store_inline(template, template.scope if goes_with_owner else scope)
+            uses_own_scope = self._workflow.release.refuses_outer_input_in_referenced_inline
+            self._store_inline(template, template.scope if uses_own_scope else scope)
         if not template_type(template.data):
             cause = (
                 "The template has none of `container`, `script`, `steps`, `dag` and the like. Check the indentation."
@@ -93,8 +95,8 @@ class Library:
             raise ArgoError(f"template '{template.name}' type is unknown", cause, template.place.location)
         return template
 
-    def find(self, scope: Scope, holder: Json, holder_place: Place | None) -> Template:
-        """The same as it is written, without storing it or asking what is stored."""
+    def find(self, scope: TemplateScope, holder: Json, holder_place: Place | None) -> Template:
+        """Like `resolve`, but neither reads nor writes the stored templates."""
         place = holder_place or self._workflow.place("entrypoint")
         reference = holder.get("templateRef")
         if (inline := holder.get("inline")) is not None:
@@ -105,35 +107,44 @@ class Library:
             scope, name = self._scope(reference, place), reference.get("template", "")
             if name not in scope.templates:
                 message = f"template {name} not found in workflow template {reference.get('name', '')}"
-                raise TemplateNotFound(message, _choices(scope, name), place.at("templateRef", "template").location)
+                raise TemplateNotFound(
+                    message, _not_found_advice(scope, name), place.at("templateRef", "template").location
+                )
             return scope.templates[name]
         if not (name := holder.get("template")):
             cause = "It needs one of `template`, `templateRef` and `inline`."
             raise ArgoError("failed to get a template", cause, place.location)
-        template = scope.templates.get(name) or self._borrow(scope, name)
+        template = scope.templates.get(name) or self._find_stored_by_name(scope, name)
         if template is None:
-            raise TemplateNotFound(f"template {name} not found", _choices(scope, name), place.at("template").location)
+            raise TemplateNotFound(
+                f"template {name} not found", _not_found_advice(scope, name), place.at("template").location
+            )
         return template
 
-    def _scope(self, reference: Json, place: Place) -> Scope:
+    def _scope(self, reference: Json, place: Place) -> TemplateScope:
         key = reference_key(reference)
         if key not in self._scopes:
             document = self._workflow.template_documents.get(key)
             if document is None:
                 error = missing_document(reference, place.at("templateRef").location)
                 raise TemplateNotFound(f"workflow template {key[1]} not found", error.cause, error.location)
-            self._scopes[key] = scope = Scope(key, document.data.get("spec", {}))
+            self._scopes[key] = scope = TemplateScope(key, document.data.get("spec", {}))
             for index, data in enumerate(scope.spec.get("templates", ())):
                 self._add(scope, data, Place(document, ("spec", "templates", index)))
         return self._scopes[key]
 
-    def _add(self, scope: Scope, data: Json, place: Place) -> None:
-        if self._workflow.release.lends_pod_metadata_to_templates and (lent := scope.spec.get("podMetadata")):
+    def _add(self, scope: TemplateScope, data: Json, place: Place) -> None:
+        if self._workflow.release.merges_pod_metadata_into_templates and (
+            pod_metadata := scope.spec.get("podMetadata")
+        ):
             own = data.get("metadata", {})
-            data = {**data, "metadata": {**own, **{kind: {**lent[kind], **own.get(kind, {})} for kind in lent}}}
+            data = {
+                **data,
+                "metadata": {**own, **{kind: {**pod_metadata[kind], **own.get(kind, {})} for kind in pod_metadata}},
+            }
         scope.templates.setdefault(data.get("name", ""), Template(data, place, scope))
 
-    def _borrow(self, scope: Scope, name: str) -> Template | None:
+    def _find_stored_by_name(self, scope: TemplateScope, name: str) -> Template | None:
         """A Workflow that lacks a name takes any stored template that has it (`Workflow.GetTemplateByName`)."""
         if scope is not self.root or self._workflow.referenced or name not in self._stored_by_name:
             return None
@@ -143,7 +154,7 @@ class Library:
     def _store(self, key: tuple[_Key, str], template: Template) -> None:
         self._stored_by_name.setdefault(template.name, self._stored.setdefault(key, template))
 
-    def _store_inline(self, template: Template, scope: Scope) -> None:
+    def _store_inline(self, template: Template, scope: TemplateScope) -> None:
         if scope.key is None:
             return
         for holder, place in calls(template.data, template.place):
@@ -151,7 +162,7 @@ class Library:
                 self._store(key, Template(holder["inline"], place.at("inline"), scope))
 
 
-def _storage_key(scope: Scope, holder: Json) -> tuple[_Key, str] | None:
+def _storage_key(scope: TemplateScope, holder: Json) -> tuple[_Key, str] | None:
     """Argo's `resolveTemplateReference`. The workflow's own templates are not stored."""
     if (reference := holder.get("templateRef")) is not None:
         return reference_key(reference), reference.get("template", "")
@@ -160,7 +171,7 @@ def _storage_key(scope: Scope, holder: Json) -> tuple[_Key, str] | None:
     return scope.key, f"inline/{holder.get('name', '')}" if "inline" in holder else holder.get("template", "")
 
 
-def _choices(scope: Scope, name: str) -> str:
+def _not_found_advice(scope: TemplateScope, name: str) -> str:
     where = f"{scope.key[0]} `{scope.key[1]}`" if scope.key else "The workflow"
     known = ", ".join(f"`{each}`" for each in list(scope.templates)[:8]) + (", …" if len(scope.templates) > 8 else "")
     return f"{where} has no template named `{name}`." + (f" It has {known}." if known else "")
@@ -184,7 +195,7 @@ def template_type(data: Json) -> str:
 
 
 def with_defaults(data: Json, template_defaults: Json | None, release: Release) -> Json:
-    """Lay a template over `templateDefaults` (`mergedTemplateDefaultsInto`). Raises ArgoError if they do not merge.
+    """Merge a template over `templateDefaults` (`mergedTemplateDefaultsInto`). Raises ArgoError if they do not merge.
 
     3.5 clears the defaults of other types only for some, so there a default `container` takes over a `containerSet`.
     """
@@ -193,5 +204,5 @@ def with_defaults(data: Json, template_defaults: Json | None, release: Release) 
     kind = template_type(data)
     foreign = {other for other in TYPE_NAMES if other != kind}
     if not release.defaults_keep_to_their_type:
-        foreign = set() if kind in _TYPES_THAT_SET_TYPE_FORGETS else foreign - set(_TYPES_THAT_SET_TYPE_FORGETS)
+        foreign = set() if kind in _TYPES_MISSING_FROM_SET_TYPE else foreign - set(_TYPES_MISSING_FROM_SET_TYPE)
     return strategic_merge({name: value for name, value in template_defaults.items() if name not in foreign}, data)

@@ -14,32 +14,32 @@ from playground.model.errors import ArgoError
 from playground.model.unsimulated import UnsimulatedField
 
 
-class _Field(NamedTuple):
+class _KnownGap(NamedTuple):
     path: str
     instead: str  # what we do in its place
     types: tuple[str, ...] = tuple(TYPE_NAMES)  # the templates on which it acts
 
 
-_LOCKS = _Field("synchronization", "every lock is taken to be free, so nothing waits for one")
-_POD_RESOURCES = _Field("podResources", "only the requests and limits of the `main` container count", POD_TYPES)
-_OF_THE_SPEC = (
+_LOCKS = _KnownGap("synchronization", "every lock is taken to be free, so nothing waits for one")
+_POD_RESOURCES = _KnownGap("podResources", "only the requests and limits of the `main` container count", POD_TYPES)
+_SPEC_FIELDS = (
     _LOCKS,
     _POD_RESOURCES,
-    _Field("suspend", "the run starts at once, as if someone had resumed it"),
-    _Field("shutdown", "the run goes on as if nobody had stopped it"),
+    _KnownGap("suspend", "the run starts at once, as if someone had resumed it"),
+    _KnownGap("shutdown", "the run goes on as if nobody had stopped it"),
 )
-_OF_A_TEMPLATE = (
+_TEMPLATE_FIELDS = (
     _LOCKS,
     _POD_RESOURCES,
-    _Field("memoize", "the cache is taken to be empty, so the template runs every time"),
-    _Field("daemon", "the pod runs to its end like any other, and what follows waits for that", POD_TYPES),
-    _Field("sidecars", "they are taken to end with `main`, and never to fail the pod", POD_TYPES),
-    _Field("initContainers", "they take no time, and fail only where an `init-error` is scripted", POD_TYPES),
-    _Field("pendingTimeout", "a pod that cannot be scheduled goes on waiting", POD_TYPES),
-    _Field("containerSet.retryStrategy", "a pod's outcome is that of its containers' last try", ("containerSet",)),
-    _Field("http.timeoutSeconds", "the request takes as long as its scripted outcome says", ("http",)),
+    _KnownGap("memoize", "the cache is taken to be empty, so the template runs every time"),
+    _KnownGap("daemon", "the pod runs to its end like any other, and what follows waits for that", POD_TYPES),
+    _KnownGap("sidecars", "they are taken to end with `main`, and never to fail the pod", POD_TYPES),
+    _KnownGap("initContainers", "they take no time, and fail only where an `init-error` is scripted", POD_TYPES),
+    _KnownGap("pendingTimeout", "a pod that cannot be scheduled goes on waiting", POD_TYPES),
+    _KnownGap("containerSet.retryStrategy", "a pod's outcome is that of its containers' last try", ("containerSet",)),
+    _KnownGap("http.timeoutSeconds", "the request takes as long as its scripted outcome says", ("http",)),
 )
-_ANTI_AFFINITY = _Field(
+_ANTI_AFFINITY = _KnownGap(
     "retryStrategy.affinity", "every retry finds a node, though on a cluster it waits once each has been tried"
 )
 _ONE_NODE = "kubernetes.io/hostname"
@@ -47,11 +47,11 @@ _ONE_NODE = "kubernetes.io/hostname"
 
 def unsimulated_fields(workflow: Workflow, library: Library) -> tuple[UnsimulatedField, ...]:
     """Each such field of the spec and of the templates that the run can reach."""
-    found = {workflow.place(field.path): field for field in _OF_THE_SPEC if workflow.spec.get(field.path)}
+    found = {workflow.place(field.path): field for field in _SPEC_FIELDS if workflow.spec.get(field.path)}
     defaults = [layer.at("templateDefaults") for layer in workflow.layers]
     for template in _reachable(workflow, library):
         kind, layers = template_type(template.data), [template.place, *defaults]
-        for field in _OF_A_TEMPLATE:
+        for field in _TEMPLATE_FIELDS:
             if kind in field.types and (place := _strongest(layers, field.path)) and place.value:
                 found[place] = field
         if kind in POD_TYPES and (place := _scarce_nodes(workflow, layers)):

@@ -22,7 +22,7 @@ _TEMPLATE_LABELS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Workflow:
-    """What the controller runs. Its data is shared with the submission: never change it."""
+    """The Workflow that the controller runs. Its data is shared with the submission: never change it."""
 
     release: Release
     name: str
@@ -124,10 +124,10 @@ def _as_workflow(main: Document) -> tuple[Json, Json, list[Place]]:
             reference["clusterScope"] = True
         return {"labels": {_TEMPLATE_LABELS[main.kind]: main.name}}, {"workflowTemplateRef": reference}, []
     if main.kind == "CronWorkflow":
-        lent = spec.get("workflowMetadata", {})
+        workflow_metadata = spec.get("workflowMetadata", {})
         metadata = {
-            "labels": {_LABEL + "cron-workflow": main.name, **lent.get("labels", {})},
-            "annotations": {_LABEL + "scheduled-time": _START, **lent.get("annotations", {})},
+            "labels": {_LABEL + "cron-workflow": main.name, **workflow_metadata.get("labels", {})},
+            "annotations": {_LABEL + "scheduled-time": _START, **workflow_metadata.get("annotations", {})},
         }
         return metadata, spec.get("workflowSpec", {}), [Place(main, ("spec", "workflowSpec"))]
     return dict(main.data.get("metadata", {})), spec, [Place(main, ("spec",))]

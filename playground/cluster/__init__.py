@@ -1,1 +1,1 @@
-"""Kubernetes: quantities, strategic merge, admission, and the kubelet that plays the failures."""
+"""Kubernetes: quantities, strategic merge, admission, and a simulated kubelet."""

@@ -1,5 +1,6 @@
-"""What the API server does with a new pod: it fills in resources, validates, and holds it to the LimitRanges."""
+"""Admission of a new pod: the API server fills in default resources, validates it and checks the LimitRanges."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,29 +11,41 @@ from playground.lang.go.fmt import quote
 from playground.model.document import Json
 
 
+class Refusal(NamedTuple):
+    """The API server's refusal of a pod."""
+
+    message: str
+    errors: str  # the message without the pod's name
+    field: str  # the field of the pod or container that the first error is about
+
+
 class Review(NamedTuple):
-    """The verdict on a spec. It leaves out the name, labels and deadline, so that like pods can share it."""
+    """The result of admitting a spec. It leaves out the name, labels and deadline, so similar pods can share it."""
 
     containers: Sequence[Resources]  # as stored, in the order of `spec.containers`
-    faults: Sequence[str]
-    late_faults: Sequence[str]
-    breaches: Sequence[str]
+    errors: Sequence[str]
+    late_errors: Sequence[str]
+    violations: Sequence[str]
 
-    def refusal(self, name: str, labels: Mapping[str, str], active_deadline: int | None) -> str:
-        """Why the API server refuses a pod with this spec; empty if it accepts it."""
-        faults = [
-            *validation.metadata_faults(name, labels),
-            *self.faults,
-            *validation.deadline_faults(active_deadline),
-            *self.late_faults,
+    def refusal(self, name: str, labels: Mapping[str, str], active_deadline: int | None) -> Refusal | None:
+        """The API server's refusal of a pod with this spec, or None if it accepts it."""
+        errors = [
+            *validation.metadata_errors(name, labels),
+            *self.errors,
+            *validation.deadline_errors(active_deadline),
+            *self.late_errors,
         ]
-        if faults:
-            return f"Pod {quote(name)} is invalid: {_listing(faults)}"
-        return f"pods {quote(name)} is forbidden: {_listing(self.breaches)}" if self.breaches else ""
+        if errors:
+            listing = _listing(errors)
+            return Refusal(f"Pod {quote(name)} is invalid: {listing}", listing, _field_of(errors[0]))
+        if self.violations:
+            listing = _listing(self.violations)
+            return Refusal(f"pods {quote(name)} is forbidden: {listing}", listing, "resources")
+        return None
 
 
 def review(spec: Json, limit_ranges: LimitRanges) -> Review:
-    """`spec` is as `pod_spec.decode` gives it."""
+    """Admit a spec that `pod_spec.decode` has decoded."""
     stored = {
         field: [resources.of_container(container, limit_ranges.defaults) for container in spec.get(field, ())]
         for field in ("containers", "initContainers")
@@ -40,13 +53,19 @@ def review(spec: Json, limit_ranges: LimitRanges) -> Review:
     containers, init_containers = stored.values()
     total = resources.of_pod(containers, init_containers)
     return Review(
-        containers,
-        list(validation.spec_faults(spec, stored, total)),
-        list(validation.late_faults(spec)),
-        limit_ranges.breaches(containers + init_containers, total),
+        containers=containers,
+        errors=list(validation.spec_errors(spec, stored, total)),
+        late_errors=list(validation.late_errors(spec)),
+        violations=limit_ranges.violations(containers + init_containers, total),
     )
 
 
-def _listing(faults: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(faults))
+def _field_of(error: str) -> str:
+    """Kubernetes starts an error with a path: `spec.containers[1].env[0].name` is about `env`."""
+    match = re.match(r"(?:spec\.)?(?:\w+\[\d+\]\.)?(\w+)", error)
+    return match[1] if match else ""
+
+
+def _listing(errors: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(errors))
     return distinct[0] if len(distinct) == 1 else f"[{', '.join(distinct)}]"

@@ -1,4 +1,4 @@
-"""What a namespace's LimitRanges give to a pod and ask of it (Kubernetes' `LimitRanger` admission plugin)."""
+"""LimitRanges: default resources, and bounds on a pod's own (Kubernetes' `LimitRanger` admission plugin)."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,17 +8,19 @@ from playground.cluster.resources import Amounts, Resources, amounts
 from playground.model.document import Json
 
 
-class _Item(NamedTuple):
+class _LimitRangeItem(NamedTuple):
     """One entry of `spec.limits`."""
 
     type: str
-    least: Amounts
-    most: Amounts
+    minimum: Amounts
+    maximum: Amounts
     ratio: Amounts
     defaults: Resources
 
 
 class LimitRanges:
+    """The LimitRanges of a namespace."""
+
     def __init__(self, documents: Sequence[Json]) -> None:
         self._ranges = [[_read(item) for item in (each.get("spec") or {}).get("limits") or ()] for each in documents]
 
@@ -29,28 +31,33 @@ class LimitRanges:
             {name: amount for item in ranked for name, amount in item.defaults.limits.items()},
         )
 
-    def breaches(self, containers: Sequence[Resources], pod: Resources) -> list[str]:
-        """What the first LimitRange that is broken has to say."""
+    def violations(self, containers: Sequence[Resources], pod: Resources) -> list[str]:
+        """The error messages of the first LimitRange that the pod violates."""
         subjects = {"Container": containers, "Pod": [pod]}
         for items in self._ranges:
-            found = [text for item in items for has in subjects.get(item.type, ()) for text in _breaches(item, has)]
+            found = [
+                text
+                for item in items
+                for resources in subjects.get(item.type, ())
+                for text in _violations(item, resources)
+            ]
             if found:
                 return found
         return []
 
 
-def _read(item: Json) -> _Item:
-    least, most = amounts(item.get("min")), amounts(item.get("max"))
-    limits = most | amounts(item.get("default"))
-    defaults = Resources(least | limits | amounts(item.get("defaultRequest")), limits)
-    return _Item(item.get("type", ""), least, most, amounts(item.get("maxLimitRequestRatio")), defaults)
+def _read(item: Json) -> _LimitRangeItem:
+    minimum, maximum = amounts(item.get("min")), amounts(item.get("max"))
+    limits = maximum | amounts(item.get("default"))
+    defaults = Resources(minimum | limits | amounts(item.get("defaultRequest")), limits)
+    return _LimitRangeItem(item.get("type", ""), minimum, maximum, amounts(item.get("maxLimitRequestRatio")), defaults)
 
 
-def _breaches(item: _Item, has: Resources) -> Iterator[str]:
-    sides = {"request": has.requests, "limit": has.limits}
+def _violations(item: _LimitRangeItem, resources: Resources) -> Iterator[str]:
+    sides = {"request": resources.requests, "limit": resources.limits}
     for word, bounds, sign, required, other in (
-        ("minimum", item.least, -1, "request", "limit"),
-        ("maximum", item.most, 1, "limit", "request"),
+        ("minimum", item.minimum, -1, "request", "limit"),
+        ("maximum", item.maximum, 1, "limit", "request"),
     ):
         for name, bound in bounds.items():
             rule = f"{word} {name} usage per {item.type} is {bound.canonical}"
@@ -66,7 +73,9 @@ def _breaches(item: _Item, has: Resources) -> Iterator[str]:
         rule = f"{name} max limit to request ratio per {item.type} is {bound.canonical}"
         if lacking := next((side for side, given in sides.items() if name not in given or not given[name].nanos), ""):
             yield f"{rule}, but no {lacking} is specified or {lacking} is 0"
-        elif (ratio := _thousandths(has.limits[name]) / _thousandths(has.requests[name])) * 1000 > _thousandths(bound):
+        elif (
+            ratio := _thousandths(resources.limits[name]) / _thousandths(resources.requests[name])
+        ) * 1000 > _thousandths(bound):
             yield f"{rule}, but provided ratio is {ratio:f}"
 
 

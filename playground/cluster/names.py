@@ -1,4 +1,4 @@
-"""Kubernetes' rules for names and labels. Each function lists what is wrong, in the API server's words."""
+"""Kubernetes' rules for names and labels. Each function returns the API server's error messages."""
 
 import re
 from functools import lru_cache
@@ -11,40 +11,40 @@ _ENDS = "and must start and end with an alphanumeric character"
 _NAME_CHARACTERS = f"alphanumeric characters, '-', '_' or '.', {_ENDS}"
 
 
-def subdomain_faults(text: str) -> list[str]:
+def subdomain_errors(text: str) -> list[str]:
     if _PLAIN_NAME.fullmatch(text):
         return []
     rule = f"a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', {_ENDS}"
     return _too_long(text, 253) + _mismatch(text, _SUBDOMAIN, rule, "example.com")
 
 
-def dns_label_faults(text: str) -> list[str]:
+def dns_label_errors(text: str) -> list[str]:
     if "." in text and re.fullmatch(_SUBDOMAIN, text):
         return [*_too_long(text, 63), "must not contain dots"]
     rule = f"a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', {_ENDS}"
     return _too_long(text, 63) + _mismatch(text, _DNS_LABEL, rule, "my-name", "123-abc")
 
 
-def label_value_faults(text: str) -> list[str]:
+def label_value_errors(text: str) -> list[str]:
     rule = f"a valid label must be an empty string or consist of {_NAME_CHARACTERS}"
     return _too_long(text, 63) + _mismatch(text, f"({_NAME})?", rule, "MyValue", "my_value", "12345")
 
 
 @lru_cache(maxsize=256)
-def qualified_name_faults(text: str) -> tuple[str, ...]:
+def qualified_name_errors(text: str) -> tuple[str, ...]:
     """For the key of a label or the name of a resource, such as `nvidia.com/gpu`."""
     *prefixes, name = text.split("/")
     rule, examples = f"must consist of {_NAME_CHARACTERS}", ("MyName", "my.name", "123-abc")
     if len(prefixes) > 1:
         ending = " with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
-        return tuple(f"a qualified name {fault}{ending}" for fault in _mismatch(text, _NAME, rule, *examples))
+        return tuple(f"a qualified name {error}{ending}" for error in _mismatch(text, _NAME, rule, *examples))
     empty = ["must be non-empty"]
-    in_prefix = [fault for prefix in prefixes for fault in (subdomain_faults(prefix) if prefix else empty)]
+    in_prefix = [error for prefix in prefixes for error in (subdomain_errors(prefix) if prefix else empty)]
     in_name = (_too_long(name, 63) if name else empty) + _mismatch(name, _NAME, rule, *examples)
-    return (*(f"prefix part {fault}" for fault in in_prefix), *(f"name part {fault}" for fault in in_name))
+    return (*(f"prefix part {error}" for error in in_prefix), *(f"name part {error}" for error in in_name))
 
 
-def env_name_faults(text: str) -> list[str]:
+def env_name_errors(text: str) -> list[str]:
     if text.isascii() and text.isprintable() and "=" not in text:
         return []
     return ["a valid environment variable name must consist only of printable ASCII characters other than '='"]

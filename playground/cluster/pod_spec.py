@@ -18,6 +18,10 @@ _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63, "IntOrString": 2**31}
 _WANTED = {"string": "text", "bool": "`true` or `false`", "IntOrString": "a port's number or name"}
 
 
+class TagInQuantity(ArgoError):
+    """A quantity that cannot be parsed because it still holds a tag."""
+
+
 def decode(data: Any) -> Json:
     """The spec with only the fields that Go knows. Raises ArgoError with a sentence that names the field at fault."""
     spec: Json = _decode(data, "PodSpec", "", None)
@@ -80,13 +84,14 @@ def _decode_quantity(value: Any, path: str) -> str:
     try:
         return quantity.parse(text).canonical
     except ArgoError:
+        problem = f"`{path[1:]}` is `{_shorten(text)}`, which is not a Kubernetes quantity."
         if path.endswith(".$patch"):
             advice = "A directive cannot stand there; put it one level up, or delete single keys with `null`."
         elif "{{" in text:
-            advice = "Its tag was left as text."
+            raise TagInQuantity(f"{problem} Its tag was left as text.") from None
         else:
             advice = "Write a number with one suffix and no space, such as `512Mi`, `1.5Gi`, `2G` or `250m`."
-        raise ArgoError(f"`{path[1:]}` is `{_shorten(text)}`, which is not a Kubernetes quantity. {advice}") from None
+        raise ArgoError(f"{problem} {advice}") from None
 
 
 def _wrong_type(path: str, wanted: str, value: Any) -> ArgoError:

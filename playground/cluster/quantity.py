@@ -27,6 +27,8 @@ _Family = Literal["binary", "decimal", "exponent"]
 
 
 class Quantity(NamedTuple):
+    """A parsed quantity."""
+
     canonical: str
     value: int  # rounded up to a whole number, in 64 bits
     nanos: int  # exact, in billionths: what to compare

@@ -11,6 +11,8 @@ Amounts = Mapping[str, Quantity]
 
 
 class Resources(NamedTuple):
+    """Requests and limits by resource name."""
+
     requests: Amounts
     limits: Amounts
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dialect:
-    """The defaults are those of 4.1, and each older row lists what differs from the next newer one."""
+    """One release's version of expr and sprig. The defaults are 4.1's; each older row lists its differences."""
 
     # Syntax
     has_byte_strings: bool = True  # b"..."

@@ -10,6 +10,7 @@ from types import MappingProxyType
 
 from playground.model.dialects import EXPR_3_5, EXPR_3_6, EXPR_3_7, EXPR_4_1, Dialect
 from playground.model.errors import ScenarioError
+from playground.model.location import Location
 
 LAST_RETRY = ("lastRetry.exitCode", "lastRetry.status", "lastRetry.duration", "lastRetry.message")
 _EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
@@ -17,6 +18,8 @@ _EARLY_LATE_VARIABLES = ("retries", "workflow.status", "workflow.failures")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Release:
+    """One Argo release, as the ways in which its behaviour differs from the others'."""
+
     name: str = "4.1"
     version: str = "v4.1.2"  # the tag that the recordings were made with
     released: bool = True
@@ -47,7 +50,7 @@ class Release:
     inherits_boundary_node_selector: bool = True
     pod_spec_has_resources: bool = True  # the pod-level field, which a patch may then set
     fails_unstarted_containers: bool = True  # a set's waiting containers fail with the pod
-    lends_pod_metadata_to_templates: bool = True
+    merges_pod_metadata_into_templates: bool = True
     defaults_keep_to_their_type: bool = True
     docs_version: str = "latest"  # in the address that a failed entrypoint look-up names
     labels_run_with_its_template: bool = True
@@ -70,8 +73,8 @@ class Release:
 
     # Validation
     placeholder_prefix: str = "__argo__internal__placeholder-"
-    stand_in_mark: str = "__argo__internal__placeholder-"  # excuses a `templateRef` whose template is not found
-    validates_references_with_stand_ins: bool = True
+    placeholder_mark: str = "__argo__internal__placeholder-"  # a `templateRef` that contains it need not resolve
+    validates_references_with_placeholders: bool = True
     refuses_outer_input_in_referenced_inline: bool = True
     resolves_tagged_template_ref: bool = True
     refuses_input_in_step_name: bool = False
@@ -93,7 +96,7 @@ _4_0 = replace(
     timeout_accepts_bare_seconds=False,
     refuses_outer_input_in_referenced_inline=False,
     older_validation_wording=True,
-    stand_in_mark="placeholder",
+    placeholder_mark="placeholder",
     reserves_container_names=False,
     labels_run_with_its_template=False,
 )
@@ -130,7 +133,7 @@ _3_6 = replace(
     target_exit_handlers_run_in_dag=True,
     literal_argument_beats_config_map=False,
     placeholder_prefix="placeholder-",
-    lends_pod_metadata_to_templates=False,
+    merges_pod_metadata_into_templates=False,
     validation_reads_default_metadata=False,
     refuses_input_in_step_name=False,
 )
@@ -151,7 +154,7 @@ _3_5 = replace(
     item_expressions_see_globals=False,
     dag_outputs_keep_retried_items=False,
     supplied_output_takes_input_default=False,
-    validates_references_with_stand_ins=False,
+    validates_references_with_placeholders=False,
     resolves_tagged_template_ref=False,
     inherits_boundary_node_selector=False,
     pod_spec_has_resources=False,
@@ -178,7 +181,8 @@ DEFAULT_RELEASE = "4.1"
 """What a scenario with no `argo` means, for ever."""
 
 
-def find_release(name: str, line: int | None = None) -> Release:
+def find_release(name: str, line: int | Location | None = None) -> Release:
+    """The release called `name`. Raises ScenarioError, at `line`, if there is none."""
     if name not in RELEASES:
         raise ScenarioError(f"There is no Argo release {name!r} here. Choose one of {', '.join(RELEASES)}.", line)
     return RELEASES[name]

@@ -42,7 +42,7 @@ SUCCESS = Outcome.of("success")
 
 @dataclass(frozen=True)
 class FailureRule:
-    """What happens to the pods that all of its selectors match."""
+    """One entry of `failures`: the outcomes of the pods that match all of its selectors."""
 
     template: str | None = None
     step: str | None = None
@@ -58,7 +58,7 @@ class FailureRule:
 
 @dataclass(frozen=True)
 class ControllerSettings:
-    """What the cluster's operator has set."""
+    """The settings of the workflow controller."""
 
     workflow_defaults: Mapping[str, Any] | None = None
     transient_error_pattern: str = ""
@@ -85,6 +85,8 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Expect:
+    """The `expect` block: conditions that the run must meet."""
+
     phase: str | None = None
     pods: Bounds | None = None
     duration: Bounds | None = None
@@ -96,7 +98,7 @@ class Expect:
 
 @dataclass(frozen=True)
 class Lesson:
-    """What turns a scenario into an exercise. The scenario's `expect` is the goal of the task. Text is Markdown."""
+    """The `lesson` block: a question and a task, in Markdown. The scenario's `expect` is the task's goal."""
 
     question: str = ""
     choices: tuple[str, ...] = ()
@@ -109,6 +111,8 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Scenario:
+    """A manifest with the failures, settings and release to run it under."""
+
     manifest: str
     argo: str = DEFAULT_RELEASE
     title: str = ""

@@ -133,7 +133,7 @@ def test_a_rehearsal_leaves_what_is_not_simulated():
     source = "{{=sprig.randInt(0, 9)}}"
     with pytest.raises(NotSimulated):
         replace(source)
-    assert replace(source, using=tags.rehearse) == source
+    assert replace(source, using=tags.replace_for_validation) == source
 
 
 def test_text_that_doubles_at_each_step_meets_the_limit():

@@ -70,11 +70,11 @@ def test_what_is_missing_is_filled_in(main, item, stored):
     ],
 )
 def test_an_invalid_container(main, fault):
-    assert review(main).refusal("p", {}, None) == f'Pod "p" is invalid: spec.containers[1].{fault}'
+    assert review(main).refusal("p", {}, None).message == f'Pod "p" is invalid: spec.containers[1].{fault}'
 
 
 def test_several_faults_are_listed_in_the_api_servers_order():
-    refusal = review(memory("2", "1"), nodeSelector={"a": "b c"}).refusal("Work-1", {"team": "{{x}}"}, 0)
+    refusal = review(memory("2", "1"), nodeSelector={"a": "b c"}).refusal("Work-1", {"team": "{{x}}"}, 0).message
     assert re.findall(r"([\w.\[\]]+): Invalid value", refusal) == [
         "[metadata.name",
         "metadata.labels",
@@ -85,7 +85,7 @@ def test_several_faults_are_listed_in_the_api_servers_order():
 
 
 def test_resources_of_the_whole_pod_bound_its_containers():
-    refusal = review(memory("1Mi", "2Gi"), resources={"limits": {"memory": "1Gi"}}).refusal("p", {}, None)
+    refusal = review(memory("1Mi", "2Gi"), resources={"limits": {"memory": "1Gi"}}).refusal("p", {}, None).message
     assert refusal.endswith('[memory].limits: Invalid value: "2Gi": must be less than or equal to pod limits of 1Gi')
 
 
@@ -105,7 +105,7 @@ def test_resources_of_the_whole_pod_bound_its_containers():
     ],
 )
 def test_a_limit_range_forbids(item, breach):
-    assert review(memory("768Mi", "2Gi"), item).refusal("p", {}, None) == f'pods "p" is forbidden: {breach}'
+    assert review(memory("768Mi", "2Gi"), item).refusal("p", {}, None).message == f'pods "p" is forbidden: {breach}'
 
 
 def test_decoding_drops_unknown_fields_and_ignores_case():

@@ -96,5 +96,5 @@ def declared_labels(workflow: Workflow, spec: Json, variables: Mapping[str, str]
 
 
 def _check_label(value: str, where: str) -> None:
-    if faults := names.label_value_faults(value):
+    if faults := names.label_value_errors(value):
         raise ArgoError(f"invalid label value {go_format.quote(value)} {where}: {';'.join(faults)}")

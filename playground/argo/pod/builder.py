@@ -1,18 +1,19 @@
 """From a template to the pod that the API server stores (`createWorkflowPod`).
 
-The steps come in Argo's order, since the first fault is the one reported: the deadline, the tags that are left, the
+The steps come in Argo's order, since the first error is the one reported: the deadline, the tags that are left, the
 patches, the images' entrypoints, `timeout`, and at last the API server.
 """
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+from playground.argo import tags as argo_tags
 from playground.argo.pod import layout as pod_layout
 from playground.argo.pod import patch as pod_patch
-from playground.argo.pod.error import PodError
-from playground.argo.pod.layout import ARGO_VARIABLE, OWN_ARGS, OWN_DEADLINE, StandIn, Workload
+from playground.argo.pod.error import Level, PodError
+from playground.argo.pod.layout import ARGO_VARIABLE, OWN_ARGS, OWN_DEADLINE, Placeholder, Workload
 from playground.argo.pod.tags import PodTags
 from playground.cluster import admission, pod_spec
 from playground.cluster.limit_range import LimitRanges
@@ -21,27 +22,28 @@ from playground.lang.go.duration import whole_number
 from playground.lang.go.fmt import quote
 from playground.model.document import Json
 from playground.model.errors import ArgoError
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, TagUse
 from playground.model.releases import Release
 
 IMAGE_ARGS = ("sh",)
 """Where no command is given, Argo asks the registry what the image runs. We take every image to run a shell."""
 
-_MAX_PLANS = 1024
-_LARGEST_REMEMBERED = 20_000  # characters
+_MAX_CACHED = 1024
+_LARGEST_SHARED = 20_000  # characters
 _IMAGE_REFERENCE = re.compile(r"([\w.:-]+/)?[a-z0-9_./-]+(:[\w.-]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
 
 
-class _Plan(NamedTuple):
-    """What like pods have in common. `pod` still has the stand-ins of `pod_layout`."""
+class _AdmittedPod(NamedTuple):
+    """A patched and admitted pod that similar pods share. `pod` still has the placeholders of `pod_layout`."""
 
     pod: Pod
     review: admission.Review
 
 
 @lru_cache(maxsize=256)
-def _remembered(setting: Hashable, key: Hashable) -> list[_Plan]:
-    """Room for one plan that outlasts its run, since trial runs and edits mostly build the same pods again."""
+def _shared_cache_slot(setting: Hashable, key: Hashable) -> list[_AdmittedPod]:
+    """A slot for one admitted pod that is kept across runs, since trial runs and edits mostly build the same pods."""
     return []
 
 
@@ -53,9 +55,12 @@ class PodBuilder:
         self._spec = spec
         self._limit_ranges = LimitRanges(limit_ranges)
         self._labels = spec.get("podMetadata", {}).get("labels", {})
-        self._plans: dict[Hashable, _Plan] = {}
-        self._setting = release, repr((limit_ranges, {key: value for key, value in spec.items() if key != "templates"}))
-        self.work = 0  # a running count of the characters that new kinds of pod have needed parsed and checked
+        self._admitted: dict[Hashable, _AdmittedPod] = {}
+        self._context_key = (
+            release,
+            repr((limit_ranges, {key: value for key, value in spec.items() if key != "templates"})),
+        )
+        self.work = 0  # characters parsed and validated so far, for the run's budget
 
     def build(
         self,
@@ -93,25 +98,25 @@ class PodBuilder:
 
         work = pod_layout.workload(template, self._release)
         key = (pod_layout.shape(template, work), repr(settings) if any(settings.values()) else "", *patches)
-        if (plan := self._plans.get(key)) is None:
-            if len(self._plans) == _MAX_PLANS:
-                self._plans.clear()
+        if (admitted := self._admitted.get(key)) is None:
+            if len(self._admitted) == _MAX_CACHED:
+                self._admitted.clear()
             size = sum(len(patch.text) for patch in patches)
             self.work += size + len(template_text) // 10
-            is_small = size + len(template_text) + len(self._setting[1]) < _LARGEST_REMEMBERED
-            known = _remembered(self._setting, key) if is_small else []
+            is_small = size + len(template_text) + len(self._context_key[1]) < _LARGEST_SHARED
+            known = _shared_cache_slot(self._context_key, key) if is_small else []
             if not known:
-                known.append(self._plan(template, work, settings, patches))
-            plan = self._plans[key] = known[0]
+                known.append(self._admit(template, work, settings, patches))
+            admitted = self._admitted[key] = known[0]
 
-        if plan.pod.active_deadline is not OWN_DEADLINE:
-            deadline = plan.pod.active_deadline
+        if admitted.pod.active_deadline is not OWN_DEADLINE:
+            deadline = admitted.pod.active_deadline
         if (ends_at := timeout_deadline()) is not None and (deadline := _seconds_left(ends_at, now)) <= 1:
             cause = "`timeout` leaves the pod one second or less, so Argo does not start it."
-            raise PodError(f"{node_name} exceeded its deadline", "timeout", cause, field="timeout")
-        if refusal := plan.review.refusal(pod_name, labels, deadline):
+            raise PodError(f"{node_name} exceeded its deadline", ReasonCode.TIMEOUT, cause, field="timeout")
+        if refusal := admitted.review.refusal(pod_name, labels, deadline):
             raise _refused(refusal, template, work, patches)
-        return _filled_in(plan.pod, pod_name, work.main, deadline)
+        return _fill_placeholders(admitted.pod, pod_name, work.main, deadline)
 
     def _settings(self, template: Json, boundary: Json | None, scope: PodTags) -> Json:
         """The fields that a pod can inherit. Labels add up; of the others the nearest wins."""
@@ -132,7 +137,7 @@ class PodBuilder:
         if text := template.get("podSpecPatch"):
             patches.append(PatchUse("template", scope.in_patch(text, "template") if "{{" in text else text))
 
-    def _plan(self, template: Json, work: Workload, settings: Json, patches: list[PatchUse]) -> _Plan:
+    def _admit(self, template: Json, work: Workload, settings: Json, patches: list[PatchUse]) -> _AdmittedPod:
         spec = _patched(pod_layout.lay_out(template, work, settings, self._spec, self._release), patches)
         if not self._release.pod_spec_has_resources:
             spec.pop("resources", None)
@@ -145,7 +150,7 @@ class PodBuilder:
         main, resources = next(
             (pair for pair in pairs if pair[0].get("name") == work.main_name), ({}, Resources({}, {}))
         )
-        return _Plan(_describe(spec, main, resources), review)
+        return _AdmittedPod(_describe(spec, main, resources), review)
 
     def _check_entrypoint(self, container: Json, work: Workload, patches: list[PatchUse]) -> None:
         image, name = container.get("image", ""), container.get("name", "")
@@ -156,15 +161,17 @@ class PodBuilder:
             "command, or list the image's command in the index: https://argo-workflows.readthedocs.io/en/"
             f"{self._release.docs_version}/workflow-executors/#emissary-emissary: could not parse reference: {image}"
         )
-        index = _last_to_mention(name, patches)
+        index = _last_patch(patches, partial(pod_patch.names_container, name=name))
         if image or index < 0 or name == work.main_name:
-            fault = f"`{image}` is not the name of an image" if image else "it has no image"
-            raise PodError(message, "error", f"The container `{name}` has no command, and {fault}.", field=work.kind)
+            problem = f"`{image}` is not the name of an image" if image else "it has no image"
+            raise PodError(
+                message, ReasonCode.ERROR, f"The container `{name}` has no command, and {problem}.", field=work.kind
+            )
         cause = (
             f"The pod has no container `{name}`, so the patch adds one, with no image. "
             f"The container that does the work is called `{work.main_name}`."
         )
-        raise _blame(patches, index, message, cause)
+        raise _patch_error(patches, index, message, cause)
 
 
 def _seconds_left(deadline: int, now: int) -> int:
@@ -178,7 +185,9 @@ def _template_deadline(template: Json) -> int | None:
         return written
     if (seconds := whole_number(written)) is None:
         cause = f"`activeDeadlineSeconds` is `{written}`, which is not a whole number."
-        raise PodError(f"value '{written}' cannot be resolved to an int", "error", cause, field="activeDeadlineSeconds")
+        raise PodError(
+            f"value '{written}' cannot be resolved to an int", ReasonCode.ERROR, cause, field="activeDeadlineSeconds"
+        )
     return seconds
 
 
@@ -190,33 +199,33 @@ def _patched(spec: Json, patches: list[PatchUse]) -> Json:
         return pod_spec.decode(spec)
     except ArgoError as error:
         if not patches:
-            raise PodError(error.message, "error", error.message) from None
-        raise _blame(patches, index, "Error applying PodSpecPatch", error.message) from None
+            raise PodError(error.message, ReasonCode.ERROR, error.message) from None
+        names_tag = isinstance(error, pod_spec.TagInQuantity)
+        raise _patch_error(patches, index, "Error applying PodSpecPatch", error.message, names_tag=names_tag) from None
 
 
-def _blame(patches: list[PatchUse], index: int, message: str, cause: str) -> PodError:
+def _patch_error(patches: list[PatchUse], index: int, message: str, cause: str, *, names_tag: bool = False) -> PodError:
+    """Record `cause` on the patch at `index`. Unless it `names_tag` already, a tag left in the patch is mentioned."""
     patch = patches[index] = patches[index]._replace(error=cause)
-    left = re.search(r"\{\{.*?\}\}", patch.text, re.DOTALL)
-    if left and "left as text" not in cause:
-        cause = f"`{left[0]}` was left as text. {cause}"
-    return PodError(
-        message, "patch-broken", cause, field="podSpecPatch", level=patch.level, tag=left[0] if left else ""
-    )
+    tag = next(iter(argo_tags.find(patch.text)), "")
+    if tag and not names_tag:
+        cause = f"`{tag}` was left as text. {cause}"
+    return PodError(message, ReasonCode.PATCH_BROKEN, cause, field="podSpecPatch", level=patch.level, tag=tag)
 
 
-def _last_to_mention(word: str, patches: list[PatchUse]) -> int:
-    return max((index for index, patch in enumerate(patches) if word in patch.text), default=-1)
+def _last_patch(patches: list[PatchUse], matches: Callable[[str], bool]) -> int:
+    return max((index for index, patch in enumerate(patches) if matches(patch.text)), default=-1)
 
 
-def _refused(refusal: str, template: Json, work: Workload, patches: list[PatchUse]) -> PodError:
-    """Points at the last patch that sets the field that the API server names first, or else at the template."""
-    fault = refusal.partition(": ")[2]
-    found = re.match(r"\[?(?:spec\.)?(?:\w+\[\d+\]\.)?(\w+)", fault)
-    field = found[1] if found and " is invalid: " in refusal else "resources"
-    if (index := _last_to_mention(field, patches)) >= 0:
-        return PodError(refusal, "pod-refused", fault, field="podSpecPatch", level=patches[index].level)
-    field = field if field in template else f"{work.kind}.{field}" if field in work.main else ""
-    return PodError(refusal, "pod-refused", fault, field=field)
+def _refused(refusal: admission.Refusal, template: Json, work: Workload, patches: list[PatchUse]) -> PodError:
+    """The error points at the last patch that sets the refused field, or else at the template."""
+    level: Level = "template"
+    field = refusal.field
+    if (index := _last_patch(patches, partial(pod_patch.sets_field, field=field))) >= 0:
+        field, level = "podSpecPatch", patches[index].level
+    elif field not in template:
+        field = f"{work.kind}.{field}" if field in work.main else ""
+    return PodError(refusal.message, ReasonCode.POD_REFUSED, refusal.errors, field=field, level=level)
 
 
 def _describe(spec: Json, main: Json, resources: Resources) -> Pod:
@@ -236,21 +245,10 @@ def _describe(spec: Json, main: Json, resources: Resources) -> Pod:
     )
 
 
-def _filled_in(like: Pod, name: str, main: Json, deadline: int | None) -> Pod:
-    args = tuple(main.get("args", ())) if like.args and like.args[0] is OWN_ARGS else like.args
+def _fill_placeholders(shared: Pod, name: str, main: Json, deadline: int | None) -> Pod:
+    args = tuple(main.get("args", ())) if shared.args and shared.args[0] is OWN_ARGS else shared.args
     env = {
-        variable: main["env"][int(value)]["value"] if type(value) is StandIn else value
-        for variable, value in like.env.items()
+        variable: main["env"][int(value)]["value"] if type(value) is Placeholder else value
+        for variable, value in shared.env.items()
     }
-    return Pod(
-        name,
-        like.requests,
-        like.limits,
-        like.image,
-        args,
-        env,
-        like.node_selector,
-        deadline,
-        like.memory_request,
-        like.memory_limit,
-    )
+    return shared._replace(name=name, args=args, env=env, active_deadline=deadline)

@@ -1,19 +1,20 @@
-"""The error of a pod that could not be made."""
+"""The error raised when a pod cannot be created."""
 
 from typing import Literal
 
 from playground.model.errors import ArgoError
+from playground.model.reason_codes import ReasonCode
 
 Level = Literal["workflow", "template"]
 
 
 class PodError(ArgoError):
-    """`field` is the field at fault, if one can be named, and `level` says whose it is."""
+    """A pod that cannot be created. `field` is the field at fault, if known, and `level` says where it is set."""
 
     def __init__(
         self,
         message: str,
-        rule: Literal["patch-broken", "pod-refused", "tag-broken", "timeout", "error"],
+        rule: ReasonCode,
         cause: str,
         *,
         field: str = "",

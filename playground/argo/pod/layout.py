@@ -1,7 +1,7 @@
-"""The spec that Argo lays out for a template before any patch (`createWorkflowPod`), cut down to what can matter.
+"""The pod spec that Argo builds for a template before any patch (`createWorkflowPod`), less what cannot matter.
 
 The pods of a loop mostly differ only in their arguments, the values of their `env` and their deadline. The layout has
-stand-ins for those, so one patched and validated spec serves all the pods whose `shape` is the same.
+placeholders for those, so one patched and validated spec serves all the pods whose `shape` is the same.
 """
 
 from collections.abc import Hashable
@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 from playground.argo.pod.error import PodError
 from playground.model.document import Json
+from playground.model.reason_codes import ReasonCode
 from playground.model.releases import Release
 
 
-class StandIn(str):
-    """The place of `main`'s own arguments, or of the value of its `env` entry whose index this spells."""
+class Placeholder(str):
+    """A placeholder for `main`'s arguments, or for the value of one of its `env` entries (the text is the index)."""
 
 
 class _OwnDeadline(int):
-    """The place of the deadline that the template and the workflow give."""
+    """A placeholder for the deadline that comes from the template and the workflow."""
 
 
-OWN_ARGS = StandIn("args")
+OWN_ARGS = Placeholder("args")
 OWN_DEADLINE = _OwnDeadline(1)
 ARGO_VARIABLE = "ARGO_CONTAINER_NAME"
 """Stands for all that Argo adds to `env`, so that a patch always finds a list to merge with."""
@@ -50,6 +51,7 @@ class Workload(NamedTuple):
 
 
 def workload(template: Json, release: Release) -> Workload:
+    """The containers of a template that Argo runs as its main ones."""
     for kind in ("container", "script"):
         if kind in template:
             return Workload(kind, [template[kind]], template[kind], "main")
@@ -66,7 +68,7 @@ def workload(template: Json, release: Release) -> Workload:
 
 
 def shape(template: Json, work: Workload) -> Hashable:
-    """Equal for two templates only if `lay_out` gives the same for both."""
+    """A cache key that is equal for two templates only if `lay_out` gives the same for both."""
     parts: list[object] = [work.kind]
     for container in work.containers:
         get = container.get
@@ -78,10 +80,10 @@ def shape(template: Json, work: Workload) -> Hashable:
 
 
 def lay_out(template: Json, work: Workload, settings: Json, spec: Json, release: Release) -> Json:
-    """`settings` go in as they are, and `spec` is the workflow's. Raises PodError."""
+    """The unpatched pod spec. `settings` are copied in as they are, and `spec` is the workflow's. Raises PodError."""
     _check_executor_account(template, spec)
     mains = [
-        _with_stand_ins(container, work.main_name) if container is work.main else _container(container)
+        _with_placeholders(container, work.main_name) if container is work.main else _container(container)
         for container in work.containers
     ]
     sidecars = [_container(container) for container in template.get("sidecars", ())]
@@ -107,7 +109,7 @@ def _check_executor_account(template: Json, spec: Json) -> None:
     if template.get(field, spec.get(field)) is False and not has_account:
         raise PodError(
             f"executor.serviceAccountName must not be empty if {field} is false",
-            "error",
+            ReasonCode.ERROR,
             "With no token mounted, Argo's executor needs an account of its own in `executor.serviceAccountName`.",
             field=field,
             level="template" if field in template else "workflow",
@@ -124,11 +126,11 @@ def _container(written: Json) -> Json:
     return {"name": written.get("name", ""), "resources": {}, **fields, "env": [*env, {"name": ARGO_VARIABLE}]}
 
 
-def _with_stand_ins(written: Json, name: str) -> Json:
+def _with_placeholders(written: Json, name: str) -> Json:
     container: Json = _container(written) | {"name": name}
     for index, entry in enumerate(container["env"][:-1]):
         if _is_literal(entry):
-            entry["value"] = StandIn(index)
+            entry["value"] = Placeholder(index)
     if "args" in written or written.get("source"):
         container["args"] = [OWN_ARGS]
     return container
@@ -149,6 +151,6 @@ def _volumes(containers: list[Json], template: Json, spec: Json) -> list[Json]:
                 continue
             if name not in offered and not any("{{" in candidate for candidate in offered):
                 cause = f"`{container['name']}` mounts `{name}`, which no `volumes` or `volumeClaimTemplates` declares."
-                raise PodError(f"volume '{name}' not found in workflow spec", "error", cause)
+                raise PodError(f"volume '{name}' not found in workflow spec", ReasonCode.ERROR, cause)
             names.append(name)
     return [{"name": name} for name in names]

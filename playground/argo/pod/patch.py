@@ -1,4 +1,4 @@
-"""Applying a `podSpecPatch` (`ApplyPodSpecPatch`). Errors carry the real fault, which Argo keeps to itself."""
+"""Applying a `podSpecPatch` (`ApplyPodSpecPatch`). Errors carry the real cause, which Argo does not report."""
 
 import json
 from functools import lru_cache
@@ -16,15 +16,31 @@ MAX_PATCH_DEPTH = 50
 
 def apply(spec: Json, text: str) -> Json:
     """The patched spec, still to be decoded. Raises ArgoError with a sentence for the user."""
+    patch = read(text)
     try:
-        return merge.patch_pod_spec(spec, read(text))
+        return merge.patch_pod_spec(spec, patch)
     except ArgoError as error:
         raise ArgoError(error.cause or error.message) from None
 
 
+def sets_field(text: str, field: str) -> bool:
+    """Whether a valid patch sets `field`, on the pod or on one of its containers."""
+    patch = read(text)
+    return any(field in each for each in (patch, *_containers(patch)))
+
+
+def names_container(text: str, name: str) -> bool:
+    """Whether a valid patch lists a container called `name`."""
+    return any(container.get("name", "") == name for container in _containers(read(text)))
+
+
+def _containers(patch: Json) -> list[Json]:
+    return [each for field in ("containers", "initContainers") for each in patch.get(field) or () if each]
+
+
 @lru_cache(maxsize=256)
 def read(text: str) -> Json:
-    """A patch must decode as a pod spec by itself, but is merged as it was written."""
+    """The patch as data. It must decode as a pod spec by itself, but is merged as it was written."""
     if len(text) > MAX_PATCH_LENGTH:
         raise OverBudget(f"A `podSpecPatch` is longer than {MAX_PATCH_LENGTH:,} characters.")
     data = _load(_checked_json(text) if text.lstrip().startswith("{") else _yaml_as_json(text))
@@ -49,14 +65,14 @@ def _yaml_as_json(text: str) -> str:
 
 
 def _load(text: str) -> Any:
-    too_much = OverBudget("A `podSpecPatch` is nested more deeply, or has a longer number, than the playground reads.")
+    too_large = OverBudget("A `podSpecPatch` is nested more deeply, or has a longer number, than the playground reads.")
     try:
         data = json.loads(text)
     except (RecursionError, ValueError):
-        raise too_much from None
+        raise too_large from None
     level = [data]
     for _ in range(MAX_PATCH_DEPTH):
         groups = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, (dict, list)))
         if not (level := [item for group in groups for item in group]):
             return data
-    raise too_much
+    raise too_large

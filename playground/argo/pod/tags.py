@@ -10,6 +10,7 @@ from playground.argo.pod.error import Level, PodError
 from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import TagUse
 from playground.model.releases import Release
 
@@ -18,7 +19,7 @@ _ESCAPED_IN_JSON = re.compile(r'[<>&"\\\n\t]')
 
 
 class PodTags(NamedTuple):
-    """One pod's scope, which no longer has `retries`, `lastRetry` or `node.name`."""
+    """Tag replacement for one pod. Its variables no longer include `retries`, `lastRetry` or `node.name`."""
 
     variables: Callable[[], Mapping[str, str | None]]
     release: Release
@@ -26,8 +27,8 @@ class PodTags(NamedTuple):
     log: dict[str, TagUse]
 
     def in_template(self, template: Json) -> Json:
-        """The pod holds the containers, and also the whole template as a JSON string, from which the patch is read."""
-        carried = self._in_carried_copy(template)
+        """Replace tags in the containers, and in the pod's JSON copy of the template, where Argo reads the patch."""
+        carried = self._in_template_env_copy(template)
         held = {field: template[field] for field in _IN_THE_POD if field in template}
         return template | self.in_fields(held) | {"podSpecPatch": carried.get("podSpecPatch", "")}
 
@@ -36,7 +37,7 @@ class PodTags(NamedTuple):
             # As in a real pod, the text ends in `}}`, which closes any stray `{{`.
             replaced: Json = json.loads(self._pass(go_json.marshal({"pod": fields}, False), self.variables()))["pod"]
         except ArgoError as error:
-            raise self._broken(error) from None
+            raise self._tag_error(error) from None
         return replaced
 
     def in_patch(self, text: str, level: Level) -> str:
@@ -47,10 +48,10 @@ class PodTags(NamedTuple):
             replaced: str = json.loads(self._pass(self._pass(go_json.marshal(text), without_inputs), variables))
         except ArgoError as error:
             message = "Failed to substitute the PodSpecPatch variables"
-            raise PodError(message, "tag-broken", error.message, field="podSpecPatch", level=level) from None
+            raise PodError(message, ReasonCode.TAG_BROKEN, error.message, field="podSpecPatch", level=level) from None
         return replaced
 
-    def _in_carried_copy(self, template: Json) -> Json:
+    def _in_template_env_copy(self, template: Json) -> Json:
         """`ARGO_TEMPLATE` is JSON inside JSON, so its tags are met escaped twice, and Argo undoes that only once."""
         if not self.release.pod_template_carries_inputs and "inputs" in template:
             template = template | {"inputs": {"artifacts": template["inputs"].get("artifacts")}}
@@ -62,7 +63,7 @@ class PodTags(NamedTuple):
             inner = json.loads(replaced)["env"]["value"]
             go_json.check(inner)
         except ArgoError as error:
-            raise self._broken(error) from None
+            raise self._tag_error(error) from None
         carried: Json = json.loads(inner)
         return carried
 
@@ -73,7 +74,7 @@ class PodTags(NamedTuple):
         self.log.update({tag: use for tag, use in uses.items() if use.value is not None or tag not in self.log})
         return text
 
-    def _broken(self, error: ArgoError) -> PodError:
+    def _tag_error(self, error: ArgoError) -> PodError:
         for use in self.log.values():
             if use.value is None and use.tag.startswith("{{=") and (found := _ESCAPED_IN_JSON.search(use.tag)):
                 character = {"\n": "line break", "\t": "tab"}.get(found[0], f"`{found[0]}`")
@@ -81,5 +82,7 @@ class PodTags(NamedTuple):
                     f"`{use.tag}` was left as text. Argo meets it again, escaped twice, in the copy of the template "
                     f"that the pod carries, and cannot read its {character} there."
                 )
-                return PodError(error.message, "tag-broken", cause, tag=use.tag)
-        return PodError(error.message, "tag-broken", "Replacing the tags that were left in the pod broke its JSON.")
+                return PodError(error.message, ReasonCode.TAG_BROKEN, cause, tag=use.tag)
+        return PodError(
+            error.message, ReasonCode.TAG_BROKEN, "Replacing the tags that were left in the pod broke its JSON."
+        )

@@ -4,7 +4,7 @@ Argo replaces tags in the JSON text of a whole object, so every function here th
 Go's `json.Marshal` would write. A pass is lenient, strict, or strict only about some names (`steps.`, `tasks.`).
 """
 
-from playground.argo.tags.passes import MAX_TEXT, rehearse, replace, replace_references
+from playground.argo.tags.passes import MAX_TEXT, replace, replace_for_validation, replace_references
 from playground.argo.tags.text import MissingReference, TagError, as_written, find, split
 
 __all__ = [
@@ -13,8 +13,8 @@ __all__ = [
     "TagError",
     "as_written",
     "find",
-    "rehearse",
     "replace",
+    "replace_for_validation",
     "replace_references",
     "split",
 ]

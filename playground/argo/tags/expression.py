@@ -1,4 +1,4 @@
-"""What can be known of a `{{=expression}}` tag from its text alone (`util/template/expression_template.go`)."""
+"""Static analysis of a `{{=expression}}` tag (`util/template/expression_template.go`)."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,17 +19,19 @@ _STRINGS_AND_COMMENTS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]
 
 
 class Expression(NamedTuple):
+    """A parsed expression tag."""
+
     tag: str  # as the user wrote it
     leftover: str  # what Argo writes back when it leaves the tag alone
     source: str = ""  # what expr is handed
-    escape_error: str = ""  # Go's complaint, if the text could not be unescaped
+    escape_error: str = ""  # Go's error, if the text could not be unescaped
     syntax_error: str = ""
     names: tuple[str, ...] = ()  # the variables and member paths that it needs, in the order in which Argo asks
     late: tuple[str, ...] = ()  # those of Argo's late variables that it names
     retry_inputs: tuple[str, ...] | None = None  # the retry variables that its value follows from, if nothing else does
 
     def value(self, variables: Mapping[str, str | None], release: Release, now: int) -> Any:
-        """Raises as `expr.run` does. Every item of a loop asks the same of a memory formula, so that is remembered."""
+        """Evaluate it, raising as `expr.run` does. A value that depends only on retry variables is cached."""
         if self.retry_inputs is None:
             return expr.run(self.source, variables, release, now)
         inputs = tuple([(name, variables[name]) for name in self.retry_inputs if name in variables])
@@ -37,7 +39,7 @@ class Expression(NamedTuple):
 
     def missing(self, variables: Mapping[str, object], roots: tuple[str, ...] | None = None) -> str | None:
         """The first name, under `roots` if given, that is neither a variable nor the parent of one."""
-        bound = {parent for name in self.names if name in variables for parent in _lineage(name)}
+        bound = {parent for name in self.names if name in variables for parent in _with_parents(name)}
         for name in self.names:
             if name not in bound and (roots is None or name.partition(".")[0] in roots):
                 prefix = name + "."
@@ -48,7 +50,7 @@ class Expression(NamedTuple):
 
 def analyse(inside: str, release: Release) -> Expression:
     """Read the inside of a tag that starts with `=`, as it stands in JSON text."""
-    return _remembered(inside, release) if len(inside) <= _LONGEST_CACHED else _analyse(inside, release)
+    return _analyse_cached(inside, release) if len(inside) <= _LONGEST_CACHED else _analyse(inside, release)
 
 
 def _analyse(inside: str, release: Release) -> Expression:
@@ -57,7 +59,7 @@ def _analyse(inside: str, release: Release) -> Expression:
     tag, leftover = as_written(inside), "{{" + fixed + "}}"
     source = unescape(fixed[1:])
     if source is None:
-        return Expression(tag, leftover, escape_error=_complaint(f'"{fixed[1:]}"'))
+        return Expression(tag, leftover, escape_error=_json_error(f'"{fixed[1:]}"'))
     try:
         tree = expr.parse(source, release)
     except expr.ExprError as error:
@@ -71,7 +73,7 @@ def _analyse(inside: str, release: Release) -> Expression:
     return Expression(tag, leftover, source, names=names, late=late, retry_inputs=_retry_inputs(source, names))
 
 
-_remembered = lru_cache(maxsize=4096)(_analyse)
+_analyse_cached = lru_cache(maxsize=4096)(_analyse)
 
 
 def _retry_inputs(source: str, names: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -89,7 +91,7 @@ def _from_retry_inputs(source: str, inputs: tuple[tuple[str, str | None], ...], 
     return expr.run(source, dict(inputs), release)
 
 
-def _complaint(json_text: str) -> str:
+def _json_error(json_text: str) -> str:
     try:
         go_json.check(json_text)
     except ArgoError as error:
@@ -103,7 +105,7 @@ def _among_tokens(source: str, names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for name in names if name in code and re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", code))
 
 
-def _lineage(name: str) -> Iterator[str]:
+def _with_parents(name: str) -> Iterator[str]:
     while name:
         yield name
         name = name.rpartition(".")[0]

@@ -21,7 +21,7 @@ MAX_STEPS = 4_000_000
 
 Variables = Mapping[str, str | None]
 Log = dict[str, TagUse]
-_Problem = Literal["unknown", "late", "syntax", "compile", "run", "nil"]
+_TagProblem = Literal["unknown", "late", "syntax", "compile", "run", "nil"]
 
 _UNBOUND: Any = object()
 _ESCAPE = re.compile(r"\\(.)")
@@ -40,11 +40,11 @@ def replace(
 ) -> str:
     """Replace what can be replaced. The rest stays as text or, if `strict`, raises TagError.
 
-    A variable that is None is the absent output of a skipped node. `log` gets the latest word on each tag.
+    A variable that is None is the absent output of a skipped node. `log` gets the latest result for each tag.
     """
     if "{{" not in json_text:
         return json_text
-    return _Pass(variables, release, now, log, strict).apply(json_text)
+    return _ReplacementPass(variables, release, now, log, strict).apply(json_text)
 
 
 def replace_references(
@@ -56,22 +56,24 @@ def replace_references(
     now: int = 0,
     log: Log | None = None,
 ) -> str:
-    """The pass over a step or task. Where the release waits for a missing value, raises MissingReference for it."""
+    """Replace the tags of a step or task. Raises MissingReference for a value that the release waits for."""
     if "{{" not in json_text:
         return json_text
     roots = prefixes if release.waits_for_missing_references else ()
-    return _Pass(variables, release, now, log, False, roots).apply(json_text)
+    return _ReplacementPass(variables, release, now, log, False, roots).apply(json_text)
 
 
-def rehearse(json_text: str, variables: Variables, release: Release) -> str:
+def replace_for_validation(json_text: str, variables: Variables, release: Release) -> str:
     """Validation's lenient pass. An expression that we do not simulate stays as text, as it may never be reached."""
     if "{{" not in json_text:
         return json_text
-    return _Rehearsal(variables, release, 0, None, False).apply(json_text)
+    return _ValidationPass(variables, release, 0, None, False).apply(json_text)
 
 
-class _Pass:
-    __slots__ = ("log", "now", "release", "roots", "steps_left", "strict", "suspect", "variables")
+class _ReplacementPass:
+    """One pass over one text."""
+
+    __slots__ = ("invalid_json_error", "log", "now", "release", "roots", "steps_left", "strict", "variables")
 
     def __init__(
         self,
@@ -89,7 +91,7 @@ class _Pass:
         self.strict = strict
         self.roots = roots  # the names that must have a value even though the pass is not strict
         self.steps_left = MAX_STEPS
-        self.suspect: TagError | None = None  # the fault to raise if the result turns out not to be JSON
+        self.invalid_json_error: TagError | None = None  # raised if the result is not JSON
 
     def apply(self, json_text: str) -> str:
         pieces = split(json_text)
@@ -102,11 +104,11 @@ class _Pass:
             if size > MAX_TEXT and growth > 0:
                 raise OverBudget(f"Tags made a text grow past the playground's limit of {MAX_TEXT:,} characters.")
         result = "".join(pieces)
-        if self.suspect is not None:
+        if self.invalid_json_error is not None:
             try:
                 json.loads(result)
             except ValueError:
-                raise self.suspect from None
+                raise self.invalid_json_error from None
         return result
 
     def _simple(self, inside: str) -> str:
@@ -115,9 +117,9 @@ class _Pass:
             return self._unknown(inside)
         tag = as_written(inside)
         if value is None:
-            self._note(TagUse(tag, None, "nil", inside.strip()))
+            self._record(TagUse(tag, None, "nil", inside.strip()))
             problem = "output is an absent optional (skipped/omitted node with no default)"
-            raise _absent(f"unable to substitute {{{{{inside}}}}}: {problem}", tag)
+            raise _absent_output_error(f"unable to substitute {{{{{inside}}}}}: {problem}", tag)
         if self.log is not None:
             self.log[tag] = TagUse(tag, value)
         return self._quoted(value, tag)
@@ -127,7 +129,7 @@ class _Pass:
             return self._nested(inside, start)
         name = inside.strip()
         if self.log is not None:
-            self._note(TagUse(as_written(inside), None, "unknown", name))
+            self._record(TagUse(as_written(inside), None, "unknown", name))
         if self.strict or (self.roots and name.partition(".")[0] in self.roots and ".outputs.artifacts." not in name):
             raise MissingReference(f"failed to resolve {{{{{inside}}}}}", as_written(inside), name)
         return "{{" + inside + "}}"
@@ -137,8 +139,10 @@ class _Pass:
         name = inside[start + 2 :]
         tag, value = as_written(name), self.variables[name]
         if value is None:
-            raise _absent(f"unable to substitute nested tag {{{{{inside}}}}}: {quote(name)} is an absent optional", tag)
-        self._note(TagUse(tag, value))
+            raise _absent_output_error(
+                f"unable to substitute nested tag {{{{{inside}}}}}: {quote(name)} is an absent optional", tag
+            )
+        self._record(TagUse(tag, value))
         return "{{" + inside[:start] + self._quoted(value, tag)
 
     def _quoted(self, value: str, tag: str) -> str:
@@ -146,9 +150,9 @@ class _Pass:
         if '"' not in value and "\\" not in value and value.isprintable():
             return value
         written = quote(value)[1:-1]
-        if self.suspect is None and not _JSON_ESCAPES.issuperset(_ESCAPE.findall(written)):
+        if self.invalid_json_error is None and not _JSON_ESCAPES.issuperset(_ESCAPE.findall(written)):
             cause = "Its value holds a control character, which Argo escapes in a way that is not JSON."
-            self.suspect = TagError(_INVALID_RESULT, tag, cause)
+            self.invalid_json_error = TagError(_INVALID_RESULT, tag, cause)
         return written
 
     def _expression(self, inside: str) -> str:
@@ -164,7 +168,7 @@ class _Pass:
         if checks_names and (self.strict or self.roots):
             name = expression.missing(self.variables, None if self.strict else self.roots)
             if name is not None:
-                self._note(TagUse(expression.tag, None, "unknown", name))
+                self._record(TagUse(expression.tag, None, "unknown", name))
                 raise MissingReference(f"failed to evaluate expression: {name} is missing", expression.tag, name)
         if not self.strict:
             for name in expression.late:
@@ -181,12 +185,12 @@ class _Pass:
         try:
             value = expression.value(self.variables, self.release, self.now)
         except expr.ExprError as error:
-            problem: _Problem = "run" if error.stage == "run" else "compile"
-            is_fatal = self._insists(expression) and not self._holds_placeholder()
+            problem: _TagProblem = "run" if error.stage == "run" else "compile"
+            is_fatal = self._is_failure_fatal(expression) and not self._holds_placeholder()
             message = f"failed to evaluate expression: {error.message}" if is_fatal else ""
             return self._leave(expression, problem, error.message, message)
         if value is None:
-            is_fatal = self._insists(expression) and not self._holds_placeholder()
+            is_fatal = self._is_failure_fatal(expression) and not self._holds_placeholder()
             message = f"failed to evaluate expression {quote(expression.leftover[3:-2])}" if is_fatal else ""
             return self._leave(expression, "nil", "", message)
 
@@ -195,19 +199,21 @@ class _Pass:
         try:
             text = go_json.marshal(value)
         except ArgoError as error:
-            message = f"failed to marshal evaluated expression: {error.message}" if self._insists(expression) else ""
+            message = (
+                f"failed to marshal evaluated expression: {error.message}" if self._is_failure_fatal(expression) else ""
+            )
             return self._leave(expression, "run", error.message, message)
         is_string = text[0] == '"'
         if self.log is not None:
             self.log[expression.tag] = TagUse(expression.tag, json.loads(text) if is_string else text)
         return text[1:-1] if is_string else self._quoted(text, expression.tag)
 
-    def _insists(self, expression: Expression) -> bool:
+    def _is_failure_fatal(self, expression: Expression) -> bool:
         """Whether a failure is an error: in the pass over a step, it is once every name has a value."""
         return self.strict or (bool(self.roots) and expression.missing(self.variables) is None)
 
     def _holds_placeholder(self) -> bool:
-        """From 3.7 an expression may fail freely while any variable is one of validation's stand-ins."""
+        """From 3.7 an expression may fail freely while any variable is one of validation's placeholders."""
         prefix = self.release.placeholder_prefix
         return self.release.strict_expression_tags and any(
             value is not None and value.startswith(prefix) for value in self.variables.values()
@@ -215,26 +221,28 @@ class _Pass:
 
     def _badly_escaped(self, expression: Expression) -> str:
         tag = expression.tag
-        self._note(TagUse(tag, None, "syntax", expression.escape_error))
+        self._record(TagUse(tag, None, "syntax", expression.escape_error))
         cause = "Argo cannot read this expression back out of the JSON text in which it replaces tags."
         if self.strict or self.release.strict_expression_tags:
             raise TagError(f"failed to unmarshall JSON expression: {expression.escape_error}", tag, cause)
-        self.suspect = self.suspect or TagError(_INVALID_RESULT, tag, cause)
+        self.invalid_json_error = self.invalid_json_error or TagError(_INVALID_RESULT, tag, cause)
         return expression.leftover
 
-    def _leave(self, expression: Expression, problem: _Problem, detail: str, error: str = "") -> str:
-        """Write down why an expression has no value. Then raise `error`, or with none leave the tag as text."""
-        self._note(TagUse(expression.tag, None, problem, detail))
+    def _leave(self, expression: Expression, problem: _TagProblem, detail: str, error: str = "") -> str:
+        """Record why an expression has no value. Then raise `error`, or with none leave the tag as text."""
+        self._record(TagUse(expression.tag, None, problem, detail))
         if error:
             raise TagError(error, expression.tag, "The expression gives nil." if problem == "nil" else "")
         return expression.leftover
 
-    def _note(self, use: TagUse) -> None:
+    def _record(self, use: TagUse) -> None:
         if self.log is not None:
             self.log[use.tag] = use
 
 
-class _Rehearsal(_Pass):
+class _ValidationPass(_ReplacementPass):
+    """A pass that leaves an expression as text if it is not simulated."""
+
     __slots__ = ()
 
     def _evaluate(self, expression: Expression) -> str:
@@ -244,5 +252,5 @@ class _Rehearsal(_Pass):
             return expression.leftover
 
 
-def _absent(message: str, tag: str) -> TagError:
+def _absent_output_error(message: str, tag: str) -> TagError:
     return TagError(message, tag, "It names the output of a node that did not run. Give that a `valueFrom.default`.")

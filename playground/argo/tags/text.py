@@ -1,6 +1,6 @@
-"""Where the tags of a text are, and the faults that name one.
+"""Finding the tags in a text, and the errors about a tag.
 
-A tag runs from `{{` to the first `}}`, blind to quotes and nesting.
+A tag runs from `{{` to the first `}}`, ignoring quotes and nesting.
 """
 
 import json
@@ -14,7 +14,7 @@ _UNCLOSED_EXCERPT = re.compile(r'[^"\\\n]{0,40}')
 
 
 class TagError(ArgoError):
-    """A fault in one tag. `tag` is as the user wrote it, with its braces."""
+    """An error in one tag. `tag` is as the user wrote it, with its braces."""
 
     def __init__(self, message: str, tag: str, cause: str = "") -> None:
         super().__init__(message, cause)

@@ -1,12 +1,12 @@
-"""Argo's validation of a workflow before it runs (`workflow/validate/validate.go`), in its order and its words.
+"""Argo's validation of a workflow before it runs (`workflow/validate/validate.go`), in its order and with its messages.
 
-Argo stops at the first fault, and puts the path of calls that led there in front of it. It checks a template's body
-once, with stand-ins for its inputs; a later call is checked only for its arguments. The checks of a workflow, of steps
-and of a DAG are generators that yield each call they make, so that a long chain of templates needs no recursion.
+Argo stops at the first error, and puts the path of calls that led there in front of it. It checks a template's body
+once, with placeholders for its inputs; a later call is checked only for its arguments. The checks of a workflow, of
+steps and of a DAG are generators that yield each call they make, so a long chain of templates needs no recursion.
 """
 
 from playground.argo.templates import Library, Template
-from playground.argo.validation.context import Checks, Context
+from playground.argo.validation.context import Checks, ValidationContext
 from playground.argo.validation.spec import check_spec
 from playground.argo.validation.template import check_call
 from playground.argo.validation.variables import UnresolvedTag
@@ -19,21 +19,21 @@ from playground.support.work import Work
 __all__ = ["invalid_spec_reason", "validate_in_slices"]
 
 _WORK_OF_A_CALL = 30
-_SLICE = 5000
+_WORK_PER_SLICE = 5000
 
 
 def validate_in_slices(workflow: Workflow, library: Library) -> Work[None]:
-    """Raise ArgoError for the first fault. The run then ends Failed, with `invalid spec: ` before the message.
+    """Raise ArgoError for the first error. The run then ends Failed, with `invalid spec: ` before the message.
 
     Expression tags are evaluated on the way, so this can raise OverBudget. It fills the library's stored templates.
     """
-    context = Context(workflow.release, library)
+    context = ValidationContext(workflow.release, library)
     stack: list[tuple[str, Checks]] = [("", check_spec(context, workflow))]
     callee: Template | None = None
-    next_pause = _SLICE
+    next_pause = _WORK_PER_SLICE
     while stack:
         if context.work > next_pause:
-            next_pause = context.work + _SLICE
+            next_pause = context.work + _WORK_PER_SLICE
             yield "Validating"
         try:
             call = stack[-1][1].send(callee)

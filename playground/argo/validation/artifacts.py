@@ -1,29 +1,29 @@
-"""Where an artifact is kept and where it is put. Artifacts are not simulated, but a fault in one stops the run."""
+"""Validation of an artifact's path and location. Artifacts are not simulated, but an invalid one stops the run."""
 
 import posixpath
 import re
 
-from playground.argo.validation.context import fault
+from playground.argo.validation.context import invalid
 from playground.model.document import Json, Place
 
 _ENDS_LIKE_PARENT = re.compile(r"/..\Z")  # Argo's pattern, whose dots match any character
 
 
 def check_path(artifact: Json, path: str, place: Place, *, is_leaf: bool) -> None:
-    """A pod's artifact needs a `path` that stays where it points (`CleanPath`); that of steps or a DAG has none."""
+    """A pod's artifact needs a `path` with no directory traversal (`CleanPath`); that of steps or a DAG has none."""
     name, written = artifact.get("name", ""), artifact.get("path", "")
     if not is_leaf:
         if written:
-            raise fault(f"{path}.path only valid in container/script templates", place.at("path"))
+            raise invalid(f"{path}.path only valid in container/script templates", place.at("path"))
         return
     if not written:
-        raise fault(f"error in {path}: Artifact '{name}' did not specify a path", place)
-    folder, climbs, _ = written.partition("/../")
-    if not climbs:
+        raise invalid(f"error in {path}: Artifact '{name}' did not specify a path", place)
+    folder, has_parent_step, _ = written.partition("/../")
+    if not has_parent_step:
         folder = written[:-3] if _ENDS_LIKE_PARENT.search(written) else ""
     cleaned = posixpath.normpath(re.sub("^/+", "/", written))
     if folder and not (cleaned.startswith(folder + "/") and len(cleaned) > len(folder) + 1):
-        raise fault(
+        raise invalid(
             f"error in {path}: Artifact '{name}' attempted to use a path containing '..'. "
             "Directory traversal is not permitted",
             place.at("path"),
@@ -33,12 +33,12 @@ def check_path(artifact: Json, path: str, place: Place, *, is_leaf: bool) -> Non
 
 def check_location(location: Json, path: str, place: Place) -> None:
     if "git" in location and not location["git"].get("repo"):
-        raise fault(f"{path}.git.repo is required", place.at("git"))
-    if "hdfs" in location and (message := _hdfs_fault(location["hdfs"], f"{path}.hdfs")):
-        raise fault(message, place.at("hdfs"))
+        raise invalid(f"{path}.git.repo is required", place.at("git"))
+    if "hdfs" in location and (message := _hdfs_error(location["hdfs"], f"{path}.hdfs")):
+        raise invalid(message, place.at("hdfs"))
 
 
-def _hdfs_fault(hdfs: Json, path: str) -> str:
+def _hdfs_error(hdfs: Json, path: str) -> str:
     for field in ("addresses", "path"):
         if not hdfs.get(field):
             return f"{path}.{field} is required"

@@ -1,18 +1,18 @@
-"""Which simple tags validation accepts where (`resolveAllVariables`, `addItemsToScope`, `addOutputsToScope`)."""
+"""Validation of the names in simple tags (`resolveAllVariables`, `addItemsToScope`, `addOutputsToScope`)."""
 
 from collections.abc import Callable, Iterator, Set
 
 from playground.argo import tags
 from playground.argo.templates import Template
-from playground.argo.validation.context import Context, fault
+from playground.argo.validation.context import ValidationContext, invalid
 from playground.argo.validation.names import has_simple_tag
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.support import words
 
-_CHECKED = ("item.", "steps.", "inputs.", "outputs.", "pod.", "workflow.", "tasks.")
-_TAKEN_ON_TRUST = (
+_CHECKED_PREFIXES = ("item.", "steps.", "inputs.", "outputs.", "pod.", "workflow.", "tasks.")
+_ALWAYS_ACCEPTED = (
     "outputs.",
     "workflow.creationTimestamp",
     "workflow.scheduledTime",
@@ -21,7 +21,7 @@ _TAKEN_ON_TRUST = (
     "steps.name",
 )
 _WITH_WILDCARD = ("item.", "workflow.outputs.parameters.", "workflow.outputs.artifacts.")
-_OF_EVERY_NODE = frozenset(("id", "startedAt", "finishedAt", "hostNodeName"))
+_COMMON_NODE_FIELDS = frozenset(("id", "startedAt", "finishedAt", "hostNodeName"))
 
 
 class UnresolvedTag(ArgoError):
@@ -37,10 +37,10 @@ class UnresolvedTag(ArgoError):
         self.missing_output = missing_output
 
 
-class Variables:
+class VariableScope:
     """The names that a template's tags may use, beside the globals. `PREFIX.*` stands for any name under it."""
 
-    def __init__(self, context: Context, names: set[str], *, is_inline: bool) -> None:
+    def __init__(self, context: ValidationContext, names: set[str], *, is_inline: bool) -> None:
         self.names = names
         self._is_inline = is_inline
         self._context = context
@@ -71,9 +71,9 @@ class Variables:
             raise UnresolvedTag(prefix, error, place) from None
         for inside in insides:
             name = inside.strip()
-            if name.startswith(_CHECKED) and not self._knows(name, local, is_ancestor):
+            if name.startswith(_CHECKED_PREFIXES) and not self._resolves(name, local, is_ancestor):
                 message = f"failed to resolve {{{{{inside}}}}}"
-                refusal = tags.TagError(message, tags.as_written(inside), self._why(name))
+                refusal = tags.TagError(message, tags.as_written(inside), self._advice(name))
                 raise UnresolvedTag(prefix, refusal, place, self._missing_output(name))
 
     def _missing_output(self, name: str) -> str | None:
@@ -81,33 +81,33 @@ class Variables:
         is_template_known = node in self._nodes and self._nodes[node][0] is not None
         return field if is_template_known and field != "status" else None
 
-    def _knows(self, name: str, local: Set[str], is_ancestor: Callable[[str], bool] | None) -> bool:
+    def _resolves(self, name: str, local: Set[str], is_ancestor: Callable[[str], bool] | None) -> bool:
         spellings = (name, *(prefix + "*" for prefix in _WITH_WILDCARD if name.startswith(prefix)))
         if any(each in known for each in spellings for known in (self.names, local, self._context.globals)):
             return True
-        if name.startswith(_TAKEN_ON_TRUST):
+        if name.startswith(_ALWAYS_ACCEPTED):
             return True
         node, field = _node_and_field(name)
         if node not in self._nodes:
             return False
         template, aggregated = self._nodes[node]
         if template is None:
-            return field in _OF_EVERY_NODE
+            return field in _COMMON_NODE_FIELDS
         if field == "status":
             return is_ancestor is not None and is_ancestor(node.partition(".")[2])
         if aggregated and field == "outputs.parameters":
             return True
         if aggregated and field in ("outputs.result", "exitCode") and "containerSet" in template.data:
             return True
-        return field in _OF_EVERY_NODE or field in self._context.exports[template]
+        return field in _COMMON_NODE_FIELDS or field in self._context.exports[template]
 
-    def _why(self, name: str) -> str:
+    def _advice(self, name: str) -> str:
         """What the user can do about a name that is refused."""
         root = name.partition(".")[0]
         if '"' in name:
             return "It is not closed with `}}`."
         if root in ("steps", "tasks"):
-            return self._why_not_of_node(name)
+            return self._advice_for_node(name)
         if root == "inputs" and self._is_inline:
             return "Declare it in the inline template's own `inputs`, and pass it in the step's `arguments`."
         if name == "workflow.failures":
@@ -124,7 +124,7 @@ class Variables:
             "pod": "The one `pod.` variable is `pod.name`, and only a named template that makes a pod has it.",
         }.get(root, f"Argo has no variable `{name}`. Check its spelling.")
 
-    def _why_not_of_node(self, name: str) -> str:
+    def _advice_for_node(self, name: str) -> str:
         node, field = _node_and_field(name)
         root, _, short = node.partition(".")
         if node not in self._nodes:
@@ -149,9 +149,9 @@ def loop_names(holder: Json, prefix: str, place: Place) -> set[str]:
     if "withSequence" in holder:
         loops.append("withSequence")
     if len(loops) > 1:
-        raise fault(f"{prefix}only one of withItems, withParam, withSequence can be specified", place.at(loops[1]))
+        raise invalid(f"{prefix}only one of withItems, withParam, withSequence can be specified", place.at(loops[1]))
     if {"count", "end"} <= holder.get("withSequence", {}).keys():
-        raise fault(f"{prefix}only one of count or end can be defined in withSequence", place.at("withSequence"))
+        raise invalid(f"{prefix}only one of count or end can be defined in withSequence", place.at("withSequence"))
     names = {"item.*"} if holder.get("withParam") else set()
     for item in holder.get("withItems", ()):
         if isinstance(item, dict):
@@ -177,14 +177,14 @@ def _node_and_field(name: str) -> tuple[str, str]:
     return ".".join(parts[:2]), "".join(parts[2:])
 
 
-def _exports(context: Context, template: Template) -> frozenset[str]:
+def _exports(context: ValidationContext, template: Template) -> frozenset[str]:
     if template not in context.exports:
-        context.exports[template] = frozenset(_publish(context, template.data))
+        context.exports[template] = frozenset(_exported_names(context, template.data))
     return context.exports[template]
 
 
-def _publish(context: Context, data: Json) -> Iterator[str]:
-    """Yield what a node of this template can be asked for, and add its global outputs to the globals."""
+def _exported_names(context: ValidationContext, data: Json) -> Iterator[str]:
+    """Yield the fields that tags may read from a node of this template, and add its global outputs to the globals."""
     if data.get("daemon"):
         yield "ip"
     if has_main_in_set(data) or not data.keys().isdisjoint(("container", "script", "data", "http", "plugin")):
@@ -195,7 +195,7 @@ def _publish(context: Context, data: Json) -> Iterator[str]:
             if has_simple_tag(global_name := output.get("globalName", "")):
                 yield f"workflow.outputs.{kind}.*"
             elif global_name:
-                context.globals[f"workflow.outputs.{kind}.{global_name}"] = context.stand_in()
+                context.globals[f"workflow.outputs.{kind}.{global_name}"] = context.placeholder()
 
 
 def has_main_in_set(data: Json) -> bool:
