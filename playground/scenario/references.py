@@ -24,7 +24,7 @@ class Object(NamedTuple):
 
     @property
     def name(self) -> str:
-        return text(self.node.at("metadata", "name"))
+        return self.node.at("metadata", "name").text
 
     @property
     def spec(self) -> YamlNode:
@@ -40,13 +40,9 @@ class Missing(NamedTuple):
     callers: list[str]  # the steps and tasks that call it
 
 
-def text(node: YamlNode) -> str:
-    return node.value if isinstance(node.value, str) else ""
-
-
 def library_of(reference: YamlNode) -> Library:
     kind = "ClusterWorkflowTemplate" if reference.at("clusterScope").value is True else "WorkflowTemplate"
-    return kind, text(reference.at("name"))
+    return kind, reference.at("name").text
 
 
 def calls(template: YamlNode) -> list[YamlNode]:
@@ -83,12 +79,12 @@ class Reach:
         reference = main.spec.at("workflowTemplateRef")
         if reference.fields:
             if (library := self.libraries.get(key := library_of(reference))) is None:
-                name = text(main.spec.at("entrypoint")) or "main"
+                name = main.spec.at("entrypoint").text or "main"
                 self.missing[key, name] = Missing(key, name, reference.line, [])
                 return
             specs.insert(1, library.spec)
         self._scopes[None] = _by_name(specs)
-        entrypoint = next((spec.at("entrypoint") for spec in specs if text(spec.at("entrypoint"))), YamlNode(None))
+        entrypoint = next((spec.at("entrypoint") for spec in specs if spec.at("entrypoint").text), YamlNode(None))
         self._walk(
             YamlNode({**(specs[1].fields if reference.fields else {}), **main.spec.fields, "entrypoint": entrypoint})
         )
@@ -112,13 +108,13 @@ class Reach:
         field = call.at("template")
         if (reference := call.at("templateRef")).fields:
             scope, field = library_of(reference), reference.at("template")
-        if not (name := text(field)) or "{{" in name or (scope and "{{" in scope[1]):
+        if not (name := field.text) or "{{" in name or (scope and "{{" in scope[1]):
             return scope, None
         if scope and scope not in self._scopes:
             self._scopes[scope] = _by_name([self.libraries[scope].spec] if scope in self.libraries else [])
         if name not in self._scopes[scope]:
             missing = self.missing.setdefault((scope, name), Missing(scope, name, field.line, []))
-            missing.callers.append(text(call.at("name")))
+            missing.callers.append(call.at("name").text)
         return scope, self._scopes[scope].get(name)
 
     def outputs_read_from(self, callers: list[str]) -> Json:
@@ -126,7 +122,7 @@ class Reach:
         if self._read_outputs is None:
             self._read_outputs = {}
             for template in self.templates:
-                loops = {found for call in calls(template) for found in _OUTPUT.findall(text(call.at("withParam")))}
+                loops = {found for call in calls(template) for found in _OUTPUT.findall(call.at("withParam").text)}
                 for found in _OUTPUT.findall(json.dumps(template.plain())):
                     self._read_outputs.setdefault(found[0], {})[found[1:]] = found in loops
         read = {key: is_list for caller in callers for key, is_list in self._read_outputs.get(caller, {}).items()}
@@ -151,4 +147,4 @@ def stand_in_library(library: Library, templates: list[Json], is_entry: bool) ->
 
 def _by_name(specs: list[YamlNode]) -> dict[str, YamlNode]:
     templates = [template for spec in specs for template in spec.at("templates").items]
-    return {text(template.at("name")): template for template in reversed(templates)}
+    return {template.at("name").text: template for template in reversed(templates)}

@@ -1,17 +1,13 @@
 """What the reader has to say about a manifest: what it assumed, undid or dropped."""
 
 import copy
-import difflib
 import re
-from collections.abc import Iterable
 
 from playground.model.findings import Finding, Fix, Severity
-from playground.support.yaml.tree import YamlNode
+from playground.support.lines import LINE_END
 
 MAX_REMARKS = 100
 _MAX_FIX_CHARACTERS = 4_000_000  # each fix is a copy of the text, so a long text gets fewer
-
-LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Remarks:
@@ -75,27 +71,3 @@ class Remarks:
             message = f"Only the first {MAX_REMARKS} remarks on how the text was read are listed."
             findings.append(Finding("assumed", "note", None, message))
         return tuple(findings)
-
-
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that `word` is most likely a misspelling of."""
-    by_lower = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(re.sub("[-_ ]", "", word[:60].lower()), by_lower, n=1, cutoff=0.72)
-    return by_lower[close[0]] if close else None
-
-
-def short(text: str) -> str:
-    """A user's text, cut to fit in a sentence."""
-    return text if len(text) <= 60 else text[:57] + "..."
-
-
-def describe(node: YamlNode) -> str:
-    """What YAML made of a value, for a message about its type."""
-    value = node.value
-    if isinstance(value, dict | list):
-        return "a mapping" if isinstance(value, dict) else "a list"
-    if isinstance(value, str):
-        return f'the text "{short(value)}"'
-    if isinstance(value, bool):
-        return f"the boolean {str(value).lower()}"
-    return "nothing" if value is None else f"the number {short(node.source or str(value))}"

@@ -1,7 +1,8 @@
-"""Numbers and outcomes as people say them. In every sentence that we write, `backticks` mark code."""
+"""Formatting of numbers, outcomes and names for messages. In every message, `backticks` mark code."""
 
+import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from playground.model.scenario import Outcome
 
@@ -71,9 +72,21 @@ def listing(items: Sequence[str], most: int = 6) -> str:
 
 
 def shorten(text: str, most: int = 200) -> str:
-    """Text of any length as part of one line."""
+    """Text collapsed to one line of at most `most` characters."""
     text = " ".join(text[: most * 4].split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def truncate(text: str) -> str:
+    """A user's text cut to 60 characters. Unlike `shorten`, it keeps the whitespace."""
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is most likely a misspelling of."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(re.sub("[-_ ]", "", word[:60].lower()), by_lower, n=1, cutoff=0.72)
+    return by_lower[close[0]] if close else None
 
 
 def code(text: str, most: int = 200) -> str:
@@ -93,5 +106,5 @@ def spans(text: str) -> list[tuple[str, bool]]:
 
 
 def plain(text: str) -> str:
-    """A sentence for a place that cannot show code."""
+    """A sentence without its backticks, for output that cannot format code."""
     return _CODE.sub(r"\1", text)

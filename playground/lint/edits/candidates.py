@@ -10,7 +10,7 @@ from typing import Any
 
 from playground.lint.edits.changes import Change, Put, Rename, Splice
 from playground.model.document import Place, Span
-from playground.scenario.remarks import LINE_END
+from playground.support.lines import LINE_END
 
 _MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")

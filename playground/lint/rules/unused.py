@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from playground.lint.engine.diagnostic import Diagnostic
 from playground.lint.engine.run_index import RunIndex
 from playground.scenario.outline import outline
-from playground.scenario.remarks import nearest
 from playground.support import words
+from playground.support.words import nearest
 
 _MOST = 5  # of each kind
 

@@ -14,8 +14,8 @@ from playground.model.document import Place
 from playground.model.records import TagUse
 from playground.model.releases import LAST_RETRY, RELEASES, Release
 from playground.model.result import Node
-from playground.scenario.remarks import nearest
 from playground.support import words
+from playground.support.words import nearest
 from playground.trials import inspection
 
 _ARGO_NAMES = ("retries", "item", "pod.name", "node.name")

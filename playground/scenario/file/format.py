@@ -8,7 +8,8 @@ from playground.model.errors import ScenarioError
 from playground.model.scenario import Alternative, FailureRule, Scenario
 from playground.scenario.file.reading import read_outcome, read_scenario
 from playground.scenario.file.writing import dump, to_data
-from playground.scenario.remarks import LINE_END, short
+from playground.support.lines import LINE_END
+from playground.support.words import truncate
 from playground.support.yaml import tree as yaml_text
 from playground.support.yaml.tree import YamlNode
 
@@ -41,7 +42,9 @@ def find(text: str) -> YamlNode | None:
         raise ScenarioError("A scenario file is one YAML document. Indent this under `manifest: |`.", others[0].line)
     if duplicates:
         key, earlier, later = duplicates[0]
-        raise ScenarioError(f"`{short(key)}` is already given on line {earlier.line}. Keep one of the two.", later.line)
+        raise ScenarioError(
+            f"`{truncate(key)}` is already given on line {earlier.line}. Keep one of the two.", later.line
+        )
     return node
 
 

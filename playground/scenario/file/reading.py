@@ -23,7 +23,7 @@ from playground.model.scenario import (
     Outcome,
     Scenario,
 )
-from playground.scenario.remarks import describe, nearest, short
+from playground.support.words import nearest, truncate
 from playground.support.yaml.tree import YamlNode
 
 FORMAT = 1
@@ -79,7 +79,7 @@ def _error(node: YamlNode, message: str) -> ScenarioError:
 
 
 def _wrong(node: YamlNode, name: str, wanted: str) -> ScenarioError:
-    return _error(node, f"`{name}` must be {wanted}, not {describe(node)}.")
+    return _error(node, f"`{name}` must be {wanted}, not {node.describe()}.")
 
 
 def _suggestion(word: str, known: Iterable[str]) -> str:
@@ -89,11 +89,11 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
 def _fields(node: YamlNode, what: str, readers: Mapping[str, Reader[Any]]) -> dict[str, Any]:
     """The fields of a mapping that are not null, by the names that the model has for them."""
     if not isinstance(node.value, dict):
-        raise _error(node, f"{what[0].upper()}{what[1:]} must be a mapping, not {describe(node)}.")
+        raise _error(node, f"{what[0].upper()}{what[1:]} must be a mapping, not {node.describe()}.")
     values = {}
     for key, child in node.fields.items():
         if key not in readers:
-            raise _error(child, f"There is no field `{short(key)}` in {what}. {_suggestion(key, readers)}")
+            raise _error(child, f"There is no field `{truncate(key)}` in {what}. {_suggestion(key, readers)}")
         if child.value is not None:
             values[_RENAMED.get(key, key)] = readers[key](child, key)
     return values
@@ -116,7 +116,7 @@ def _mapping_of(reader: Reader[T]) -> Reader[dict[str, T]]:
     def read(node: YamlNode, name: str) -> dict[str, T]:
         if not isinstance(node.value, dict):
             raise _wrong(node, name, "a mapping")
-        return {item.key or key: reader(item, short(key)) for key, item in node.fields.items()}
+        return {item.key or key: reader(item, truncate(key)) for key, item in node.fields.items()}
 
     return read
 
@@ -184,7 +184,7 @@ def _amount(node: YamlNode, name: str) -> str:
 
 def _one_of(node: YamlNode, what: str, known: Iterable[str]) -> str:
     if (word := _text(node, what)) not in known:
-        raise _error(node, f"There is no {what} `{short(word)}`. {_suggestion(word, known)}")
+        raise _error(node, f"There is no {what} `{truncate(word)}`. {_suggestion(word, known)}")
     return word
 
 
@@ -193,7 +193,7 @@ def _kind(node: YamlNode, name: str) -> Kind:
 
 
 def _release(node: YamlNode, name: str) -> str:
-    return find_release(short(_text(node, name)), node.line or None).name
+    return find_release(truncate(_text(node, name)), node.line or None).name
 
 
 def _bounds(check: Reader[Any]) -> Reader[Bounds]:

@@ -10,12 +10,13 @@ from playground.scenario.paste import other_formats, stand_ins
 from playground.scenario.paste import repair as tidy
 from playground.scenario.paste.fragments import Assembly, around
 from playground.scenario.paste.missing_templates import offer_missing
-from playground.scenario.references import Object, text
-from playground.scenario.remarks import Remarks, nearest, short
+from playground.scenario.references import Object
+from playground.scenario.remarks import Remarks
 from playground.scenario.replay import recorded, stored
 from playground.scenario.replay.recorded import RecordedRun
 from playground.scenario.schema.decoding import KINDS
 from playground.scenario.settings import find_defaults
+from playground.support.words import nearest, truncate
 from playground.support.yaml import tree as yaml_text
 from playground.support.yaml.tree import Duplicate, YamlNode
 
@@ -87,7 +88,7 @@ def survey(manifest: str) -> Survey:
 def _unlisted(nodes: list[YamlNode]) -> Iterator[YamlNode]:
     """The objects in `kubectl`'s List, in the bare list of `argo list -o json`, or in a request to Argo's API."""
     for node in nodes:
-        if "items" in node.fields and (text(node.at("kind")) or "List").endswith("List"):
+        if "items" in node.fields and (node.at("kind").text or "List").endswith("List"):
             yield from _unlisted(node.at("items").items)
         elif node.items and all("spec" in item.fields or "kind" in item.fields for item in node.items):
             yield from node.items
@@ -99,7 +100,7 @@ def _unlisted(nodes: list[YamlNode]) -> Iterator[YamlNode]:
 
 def _kind_of(node: YamlNode, remarks: Remarks) -> str:
     """The kind that a document has or is assumed to have; empty for a fragment."""
-    if kind := text(node.at("kind")):
+    if kind := node.at("kind").text:
         return kind
     if "workflowSpec" in node.fields:
         node.value = around(node.with_value(node.value), "spec").value
@@ -163,19 +164,19 @@ def _complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
 def _refuse(passed_over: list[YamlNode], documents: list[YamlNode]) -> NoReturn:
     advice = "Paste a Workflow, a WorkflowTemplate or a CronWorkflow, or a piece of one such as its `retryStrategy`."
     for node in passed_over:
-        kind = text(node.at("kind"))
+        kind = node.at("kind").text
         if right := nearest(kind, RUNNABLE):
-            raise ScenarioError(f"A `{short(kind)}` cannot be run. Did you mean `{right}`?", node.at("kind").line)
+            raise ScenarioError(f"A `{truncate(kind)}` cannot be run. Did you mean `{right}`?", node.at("kind").line)
     if passed_over:
         field = passed_over[0].at("kind")
-        raise ScenarioError(f"A `{short(text(field))}` cannot be run. {advice}", field.line)
+        raise ScenarioError(f"A `{truncate(field.text)}` cannot be run. {advice}", field.line)
     raise ScenarioError(f"There is no workflow in this text. {advice}", documents[0].line if documents else 1)
 
 
 def _tell_of_slips(duplicates: list[Duplicate], remarks: Remarks) -> None:
     for key, earlier, later in duplicates:
         message = (
-            f"`{short(key)}` is given twice. This later one replaces the whole of the one on line {earlier.line}, "
+            f"`{truncate(key)}` is given twice. This later one replaces the whole of the one on line {earlier.line}, "
             "unless a strict `argo submit` refuses the manifest first. Keep one of the two."
         )
         remarks.add("duplicate-key", "warning", later.line, message)
@@ -183,6 +184,6 @@ def _tell_of_slips(duplicates: list[Duplicate], remarks: Remarks) -> None:
         for number, line in enumerate(remarks.lines, 1):
             if (match := _OUTPUTS_EXIT_CODE.search(line)) and not line.lstrip().startswith("#"):
                 right = f"{match[1]}.exitCode"
-                fix = remarks.edit(f"Change to {short(right)}", number, re.escape(match[0]), right)
-                message = f"The exit code is not under `outputs`. Did you mean `{short(right)}`?"
+                fix = remarks.edit(f"Change to {truncate(right)}", number, re.escape(match[0]), right)
+                message = f"The exit code is not under `outputs`. Did you mean `{truncate(right)}`?"
                 remarks.add("unknown-field", "warning", number, message, fix)

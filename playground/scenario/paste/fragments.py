@@ -2,8 +2,9 @@
 
 import textwrap
 
-from playground.scenario.remarks import Remarks, nearest
+from playground.scenario.remarks import Remarks
 from playground.scenario.schema.fields import fields_of
+from playground.support.words import nearest
 from playground.support.yaml.tree import YamlNode
 
 _CALL_FIELDS = {"template", "templateRef", "inline", "dependencies", "depends", "continueOn", "withItems", "withParam"}

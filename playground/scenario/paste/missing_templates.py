@@ -7,7 +7,8 @@ from typing import Any
 from playground.model.findings import Fix
 from playground.scenario.file.writing import dump_data
 from playground.scenario.references import Library, Missing, Object, Reach, library_of, stand_in_library
-from playground.scenario.remarks import Remarks, short
+from playground.scenario.remarks import Remarks
+from playground.support.words import truncate
 from playground.support.yaml.tree import YamlNode
 
 
@@ -21,16 +22,15 @@ def offer_missing(main: Object, objects: list[Object], last: YamlNode, remarks: 
         elif not remarks.full:
             listed = (reach.libraries[missing.library] if missing.library else main).spec.at("templates")
             dash = listed.items and re.match(" *(?=- )", remarks.line(listed.items[0].line))
-            title = f"Add the template {short(missing.name)}"
+            title = f"Add the template {truncate(missing.name)}"
             fix = _insert(remarks, title, listed.last, dash[0], [reach.stand_in(missing)]) if dash else None
-            message = (
-                f"The template `{short(missing.name)}` is not in the text. Paste it, or add a pod to stand in for it."
-            )
+            message = f"The template `{truncate(missing.name)}` is not in the text. "
+            message += "Paste it, or add a pod to stand in for it."
             remarks.assume(missing.line, message, fix)
     for library, templates in absent.items():
         if remarks.full:
             return
-        kind, name = library[0], short(library[1])
+        kind, name = library[0], truncate(library[1])
         is_entry = library == library_of(main.spec.at("workflowTemplateRef"))
         document = stand_in_library(library, [reach.stand_in(missing) for missing in templates], is_entry)
         message = f"The {kind} `{name}` is not in the text. Paste it after a line of `---`, or add a stand-in for it."

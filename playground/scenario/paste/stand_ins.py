@@ -14,10 +14,10 @@ from playground.scenario.references import (
     stand_in_container,
     stand_in_library,
     targets,
-    text,
 )
-from playground.scenario.remarks import Remarks, short
+from playground.scenario.remarks import Remarks
 from playground.scenario.schema.fields import fields_of
+from playground.support.words import truncate
 from playground.support.yaml.tree import YamlNode
 
 _NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
@@ -75,13 +75,13 @@ def _names(pattern: re.Pattern[str], node: YamlNode) -> list[str]:
 
 def _name_templates(spec: YamlNode, remarks: Remarks) -> None:
     """See that there is a template, that each has a name, and that one is the entrypoint."""
-    entrypoint = text(spec.at("entrypoint"))
+    entrypoint = spec.at("entrypoint").text
     if not spec.at("templates").items and not entrypoint:
         _append(spec, ("templates",), {})
     templates = [template for template in spec.at("templates").items if isinstance(template.value, dict)]
     holders = [spec, *(call for template in templates for call in calls(template))]
-    called = {text(target.at("template")) for holder in holders for target in targets(holder)}
-    taken = {text(template.at("name")) for template in templates}
+    called = {target.at("template").text for holder in holders for target in targets(holder)}
+    taken = {template.at("name").text for template in templates}
     for number, template in enumerate(templates, 1):
         if template.at("name").value is None:
             name = entrypoint if entrypoint and entrypoint not in taken else "main" if calls(template) else "work"
@@ -90,41 +90,46 @@ def _name_templates(spec: YamlNode, remarks: Remarks) -> None:
             taken.add(name)
             template.fields["name"] = YamlNode(name)
     if not entrypoint and templates:
-        roots = [template for template in templates if text(template.at("name")) not in called] or templates
+        roots = [template for template in templates if template.at("name").text not in called] or templates
         first = max(roots, key=lambda root: (bool(calls(root)), "retryStrategy" in root.fields))
         spec.fields["entrypoint"] = YamlNode(first.at("name").value)
         if len(templates) > 1:
-            message = f"There is no `entrypoint`, so the run starts at `{short(text(first.at('name')))}`."
+            message = f"There is no `entrypoint`, so the run starts at `{truncate(first.at('name').text)}`."
             remarks.assume(first.line, message)
 
 
 def _add_calls(template: YamlNode, remarks: Remarks) -> None:
     """Add the steps and tasks that others wait for or read."""
     own = calls(template)
-    known = {text(call.at("name")) for call in own}
+    known = {call.at("name").text for call in own}
     uses_depends = any("depends" in call.fields for call in own)
     added = set()
     for number, call in enumerate(own, 1):
-        name = text(_child(call, "name", f"step-{number}"))
+        name = _child(call, "name", f"step-{number}").text
         if all(call.at(key).value is None for key in ("template", "templateRef", "inline")):
             call.value = {key: field for key, field in call.fields.items() if field.value is not None}
             call.fields["template"] = YamlNode(name.lower(), call.line, call.line)  # it goes into a pod's name
         is_task = "dag" in template.fields
-        awaited = [*map(text, call.at("dependencies").items), *_DEPENDS_ON.findall(text(call.at("depends")))]
+        awaited = [
+            *(item.text for item in call.at("dependencies").items),
+            *_DEPENDS_ON.findall(call.at("depends").text),
+        ]
         read = [] if "inline" in call.fields else _names(_TASK if is_task else _STEP, call)
         for other in (*awaited, *read):
             if other and other not in known:
                 known.add(other)
                 added.add(other)
                 new: dict[str, Any] = {"name": other, "template": YamlNode(other.lower(), call.line, call.line)}
-                if re.search(rf"{re.escape(other)}\.(AnySucceeded|AllFailed)", text(call.at("depends"))):
+                if re.search(rf"{re.escape(other)}\.(AnySucceeded|AllFailed)", call.at("depends").text):
                     new["withParam"] = STAND_IN_LIST
                 if is_task:
                     _append(template, ("dag", "tasks"), new)
                 else:
                     template.at("steps").items.insert(0, YamlNode.of([new]))
                 what = "task" if is_task else "step"
-                remarks.assume(call.line, f"The {what} `{short(other)}` is not in the text, so a stand-in was added.")
+                remarks.assume(
+                    call.line, f"The {what} `{truncate(other)}` is not in the text, so a stand-in was added."
+                )
         if is_task and (unawaited := [other for other in read if other in added and other not in awaited]):
             _wait_for(call, unawaited, uses_depends)
 
@@ -146,7 +151,7 @@ def _add_templates(main: Object, objects: list[Object], remarks: Remarks) -> Non
             objects.append(reach.libraries[key])
         else:
             _append((reach.libraries[key] if key else main).spec, ("templates",), template)
-        name = f"`{short(missing.name)}`" + (f" of `{short(key[1])}`" if key else "")
+        name = f"`{truncate(missing.name)}`" + (f" of `{truncate(key[1])}`" if key else "")
         remarks.assume(missing.line, f"The template {name} is not in the text, so a pod stands in for it.")
 
 
@@ -154,7 +159,7 @@ def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
     """Give a container to each template that runs nothing, and an image to each container that has none."""
     callers: dict[int, list[str]] = {}
     for call, template in reach.calls:
-        callers.setdefault(id(template), []).append(text(call.at("name")))
+        callers.setdefault(id(template), []).append(call.at("name").text)
     for template in reach.templates:
         fields = template.fields
         if template.at("steps").items:
@@ -170,7 +175,7 @@ def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
         if not (body.at("image").value or spec.at("templateDefaults", kind, "image").value):
             for key, value in stand_in_container().items():
                 _child(body, key, YamlNode.of(value).value)
-            name = short(text(template.at("name"))) or "inline"
+            name = truncate(template.at("name").text) or "inline"
             remarks.assume(
                 body.line or template.line, f"Nothing says what `{name}` runs, so a stand-in container was added."
             )
@@ -181,7 +186,7 @@ def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
 
 def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
     """Give a value to each parameter that is read and has none. It goes in `arguments`, where the user can set it."""
-    arguments = {text(argument.at("name")): argument for argument in spec.at("arguments", "parameters").items}
+    arguments = {argument.at("name").text: argument for argument in spec.at("arguments", "parameters").items}
     reachable = YamlNode([spec, *reach.templates])
     values = _fitting_values(reach, json.dumps(reachable.plain()))
 
@@ -192,7 +197,7 @@ def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
         if not _has_value(arguments[name]):
             value = values.get(name, "1")
             arguments[name].fields["value"] = YamlNode(value)
-            message = f"The parameter `{short(name)}` has no value in the text, so `{value}` stands in for one."
+            message = f"The parameter `{truncate(name)}` has no value in the text, so `{value}` stands in for one."
             remarks.assume(remarks.line_with(f"parameters.{name}") or arguments[name].line, message)
 
     if "workflowTemplateRef" in spec.fields:
@@ -203,7 +208,7 @@ def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
     for template in reach.templates:
         if "name" not in template.fields:  # an inline template's inputs may be its holder's
             continue
-        inputs = {text(one.at("name")): one for one in template.at("inputs", "parameters").items}
+        inputs = {one.at("name").text: one for one in template.at("inputs", "parameters").items}
         has_inline = any("inline" in call.fields for call in calls(template))
         for name in () if has_inline else _names(_INPUT, template):
             if name not in inputs:
@@ -212,7 +217,7 @@ def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
         for name, declared in inputs.items():
             if name and not _has_value(declared) and name not in passed[id(template)]:
                 supply(name)
-                if text(template.at("name")) != text(spec.at("entrypoint")):
+                if template.at("name").text != spec.at("entrypoint").text:
                     declared.fields["default"] = YamlNode(f"{{{{workflow.parameters.{name}}}}}")
 
 
@@ -220,7 +225,7 @@ def _fitting_values(reach: Reach, written: str) -> dict[str, str]:
     """Values for the parameters that make up a whole field, by what that field takes."""
     values = {name: _FITTING[field] for field, name in _WHOLE_FIELD.findall(written) if field in _FITTING}
     for call, _ in reach.calls:
-        source = _WHOLE_FIELD.search(json.dumps({"withParam": text(call.at("withParam"))}))
+        source = _WHOLE_FIELD.search(json.dumps({"withParam": call.at("withParam").text}))
         if source and (keys := _names(_ITEM_KEY, call)):
             values[source[2]] = json.dumps([dict.fromkeys(keys, value) for value in ("1", "2")])
     return values
@@ -229,25 +234,25 @@ def _fitting_values(reach: Reach, written: str) -> dict[str, str]:
 def _add_storage(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
     """Add the volumes that are mounted, and let the artifacts that nothing supplies be empty."""
     declared = [*spec.at("volumes").items, *(claim.at("metadata") for claim in spec.at("volumeClaimTemplates").items)]
-    volumes = {text(volume.at("name")) for volume in declared}
+    volumes = {volume.at("name").text for volume in declared}
     passed = _passed(reach, "artifacts")
     for template in reach.templates:
-        own = {text(volume.at("name")) for volume in template.at("volumes").items}
+        own = {volume.at("name").text for volume in template.at("volumes").items}
         others = [*template.at("initContainers").items, *template.at("sidecars").items]
         for container in (template.at("container"), template.at("script"), template.at("containerSet"), *others):
             for mount in container.at("volumeMounts").items:
-                if (name := text(mount.at("name"))) not in volumes and name not in own:
+                if (name := mount.at("name").text) not in volumes and name not in own:
                     volumes.add(name)
                     _append(spec, ("volumes",), {"name": name, "emptyDir": {}})
                     remarks.assume(
-                        mount.line, f"The volume `{short(name)}` is not in the text, so an empty one was added."
+                        mount.line, f"The volume `{truncate(name)}` is not in the text, so an empty one was added."
                     )
         for artifact in template.at("inputs", "artifacts").items:
-            name = text(artifact.at("name"))
+            name = artifact.at("name").text
             if name not in passed[id(template)] and artifact.fields.keys().isdisjoint(fields_of("ArtifactLocation")):
                 artifact.fields["raw"] = YamlNode.of({"data": ""})
                 remarks.assume(
-                    artifact.line, f"Nothing supplies the artifact `{short(name)}`, so an empty one stands in."
+                    artifact.line, f"Nothing supplies the artifact `{truncate(name)}`, so an empty one stands in."
                 )
 
 
@@ -255,7 +260,7 @@ def _passed(reach: Reach, kind: str) -> dict[int, set[str]]:
     """The parameters or artifacts that every call passes, by the identity of the template."""
     passed: dict[int, set[str]] = {}
     for call, template in reach.calls:
-        names = {text(argument.at("name")) for argument in call.at("arguments", kind).items}
+        names = {argument.at("name").text for argument in call.at("arguments", kind).items}
         passed[id(template)] = passed.get(id(template), names) & names
     return passed
 

@@ -11,7 +11,6 @@ from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES, Release
-from playground.scenario.references import text
 from playground.support.yaml.tree import YamlNode
 
 MAX_NODE_BYTES = 32_000_000
@@ -65,7 +64,7 @@ def read_run(workflow: YamlNode) -> RecordedRun | None:
     status = workflow.at("status")
     if status.at("nodes").fields:
         nodes = status.at("nodes").plain()
-    elif text(status.at("compressedNodes")):
+    elif status.at("compressedNodes").text:
         nodes = _unpack(status.at("compressedNodes"))
     elif (offloaded := status.at("offloadNodeStatusVersion")).value:
         message = f"This run's nodes are offloaded to Argo's database, so it cannot be replayed from here. {_ASK_ARGO}"
@@ -80,7 +79,7 @@ def read_run(workflow: YamlNode) -> RecordedRun | None:
     recorded = [_node(key, node, start) for key, node in written.items()]
     times = [time for node in recorded for time in (node.started_at, node.finished_at)]
     duration = max(time or 0 for time in (*times, _time(status.at("finishedAt").value, start)))
-    return RecordedRun(text(status.at("phase")), text(status.at("message")), duration, recorded, status.line)
+    return RecordedRun(status.at("phase").text, status.at("message").text, duration, recorded, status.line)
 
 
 def _unpack(field: YamlNode) -> Json:

@@ -9,9 +9,8 @@ from playground.model.errors import ArgoError, ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import DEFAULT_DURATION, SUCCESS, FailureRule, Kind, Outcome, Scenario
 from playground.scenario.paste.classify import Survey, survey
-from playground.scenario.references import text as text_of
-from playground.scenario.remarks import short
 from playground.scenario.replay.recorded import ENDING, RecordedNode, RecordedRun
+from playground.support.words import truncate
 
 _RETRY_INDEX = re.compile(r"\((\d{1,9})\)")  # a loop's suffix has a colon, and no brackets in its item
 _STOPPED = re.compile(r"Pod was active on the node longer|Step exceeded its deadline|workflow shutdown with strategy")
@@ -84,8 +83,8 @@ def _timers(found: Survey) -> dict[str, int]:
     timers = {}
     for template in (template for one in found.objects for template in one.spec.at("templates").items):
         try:
-            written = text_of(template.at("suspend", "duration"))
-            timers[text_of(template.at("name"))] = duration.parse(written) // duration.SECOND
+            written = template.at("suspend", "duration").text
+            timers[template.at("name").text] = duration.parse(written) // duration.SECOND
         except ArgoError:
             continue
     return timers
@@ -142,7 +141,7 @@ def _outcome(node: RecordedNode, seconds: int) -> Outcome | None:
 def _differences(run: RecordedRun, result: Result) -> Iterator[tuple[bool, int, int, str]]:
     """Each with what orders them: pods before what holds them, then by time, then the innermost first."""
     for real in run.nodes:
-        ours, name = result.by_name.get(real.name), f"`{short(real.name)}`"
+        ours, name = result.by_name.get(real.name), f"`{truncate(real.name)}`"
         if ours is None:
             sentence, time = f"{name} is in the real run, and not here.", real.started_at
         elif real.phase in _FINISHED and (real.phase, real.exit_code) != (ours.phase, ours.exit_code):
@@ -158,11 +157,11 @@ def _differences(run: RecordedRun, result: Result) -> Iterator[tuple[bool, int, 
         names = {real.name for real in run.nodes}
         for extra in result.nodes:
             if extra.name not in names:
-                sentence = f"`{short(extra.name)}` is here, and not in the real run."
+                sentence = f"`{truncate(extra.name)}` is here, and not in the real run."
                 yield extra.type not in _SCRIPTED, extra.started_at or 0, -len(extra.name), sentence
 
 
 def _state(phase: str, exit_code: str | None, message: str) -> str:
     if message:
-        return f"{phase} ({short(message)})"
+        return f"{phase} ({truncate(message)})"
     return phase if exit_code is None else f"{phase} with exit code {exit_code}"

@@ -1,8 +1,9 @@
 """What a finished run read from its cluster, recovered from the copies in its `status`."""
 
-from playground.scenario.references import Library, Object, library_of, text
-from playground.scenario.remarks import Remarks, short
+from playground.scenario.references import Library, Object, library_of
+from playground.scenario.remarks import Remarks
 from playground.scenario.replay.recorded import RecordedRun
+from playground.support.words import truncate
 from playground.support.yaml.tree import YamlNode
 
 _PARAMETER_LABELS = {"workflows.argoproj.io/configmap-type": "Parameter"}
@@ -20,7 +21,9 @@ def recover(main: Object, objects: list[Object], run: RecordedRun, remarks: Rema
     specs = {key: spec for key, spec in _stored_specs(main, remarks).items() if key not in pasted}
     for (kind, name), spec in specs.items():
         line = min((template.line for template in spec.at("templates").items), default=spec.line)
-        remarks.assume(line, f"The {kind} `{short(name)}` is read from the run's copy, which starts here. Edit that.")
+        remarks.assume(
+            line, f"The {kind} `{truncate(name)}` is read from the run's copy, which starts here. Edit that."
+        )
     libraries = [
         Object(kind, YamlNode.of({"metadata": {"name": name}, "spec": spec})) for (kind, name), spec in specs.items()
     ]
@@ -43,7 +46,7 @@ def _stored_specs(main: Object, remarks: Remarks) -> dict[Library, YamlNode]:
     whole = status.at("storedWorkflowTemplateSpec")
     if whole.fields and (reference := main.spec.at("workflowTemplateRef")).fields:
         first_copies = templates.get(library_of(reference), {})
-        listed = [_prefer(first_copies.get(text(one.at("name"))), one, remarks) for one in whole.at("templates").items]
+        listed = [_prefer(first_copies.get(one.at("name").text), one, remarks) for one in whole.at("templates").items]
         fields = {key: field for key, field in whole.fields.items() if key != "workflowTemplateRef"}
         specs[library_of(reference)] = whole.with_value({**fields, "templates": YamlNode(listed)})
     return specs

@@ -11,9 +11,10 @@ from playground.lang.go.fmt import format_float
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.releases import Release
-from playground.scenario.remarks import Remarks, describe, short
+from playground.scenario.remarks import Remarks
 from playground.scenario.schema import stray_fields
 from playground.scenario.schema.fields import always_written, fields_of
+from playground.support.words import truncate
 from playground.support.work import checkpoint
 from playground.support.yaml.errors import placeholder, unrendered
 from playground.support.yaml.tree import YamlNode
@@ -104,7 +105,7 @@ class _Decoder:
         raise self.wrong(node, path, "a list", "Start each item with a dash, or put them in [brackets].")
 
     def wrong(self, node: YamlNode, path: Path, wanted: str, advice: str) -> ScenarioError:
-        message = f"{_label(path)} must be {wanted}, but YAML reads {describe(node)} here. {advice}"
+        message = f"{_label(path)} must be {wanted}, but YAML reads {node.describe()} here. {advice}"
         if isinstance(node.value, str):
             message = unrendered(node.value) or message
         return ScenarioError(message, node.line or None)
@@ -124,13 +125,13 @@ class _Decoder:
             raise self.wrong(node, path, "text", advice)
         if self.takes_scalars_as_text:
             return json.dumps(value)
-        raise self.wrong(node, path, "text", f'Put it in quotes: "{short(node.source or json.dumps(value))}".')
+        raise self.wrong(node, path, "text", f'Put it in quotes: "{truncate(node.source or json.dumps(value))}".')
 
     def read_value(self, node: YamlNode, path: Path) -> str:
         """Argo's AnyString: a number passes through a float, and a list or mapping is lost without a word."""
         value = node.value
         if isinstance(value, dict | list):
-            message = f"Argo reads {describe(node)} given as {_label(path)} as empty text. Write it as JSON in quotes."
+            message = f"Argo reads {node.describe()} given as {_label(path)} as empty text. Write it as JSON in quotes."
             fix = None
             if node.line == node.last and not self.remarks.full:
                 quoted = "'" + json.dumps(node.plain()).replace("'", "''") + "'"
@@ -141,9 +142,8 @@ class _Decoder:
             return self.read_text(node, path)
         text = json.dumps(value) if isinstance(value, bool) else format_float(float(value))
         if node.source and node.source.lower() != text:
-            message = (
-                f'Unquoted, `{short(node.source)}` reaches the workflow as "{short(text)}". Quotes keep it as it is.'
-            )
+            message = f'Unquoted, `{truncate(node.source)}` reaches the workflow as "{truncate(text)}".'
+            message += " Quotes keep it as it is."
             self.offer_quotes(node, message)
         return text
 
@@ -155,7 +155,7 @@ class _Decoder:
         for index, item in enumerate(node.items):
             if has_words and item.source in ("y", "n", "Y", "N"):
                 items[index] = item.source
-                reading = f"`kubectl` and `argo submit` read it as {describe(item)}"
+                reading = f"`kubectl` and `argo submit` read it as {item.describe()}"
                 self.offer_quotes(item, f"The item `{item.source}` is run as text here, but unquoted, {reading}.")
         return items
 
@@ -178,7 +178,7 @@ class _Decoder:
         if node.source and (match := _CURLY_QUOTED.fullmatch(node.source)) and path[-1] != "description":
             message = (
                 f"{_label(path)} is in typographic quotes, which YAML takes for part of the value: "
-                f"Argo gets the text {short(node.source)}, quotes and all. Use straight quotes."
+                f"Argo gets the text {truncate(node.source)}, quotes and all. Use straight quotes."
             )
             straight = json.dumps(match[1], ensure_ascii=False)
             fix = self.remarks.edit("Use straight quotes", node.line, re.escape(node.source), straight)
@@ -234,7 +234,7 @@ class _Decoder:
 
 
 def _label(path: Path) -> str:
-    names = [short(key) for key in path if isinstance(key, str)]
+    names = [truncate(key) for key in path if isinstance(key, str)]
     if not names:
         return "The document"
     return f"Each item of `{names[-1]}`" if isinstance(path[-1], int) else f"`{'.'.join(names[-2:])}`"

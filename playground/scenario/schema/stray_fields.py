@@ -3,8 +3,9 @@
 import re
 
 from playground.model.releases import Release
-from playground.scenario.remarks import Remarks, nearest, short
+from playground.scenario.remarks import Remarks
 from playground.scenario.schema.fields import SERIES, TYPES, fields_of
+from playground.support.words import nearest, truncate
 from playground.support.yaml.tree import YamlNode
 
 # Names from other systems, which no measure of spelling would find.
@@ -68,7 +69,9 @@ def report(remarks: Remarks, release: Release, types: list[str], holder: YamlNod
         fix = None
         if right and right not in holder.fields:
             fix = remarks.edit(f"Rename to {right}", line, rf"(?<![\w-]){re.escape(key)}(?=[\"']?\s*:)", right)
-        remarks.add("unknown-field", "warning", line, f"Argo has no field `{short(key)}` here. {advice}{outcome}", fix)
+        remarks.add(
+            "unknown-field", "warning", line, f"Argo has no field `{truncate(key)}` here. {advice}{outcome}", fix
+        )
 
 
 def _advice(types: list[str], key: str) -> tuple[str, str | None]:

@@ -15,6 +15,7 @@ import yaml
 
 from playground.model.document import Span
 from playground.model.errors import ScenarioError
+from playground.support.words import truncate
 from playground.support.work import checkpoint
 from playground.support.yaml import errors as yaml_errors
 from playground.support.yaml import parsers as yaml_parsers
@@ -86,6 +87,22 @@ class YamlNode:
     def items(self) -> list["YamlNode"]:
         """The items of a list; none for anything else."""
         return self.value if isinstance(self.value, list) else []
+
+    @property
+    def text(self) -> str:
+        """The value if it is a string; otherwise empty."""
+        return self.value if isinstance(self.value, str) else ""
+
+    def describe(self) -> str:
+        """The type and value that YAML read, for a message: `a list`, `the number 3`."""
+        value = self.value
+        if isinstance(value, dict | list):
+            return "a mapping" if isinstance(value, dict) else "a list"
+        if isinstance(value, str):
+            return f'the text "{truncate(value)}"'
+        if isinstance(value, bool):
+            return f"the boolean {str(value).lower()}"
+        return "nothing" if value is None else f"the number {truncate(self.source or str(value))}"
 
     def at(self, *keys: str) -> "YamlNode":
         """The field at that path, or a null."""
