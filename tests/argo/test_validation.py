@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from playground.argo.templates import Library
-from playground.argo.validation import validate_in_slices
+from playground.argo.validation import invalid_spec_reason, validate_in_slices
 from playground.argo.workflow import submit
 from playground.model.document import Document
 from playground.model.errors import ArgoError, OverBudget
@@ -129,6 +129,22 @@ FAULTS = {
     ),
     "hooks.running Expression required": f"{POD}\nspec.hooks: {{running: {{template: pod}}}} {MARK}",
     "podGC.strategy unknown strategy 'Always'": f"{POD}\nspec.podGC: {{strategy: Always}} {MARK}",
+    "spec.executorPlugins: at least one port is mandatory": (
+        f"{POD}\nspec.executorPlugins: [{{metadata: {{name: p}}}}] {MARK}"
+    ),
+    "podGC.labelSelector invalid: values: Invalid value: null": (
+        f"{POD}\nspec.podGC: {{labelSelector: {{matchExpressions: [{{key: a, operator: In}}]}}}} {MARK}"
+    ),
+    "spec.arguments.a.from, artifact location, or key is required": (
+        f"{POD}\nspec.arguments: {{artifacts: [{{name: a}}]}} {MARK}"
+    ),
+    "either templates.main.archiveLocation.hdfs.hdfsUser": (
+        f"{POD}\narchiveLocation: {{hdfs: {{addresses: [a], path: /b}}}} {MARK}"
+    ),
+    "templates.main.containerSet.containers.a dependency 'z' not defined": (
+        f"containerSet: {{containers: [{{name: a, image: x, dependencies: [z]}}]}} {MARK}"
+    ),
+    "either templates.main.resource.manifest or": f"resource: {{action: apply}} {MARK}",
 }
 
 
@@ -138,6 +154,15 @@ def test_a_fault_has_argos_words_and_the_line_of_its_field(message):
     assert error.message.startswith(message)
     if MARK in FAULTS[message]:
         assert MARK in (HEAD + FAULTS[message]).split("\n")[error.location.line - 1]
+
+
+def test_a_refused_tag_records_the_output_that_its_template_lacks():
+    def missing(tag):
+        error = refusal_of_main(f"steps: [[{{name: a, template: main}}], [{show(tag)}]]")
+        return invalid_spec_reason(error).details.missing_output
+
+    assert missing("{{steps.a.exitCode}}") == "exitCode"
+    assert missing("{{steps.absent.exitCode}}") is None
 
 
 @pytest.mark.parametrize(
