@@ -78,6 +78,7 @@ class Details(NamedTuple):
     cause: str | None = None  # the underlying error, where Argo's message hides it
     level: Literal["workflow", "template"] | None = None  # whose field broke the pod
     when: str | None = None  # the condition, with its tags replaced
+    needs_config_map: bool | None = None  # a ConfigMap that the scenario lacks, or that Argo cannot read
     policy: str | None = None
     phase: Phase | None = None  # of the attempt that the policy does not cover
     limit: int | None = None

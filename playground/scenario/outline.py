@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.argo.controller.expansion import is_loop
+from playground.argo.controller.scope.expansion import is_loop
 from playground.argo.templates import calls, template_type
 from playground.model.document import Document, Place
 from playground.model.submission import Submission

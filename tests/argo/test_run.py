@@ -3,7 +3,7 @@
 import pytest
 
 import playground
-from playground.argo.controller import budget
+from playground.argo.controller.state import budget
 from playground.argo.run import run
 from playground.scenario.prepare import prepare
 from tests.helpers import runs

@@ -1,11 +1,17 @@
-"""The controller's pass.
+"""A model of Argo's workflow controller.
 
-Argo keeps nothing but a table of nodes. After every event it walks down from the entrypoint and does whatever the
-table calls for, and most of its quirks follow from that. We make the same walk, in the same order, on a virtual clock:
+Argo keeps only a table of nodes. After every event it makes a pass (`operate`): it goes down from the entrypoint and
+does whatever the table calls for. Most of its quirks follow from that, so we make the same pass, in the same order, on
+a virtual clock. From the top down:
 
-    passes     one pass: read the pods, apply the deadline, call the entrypoint, then the workflow's hooks
-    call       one call of a template: bind, check parallelism, retry, run the body
-    steps, dag, pods, suspend     the bodies
+    operate       one pass: read the pods, apply the deadline, call the entrypoint, then the workflow's hooks
+    steps/, dag/  the templates that call other templates, through `child_call` and `hooks`
+    call          one call of a template: bind it, check parallelism, retry it, run its body
+    pods, suspend the templates that do the work
+    retry/        the decision after an attempt
+    scope/        variables, arguments, loops and outputs
+    state/        the node table and everything else that lasts from pass to pass
 
-Argo's walk visits everything in every pass. Ours visits only what could act, as `agenda` explains.
+`quirks` holds rare accidents of Argo's that are no part of any feature. Argo's pass visits every node. Ours visits
+only those that could change, as `state.worklist` explains.
 """

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from playground.argo.controller.faults import Fault, first_line
-from playground.lang import expr
+from playground.argo.controller.errors import ExplainedError, first_line
+from playground.lang import expr, when
 from playground.lang.go import fmt as go_format
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
@@ -25,27 +25,21 @@ def holds(source: str, variables: Mapping[str, Any], release: Release, now: int)
     return value
 
 
-def _is_true(condition: str) -> bool:
-    from playground.lang import when
-
-    return when.should_execute(condition)
-
-
 def proceeds(step: Json, place: Place) -> bool:
-    """What a step's or task's `when` says."""
+    """Whether a step's or task's `when` lets it run."""
     try:
-        return "when" not in step or _is_true(step["when"])
+        return "when" not in step or when.should_execute(step["when"])
     except ArgoError as error:
         text = f"`when` cannot be evaluated: {first_line(error.message)}."
-        raise Fault(
+        raise ExplainedError(
             error.message, Reason(ReasonCode.WHEN_BROKEN, text, "when", place.at("when"), Details(when=step["when"]))
         ) from None
 
 
 def is_ruled_out(step: Json) -> bool:
-    """Whether `when` is false already, before a loop's items are known. A fault does not count."""
+    """Whether `when` is false already, before a loop's items are known. An error does not count."""
     try:
-        return "when" in step and not _is_true(step["when"])
+        return "when" in step and not when.should_execute(step["when"])
     except ArgoError:
         return False
 

@@ -4,23 +4,22 @@ import json
 from collections.abc import Callable
 
 from playground.argo import tags
-from playground.argo.controller import conditions
-from playground.argo.controller.call import Call
-from playground.argo.controller.faults import Fault, first_line
-from playground.argo.controller.frame import Frame
-from playground.argo.controller.links import speaker
-from playground.argo.controller.nodes import LiveNode
-from playground.argo.controller.scope import Scope
-from playground.argo.controller.walk import Walk
+from playground.argo.controller import conditions, quirks
+from playground.argo.controller.call import TemplateCall
+from playground.argo.controller.errors import ExplainedError, first_line
+from playground.argo.controller.scope.boundary import CallContext
+from playground.argo.controller.scope.local_scope import LocalScope
+from playground.argo.controller.state.links import reporting_node
+from playground.argo.controller.state.nodes import CallSite, LiveNode
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.phases import FULFILLED, NodeType
+from playground.model.phases import FULFILLED
 from playground.model.reason_codes import ReasonCode
-from playground.model.records import Reason, TagUse
+from playground.model.records import Details, Reason, TagUse
 from playground.support.work import Work
 
-ScopeFor = Callable[[str, Place], Scope]
+ScopeFor = Callable[[str, Place], LocalScope]
 """Gives the scope in which a hook's text is read."""
 
 
@@ -33,16 +32,16 @@ def exit_hook(holder: Json, workflow_arguments: Json) -> Json | None:
 
 
 class Hooks:
-    """The hooks of one node: a step's or task's, or with no frame the workflow's."""
+    """The hooks of one node: a step's, a task's or the workflow's."""
 
-    def __init__(self, walk: Walk, owner: LiveNode, frame: Frame | None) -> None:
-        self._walk = walk
+    def __init__(self, context: CallContext, owner: LiveNode) -> None:
+        self._context = context
+        self._state = context.state
         self._owner = owner
-        self._frame = frame
-        self.calls: dict[str, Call] = {}
+        self.calls: dict[str, TemplateCall] = {}
 
     def run(self, holder: Json, scope_for: ScopeFor | None = None) -> Work[bool]:
-        """Try each hook's condition. One that has fired goes on. Says whether all that have fired are done."""
+        """Start each hook whose condition holds, and continue those started. Returns whether all of them are done."""
         done = True
         for name, hook in holder.get("hooks", {}).items():
             if name == "exit":
@@ -52,18 +51,18 @@ class Hooks:
                 raise ArgoError(f"Expression required for hook {call.node.name}")
             scope = self._scope(hook, call, scope_for)
             if self._holds(hook, call, scope) or call.node.phase:
-                has_outputs = speaker(self._owner, self._walk.table).outputs is not None
+                has_outputs = reporting_node(self._owner, self._state.table).outputs is not None
                 node = yield from self._visit(call, hook, holder, scope if has_outputs else None)
-                self._walk.table.link(self._owner, call.node)
+                self._state.table.link(self._owner, call.node)
                 done &= node.phase in FULFILLED
         return done
 
     def run_exit(self, holder: Json, scope_for: ScopeFor) -> Work[bool]:
-        """Run the exit handler of a completed step or task. Says whether there is nothing left to wait for."""
-        table = self._walk.table
-        if (hook := exit_hook(holder, self._walk.spec.get("arguments", {}))) is None:
+        """Run the exit handler of a completed step or task. Returns whether it is done, or there is none."""
+        table = self._state.table
+        if (hook := exit_hook(holder, self._state.spec.get("arguments", {}))) is None:
             return True
-        speaker(self._owner, table)  # which panics if an earlier pass linked a handler that it could not start
+        reporting_node(self._owner, table)  # which panics if an earlier pass linked a handler that it could not start
         call = self.exit_call(holder)
         scope = self._scope(hook, call, scope_for)
         if hook.get("expression") and not self._holds(hook, call, scope):
@@ -73,73 +72,70 @@ class Hooks:
             node = yield from call.visit(hook | {"arguments": arguments}, log)
         except ArgoError:
             table.link(self._owner, call.node)
-            if not call.node.phase and self._owner.type == NodeType.RETRY:
-                table.has_broken_link = True
-                self._owner.unit.wake()
+            quirks.note_unstarted_handler(table, self._owner, call.node)
             raise
         table.link(self._owner, call.node)
-        self._stay_awake(call)
+        self._keep_visiting(call)
         return node.phase in FULFILLED
 
-    def exit_call(self, holder: Json) -> Call:
+    def exit_call(self, holder: Json) -> TemplateCall:
         return self._call(".onExit", *(["onExit"] if holder.get("onExit") else ["hooks", "exit"]))
 
-    def _call(self, suffix: str, *keys: str) -> Call:
+    def _call(self, suffix: str, *keys: str) -> TemplateCall:
         if suffix not in self.calls:
-            owner, frame = self._owner, self._frame
-            place = owner.call_place.at(*keys) if frame and owner.call_place else self._walk.workflow.place(*keys)
+            owner, boundary = self._owner, self._context.caller
+            place = owner.call.place.at(*keys) if boundary and owner.call.place else self._state.workflow.place(*keys)
             node = LiveNode(
                 owner.name + suffix,
-                owner.site + suffix,
-                owner.unit,
-                owner if frame else None,
-                owner.boundary,
-                None,
-                owner.item,
-                place,
+                CallSite(owner.call.site + suffix, item=owner.call.item, place=place, is_hook=True),
+                owner.work_item,
+                parent=owner if boundary else None,
+                boundary=owner.boundary,
+                hooked=True,
             )
-            node.hooked = node.is_hook = True
-            self.calls[suffix] = Call(self._walk, node, frame, in_exit_handler=suffix == ".onExit")
+            self.calls[suffix] = TemplateCall(self._context._replace(in_exit_handler=suffix == ".onExit"), node)
         return self.calls[suffix]
 
-    def _scope(self, hook: Json, call: Call, scope_for: ScopeFor | None) -> Scope | None:
-        if scope_for is None or call.node.call_place is None:
+    def _scope(self, hook: Json, call: TemplateCall, scope_for: ScopeFor | None) -> LocalScope | None:
+        if scope_for is None or call.node.call.place is None:
             return None
         text = go_json.marshal(hook)
-        self._walk.globals.read(text, self._owner.unit)
-        self._walk.budget.spend(5)
-        return scope_for(text, call.node.call_place)
+        self._state.globals.read(text, self._owner.work_item)
+        self._state.budget.spend(5)
+        return scope_for(text, call.node.call.place)
 
-    def _holds(self, hook: Json, call: Call, scope: Scope | None) -> bool:
-        walk = self._walk
-        variables = scope.variables if scope else walk.globals.values
+    def _holds(self, hook: Json, call: TemplateCall, scope: LocalScope | None) -> bool:
+        state = self._state
+        variables = scope.variables if scope else state.globals.values
         try:
-            return conditions.holds(hook["expression"], variables, walk.release, walk.table.now)
+            return conditions.holds(hook["expression"], variables, state.release, state.table.now)
         except ArgoError as error:
             text = f"The condition of `{call.node.display_name}` cannot be evaluated: {first_line(error.cause)}."
-            place = call.node.call_place and call.node.call_place.at("expression")
-            raise Fault(error.message, Reason(ReasonCode.HOOK_BROKEN, text, "hooks", place)) from None
+            place = call.node.call.place and call.node.call.place.at("expression")
+            raise ExplainedError(
+                error.message, Reason(ReasonCode.HOOK_BROKEN, text, "hooks", place, Details(cause=error.cause))
+            ) from None
 
-    def _visit(self, call: Call, hook: Json, holder: Json, scope: Scope | None) -> Work[LiveNode]:
+    def _visit(self, call: TemplateCall, hook: Json, holder: Json, scope: LocalScope | None) -> Work[LiveNode]:
         arguments, log = self._arguments(hook, holder, scope)
         node = yield from call.visit(hook | {"arguments": arguments}, log)
-        self._stay_awake(call)
+        self._keep_visiting(call)
         return node
 
-    def _stay_awake(self, call: Call) -> None:
+    def _keep_visiting(self, call: TemplateCall) -> None:
         """A running hook is called in every pass, and fails if it then finds `spec.parallelism` used up."""
-        if self._walk.is_limited and call.node.phase not in FULFILLED:
-            self._owner.unit.wake()
+        if self._state.parallelism.is_limited and call.node.phase not in FULFILLED:
+            self._owner.wake()
 
-    def _arguments(self, hook: Json, holder: Json, scope: Scope | None) -> tuple[Json, dict[str, TagUse]]:
+    def _arguments(self, hook: Json, holder: Json, scope: LocalScope | None) -> tuple[Json, dict[str, TagUse]]:
         """`resolveExitTmplArgument`, which adds the owner's output parameters but not its exit code."""
         arguments = hook.get("arguments", {})
         log: dict[str, TagUse] = {}
         if scope is None or not arguments:
             return arguments, log
-        walk = self._walk
-        if outputs := speaker(self._owner, walk.table).outputs:
-            scope.facts.add_outputs(f"{scope.frame.prefix}.{holder['name']}", outputs, empty="")
+        state = self._state
+        if outputs := reporting_node(self._owner, state.table).outputs:
+            scope.local.add_outputs(f"{scope.boundary.prefix}.{holder['name']}", outputs, empty="")
         text = go_json.marshal(scope.without_absent(arguments), False)
-        text = tags.replace_references(text, scope.variables, walk.release, (), now=walk.table.now, log=log)
+        text = tags.replace_references(text, scope.variables, state.release, (), now=state.table.now, log=log)
         return scope.with_artifacts(json.loads(text), "unable to resolve references: "), log

@@ -1,10 +1,10 @@
 """`checkParallelism`, which is also where a template's `failFast` acts."""
 
-from playground.argo.controller.faults import Refused
-from playground.argo.controller.frame import Frame
-from playground.argo.controller.links import descendants
-from playground.argo.controller.nodes import LiveNode
-from playground.argo.controller.walk import Walk
+from playground.argo.controller.errors import ParallelismReached
+from playground.argo.controller.scope.boundary import Boundary
+from playground.argo.controller.state.links import descendants
+from playground.argo.controller.state.nodes import LiveNode
+from playground.argo.controller.state.run_state import RunState
 from playground.model.document import Json
 from playground.model.errors import ArgoError
 from playground.model.phases import ACTIVE, NodeType, Phase
@@ -14,47 +14,48 @@ from playground.model.records import Details, Reason
 _FAILED_FAST = "template has failed or errored children and failFast enabled"
 
 
-def admit(walk: Walk, node: LiveNode, template: Json, caller: Frame | None) -> None:
-    """Raise `Refused` if this call has to wait."""
-    if not walk.has_room:
-        walk.refusals += 1
-        raise Refused
+def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None, caller: Boundary | None) -> None:
+    """Raise `ParallelismReached` if this call has to wait. `body` is set for a running Steps or DAG node."""
+    if not state.parallelism.has_room:
+        state.parallelism.refusals += 1
+        raise ParallelismReached
 
-    if node.body:  # so this is the Steps or DAG node itself, and no Retry around it
-        if template.get("failFast") and node.bad_children:
-            _fail_fast(walk, node)
-            raise Refused
-        if 0 < template.get("parallelism", 0) <= node.active_pods:
-            raise Refused
+    if body:
+        if template.get("failFast") and node.counts.failed_children:
+            _fail_fast(state, body)
+            raise ParallelismReached
+        if 0 < template.get("parallelism", 0) <= node.counts.active_pods:
+            raise ParallelismReached
 
     if caller is None or node.phase in ACTIVE:
         return
-    if caller.as_written is None and not walk.release.runs_children_of_inline_templates:
+    if caller.as_written is None and not state.release.runs_children_of_inline_templates:
         raise ArgoError(
             "failed to get a template", cause="this release cannot run the steps or tasks of an inline template"
         )
     if caller.fails_fast:
-        _fail_fast(walk, caller.node)
+        _fail_fast(state, caller)
     if caller.fails_fast or not caller.has_room:
         caller.refusals += 1
-        raise Refused
+        raise ParallelismReached
 
 
-def _fail_fast(walk: Walk, boundary: LiveNode) -> None:
+def _fail_fast(state: RunState, body: Boundary) -> None:
     """A failed attempt counts as a failed child, and `continueOn` is not looked at."""
-    if boundary.active_pods or boundary.body.failed_fast_at == walk.table.changes:
+    boundary = body.node
+    if boundary.counts.active_pods or body.failed_fast_at == state.table.changes:
         return
     child = next(
         node
-        for node in walk.table.bad
+        for node in state.table.failed
         if node.boundary is boundary and node.type in (NodeType.POD, NodeType.STEPS, NodeType.DAG)
     )
     text = f"`failFast` ended the template at the first failure, that of `{child.display_name}`"
     text += ", although it was only one attempt." if child.retried else "."
-    place = boundary.place and boundary.place.at("failFast")
+    place = boundary.record.place and boundary.record.place.at("failFast")
     reason = Reason(ReasonCode.FAIL_FAST, text, "failFast", place, Details(child=child.name))
     if boundary.type == NodeType.STEPS:
         for group in [node for node in descendants(boundary) if node.type == NodeType.STEP_GROUP][-1:]:
-            walk.table.mark(group, Phase.FAILED, _FAILED_FAST, reason)
-    walk.table.mark(boundary, Phase.FAILED, _FAILED_FAST, reason)
-    boundary.body.failed_fast_at = walk.table.changes
+            state.table.mark(group, Phase.FAILED, _FAILED_FAST, reason)
+    state.table.mark(boundary, Phase.FAILED, _FAILED_FAST, reason)
+    body.failed_fast_at = state.table.changes

@@ -2,12 +2,14 @@
 
 from functools import lru_cache, partial
 
-from playground.argo.controller import binding, timeouts
-from playground.argo.controller.binding import Bound, Form
-from playground.argo.controller.faults import explain
-from playground.argo.controller.frame import Frame
-from playground.argo.controller.nodes import LiveNode, Outputs, Parameter, Table
-from playground.argo.controller.walk import Walk
+from playground.argo.controller import timeouts
+from playground.argo.controller.errors import explain
+from playground.argo.controller.scope import binding
+from playground.argo.controller.scope.binding import BoundTemplate
+from playground.argo.controller.scope.boundary import Boundary, CallContext
+from playground.argo.controller.state.nodes import CallSite, LiveNode, NodeOutputs, NodeRecord, OutputParameter
+from playground.argo.controller.state.prepared_templates import PreparedTemplate
+from playground.argo.controller.state.run_state import RunState
 from playground.argo.pod import status as pod_status
 from playground.argo.pod.error import PodError
 from playground.argo.templates import POD_TYPES
@@ -20,143 +22,107 @@ from playground.model.records import PatchUse, Pod, Reason, UnscriptedOutput
 from playground.model.scenario import Outcome
 from playground.support import words
 
-MADE_FOR_ANY_NODE = ("container", "containerSet")
 _NODE_TYPES = {"http": NodeType.HTTP, "plugin": NodeType.PLUGIN}
 
 
-def takes_over(node: LiveNode, form: Form) -> bool:
-    """A task whose `withParam` came out empty gets a TaskGroup, and is then called once with that as its node.
-
-    A container gets its pod all the same. Other templates make one only for a Pending node, and so never do.
-    """
-    return node.type == NodeType.TASK_GROUP and node.pod is None and form.type in MADE_FOR_ANY_NODE
-
-
 def start(
-    walk: Walk,
-    node: LiveNode,
-    form: Form,
-    bound: Bound,
-    caller: Frame | None,
-    cut_off: int | None,
-    in_exit_handler: bool,
+    context: CallContext, node: LiveNode, prepared: PreparedTemplate, bound: BoundTemplate, cut_off: int | None
 ) -> None:
     """The node is Pending for the rest of this pass. Raises `ArgoError` if its pod cannot be made."""
-    table = walk.table
+    state, _, caller, in_exit_handler = context
+    table = state.table
     if not node.phase:
-        table.create(node, _NODE_TYPES.get(form.type, NodeType.POD), Phase.PENDING)
-    deadline = None if in_exit_handler else walk.deadline
+        table.create(node, _NODE_TYPES.get(prepared.type, NodeType.POD), Phase.PENDING)
+    deadline = None if in_exit_handler else state.deadline
     pod = None
-    if form.type in POD_TYPES:
-        if (pod := _build(walk, node, bound, caller, deadline, form.template.place)) is None:
+    if prepared.type in POD_TYPES:
+        if (pod := build(state, node, bound, caller, deadline, prepared.template.place)) is None:
             if not node.message:  # no time is left, which Argo does not take for a fault
-                _add_containers(walk, node, bound.data)
+                _add_containers(state, node, bound.data)
             return
         table.give_pod(node, pod)
         if not in_exit_handler:
-            walk.stoppable[node] = None
+            state.stoppable[node] = None
 
     stops_at = min((time for time in (deadline, cut_off) if time is not None), default=None)
-    fate = walk.kubelet.start(
-        pod, template=node.template, step=node.step, item=node.item, site=node.site, now=table.now, cut_off=stops_at
+    plan = state.kubelet.start(
+        pod,
+        template=node.template,
+        step=node.call.step,
+        item=node.call.item,
+        site=node.call.site,
+        now=table.now,
+        cut_off=stops_at,
     )
-    node.played = fate.played
-    walk.scripted_pods += fate.played.position is not None
-    containers = _add_containers(walk, node, bound.data)
-    reads_result = caller is not None and not node.hooked and node.step in caller.results_read
-    keeps_result = form.type not in POD_TYPES or form.type == "data" or (form.type != "resource" and reads_result)
-
-    walk.at(table.now, partial(_read_start, walk, node, fate, containers))
-    if fate.ends_at is not None:
-        reason = _override_reason(walk, node, bound.data, by_workflow=stops_at == deadline)
-        assessment = pod_status.assess(fate, bound.data, walk.release)
-        outputs = _outputs(node, bound.data, fate.played.outcome, assessment, keeps_result)
-        walk.at(fate.ends_at, partial(_read_end, walk, node, assessment, outputs, containers, reason))
-
-
-def start_stray(
-    walk: Walk, stray: LiveNode, hook: LiveNode, form: Form, bound: Bound, caller: Frame | None, in_exit_handler: bool
-) -> None:
-    """A step that takes a retried hook for its running attempt finds no pod under that name, and makes one.
-
-    That pod has no node of its own. If it ends before the hook does, the hook's node takes its ending.
-    """
-    table, deadline = walk.table, None if in_exit_handler else walk.deadline
-    if (pod := _build(walk, stray, bound, caller, deadline, form.template.place)) is None:
-        return
-    fate = walk.kubelet.start(
-        pod, template=stray.template, step=None, item=stray.item, site=stray.site, now=table.now, cut_off=deadline
+    node.record.played = plan.played
+    state.scripted_pods += plan.played.position is not None
+    containers = _add_containers(state, node, bound.data)
+    reads_result = caller is not None and not node.hooked and node.call.step in caller.results_read
+    keeps_result = (
+        prepared.type not in POD_TYPES or prepared.type == "data" or (prepared.type != "resource" and reads_result)
     )
-    table.active_pods += 1  # until Argo next counts the Pod nodes
-    walk.at(table.now, partial(_uncount, table))
-    if fate.ends_at is not None and fate.status.phase != "Deleted":
-        assessment = pod_status.assess(fate, bound.data, walk.release)
-        outputs = _outputs(stray, bound.data, fate.played.outcome, assessment, keeps_result=False)
-        text = (
-            f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
-            "the hook's name, and gave the hook that pod's ending."
-        )
-        reason = Reason(ReasonCode.STRAY_POD, text, "hooks", hook.call_place)
-        walk.at(fate.ends_at, partial(_read_end, walk, hook, assessment, outputs, {}, reason))
+
+    state.events.schedule(table.now, partial(_read_start, state, node, plan, containers))
+    if plan.ends_at is not None:
+        reason = _override_reason(state, node, bound.data, by_workflow=stops_at == deadline)
+        assessment = pod_status.assess(plan, bound.data, state.release)
+        outputs = reported_outputs(node, bound.data, plan.played.outcome, assessment, keeps_result)
+        state.events.schedule(plan.ends_at, partial(read_end, state, node, assessment, outputs, containers, reason))
 
 
-def _uncount(table: Table) -> None:
-    table.active_pods -= 1
-
-
-def _build(
-    walk: Walk, node: LiveNode, bound: Bound, caller: Frame | None, deadline: int | None, place: Place
+def build(
+    state: RunState, node: LiveNode, bound: BoundTemplate, caller: Boundary | None, deadline: int | None, place: Place
 ) -> Pod | None:
     """None leaves the node Pending with no pod: there is no time left, or the fault looks like a passing one."""
-    pod_name = bound.variables.get("pod.name") or walk.table.pod_name_of(node)
-    log = node.tags = dict(node.tags)
+    pod_name = bound.variables.get("pod.name") or state.table.pod_name_of(node)
+    log = node.record.tags = dict(node.record.tags)
     patches: list[PatchUse] = []
-    work = walk.pods.work
+    work = state.pod_builder.work
     try:
-        return walk.pods.build(
+        return state.pod_builder.build(
             bound.data,
             bound.text,
-            partial(_variables, walk, bound, pod_name),
+            partial(_variables, state, bound, pod_name),
             node_name=node.name,
             pod_name=pod_name,
-            now=walk.table.now,
+            now=state.table.now,
             workflow_deadline=deadline,
-            timeout_deadline=partial(timeouts.deadline, walk, node, bound.data, place),
+            timeout_deadline=partial(timeouts.deadline, state, node, bound.data, place),
             boundary=caller.as_written if caller else None,
             tags=log,
             patches=patches,
         )
     except ArgoError as error:
-        node.reason = explain(error, _place_of_fault(walk, error, place))
-        if not walk.is_transient(error.message):
+        node.record.reason = explain(error, _place_of_error(state, error, place))
+        if not state.is_transient(error.message):
             raise
-        walk.table.mark(node, Phase.PENDING, error.message)
+        state.table.mark(node, Phase.PENDING, error.message)
         text = "The pod cannot be made, and since the error counts as transient Argo tries again for ever."
-        walk.waits[node] = Reason(ReasonCode.STUCK, text, node.reason.field, node.reason.place)
+        state.notes.stalls[node] = Reason(ReasonCode.STUCK, text, node.record.reason.field, node.record.reason.place)
         return None
     finally:
-        node.patches = tuple(patches)
-        walk.budget.spend((walk.pods.work - work) // 3)
+        node.record.patches = tuple(patches)
+        state.budget.spend((state.pod_builder.work - work) // 3)
 
 
-def _variables(walk: Walk, bound: Bound, pod_name: str) -> dict[str, str]:
-    inputs = binding.own_variables_of(bound.data, walk.spec.get("podSpecPatch", ""))
-    return walk.globals.values | inputs | {"pod.name": pod_name}
+def _variables(state: RunState, bound: BoundTemplate, pod_name: str) -> dict[str, str]:
+    inputs = binding.own_variables_of(bound.data, state.spec.get("podSpecPatch", ""))
+    return state.globals.values | inputs | {"pod.name": pod_name}
 
 
-def _place_of_fault(walk: Walk, error: ArgoError, template: Place) -> Place:
+def _place_of_error(state: RunState, error: ArgoError, template: Place) -> Place:
     if not isinstance(error, PodError) or not error.field:
         return template
     keys = error.field.split(".")
-    return walk.workflow.place(*keys) if error.level == "workflow" else _field_place(walk, template, *keys)
+    return state.workflow.place(*keys) if error.level == "workflow" else _field_place(state, template, *keys)
 
 
-def _field_place(walk: Walk, template: Place, *keys: str) -> Place:
-    own, default = template.at(*keys), walk.workflow.place("templateDefaults", *keys)
+def _field_place(state: RunState, template: Place, *keys: str) -> Place:
+    own, default = template.at(*keys), state.workflow.place("templateDefaults", *keys)
     return default if own.value is None and default.value is not None else own
 
 
-def _add_containers(walk: Walk, pod: LiveNode, template: Json) -> dict[str, LiveNode]:
+def _add_containers(state: RunState, pod: LiveNode, template: Json) -> dict[str, LiveNode]:
     if "containerSet" not in template:
         return {}
     members = template["containerSet"].get("containers", ())
@@ -164,43 +130,49 @@ def _add_containers(walk: Walk, pod: LiveNode, template: Json) -> dict[str, Live
     for member in members:
         suffix = f".{member.get('name', '')}"
         node = nodes[suffix[1:]] = LiveNode(
-            pod.name + suffix, pod.site + suffix, pod.unit, pod, pod, pod.step, pod.item
+            pod.name + suffix,
+            CallSite(pod.call.site + suffix, pod.call.step, pod.call.item),
+            pod.work_item,
+            parent=pod,
+            boundary=pod,
+            template=pod.template,
+            hooked=pod.hooked,
+            record=NodeRecord(place=pod.record.place),
         )
-        node.template, node.place, node.hooked = pod.template, pod.place, pod.hooked
-        walk.table.create(node, NodeType.CONTAINER, Phase.PENDING)
+        state.table.create(node, NodeType.CONTAINER, Phase.PENDING)
     for member in members:
         for parent in [nodes[name] for name in member.get("dependencies", ()) if name in nodes] or [pod]:
-            walk.table.link(parent, nodes[member.get("name", "")])
+            state.table.link(parent, nodes[member.get("name", "")])
     return nodes
 
 
-def _override_reason(walk: Walk, node: LiveNode, template: Json, by_workflow: bool) -> Reason | None:
+def _override_reason(state: RunState, node: LiveNode, template: Json, by_workflow: bool) -> Reason | None:
     """Which of the deadlines ends this pod, if one does."""
-    played, place = node.played, node.place
+    played, place = node.record.played, node.record.place
     if not played or not played.outcome or not place or played.override not in ("deadline", "cut-off"):
         return None
     after = words.duration(played.outcome.duration)
-    if played.override == "cut-off" and not by_workflow and node.parent and node.parent.strategy:
+    if played.override == "cut-off" and not by_workflow and node.parent and node.parent.record.strategy:
         text = f"Argo stopped it after {after}, when `maxDuration` ran out."
         return Reason(
             ReasonCode.CUT_OFF,
             text,
             "retryStrategy.backoff.maxDuration",
-            node.parent.strategy.place("backoff", "maxDuration"),
+            node.parent.record.strategy.place("backoff", "maxDuration"),
         )
-    if played.override == "cut-off" or walk.deadline == walk.table.now + played.outcome.duration + 1:
+    if played.override == "cut-off" or state.deadline == state.table.now + played.outcome.duration + 1:
         text = f"It was stopped after {after}, by the workflow's `activeDeadlineSeconds`."
-        return Reason(ReasonCode.DEADLINE, text, "activeDeadlineSeconds", walk.workflow.place("activeDeadlineSeconds"))
+        return Reason(ReasonCode.DEADLINE, text, "activeDeadlineSeconds", state.workflow.place("activeDeadlineSeconds"))
     field = next((name for name in ("timeout", "activeDeadlineSeconds") if name in template), "podSpecPatch")
     text = (
         f"Kubernetes stopped it after {after}, at the deadline from `{field}`, which starts afresh with each attempt."
     )
-    return Reason(ReasonCode.POD_DEADLINE, text, field, _field_place(walk, place, field))
+    return Reason(ReasonCode.POD_DEADLINE, text, field, _field_place(state, place, field))
 
 
-def _outputs(
+def reported_outputs(
     node: LiveNode, template: Json, outcome: Outcome | None, assessment: pod_status.Assessment, keeps_result: bool
-) -> Outputs | None:
+) -> NodeOutputs | None:
     declared = template.get("outputs", {})
     if not outcome or not assessment.reports_outputs or not (declared or keeps_result):
         return _exit_code_alone(assessment.exit_code)
@@ -209,61 +181,61 @@ def _outputs(
     for parameter in declared.get("parameters", ()):
         name = parameter["name"]
         value = outcome.parameters.get(name, parameter.get("value", parameter.get("valueFrom", {}).get("default")))
-        parameters[name] = Parameter(value or "", parameter.get("globalName", ""))
+        parameters[name] = OutputParameter(value or "", parameter.get("globalName", ""))
         if value is None:
             unscripted.append(name)
     if keeps_result and outcome.result is None:
         unscripted.append(None)
-    return Outputs(
+    return NodeOutputs(
         parameters,
         {artifact["name"]: artifact | {"s3": {"key": artifact["name"]}} for artifact in declared.get("artifacts", ())},
         (outcome.result or "") if keeps_result else None,
         assessment.exit_code,
-        {name: UnscriptedOutput(node.template, node.step, name, None) for name in unscripted},
+        {name: UnscriptedOutput(node.template, node.call.step, name, None) for name in unscripted},
     )
 
 
 @lru_cache(maxsize=256)
-def _exit_code_alone(exit_code: str | None) -> Outputs | None:
-    return None if exit_code is None else Outputs(exit_code=exit_code)
+def _exit_code_alone(exit_code: str | None) -> NodeOutputs | None:
+    return None if exit_code is None else NodeOutputs(exit_code=exit_code)
 
 
-def _read_start(walk: Walk, node: LiveNode, fate: PodPlan, containers: dict[str, LiveNode]) -> None:
+def _read_start(state: RunState, node: LiveNode, plan: PodPlan, containers: dict[str, LiveNode]) -> None:
     if node.phase in FULFILLED:
         return
-    if fate.ends_at is None:
-        walk.table.mark(node, Phase.PENDING, fate.status.message)
+    if plan.ends_at is None:
+        state.table.mark(node, Phase.PENDING, plan.status.message)
         request = node.pod.requests.get("memory") if node.pod else ""
         text = (
-            f"The pod asks for {request}, more than the {walk.scenario.node_memory} that any node can give, "
+            f"The pod asks for {request}, more than the {state.scenario.node_memory} that any node can give, "
             "so it stays Pending and its own deadline never starts."
         )
-        node.reason = walk.waits[node] = Reason(
-            ReasonCode.NO_ROOM, text, "podSpecPatch", node.place and node.place.at("podSpecPatch")
+        node.record.reason = state.notes.stalls[node] = Reason(
+            ReasonCode.NO_ROOM, text, "podSpecPatch", node.record.place and node.record.place.at("podSpecPatch")
         )
         return
     for each in (node, *containers.values()):
-        walk.table.mark(each, Phase.RUNNING)
+        state.table.mark(each, Phase.RUNNING)
 
 
-def _read_end(
-    walk: Walk,
+def read_end(
+    state: RunState,
     node: LiveNode,
     assessment: pod_status.Assessment,
-    outputs: Outputs | None,
+    outputs: NodeOutputs | None,
     containers: dict[str, LiveNode],
     reason: Reason | None,
 ) -> None:
-    table = walk.table
-    walk.stoppable.pop(node, None)
+    table = state.table
+    state.stoppable.pop(node, None)
     if node.phase in FULFILLED:
         return
     for name, (phase, message) in assessment.containers.items():
         if name in containers:
             table.mark(containers[name], Phase(phase), message)
-    node.outputs, node.reason = outputs, reason
-    walk.globals.publish(outputs)
-    if node.played and node.played.outcome and node.played.outcome.kind == "deleted":
+    node.outputs, node.record.reason = outputs, reason
+    state.globals.publish(outputs)
+    if node.record.played and node.record.played.outcome and node.record.played.outcome.kind == "deleted":
         table.mark(
             node, Phase(assessment.phase), assessment.message
         )  # with no pod to read, the controller ends it itself

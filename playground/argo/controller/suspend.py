@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from playground.argo.controller.nodes import LiveNode, Outputs, Parameter
-from playground.argo.controller.walk import Walk
+from playground.argo.controller.state.nodes import LiveNode, NodeOutputs, OutputParameter
+from playground.argo.controller.state.run_state import RunState
 from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
@@ -12,49 +12,55 @@ from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason, UnscriptedOutput
 
 
-def visit(walk: Walk, node: LiveNode, template: Json, place: Place) -> None:
-    table = walk.table
+def visit(state: RunState, node: LiveNode, template: Json, place: Place) -> None:
+    table = state.table
     is_new = not node.phase
     if is_new:
         table.create(node, NodeType.SUSPEND, Phase.PENDING)
-        _supply(walk, node, template, {}, use_defaults=False)
-        rule = walk.kubelet.rule_for(node.template, node.step, node.item, node.site)
+        _supply(state, node, template, {}, use_defaults=False)
+        rule = state.kubelet.rule_for(node.template, node.call.step, node.call.item, node.call.site)
         if rule and rule.resume is not None:
-            walk.at(table.now + rule.resume, partial(_resume, walk, node, template, dict(rule.then.parameters)))
+            state.events.schedule(
+                table.now + rule.resume, partial(_resume, state, node, template, dict(rule.then.parameters))
+            )
 
     if length := template["suspend"].get("duration"):
         ends_at = (node.started_at or 0) + duration.parse(length) // duration.SECOND
         if table.now >= ends_at:
-            if missing := _supply(walk, node, template, {}, use_defaults=True):
+            if missing := _supply(state, node, template, {}, use_defaults=True):
                 raise ArgoError(
                     f"raw output parameter '{missing[0]}' has not been set and does not have a default value"
                 )
             table.mark(node, Phase.SUCCEEDED)
             return
         if is_new:
-            walk.at(ends_at, node.unit.wake)
+            state.events.schedule(ends_at, node.wake)
     elif is_new:
         text = f"`{node.display_name}` is suspended, and waits for a person to resume it."
-        walk.waits[node] = Reason(ReasonCode.SUSPENDED, text, "suspend", place.at("suspend"))
+        state.notes.stalls[node] = Reason(ReasonCode.SUSPENDED, text, "suspend", place.at("suspend"))
     table.mark(node, Phase.RUNNING)
 
 
-def _resume(walk: Walk, node: LiveNode, template: Json, given: dict[str, str]) -> None:
+def _resume(state: RunState, node: LiveNode, template: Json, given: dict[str, str]) -> None:
     """`argo resume` refuses while an output has neither a value nor a default."""
     if node.phase in FULFILLED:
         return
-    missing = _supply(walk, node, template, given, use_defaults=True)
+    missing = _supply(state, node, template, given, use_defaults=True)
     for name in missing:
-        walk.ask(UnscriptedOutput(node.template, node.step, name, node.place and node.place.at("outputs").location))
+        state.notes.add_unscripted(
+            UnscriptedOutput(
+                node.template, node.call.step, name, node.record.place and node.record.place.at("outputs").location
+            )
+        )
     if not missing:
-        walk.globals.publish(node.outputs)
-        walk.table.mark(node, Phase.SUCCEEDED)
+        state.globals.publish(node.outputs)
+        state.table.mark(node, Phase.SUCCEEDED)
 
 
-def _supply(walk: Walk, node: LiveNode, template: Json, given: dict[str, str], use_defaults: bool) -> list[str]:
+def _supply(state: RunState, node: LiveNode, template: Json, given: dict[str, str], use_defaults: bool) -> list[str]:
     """Fill in the outputs that a person supplies, and name those that are still empty."""
     inputs = (
-        template.get("inputs", {}).get("parameters", ()) if walk.release.supplied_output_takes_input_default else ()
+        template.get("inputs", {}).get("parameters", ()) if state.release.supplied_output_takes_input_default else ()
     )
     input_defaults = {parameter["name"]: parameter.get("default") for parameter in inputs}
     parameters = {}
@@ -62,6 +68,6 @@ def _supply(walk: Walk, node: LiveNode, template: Json, given: dict[str, str], u
         name, source = parameter["name"], parameter.get("valueFrom", {})
         if "supplied" in source:
             default = source.get("default", input_defaults.get(name)) if use_defaults else None
-            parameters[name] = Parameter(given.get(name, default), parameter.get("globalName", ""))
-    node.outputs = Outputs(parameters) if parameters else None
+            parameters[name] = OutputParameter(given.get(name, default), parameter.get("globalName", ""))
+    node.outputs = NodeOutputs(parameters) if parameters else None
     return [name for name, parameter in parameters.items() if parameter.value is None]

@@ -1,4 +1,4 @@
-"""Which messages Argo takes for a passing fault (`util/errors/errors.go`)."""
+"""Which messages Argo counts as transient errors (`util/errors/errors.go`)."""
 
 from playground.lang.go import regex
 from playground.model.errors import ArgoError

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from playground.argo import depends
-from playground.argo.controller.member import is_excused
+from playground.argo.controller.child_call import is_excused
 from playground.explain import nodes
 from playground.lint.edits import dags, strategies
 from playground.lint.engine.diagnostic import Diagnostic

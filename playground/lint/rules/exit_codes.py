@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from playground.argo import tags
-from playground.argo.controller.expansion import is_loop
+from playground.argo.controller.scope.expansion import is_loop
 from playground.lint.edits import dags
 from playground.lint.edits.changes import strings_in
 from playground.lint.engine.diagnostic import Diagnostic

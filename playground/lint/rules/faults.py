@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from playground.argo import tags
-from playground.argo.controller.faults import first_line
+from playground.argo.controller.errors import first_line
 from playground.explain import nodes
 from playground.lang import expr
 from playground.lint.edits import expressions, patches, strategies

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import prod
 
-from playground.argo.controller.retry import policy_of
+from playground.argo.controller.retry.decision import policy_of
 from playground.explain import nodes
 from playground.lint.edits import strategies
 from playground.lint.engine.diagnostic import Diagnostic

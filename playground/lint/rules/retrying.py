@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from playground.argo.controller.retry import describe_policy, policy_of
+from playground.argo.controller.retry.decision import describe_policy, policy_of
 from playground.lang import expr
 from playground.lint.edits import strategies
 from playground.lint.engine.diagnostic import Diagnostic

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from playground.argo import tags
-from playground.argo.controller.expansion import is_loop
-from playground.argo.controller.faults import first_line
+from playground.argo.controller.errors import first_line
+from playground.argo.controller.scope.expansion import is_loop
 from playground.lint.edits import expressions
 from playground.lint.engine.diagnostic import Diagnostic
 from playground.lint.engine.run_index import Retry, RunIndex, is_read, name_of

@@ -1,0 +1,1 @@
+"""DAG templates."""

@@ -1,0 +1,1 @@
+"""Retry nodes: the decision after an attempt, its backoff and its variables."""

@@ -1,0 +1,66 @@
+"""Detection of a Retry node that would never stop."""
+
+from collections.abc import Sequence
+
+from playground.argo.controller.state.nodes import LiveNode
+from playground.argo.controller.state.run_state import RunState
+from playground.model.errors import OverBudget
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Reason, Strategy
+
+_IDENTICAL_ATTEMPTS = 10  # attempts that must repeat each other, when nothing in them depends on their number
+_GROWING_ATTEMPTS = 100  # likewise when something does, but nothing in the cluster can come to refuse it
+MAX_UNBOUNDED_ATTEMPTS = 1_000
+
+_COUNTERS = ("retries", "exitCodes", "memreq", "now")
+
+
+class EndlessRetry(Exception):
+    """Ends a run in which Argo would retry `node` for ever."""
+
+    def __init__(self, node: LiveNode, reason: Reason) -> None:
+        super().__init__(reason.text)
+        self.node = node
+        self.reason = reason
+
+
+class EndlessRetryDetector:
+    """Watches one Retry node. It counts the attempts made since any pod took its outcome from a sequence."""
+
+    def __init__(self) -> None:
+        self._scripted_pods = -1
+        self._unscripted = 0
+
+    def before_retry(self, state: RunState, node: LiveNode, strategy: Strategy, template_text: str) -> None:
+        data = strategy.data
+        if "limit" in data or "maxDuration" in data.get("backoff", {}) or state.deadline is not None:
+            return
+        if node.links.attempts[-1].created_in_pass == state.table.pass_number:
+            return  # attempts that fail at once are started by recursion, and its depth is bounded
+        self._unscripted = self._unscripted + 1 if self._scripted_pods == state.scripted_pods else 1
+        self._scripted_pods = state.scripted_pods
+        if self._unscripted < _IDENTICAL_ATTEMPTS:
+            return
+
+        if not any(name in data.get("expression", "") for name in _COUNTERS):
+            recent = node.links.attempts[-_IDENTICAL_ATTEMPTS:]
+            varies = any(name in template_text for name in _COUNTERS)
+            if not varies or (self._unscripted >= _GROWING_ATTEMPTS and _can_grow_freely(state, recent)):
+                text = "Argo would retry for ever: the strategy has no `limit`, and every further attempt fails too."
+                raise EndlessRetry(node, Reason(ReasonCode.ENDLESS, text, "retryStrategy.limit", strategy.place()))
+        if self._unscripted >= MAX_UNBOUNDED_ATTEMPTS:
+            raise OverBudget(
+                f"The strategy has no `limit`, and the playground stops after {MAX_UNBOUNDED_ATTEMPTS:,} attempts. "
+                "Argo would go on."
+            )
+
+
+def _can_grow_freely(state: RunState, attempts: Sequence[LiveNode]) -> bool:
+    """Whether the attempts fail as scripted, whatever their size, and can go on growing."""
+    if any(node.record.played and node.record.played.override for node in attempts):
+        return False
+    first, last = attempts[0].pod, attempts[-1].pod
+    if first is None or last is None or (first.requests, first.limits) == (last.requests, last.limits):
+        return True
+    outgrows_limit = first.limits == last.limits and bool(last.limits)
+    return not (outgrows_limit or state.scenario.node_memory or state.workflow.limit_ranges)

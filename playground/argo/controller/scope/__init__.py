@@ -1,0 +1,1 @@
+"""Variables and their substitution: arguments, step outputs, loop items and `workflow.*`."""
