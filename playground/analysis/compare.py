@@ -1,4 +1,4 @@
-"""The same failures against other manifests, settings or releases."""
+"""Comparisons: the same failures, run against other manifests, settings or releases."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from playground.explain.attempts import Series
 from playground.explain.summary import Summary, summarise
 from playground.explain.verdict import Verdict, verdict
 from playground.model.errors import ScenarioError
+from playground.model.phases import Phase
 from playground.model.releases import RELEASES
 from playground.model.result import Result
 from playground.model.scenario import Alternative, Scenario
@@ -29,6 +30,8 @@ _UNFINISHED = {
 
 @dataclass(frozen=True)
 class Run:
+    """The result of one entry, with what the comparison shows of it."""
+
     result: Result
     outcome: str  # a word or two: the phase, `Never ends`, `Suspended` or `No verdict`
     verdict: Verdict
@@ -36,19 +39,21 @@ class Run:
     curve: Series | None  # the attempts to plot: of the first entry's main template, where this run has it too
     series: Sequence[Series]
 
-    def curve_beside(self, model: Series, is_main: bool) -> Series | None:
-        """This run's attempts of the same step, if they set memory. A main step may go by another name here."""
-        curve = _like(model, self.series) or (self.curve if is_main else None)
+    def curve_beside(self, reference: Series, is_main: bool) -> Series | None:
+        """This run's attempts of the same step, if they set memory. For the main step, its own main series will do."""
+        curve = _matching_series(reference, self.series) or (self.curve if is_main else None)
         return curve if curve and any(row.request for row in curve.rows) else None
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of a comparison: the scenario itself, an alternative, or a span of releases."""
+
     title: str
     scenario: Scenario
     run: Run | None  # None if the alternative cannot be read
     error: str = ""  # why not
-    parting: str = ""  # where it first parts from the first entry or, among releases, from the entry before it
+    parting: str = ""  # its first difference from the first entry or, among releases, from the previous one
     releases: tuple[str, ...] = ()  # the releases that agree on this run, in `across_releases`
 
 
@@ -69,7 +74,7 @@ def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = Non
             difference = divergence.first_difference(base.run.result, entry.run.result)
             entry = replace(entry, parting=difference or "The same pods, at the same times.")
         entries.append(entry)
-    succeeded = sum(1 for entry in entries if entry.run and entry.run.result.phase == "Succeeded")
+    succeeded = sum(1 for entry in entries if entry.run and entry.run.result.phase == Phase.SUCCEEDED)
     runs = sum(1 for entry in entries if entry.run)
     share = {runs: "every run succeeds", 0: "no run succeeds"}.get(succeeded)
     share = share or f"{succeeded} of the {runs} runs {'succeeds' if succeeded == 1 else 'succeed'}"
@@ -79,26 +84,28 @@ def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = Non
 def across_releases(scenario: Scenario) -> Work[Comparison]:
     """One entry for each span of releases that agree, oldest first. `proposal` takes part if the scenario is on it."""
     own = yield from _entry(scenario.argo, scenario, None)
-    singles = []
+    per_release = []
     for name, release in RELEASES.items():
         if name == scenario.argo:
-            singles.append(own)
+            per_release.append(own)
         elif release.released:
-            singles.append((yield from _entry(name, replace(scenario, argo=name), own)))
+            per_release.append((yield from _entry(name, replace(scenario, argo=name), own)))
 
     entries: list[Entry] = []
     changes = []
-    for _, group in groupby(singles, lambda one: divergence.behaviour(one.run.result) if one.run else one.error):
+    for _, group in groupby(per_release, lambda one: divergence.behaviour(one.run.result) if one.run else one.error):
         agreeing = list(group)
         names = tuple(entry.title for entry in agreeing)
         entry = own if scenario.argo in names else agreeing[0]
-        change = _change(entries[-1], entry) if entries else ""
+        change = _upgrade_difference(entries[-1], entry) if entries else ""
         if entries:
-            changes.append(f"from {entries[-1].releases[-1]} to {names[0]}{_new_outcome(entries[-1], entry)}")
+            changes.append(f"from {entries[-1].releases[-1]} to {names[0]}{_outcome_change(entries[-1], entry)}")
         entries.append(replace(entry, title=words.listing(names), releases=names, parting=change))
     if changes:
         return Comparison(f"The run changes on an upgrade {words.listing(changes)}.", tuple(entries))
-    return Comparison(f"All {len(singles)} releases run it the same way.{_rewording(singles)}", tuple(entries))
+    return Comparison(
+        f"All {len(per_release)} releases run it the same way.{_message_change(per_release)}", tuple(entries)
+    )
 
 
 def _entry(title: str, scenario: Scenario, base: Entry | None) -> Work[Entry]:
@@ -107,24 +114,27 @@ def _entry(title: str, scenario: Scenario, base: Entry | None) -> Work[Entry]:
         result = yield from simulate(scenario)
     except ScenarioError as error:
         return Entry(title, scenario, None, error=words.sentence(str(error)))
-    every = attempts.series(result)
-    curve = _like(base.run.curve, every) if base and base.run and base.run.curve else None
+    all_series = attempts.series(result)
+    curve = _matching_series(base.run.curve, all_series) if base and base.run and base.run.curve else None
     outcome = _UNFINISHED[result.unfinished.reason] if result.unfinished else result.phase
-    run = Run(result, outcome, verdict(result), summarise(result), curve or attempts.main_series(every), every)
+    run = Run(
+        result, outcome, verdict(result), summarise(result), curve or attempts.main_series(all_series), all_series
+    )
     return Entry(title, scenario, run)
 
 
-def _like(model: Series, among: Sequence[Series]) -> Series | None:
-    same_template = [one for one in among if one.template == model.template]
-    return attempts.main_series([one for one in same_template if model.key in one.members] or same_template)
+def _matching_series(reference: Series, among: Sequence[Series]) -> Series | None:
+    """The series of the same step as `reference`, or else of the same template."""
+    same_template = [one for one in among if one.template == reference.template]
+    return attempts.main_series([one for one in same_template if reference.key in one.members] or same_template)
 
 
-def _new_outcome(older: Entry, newer: Entry) -> str:
+def _outcome_change(older: Entry, newer: Entry) -> str:
     before, after = (entry.run.outcome if entry.run else "Cannot be read" for entry in (older, newer))
     return "" if before == after else f" ({before} → {after})"
 
 
-def _change(older: Entry, newer: Entry) -> str:
+def _upgrade_difference(older: Entry, newer: Entry) -> str:
     if newer.run is None:
         return ""
     if older.run is None:
@@ -133,7 +143,7 @@ def _change(older: Entry, newer: Entry) -> str:
     return divergence.first_difference(*pair) or divergence.first_node_difference(*pair)
 
 
-def _rewording(entries: Sequence[Entry]) -> str:
+def _message_change(entries: Sequence[Entry]) -> str:
     for older, newer in pairwise(entries):
         if older.run and newer.run and (change := divergence.first_rewording(older.run.result, newer.run.result)):
             return f" Only messages differ: on {newer.title}, {change}."

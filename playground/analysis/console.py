@@ -1,17 +1,21 @@
-"""Any expression, evaluated with the variables that a chosen attempt had."""
+"""The expression console: evaluates any expression with the variables of a chosen attempt."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from playground.explain import nodes
 from playground.lang import expr
+from playground.model.phases import NodeType
 from playground.model.releases import find_release
 from playground.model.result import Node, Result
 
 
 @dataclass(frozen=True)
 class Scope:
-    key: str  # `expression` or `tags`
+    """The variables that one of a node's expressions sees."""
+
+    key: Literal["expression", "tags"]
     title: str
     note: str
     variables: Mapping[str, str | None]  # by name, in order. Each is a string; None is a skipped node's absent output
@@ -20,17 +24,17 @@ class Scope:
 
 
 def scopes(result: Result, node_name: str) -> list[Scope]:
-    """The places in which a node's expressions are evaluated. A Retry node stands for its last attempt."""
+    """The scopes of a node's retry expression and of its tags. A Retry node stands for its last attempt."""
     node = result.by_name.get(node_name)
     if node is None:
         return []
-    if node.type == "Retry":
+    if node.type == NodeType.RETRY:
         node = (nodes.attempts_of(result, node) or [node])[-1]
     return [scope for scope in (_expression_scope(result, node), _tag_scope(result, node)) if scope]
 
 
 def evaluate(source: str, scope: Scope) -> expr.Evaluation:
-    """Never raises. `source` may keep the braces of a tag around it."""
+    """Evaluate an expression, bare or as a whole tag. An error is part of the answer, and is not raised."""
     text = source.strip()
     if text.startswith("{{") and text.endswith("}}"):
         source = text[2:-2].removeprefix("=")

@@ -1,19 +1,39 @@
-"""The first point at which two runs of the same failures part, in words."""
+"""The first difference between two runs of the same failures, as a sentence."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from enum import IntEnum, auto
 from itertools import takewhile
+from typing import NamedTuple
 
 from playground.explain import endings, nodes
+from playground.model.phases import Phase
 from playground.model.records import Pod
 from playground.model.result import Node, Result
 from playground.support import words
 
-_Key = tuple[Hashable, int]  # what a pod is, and how many such pods came before it
+_Key = tuple[Hashable, int]  # a pod's identity, and how many pods with that identity came before it
+
+
+class _Rank(IntEnum):
+    """The kinds of difference. Of several at one time, the first kind is reported."""
+
+    ENDING = auto()
+    POD = auto()  # its memory, or whether it is created
+    ADDED = auto()
+    REMOVED = auto()
+    START = auto()
+    SETTING = auto()
+
+
+class _Difference(NamedTuple):
+    time: int  # seconds from the start
+    rank: _Rank
+    text: str
 
 
 def behaviour(result: Result) -> Hashable:
-    """Equal for two runs that differ at most in the wording of Argo's messages."""
+    """A key that is equal for two runs that differ at most in the wording of Argo's messages."""
     table = frozenset(
         (node.name, node.type, node.phase, node.exit_code, node.started_at, node.finished_at, repr(node.pod))
         for node in result.nodes
@@ -23,10 +43,10 @@ def behaviour(result: Result) -> Hashable:
 
 def first_difference(base: Result, other: Result) -> str:
     """What `other` does that `base` does not; empty if they go the same way."""
-    ours, theirs = _matched(base, other)
-    first = min(_differences(base, other, ours, theirs), key=lambda found: found[:2], default=None)
+    base_pods, other_pods = _paired_pods(base, other)
+    first = min(_differences(base, other, base_pods, other_pods), key=lambda one: (one.time, one.rank), default=None)
     if first is not None:
-        return f"{f'After {words.duration(first[0])}' if first[0] else 'At the start'}, {first[2]}."
+        return f"{f'After {words.duration(first.time)}' if first.time else 'At the start'}, {first.text}."
     if (ending := _ending(other)) != _ending(base):
         return f"With the same pods, the run {ending}, where the other {_ending(base)}."
     if other.duration != base.duration:
@@ -52,8 +72,8 @@ def first_rewording(base: Result, other: Result) -> str:
     return f"{words.code(before, 100)} becomes {words.code(after, 100)}" if before != after else ""
 
 
-def _matched(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, Node]]:
-    """The pods of both runs, under keys that pair them: by call site, or by the next best thing that they share."""
+def _paired_pods(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, Node]]:
+    """The pods of both runs, under keys that pair them: the call site, or else the template, or else the item."""
 
     def site(result: Result, node: Node) -> str:
         return node.site.removeprefix(result.name)
@@ -68,77 +88,81 @@ def _matched(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, 
 
     shared = {site(base, node) for node in base.nodes if node.type in nodes.WORK_TYPES}
     shared &= {site(other, node) for node in other.nodes if node.type in nodes.WORK_TYPES}
-    ways: list[Callable[[Result, Node], Hashable]] = [
+    identities: list[Callable[[Result, Node], Hashable]] = [
         *([site_or_work] if shared else []),
         lambda result, node: (node.template, node.item),
         lambda result, node: node.item,
     ]
-    for way in ways:
-        ours, theirs = _pods(base, way), _pods(other, way)
-        if not ours.keys().isdisjoint(theirs):
+    for identity in identities:
+        base_pods, other_pods = _pods(base, identity), _pods(other, identity)
+        if not base_pods.keys().isdisjoint(other_pods):
             break
-    return ours, theirs
+    return base_pods, other_pods
 
 
-def _pods(result: Result, way: Callable[[Result, Node], Hashable]) -> dict[_Key, Node]:
+def _pods(result: Result, identity: Callable[[Result, Node], Hashable]) -> dict[_Key, Node]:
     seen: Counter[Hashable] = Counter()
     pods = {}
     for node in result.nodes:
         if node.type in nodes.WORK_TYPES:
-            what = way(result, node)
-            pods[what, seen[what]] = node
-            seen[what] += 1
+            key = identity(result, node)
+            pods[key, seen[key]] = node
+            seen[key] += 1
     return pods
 
 
 def _differences(
-    base: Result, other: Result, ours: Mapping[_Key, Node], theirs: Mapping[_Key, Node]
-) -> Iterator[tuple[int, int, str]]:
-    """The time of each pod's first difference, its rank among those at one time, and its words."""
+    base: Result, other: Result, base_pods: Mapping[_Key, Node], other_pods: Mapping[_Key, Node]
+) -> Iterator[_Difference]:
+    """Each pod's first difference, leaving out pods that start after one that was already found."""
     earliest = None
-    for key in {**ours, **theirs}:
-        old, new = ours.get(key), theirs.get(key)
+    for key in {**base_pods, **other_pods}:
+        old, new = base_pods.get(key), other_pods.get(key)
         start = min(node.started_at or 0 for node in (old, new) if node)
         if earliest is not None and start > earliest:
             continue
         if old and new:
-            if found := _difference(old, new, start):
-                earliest = found[0] if earliest is None else min(earliest, found[0])
-                yield found[0], found[1], f"{_name(other, new, key)} {found[2]}"
+            if found := _pod_difference(old, new, start):
+                earliest = found.time if earliest is None else min(earliest, found.time)
+                yield found._replace(text=f"{_name(other, new, key)} {found.text}")
         elif new:
             earliest = start
-            yield start, 1, f"{_name(other, new, key)} runs, which it otherwise does not"
+            yield _Difference(start, _Rank.ADDED, f"{_name(other, new, key)} runs, which it otherwise does not")
         elif old:
             earliest = start
-            yield start, 2, f"{_name(base, old, key)} does not run"
+            yield _Difference(start, _Rank.REMOVED, f"{_name(base, old, key)} does not run")
 
 
-def _difference(old: Node, new: Node, start: int) -> tuple[int, int, str] | None:
+def _pod_difference(old: Node, new: Node, start: int) -> _Difference | None:
     if old.pod and new.pod:
         for verb, before, after in (
             ("gets", old.pod.memory_request, new.pod.memory_request),
             ("is limited to", old.pod.memory_limit, new.pod.memory_limit),
         ):
             if before != after:
-                return start, 0, f"{verb} {_memory(after)} instead of {_memory(before)}"
+                return _Difference(start, _Rank.POD, f"{verb} {_memory(after)} instead of {_memory(before)}")
     elif old.pod or new.pod:
-        return start, 0, "gets a pod instead of an error" if new.pod else "gets no pod"
+        return _Difference(start, _Rank.POD, "gets a pod instead of an error" if new.pod else "gets no pod")
     if old.started_at != new.started_at:
         late = (new.started_at or 0) - (old.started_at or 0)
-        return start, 3, f"starts {words.duration(abs(late))} {'later' if late > 0 else 'sooner'}"
-    if old.pod and new.pod and (setting := _setting(old.pod, new.pod)):
-        return start, 4, setting
+        return _Difference(
+            start, _Rank.START, f"starts {words.duration(abs(late))} {'later' if late > 0 else 'sooner'}"
+        )
+    if old.pod and new.pod and (setting := _setting_difference(old.pod, new.pod)):
+        return _Difference(start, _Rank.SETTING, setting)
     end = min((node.finished_at for node in (old, new) if node.finished_at is not None), default=start)
     if endings.mark(new) != endings.mark(old):
-        return end, -1, f"{endings.deed(new)}, where it otherwise {endings.deed(old)}"
+        return _Difference(
+            end, _Rank.ENDING, f"{endings.verb_phrase(new)}, where it otherwise {endings.verb_phrase(old)}"
+        )
     if old.phase != new.phase:
-        return end, -1, f"counts as {new.phase} instead of {old.phase}"
+        return _Difference(end, _Rank.ENDING, f"counts as {new.phase} instead of {old.phase}")
     return None
 
 
-def _setting(old: Pod, new: Pod) -> str:
+def _setting_difference(old: Pod, new: Pod) -> str:
     """The first difference between two pods other than their memory."""
-    if old[1:] == new[1:]:
+    if old._replace(name=new.name) == new:
         return ""
     before, after = old.to_dict(), new.to_dict()
     for field, value in after.items():
@@ -148,15 +172,15 @@ def _setting(old: Pod, new: Pod) -> str:
         elif isinstance(value, list) and len(value) == len(before[field]):
             pairs = [(f"{field}[{index}]", *pair) for index, pair in enumerate(zip(before[field], value, strict=True))]
         for name, was, now in pairs:
-            if was != now and not name.endswith("s.memory"):
+            if was != now and name not in ("requests.memory", "limits.memory"):
                 return f"has {words.code(name)} {_contrast(now, was)}"
     return ""
 
 
 def _contrast(new: object, old: object) -> str:
-    """`new` instead of `old`, each from shortly before the place at which they differ."""
-    alike = sum(1 for _ in takewhile(bool, map(str.__eq__, str(new), str(old))))
-    skipped = max(alike - 30, 0)
+    """`new` instead of `old`, each from shortly before the first character that differs."""
+    common_length = sum(1 for _ in takewhile(bool, map(str.__eq__, str(new), str(old))))
+    skipped = max(common_length - 30, 0)
     texts = ("unset" if one is None else words.code("…" * bool(skipped) + str(one)[skipped:], 70) for one in (new, old))
     return " instead of ".join(texts)
 
@@ -174,6 +198,6 @@ def _name(result: Result, node: Node, key: _Key) -> str:
 
 def _ending(result: Result) -> str:
     if result.unfinished is None:
-        return {"Succeeded": "succeeds", "Failed": "fails"}.get(result.phase, "ends in Error")
+        return {Phase.SUCCEEDED: "succeeds", Phase.FAILED: "fails"}.get(result.phase, "ends in Error")
     endings_by_reason = {"hangs": "waits for ever", "endless": "retries for ever", "suspended": "is suspended"}
     return endings_by_reason.get(result.unfinished.reason, "is not simulated to its end")

@@ -1,4 +1,4 @@
-"""Holding a run to a scenario's `expect`."""
+"""Checks of a run against a scenario's `expect`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ _CUT_SHORT = ("endless", "budget", "not-simulated")  # the real run would have m
 
 @dataclass(frozen=True)
 class Check:
+    """One field of `expect`, compared with the run."""
+
     field: tuple[str, ...]  # its keys under `expect`
     label: str
     expected: str
@@ -40,24 +42,30 @@ def check(expect: Expect, result: Result) -> list[Check]:
 def _checks(expect: Expect, result: Result) -> Iterator[Check]:
     summary = summarise(result)
     reason = result.unfinished.reason if result.unfinished else None
-    open_end = _UNFINISHED[reason] if reason else ""
-    more_pods = open_end if reason in _CUT_SHORT else ""
+    why_unfinished = _UNFINISHED[reason] if reason else ""
+    why_more_pods = why_unfinished if reason in _CUT_SHORT else ""
     if expect.phase is not None:
-        actual = f"{result.phase} ({open_end})" if open_end else result.phase
+        actual = f"{result.phase} ({why_unfinished})" if why_unfinished else result.phase
         known = reason not in ("budget", "not-simulated")
         yield Check(("phase",), "Phase", expect.phase, actual, known and result.phase == expect.phase)
     if expect.pods:
-        yield _within("pods", "Pods", expect.pods, summary.pods, int, "{:,}".format, more_pods)
+        yield _check_bounds("pods", "Pods", expect.pods, summary.pods, int, "{:,}".format, why_more_pods)
     if expect.duration:
-        yield _within("duration", "Time", expect.duration, summary.duration, _seconds, words.duration, open_end)
+        yield _check_bounds(
+            "duration", "Time", expect.duration, summary.duration, _seconds, words.duration, why_unfinished
+        )
     if expect.peak_memory:
         peak = summary.peak_memory or 0
-        grows = more_pods if reason != "endless" else ""
-        yield _within("peakMemory", "Peak memory", expect.peak_memory, peak, _bytes, words.memory, grows)
+        why_more_memory = why_more_pods if reason != "endless" else ""
+        yield _check_bounds(
+            "peakMemory", "Peak memory", expect.peak_memory, peak, _bytes, words.memory, why_more_memory
+        )
     if expect.gib_hours:
-        yield _within("gibHours", "GiB-hours", expect.gib_hours, summary.gib_hours, float, words.decimal, more_pods)
+        yield _check_bounds(
+            "gibHours", "GiB-hours", expect.gib_hours, summary.gib_hours, float, words.decimal, why_more_pods
+        )
     for template, sizes in expect.memory.items():
-        yield _requests(result, template, sizes)
+        yield _check_requests(result, template, sizes)
     if expect.findings is not None:
         codes = list(dict.fromkeys(finding.code for finding in result.findings if finding.severity != "note"))
         expected = f"none but {words.listing(expect.findings, 20)}" if expect.findings else "none"
@@ -65,37 +73,43 @@ def _checks(expect: Expect, result: Result) -> Iterator[Check]:
         yield Check(("findings",), "Warnings and errors", expected, words.listing(codes, 20) or "none", passed)
 
 
-def _within(
+def _check_bounds(
     field: str,
     label: str,
     bounds: Bounds,
     value: Number,
-    read: Callable[[str], Number],
-    say: Callable[[Number], str],
-    open_end: str,
+    parse: Callable[[str], Number],
+    display: Callable[[Number], str],
+    why_unfinished: str,
 ) -> Check:
-    """`open_end` says why the value could still grow; then no upper bound is met."""
-    low, high = (None if end is None else read(end) for end in (bounds.min, bounds.max))
+    """Check a value against its bounds. With `why_unfinished` it could still grow, so it meets no upper bound."""
+    low, high = (None if end is None else parse(end) for end in (bounds.min, bounds.max))
     if low is not None and high is not None:
-        expected = say(low) if low == high else f"{say(low)} to {say(high)}"
+        expected = display(low) if low == high else f"{display(low)} to {display(high)}"
     else:
-        expected = f"at least {say(low or 0)}" if high is None else f"at most {say(high)}"
-    passed = (low is None or value >= low) and (high is None or (value <= high and not open_end))
-    return Check((field,), label, expected, f"{say(value)} so far ({open_end})" if open_end else say(value), passed)
+        expected = f"at least {display(low or 0)}" if high is None else f"at most {display(high)}"
+    passed = (low is None or value >= low) and (high is None or (value <= high and not why_unfinished))
+    return Check(
+        (field,),
+        label,
+        expected,
+        f"{display(value)} so far ({why_unfinished})" if why_unfinished else display(value),
+        passed,
+    )
 
 
-def _requests(result: Result, template: str, sizes: Sequence[str]) -> Check:
+def _check_requests(result: Result, template: str, sizes: Sequence[str]) -> Check:
     pods = sorted(
         (node.started_at or 0, node.name, node.pod.requests.get("memory"), node.pod.memory_request or 0)
         for node in result.nodes
         if node.pod and node.template == template
     )
-    actual = _series([text or "none" for _, _, text, _ in pods])
+    actual = _list_sizes([text or "none" for _, _, text, _ in pods])
     passed = [size for *_, size in pods] == [_bytes(size) for size in sizes]
-    return Check(("memory", template), f"Memory of {template}", _series(sizes), actual, passed)
+    return Check(("memory", template), f"Memory of {template}", _list_sizes(sizes), actual, passed)
 
 
-def _series(sizes: Sequence[str], most: int = 30) -> str:
+def _list_sizes(sizes: Sequence[str], most: int = 30) -> str:
     rest = f" and {len(sizes) - most:,} more" if len(sizes) > most else ""
     return ", ".join(sizes[:most]) + rest or "no pods"
 

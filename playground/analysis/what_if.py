@@ -1,10 +1,12 @@
-"""What one failure of each kind would lead to, for a template whose failures nobody has scripted."""
+"""The what-if table: what one failure of each kind would lead to, for one template."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from playground.explain import endings, nodes
 from playground.explain.endings import Mark
+from playground.model.location import Location
+from playground.model.phases import FAILED_OR_ERROR
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.support import words
@@ -15,7 +17,7 @@ from playground.trials.failure_kinds import Failure
 from playground.trials.setup import Trial, TrialBudget
 
 MAX_SLICES = 2_000
-"""For setting up the bench, and again for the rows."""
+"""The budget for setting up the trials, and again for running them."""
 
 Retried = Literal["own", "parent", "recursion", "no"]
 
@@ -29,7 +31,7 @@ _ANSWERS: dict[Retried, str] = {
 
 @dataclass(frozen=True)
 class Row:
-    """The template's first pod fails in one way, and any later one succeeds."""
+    """One trial, in which the template's first pod fails in one way and any later one succeeds."""
 
     outcome: Outcome
     mark: Mark
@@ -40,13 +42,17 @@ class Row:
     retried: Retried  # by its own strategy, by that of a steps or DAG template around it, by a new call, or not
     answer: str  # the same in a few words
     sentence: str  # why
-    line: int | None  # of the field that decided
+    location: Location | None  # of the field that decided
     wait: int | None  # seconds until the next attempt; None if there is none
     request: int | None  # the next attempt's memory in bytes; None if it has no pod, or sets none
     limit: int | None
     trouble: str  # what keeps the next attempt from running, or nothing
     run_phase: str  # how the workflow ends
-    failures: tuple[FailureRule, ...]  # load these to see it
+    failures: tuple[FailureRule, ...]  # the rules that reproduce this row
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
@@ -59,12 +65,12 @@ class Table:
 
 
 def table(scenario: Scenario, result: Result, template: str) -> Work[Table]:
-    """`result` is the scenario's own run."""
-    allowance = TrialBudget(MAX_SLICES)
-    bench = yield from trials.bench(scenario, result, template, allowance)
+    """Try each kind of failure on `template`. `result` is the scenario's own run."""
+    budget = TrialBudget(MAX_SLICES)
+    bench = yield from trials.bench(scenario, result, template, budget)
     if bench is None or not bench.calm.started:
-        return Table(template, note=trials.obstacle(template, bench, allowance))
-    allowance.left = MAX_SLICES
+        return Table(template, note=trials.obstacle(template, bench, budget))
+    budget.left = MAX_SLICES
     bench = yield from bench.sketch()
     rows: list[Row] = []
     note = ""
@@ -80,11 +86,11 @@ def table(scenario: Scenario, result: Result, template: str) -> Work[Table]:
 
 def _row(failure: Failure, trial: Trial) -> Row:
     failed = trial.started[0]
-    following = next((pod for before, pod in zip(trial.pods, trial.pods[1:], strict=False) if before is failed), None)
-    heard = _hearings(trial.result, failed)
-    retried = _retried(failed, heard, following)
-    deciding = endings.deciding(heard[-1] if retried == "parent" else next(iter(heard), failed))
-    pod = following.pod if following else None
+    next_pod = next((pod for before, pod in zip(trial.pods, trial.pods[1:], strict=False) if before is failed), None)
+    attempts = _failed_attempts(trial.result, failed)
+    retried = _retried(failed, attempts, next_pod)
+    deciding = endings.deciding_reason(attempts[-1] if retried == "parent" else next(iter(attempts), failed))
+    pod = next_pod.pod if next_pod else None
     return Row(
         outcome=failure.outcome,
         mark="deadline" if failure.outcome.kind == "success" else failure.outcome.kind,
@@ -94,58 +100,61 @@ def _row(failure: Failure, trial: Trial) -> Row:
         message=failed.message,
         retried=retried,
         answer=_ANSWERS[retried],
-        sentence=_sentence(trial.result, failed, heard, retried),
-        line=deciding.line if deciding else None,
-        wait=None if following is None else _wait(failed, following),
+        sentence=_sentence(trial.result, failed, attempts, retried),
+        location=deciding.location if deciding else None,
+        wait=None if next_pod is None else _wait(failed, next_pod),
         request=pod.memory_request if pod else None,
         limit=pod.memory_limit if pod else None,
-        trouble=_trouble(following),
+        trouble=_obstacle(next_pod),
         run_phase=trial.result.phase,
         failures=trial.failures,
     )
 
 
-def _hearings(result: Result, pod: Node) -> list[Node]:
-    """The attempts that failed with the pod, from the inside out, up to the one that is retried."""
-    heard = []
+def _failed_attempts(result: Result, pod: Node) -> list[Node]:
+    """The attempts that failed with the pod, innermost first, up to the one that is retried."""
+    attempts = []
     for node in (pod, *nodes.ancestors(result, pod)):
-        if node.attempt and node.attempt.decision and node.phase in nodes.BAD_PHASES:
-            heard.append(node)
+        if nodes.decision_after(node) and node.phase in FAILED_OR_ERROR:
+            attempts.append(node)
             if _is_retried(node):
                 break
-    return heard
+    return attempts
 
 
 def _is_retried(node: Node) -> bool:
-    return bool(node.attempt and node.attempt.decision and node.attempt.decision.action == "retry")
+    decision = nodes.decision_after(node)
+    return decision is not None and decision.action == "retry"
 
 
-def _retried(pod: Node, heard: list[Node], following: Node | None) -> Retried:
-    if heard and _is_retried(heard[-1]):
-        return "own" if heard[-1] is pod else "parent"
-    return "no" if following is None else "recursion"
+def _retried(pod: Node, attempts: list[Node], next_pod: Node | None) -> Retried:
+    if attempts and _is_retried(attempts[-1]):
+        return "own" if attempts[-1] is pod else "parent"
+    return "no" if next_pod is None else "recursion"
 
 
-def _sentence(result: Result, pod: Node, heard: list[Node], retried: Retried) -> str:
-    parts = [endings.story(pod)]
+def _sentence(result: Result, pod: Node, attempts: list[Node], retried: Retried) -> str:
+    parts = [endings.explanation(pod)]
     if not pod.attempt:
         parts.append("The template has no `retryStrategy`.")
-    if heard and (outer := heard[-1]) is not pod and (retried == "parent" or not pod.attempt):
+    if attempts and (outer := attempts[-1]) is not pod and (retried == "parent" or not pod.attempt):
         name = words.code(nodes.title(result, outer), 80)
         parts.append(f"But {name} fails with it and runs again." if retried == "parent" else f"{name} fails with it.")
-        parts.append(endings.story(outer))
+        parts.append(endings.explanation(outer))
     if retried == "recursion":
         parts.append("The workflow calls it again.")
     return " ".join(filter(None, parts)) or "Argo never comes back to decide on this attempt."
 
 
-def _wait(failed: Node, following: Node) -> int:
-    """An evicted pod may have no finish time, so its end is taken from what the cluster did to it."""
+def _wait(failed: Node, next_pod: Node) -> int:
+    """An evicted pod may have no finish time, so its end is worked out from its outcome's duration."""
     ran = failed.played.outcome.duration if failed.played and failed.played.outcome else 0
-    return max((following.started_at or 0) - (failed.started_at or 0) - ran, 0)
+    return max((next_pod.started_at or 0) - (failed.started_at or 0) - ran, 0)
 
 
-def _trouble(attempt: Node | None) -> str:
+def _obstacle(attempt: Node | None) -> str:
     if attempt is None or (attempt.played and attempt.played.outcome):
         return ""
-    return words.sentence(attempt.reason.text) if attempt.reason else f"The next attempt {endings.deed(attempt)}."
+    return (
+        words.sentence(attempt.reason.text) if attempt.reason else f"The next attempt {endings.verb_phrase(attempt)}."
+    )

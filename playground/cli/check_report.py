@@ -1,24 +1,28 @@
-"""What `check` prints, in each of its forms."""
+"""The report of `check`, as text, JSON or GitHub annotations."""
 
 from collections.abc import Callable, Iterator, Mapping
 
 from playground.cli import terminal
-from playground.cli.checking import Checked, Report
+from playground.cli.checking import CheckReport, FileResult, Status
 from playground.cli.run_report import SEVERITY_COLOURS, advice
 from playground.cli.terminal import Line, Text, paragraph
 from playground.model.findings import Finding
 from playground.support import words
 
-_ICONS = {"passed": Text("✔ ", "green"), "failed": Text("✖ ", "red"), "unreadable": Text("⚠ ", "red")}
+_ICONS: dict[Status, Text] = {
+    "passed": Text("✔ ", "green"),
+    "failed": Text("✖ ", "red"),
+    "unreadable": Text("⚠ ", "red"),
+}
 
 
-def _as_text(report: Report) -> None:
+def _as_text(report: CheckReport) -> None:
     terminal.show(
         [*(line for file in report.files for line in _file_lines(file)), (), [Text(_total(report), bold=True)]]
     )
 
 
-def _file_lines(file: Checked) -> Iterator[Line]:
+def _file_lines(file: FileResult) -> Iterator[Line]:
     yield [_ICONS[file.status], Text(f"{file.path}  "), Text(file.summary, dim=True)]
     yield from paragraph(Text(file.verdict, dim=True), [Text("  ")])
     for problem in file.problems:
@@ -31,7 +35,7 @@ def _file_lines(file: Checked) -> Iterator[Line]:
             yield from paragraph(Text(text), [Text("    ")])
 
 
-def _total(report: Report) -> str:
+def _total(report: CheckReport) -> str:
     counts = [f"{count:,} {status}" for status in _ICONS if (count := report.count(status))]
     total = f"{words.count(len(report.files), 'file')} checked{': ' * bool(counts)}{', '.join(counts)}."
     if report.passed_over:
@@ -39,7 +43,7 @@ def _total(report: Report) -> str:
     return total
 
 
-def _as_json(report: Report) -> None:
+def _as_json(report: CheckReport) -> None:
     files = [
         {
             "path": file.path,
@@ -53,15 +57,15 @@ def _as_json(report: Report) -> None:
         }
         for file in report.files
     ]
-    terminal.show_json({"passed": report.status == 0, "files": files, "passedOver": report.passed_over})
+    terminal.show_json({"passed": report.exit_status == 0, "files": files, "passedOver": report.passed_over})
 
 
-def _as_annotations(report: Report) -> None:
+def _as_annotations(report: CheckReport) -> None:
     annotations = [_annotation(file, problem) for file in report.files for problem in file.problems]
     terminal.write("\n".join([*annotations, _total(report)]))
 
 
-def _annotation(file: Checked, problem: Finding) -> str:
+def _annotation(file: FileResult, problem: Finding) -> str:
     """A GitHub Actions workflow command, escaped as GitHub's own toolkit does it."""
     fields = {"file": file.path, "line": str(problem.line or ""), "title": problem.code}
     properties = ",".join(
@@ -75,4 +79,4 @@ def _escape(text: str) -> str:
     return "%0A".join(terminal.safe(line).replace("%", "%25").replace("##[", r"##\x5b") for line in text.split("\n"))
 
 
-FORMS: Mapping[str, Callable[[Report], None]] = {"text": _as_text, "json": _as_json, "github": _as_annotations}
+FORMATS: Mapping[str, Callable[[CheckReport], None]] = {"text": _as_text, "json": _as_json, "github": _as_annotations}

@@ -13,8 +13,8 @@ import click
 
 from playground.cli import check_report, checking, compare_report, run_report, terminal, what_if_report
 from playground.cli import source as sources
+from playground.cli.full_run import run_with_findings
 from playground.cli.source import BadInput
-from playground.cli.study import study
 from playground.cli.terminal import Text
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
@@ -25,7 +25,7 @@ BAD_INPUT = 2
 
 
 class _Commands(click.Group):
-    """Ends every fault with a message and status 2, so that status 1 always means a failed check."""
+    """A group that reports every error with status 2, so that status 1 always means a failed check."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -132,7 +132,7 @@ def run(
         except ScenarioError as error:
             raise BadInput(error.message, "--fail") from None
 
-    result = study(given, scenario)
+    result = run_with_findings(given, scenario)
     if as_json:
         terminal.show_json(result.to_dict())
         return
@@ -146,18 +146,20 @@ def run(
 
 @main.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--format", "form", type=click.Choice(["text", "json", "github"]), default="text", show_default=True)
+@click.option(
+    "--format", "output_format", type=click.Choice(["text", "json", "github"]), default="text", show_default=True
+)
 @click.option("--only-argo", is_flag=True, help="Pass over named files that are not Argo's, as is done in a folder.")
 @click.pass_context
-def check(context: click.Context, paths: tuple[str, ...], form: str, only_argo: bool) -> None:
+def check(context: click.Context, paths: tuple[str, ...], output_format: str, only_argo: bool) -> None:
     """Check files and folders, for CI.
 
     A scenario is held to its `expect`, and a plain manifest to having no warning or error.
     """
     _tune_garbage_collector()
     report = checking.check_all(paths, only_argo)
-    check_report.FORMS[form](report)
-    context.exit(report.status)
+    check_report.FORMATS[output_format](report)
+    context.exit(report.exit_status)
 
 
 @main.command()

@@ -1,4 +1,4 @@
-"""What `run` adds for a scenario with `compare`."""
+"""The table that `run` prints for a scenario with `compare`."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ def lines(scenario: Scenario) -> Iterator[Line]:
     titles = ["RUN", "OUTCOME", "PODS", "TIME"]
     if any(entry.run and entry.run.summary.peak_memory for entry in comparison.entries):
         titles += ["PEAK", "GIB-HOURS", "EACH ATTEMPT"]
-    header, *table = columns(titles, [_compared(entry)[: len(titles)] for entry in comparison.entries])
+    header, *table = columns(titles, [_row(entry)[: len(titles)] for entry in comparison.entries])
     yield ()
     yield [Text(comparison.headline, bold=True)]
     yield header
@@ -24,7 +24,7 @@ def lines(scenario: Scenario) -> Iterator[Line]:
         yield from paragraph(Text(entry.error or entry.parting, dim=True), [Text("  ")])
 
 
-def _compared(entry: compare.Entry) -> list[Line]:
+def _row(entry: compare.Entry) -> list[Line]:
     title = [Text(words.shorten(entry.title, 40))]
     if entry.run is None:
         return [title, [Text("Cannot be read", "red")], *cells(*[""] * 5)]

@@ -1,4 +1,4 @@
-"""What `run` prints."""
+"""The text report of `run`: the verdict, the node tree, the attempts and the findings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -13,6 +13,8 @@ from playground.explain.tree import TreeRow
 from playground.explain.verdict import verdict
 from playground.lang.go.fmt import quote
 from playground.model.findings import Finding
+from playground.model.phases import Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.releases import find_release
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Scenario
@@ -26,26 +28,26 @@ MOST_ATTEMPTS = 12
 SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 TONES = {"good": ("✔", "green"), "bad": ("✖", "red"), "stuck": ("●", "yellow"), "unknown": ("?", "cyan")}
 _PHASES = {
-    "Succeeded": Text("✔", "green"),
-    "Failed": Text("✖", "red"),
-    "Error": Text("⚠", "red"),
-    "Running": Text("●", "cyan"),
-    "Pending": Text("◷", "yellow"),
+    Phase.SUCCEEDED: Text("✔", "green"),
+    Phase.FAILED: Text("✖", "red"),
+    Phase.ERROR: Text("⚠", "red"),
+    Phase.RUNNING: Text("●", "cyan"),
+    Phase.PENDING: Text("◷", "yellow"),
 }
-_SAID_BY_THE_ROW = ("succeeded", "when-false")
-_RUNNING_ON = str.maketrans("├┬└─", "││  ")
+_SELF_EXPLANATORY = (ReasonCode.SUCCEEDED, ReasonCode.WHEN_FALSE)  # the row's icon or message says it already
+_CONTINUED_BRANCHES = str.maketrans("├┬└─", "││  ")  # a row's branches, for the lines below it
 _BLANK: Line = ()
 
 T = TypeVar("T")
 
 
 def lines(source: Source, scenario: Scenario, result: Result, is_edited: bool) -> list[Line]:
-    """`is_edited` says that options changed the scenario, which is then no replay of a finished run."""
+    """The whole report. `is_edited` says that options changed the scenario, so it no longer replays a finished run."""
     sections = [
         [*_verdict(scenario, result), *([] if is_edited else _replay(source, result))],
         list(_tree(source, result)),
         *_all_attempts(result),
-        list(_questions(source, result)),
+        list(_unscripted_outputs(source, result)),
         list(_findings(source, result.findings)),
     ]
     return [line for section in sections if section for line in (_BLANK, *section)][1:]
@@ -83,15 +85,15 @@ def _replay(source: Source, result: Result) -> list[Line]:
 def _tree(source: Source, result: Result) -> Iterator[Line]:
     if not result.nodes:
         return
-    rows, left_out = _ends(tree.rows(result), MOST_TREE_ROWS)
+    rows, left_out = _head_and_tail(tree.rows(result), MOST_TREE_ROWS)
     header, *table = columns(["STEP", "TEMPLATE", "START", "TOOK", "MESSAGE"], [_tree_row(row) for row in rows])
     yield header
     for index, (row, line, following) in enumerate(zip_longest(rows, table, rows[1:])):
         yield line
-        if row.sentence and row.reason and row.reason.rule not in _SAID_BY_THE_ROW:
+        if row.sentence and row.reason and row.reason.rule not in _SELF_EXPLANATORY:
             stem = "│ " if following and following.depth > row.depth else "  "
-            margin = [Text(row.prefix.translate(_RUNNING_ON) + stem, dim=True)]
-            yield from paragraph(Text(with_line(source, row.sentence, row.reason.line), dim=True), margin, margin)
+            margin = [Text(row.prefix.translate(_CONTINUED_BRANCHES) + stem, dim=True)]
+            yield from paragraph(Text(row.sentence, dim=True), margin, margin, line=source.line(row.reason.line))
         if left_out and index == MOST_TREE_ROWS // 2 - 1:
             yield [Text(f"… {left_out:,} more rows; --json has them all", dim=True)]
 
@@ -107,10 +109,10 @@ def _tree_row(row: TreeRow) -> list[Line]:
 
 
 def _all_attempts(result: Result) -> Iterator[list[Line]]:
-    """A table for each step that did more than succeed at once. With none such, the main one."""
-    every = attempts.series(result)
-    shown = [one for one in every if one.rows[-1].number > 1 or one.rows[0].mark != "success"]
-    if not shown and (main := attempts.main_series(every)):
+    """A table for each step that did more than succeed at once. If none did, the main one."""
+    all_series = attempts.series(result)
+    shown = [one for one in all_series if one.rows[-1].number > 1 or one.rows[0].mark != "success"]
+    if not shown and (main := attempts.main_series(all_series)):
         shown = [main]
     shown = [one for one in shown if any(row.request or row.limit or row.body_variables for row in one.rows)]
     for one in shown[:MOST_SERIES]:
@@ -120,13 +122,13 @@ def _all_attempts(result: Result) -> Iterator[list[Line]]:
 
 
 def _attempts(result: Result, series: Series) -> Iterator[Line]:
-    rows, left_out = _ends(series.rows, MOST_ATTEMPTS)
+    rows, left_out = _head_and_tail(series.rows, MOST_ATTEMPTS)
     strategy = result.by_name[series.key].strategy
     has_expression = bool(strategy and strategy.data.get("expression"))
     has_memory = any(row.request or row.limit for row in rows)
-    views = [_views(row, has_expression) for row in rows]
+    views = [_variables_by_reader(row, has_expression) for row in rows]
     seen = dict.fromkeys(name for view in views for variables in view.values() for name in variables)
-    names = [name for name in seen if name != "lastRetry.message"]  # it is long, and stands in the tree
+    names = [name for name in seen if name != "lastRetry.message"]  # it is long, and the tree shows it
 
     titles = [name.removeprefix("lastRetry") if index > 1 else name for index, name in enumerate(names)]
     header = ["#", *["REQUEST", "LIMIT"] * has_memory, "OUTCOME", *["SEEN BY"] * bool(names), *titles]
@@ -134,34 +136,36 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     for index, (row, view) in enumerate(zip(rows, views, strict=True)):
         sizes = [memory_cell(row.request), memory_cell(row.limit)] * has_memory
         colour = "green" if row.mark == "success" else "yellow" if row.mark in ("pending", "running") else "red"
-        lead = [*cells(str(row.number), *sizes), [Text(row.label, colour)]]
+        leading = [*cells(str(row.number), *sizes), [Text(row.label, colour)]]
         for reader, variables in view.items():
             values = [quote(words.shorten(variables[name], 40)) if name in variables else "-" for name in names]
-            table.append([*lead, [Text(reader, dim=True)], *cells(*values)])
-            lead = [_BLANK] * len(lead)
+            table.append([*leading, [Text(reader, dim=True)], *cells(*values)])
+            leading = [_BLANK] * len(leading)
         if not view:
-            table.append([*lead, *[_BLANK] * (len(header) - len(lead))])
+            table.append([*leading, *[_BLANK] * (len(header) - len(leading))])
         if left_out and index == MOST_ATTEMPTS // 2 - 1:
             table.append(cells("…", *[""] * (len(header) - 1)))
     yield from paragraph(Text(f"Attempts of {series.title}", bold=True))
     yield from columns(header, table)
 
 
-def _views(row: Row, has_expression: bool) -> dict[str, Mapping[str, str]]:
-    """The attempt's variables, by who saw them."""
+def _variables_by_reader(row: Row, has_expression: bool) -> dict[str, Mapping[str, str]]:
+    """The attempt's variables, as its template and its retry expression saw them."""
     views = {"template": row.body_variables}
     if has_expression and row.mark != "success":
         views["expression"] = row.expression_variables
     return {reader: variables for reader, variables in views.items() if variables}
 
 
-def _questions(source: Source, result: Result) -> Iterator[Line]:
+def _unscripted_outputs(source: Source, result: Result) -> Iterator[Line]:
     if result.questions:
         yield [Text("Outputs to script", bold=True)]
-    for question in result.questions:
-        field = "result" if question.parameter is None else "parameters"
-        text = f"{words.sentence(endings.unscripted(question))} Give it as `{field}` of an outcome under `failures`."
-        yield from paragraph(Text(with_line(source, text, question.line)), [Text("? ", "cyan")])
+    for output in result.questions:
+        field = "result" if output.parameter is None else "parameters"
+        text = (
+            f"{words.sentence(endings.unscripted_clause(output))} Give it as `{field}` of an outcome under `failures`."
+        )
+        yield from paragraph(Text(text), [Text("? ", "cyan")], line=source.line(output.line))
 
 
 def _findings(source: Source, findings: Sequence[Finding]) -> Iterator[Line]:
@@ -176,34 +180,30 @@ def _findings(source: Source, findings: Sequence[Finding]) -> Iterator[Line]:
 
 
 def advice(finding: Finding) -> Iterator[str]:
-    """How to see a finding happen, and how to mend it."""
-    if finding.failures and (proof := _proof(finding.failures)):
-        yield proof
+    """Sentences on how to reproduce a finding, and how to fix it."""
+    if finding.failures and (sentence := _reproduction(finding.failures)):
+        yield sentence
     if finding.fix:
         yield f"Fix: {words.sentence(finding.fix.title)}"
 
 
-def _proof(rules: Sequence[FailureRule]) -> str:
-    told = []
+def _reproduction(rules: Sequence[FailureRule]) -> str:
+    clauses = []
     for rule in rules:
-        turns = [words.outcome(outcome) for outcome in rule.sequence]
+        outcomes = [words.outcome(outcome) for outcome in rule.sequence]
         if rule.then.kind != "success":
-            turns.append(f"{'then ' * bool(turns)}{words.outcome(rule.then)} every time")
-        if turns:
+            outcomes.append(f"{'then ' * bool(outcomes)}{words.outcome(rule.then)} every time")
+        if outcomes:
             subject = rule.step or rule.template
-            told.append(", ".join(turns) + (f" (in {words.code(subject)})" if subject else ""))
-    return f"Failures that show it: {'; '.join(told)}." if told else ""
-
-
-def with_line(source: Source, text: str, line: int | None) -> str:
-    return text if line is None else f"{text} [line {source.line(line)}]"
+            clauses.append(", ".join(outcomes) + (f" (in {words.code(subject)})" if subject else ""))
+    return f"Failures that show it: {'; '.join(clauses)}." if clauses else ""
 
 
 def memory_cell(size: int | None) -> str:
     return "-" if size is None else words.memory(size)
 
 
-def _ends(items: Sequence[T], most: int) -> tuple[Sequence[T], int]:
+def _head_and_tail(items: Sequence[T], most: int) -> tuple[Sequence[T], int]:
     """At most `most` items, from both ends, and how many were left out between them."""
     if len(items) <= most:
         return items, 0

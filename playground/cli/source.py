@@ -1,4 +1,4 @@
-"""What a command is given to read: a file, a link or standard input."""
+"""A command's input: a file, a link or standard input."""
 
 import os
 import sys
@@ -15,7 +15,7 @@ from playground.support.yaml import tree as yaml_text
 
 
 class BadInput(Exception):
-    """Something that we cannot read, and where. It ends a command with status 2."""
+    """Input that cannot be read, with its file and line. It ends a command with status 2."""
 
     def __init__(self, message: str, name: str = "", line: int | None = None) -> None:
         super().__init__(f"{name}{f':{line}' if line else ''}: {message}" if name else message)
@@ -26,11 +26,13 @@ class BadInput(Exception):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
+    """The text of one input, and the mapping from its manifest's lines to its own."""
+
     name: str  # for messages
     text: str
 
     def scenario(self) -> Scenario:
-        """Raises BadInput. Its manifest may still be one that cannot be decoded."""
+        """Read the scenario, without decoding its manifest. Raises BadInput."""
         try:
             return reader.read(self.text)
         except ScenarioError as error:
@@ -61,7 +63,7 @@ class Source:
 
 
 def read(argument: str) -> Source:
-    """Raises BadInput."""
+    """Read a SOURCE argument. Raises BadInput."""
     if links.is_link(argument) and not os.path.exists(argument):
         return Source("link", argument)
     name = "stdin" if argument == "-" else argument

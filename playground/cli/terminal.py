@@ -1,4 +1,4 @@
-"""Text for a terminal or a CI log. All that the commands print goes through here, so users' text stays text."""
+"""Text for a terminal or a CI log. All output goes through here, where users' text is escaped."""
 
 import io
 import json
@@ -16,7 +16,7 @@ WIDEST = 120
 MOST_INDENTED = 1_000_000  # characters of JSON
 _NARROWEST_TEXT = 40
 _LONGEST_PARAGRAPH = 1_200
-_WIDEST_COLUMN = 60  # a longer cell pushes its own row along, and leaves the others alone
+_WIDEST_COLUMN = 60  # a longer cell shifts only its own row
 
 # Control characters, and those that break a line or reverse its direction
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,6 +37,7 @@ Line = Sequence[Text]
 
 
 def safe(text: str) -> str:
+    """The text with its control characters written as escapes."""
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -46,12 +47,17 @@ def width() -> int:
     return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
 
 
-def paragraph(text: Text, first: Line = (), rest: Line | None = None) -> list[Line]:
-    """`text` wrapped to the terminal, after `first` on its first line and `rest` (or as many spaces) on the others."""
+def paragraph(text: Text, first: Line = (), rest: Line | None = None, line: int | None = None) -> list[Line]:
+    """`text` wrapped to the terminal, after `first` on its first line and `rest` (or as many spaces) on the others.
+
+    `line` adds a reference such as `[line 7]`, which is not split.
+    """
     indent = _length(first)
     rest = [Text(" " * indent)] if rest is None else rest
     room = max(width() - indent, _NARROWEST_TEXT)
-    flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n"))))).replace("[line ", "[line\0")
+    flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n")))))
+    if line is not None:
+        flowing += f" [line\0{line}]"  # `safe` leaves no NUL, so here it can stand for a space that does not wrap
     if len(flowing) > _LONGEST_PARAGRAPH:  # Argo quotes a user's text in full, and says what is wrong with it last
         flowing = f"{flowing[: _LONGEST_PARAGRAPH // 2]} … {flowing[-_LONGEST_PARAGRAPH // 2 :]}"
     wrapped = [part.replace("\0", " ") for part in textwrap.wrap(flowing, room, break_on_hyphens=False)]
@@ -81,7 +87,7 @@ def show(lines: Iterable[Line], err: bool = False) -> None:
 
 
 def show_json(data: Any) -> None:
-    """Plain ASCII, which escapes every control character. Indenting takes five times the time and memory."""
+    """Print JSON in ASCII, which escapes every control character. Large output is not indented, as that is slow."""
     text = json.dumps(data)
     if len(text) <= MOST_INDENTED:
         text = json.dumps(data, indent=2)
@@ -89,7 +95,7 @@ def show_json(data: Any) -> None:
 
 
 def write(text: str, err: bool = False) -> None:
-    """Print text that is safe already. A reader that has gone away, such as `head`, is no error."""
+    """Print text that is safe already. A closed pipe, as after `head`, is not an error."""
     stream = sys.stderr if err else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8")

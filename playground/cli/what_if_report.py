@@ -1,9 +1,9 @@
-"""What `run --what-if` adds: each kind of failure against one template, and the worst that they can do."""
+"""The report of `run --what-if`: the what-if table and the worst case for one template."""
 
 from collections.abc import Callable, Iterator
 
 from playground.analysis import what_if, worst_case
-from playground.cli.run_report import memory_cell, with_line
+from playground.cli.run_report import memory_cell
 from playground.cli.source import BadInput, Source
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.explain import attempts, nodes
@@ -16,7 +16,7 @@ _INDENT = [Text("  ")]
 
 
 def lines(source: Source, scenario: Scenario, result: Result, template: str | None) -> list[Line]:
-    """For `template`, or else the one with most to tell. Raises BadInput if the run has no pod of that template."""
+    """The report for `template`, by default that of the main series. Raises BadInput if the run has no pod of it."""
     with_pods = list(dict.fromkeys(node.template for node in result.nodes if node.type in nodes.WORK_TYPES))
     if template is None:
         main = attempts.main_series([one for one in attempts.series(result) if one.template in with_pods])
@@ -41,7 +41,7 @@ def _table(source: Source, table: what_if.Table) -> Iterator[Line]:
             yield line
             if row.retried != "own" or row.trouble:
                 why = f"{row.sentence} {row.trouble}".strip()
-                yield from paragraph(Text(with_line(source, why, row.line), dim=True), _INDENT)
+                yield from paragraph(Text(why, dim=True), _INDENT, line=source.line(row.line))
     yield from paragraph(Text(table.note))
 
 
@@ -59,9 +59,9 @@ def _worst_case(source: Source, worst: worst_case.WorstCase) -> Iterator[Line]:
         ("Longest time", worst.duration, words.duration),
         ("Peak memory", worst.peak_memory, words.memory),
     ]
-    if found := [cells(title, say(one.value), one.witness.story) for title, one, say in measures if one]:
+    if found := [cells(title, display(one.value), one.witness.story) for title, one, display in measures if one]:
         yield from columns(["MEASURE", "WORST", "FAILURES"], found)
     for hazard in worst.hazards:
         text = f"{words.sentence(hazard.title)} {hazard.sentence} Failures that show it: {hazard.witness.story}."
-        yield from paragraph(Text(with_line(source, text, hazard.line)), [Text("! ", "yellow")])
+        yield from paragraph(Text(text), [Text("! ", "yellow")], line=source.line(hazard.line))
     yield from paragraph(Text(worst.coverage, dim=True))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from playground.explain import cause, endings, nodes
 from playground.explain.endings import Mark
+from playground.model.location import Location
+from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.model.result import Node, Result
 from playground.support import words
 
@@ -19,12 +21,16 @@ class Row(NamedTuple):
     label: str  # `OOM`, `exit 1`, `no pod`
     request: int | None  # bytes; None with no pod, or if the pod sets none
     limit: int | None
-    needs: int | None
+    needs: int | None  # bytes that the job needs, if a failure rule says so
     body_variables: Mapping[str, str]  # as the template's tags saw them; empty with no `retryStrategy`
     expression_variables: Mapping[str, str]  # as `retryStrategy.expression` saw them, or would have
     sentence: str
-    line: int | None  # of the field that decided
+    location: Location | None  # of the field that decided
     waited: int  # seconds of backoff after it
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
@@ -45,27 +51,29 @@ class Series:
     @property
     def has_pods(self) -> bool:
         """False for the attempts of a steps or DAG template."""
-        return any(row.node.type == "Pod" for row in self.rows)
+        return any(row.node.type == NodeType.POD for row in self.rows)
 
 
 def series(result: Result) -> list[Series]:
-    """In the order in which they began."""
+    """All series of a run, in the order in which they began."""
     alike: dict[Hashable, list[tuple[Node, list[Node]]]] = {}
-    for head, attempts in chains(result):
-        alike.setdefault((head.template, head.step, head.is_hook, *map(course, attempts)), []).append((head, attempts))
+    for head, attempts in attempt_chains(result):
+        alike.setdefault((head.template, head.step, head.is_hook, *map(outcome_key, attempts)), []).append(
+            (head, attempts)
+        )
     return [_series(result, group) for group in alike.values()]
 
 
 def main_series(among: Sequence[Series]) -> Series | None:
-    """The one to show first: pods before parents, then the one with most to tell."""
+    """The series to show first: one of pods, with failures, changing memory and many attempts, in that priority."""
 
-    def interest(one: Series) -> tuple[int, ...]:
-        troubled = any(row.mark != "success" for row in one.rows)
+    def priority(one: Series) -> tuple[int, ...]:
+        has_failure = any(row.mark != "success" for row in one.rows)
         failed = one.rows[-1].mark != "success"
         sizes = len({row.request for row in one.rows if row.request is not None})
-        return one.has_pods, troubled, sizes > 1, len(one.rows), failed, sizes, one.rows[0].node.attempt is not None
+        return one.has_pods, has_failure, sizes > 1, len(one.rows), failed, sizes, one.rows[0].node.attempt is not None
 
-    return max(among, key=interest, default=None)
+    return max(among, key=priority, default=None)
 
 
 def series_of(among: Sequence[Series], result: Result, node_name: str) -> Series | None:
@@ -84,31 +92,31 @@ def series_of(among: Sequence[Series], result: Result, node_name: str) -> Series
     )
 
 
-def course(node: Node) -> Hashable:
-    """What two nodes must share to have gone the same way. Names, inputs and times may differ."""
-    pod, played = node.pod, node.played
-    decision = node.attempt.decision if node.attempt else None
+def outcome_key(node: Node) -> Hashable:
+    """A key that is equal for nodes that ended the same way. Names, inputs and times may differ."""
+    pod, applied = node.pod, node.played
+    decision = nodes.decision_after(node)
     return (
         node.type,
         node.phase,
         node.exit_code,
         pod and (pod.memory_request, pod.memory_limit),
-        played and (played.outcome and played.outcome.kind, played.override, played.needs_memory, played.assumed),
+        applied and (applied.outcome and applied.outcome.kind, applied.override, applied.needs_memory, applied.assumed),
         node.reason and node.reason.rule,
         decision and (decision.action, decision.reason.rule, decision.waited),
     )
 
 
-def chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
-    """Each Retry node with its attempts, and each pod that has none with its repeats.
+def attempt_chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
+    """Pairs of a head node and its attempts: each Retry node, and each pod that has no retry strategy.
 
-    A pod with no strategy is repeated when a template around it is retried, or calls itself.
+    Such a pod runs again when a template around it is retried or calls itself, and those runs count as its attempts.
     """
     found: dict[Hashable, tuple[Node, list[Node]]] = {}
     outermost: dict[str | None, Mapping[str, str]] = {None: {}}  # by node: the site of each template's outermost call
-    enclosing: dict[str | None, str] = {None: ""}
+    enclosing: dict[str | None, str] = {None: ""}  # by node: that site for the nearest steps or DAG template
     for node in result.nodes:
-        if node.type == "Retry":
+        if node.type == NodeType.RETRY:
             found[node.name] = (node, nodes.attempts_of(result, node))
         elif node.type in nodes.WORK_TYPES and not node.attempt:
             key = node.site if node.is_hook else (enclosing[node.parent], node.step, node.item, node.template)
@@ -125,6 +133,7 @@ def chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
 
 
 def _is_loop_item(result: Result, node: Node) -> bool:
+    """Nodes below a loop item inherit its `item`, but Argo gives only the item itself a name like `step(0:a)`."""
     return node.item is not None and nodes.call_of(result, node).name.endswith(")")
 
 
@@ -133,7 +142,7 @@ def _series(result: Result, group: list[tuple[Node, list[Node]]]) -> Series:
     title = nodes.title(result, head)
     if len(group) > 1:
         title += f" and {len(group) - 1:,} more like it"
-    elif head.type == "Retry":
+    elif head.type == NodeType.RETRY:
         title += _within_retried_parent(result, head)
     return Series(
         key=head.name,
@@ -154,8 +163,8 @@ def _within_retried_parent(result: Result, node: Node) -> str:
 
 def _row(result: Result, node: Node, number: int) -> Row:
     attempt, pod = node.attempt, node.pod
-    decision = attempt.decision if attempt else None
-    deciding = endings.deciding(node)
+    decision = nodes.decision_after(node)
+    deciding = endings.deciding_reason(node)
     mark, label = endings.mark(node)
     return Row(
         node=node,
@@ -168,17 +177,17 @@ def _row(result: Result, node: Node, number: int) -> Row:
         body_variables=attempt.body_variables if attempt else {},
         expression_variables=(attempt.expression_variables if attempt else None) or {},
         sentence=_sentence(result, node),
-        line=deciding.line if deciding else None,
+        location=deciding.location if deciding else None,
         waited=decision.waited if decision else 0,
     )
 
 
 def _sentence(result: Result, node: Node) -> str:
-    story = endings.story(node)
-    if node.phase not in nodes.BAD_PHASES:
-        return story or ("Succeeded." if node.phase == "Succeeded" else "Still under way when the run ended.")
+    explanation = endings.explanation(node)
+    if node.phase not in FAILED_OR_ERROR:
+        return explanation or ("Succeeded." if node.phase == Phase.SUCCEEDED else "Still under way when the run ended.")
     if not node.attempt:
-        return f"{story} Not retried: the template has no `retryStrategy`.".strip()
+        return f"{explanation} Not retried: the template has no `retryStrategy`.".strip()
     if node.type in nodes.PARENT_TYPES and (culprit := cause.trace(result, node)[-1]) is not node:
-        return f"{words.code(nodes.title(result, culprit), 80)} {endings.deed(culprit)}. {story}".strip()
-    return story or "Argo never came back to decide on this attempt."
+        return f"{words.code(nodes.title(result, culprit), 80)} {endings.verb_phrase(culprit)}. {explanation}".strip()
+    return explanation or "Argo never came back to decide on this attempt."

@@ -1,8 +1,9 @@
-"""What one node was made from: its patches as rendered, and what became of each of its tags."""
+"""The details of one node: its patches as rendered, and the value of each of its tags."""
 
 from dataclasses import dataclass
 
 from playground.model.document import Place
+from playground.model.location import Location
 from playground.model.records import PatchUse, TagUse
 from playground.model.result import Node
 
@@ -17,52 +18,64 @@ _PROBLEMS = {
 
 
 @dataclass(frozen=True)
-class Patch:
+class PatchDetails:
+    """One `podSpecPatch` as it was applied to a pod."""
+
     title: str  # `The template's podSpecPatch`
     text: str  # with its tags replaced
     error: str  # the real fault, where Argo only says "Error applying PodSpecPatch"
-    line: int | None
+    location: Location | None
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
-class Tag:
+class TagDetails:
+    """One tag, with its value or the reason why it has none."""
+
     tag: str  # as written
     value: str | None  # None if it was left as text
     problem: str  # why, in a few words
     error: str  # expr's own error with its caret lines, or the name that had no value
-    line: int | None
+    location: Location | None
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
-class Details:
-    patches: tuple[Patch, ...]  # in the order in which they were applied
-    tags: tuple[Tag, ...]  # in the order of their lines
+class NodeDetails:
+    patches: tuple[PatchDetails, ...]  # in the order in which they were applied
+    tags: tuple[TagDetails, ...]  # in the order of their lines
 
 
-def of(node: Node) -> Details:
+def of(node: Node) -> NodeDetails:
     tags = sorted((_tag(node, use) for use in node.tags), key=lambda tag: (tag.line is None, tag.line))
-    return Details(tuple(_patch(node, use) for use in node.patches), tuple(tags))
+    return NodeDetails(tuple(_patch(node, use) for use in node.patches), tuple(tags))
 
 
-def _patch(node: Node, use: PatchUse) -> Patch:
+def _patch(node: Node, use: PatchUse) -> PatchDetails:
     places = []
     if node.place:
         spec = _spec(node.place)
         places = [spec] if use.level == "workflow" else [node.place, spec.at("templateDefaults")]
     written = (place.at("podSpecPatch") for place in places)
-    line = next((place.line for place in written if place.value is not None), None)
-    return Patch(f"The {use.level}'s podSpecPatch", use.text, use.error, line)
+    location = next((place.location for place in written if place.value is not None), None)
+    return PatchDetails(f"The {use.level}'s podSpecPatch", use.text, use.error, location)
 
 
-def _tag(node: Node, use: TagUse) -> Tag:
+def _tag(node: Node, use: TagUse) -> TagDetails:
     places = [node.place, node.call_place, node.place and _spec(node.place)]
     first_line = use.tag.partition("\n")[0].rstrip()
-    # YAML may have folded the tag's lines or escaped its quotes, so its opening words have to do.
+    # YAML may have folded the tag's lines or escaped its quotes, so a shorter prefix is tried too.
     openings = (first_line, first_line[:24].partition('"')[0].partition("'")[0])
-    lines = (place.line_with(text) for text in openings for place in places if place)
-    return Tag(use.tag, use.value, _PROBLEMS.get(use.problem, ""), use.detail, next(filter(None, lines), None))
+    found = (place.locate(text) for text in openings for place in places if place and place.line_with(text))
+    return TagDetails(use.tag, use.value, _PROBLEMS.get(use.problem, ""), use.detail, next(found, None))
 
 
 def _spec(template: Place) -> Place:
-    """The workflow spec that a template stands in."""
+    """The workflow spec that contains a template."""
     return Place(template.document, template.path[: 2 if template.path[1:2] == ("workflowSpec",) else 1])

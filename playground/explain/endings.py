@@ -1,123 +1,143 @@
-"""How one pod or attempt ended, and what Argo made of it, in words."""
+"""Labels and sentences for how one node ended, and for what Argo decided about it."""
 
 from typing import Literal
 
-from playground.explain.nodes import BAD_PHASES, WORK_TYPES
+from playground.explain.nodes import WORK_TYPES, decision_after
+from playground.model.document import Place
+from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
 from playground.model.records import Decision, Reason, UnscriptedOutput
 from playground.model.result import Node
 from playground.model.scenario import Kind
 from playground.support import words
 
 Mark = Kind | Literal["no-pod", "pending", "running", "deadline", "failed"]
+"""The category of a node's ending. Each has one colour and one shape on the page."""
 
-_DEEDS = {
+_VERB_PHRASES: dict[Mark, str] = {
     "success": "succeeded",
     "evicted": "was evicted",
     "preempted": "was preempted",
     "deleted": "was deleted mid-run",
     "init-error": "failed in Argo's `init` container",
     "wait-error": "failed in Argo's `wait` container",
-}
-_ORIGINS = {
-    "spec": "the workflow's `spec`",
-    "templateDefaults": "`templateDefaults`",
-    "the controller's workflowDefaults (spec)": "the controller's `workflowDefaults`",
-    "the controller's workflowDefaults (templateDefaults)": "`templateDefaults` in the controller's `workflowDefaults`",
+    "running": "was left running",
 }
 
 
 def mark(node: Node) -> tuple[Mark, str]:
-    """The kind of ending, which gives its colour and shape, and a word or two for it."""
-    played = node.played
-    if played and played.override == "no-room":
+    """The category of the node's ending, and a label of a word or two."""
+    applied = node.played
+    if applied and applied.override == "no-room":
         return "pending", "no room"
-    if node.phase == "Pending":
+    if node.phase == Phase.PENDING:
         return "pending", "pending"
-    if node.phase == "Running":
+    if node.phase == Phase.RUNNING:
         return "running", "running"
-    if played is None or played.outcome is None:
-        if node.type in ("Pod", "Skipped") and node.pod is None:
+    if applied is None or applied.outcome is None:
+        if node.type in (NodeType.POD, NodeType.SKIPPED) and node.pod is None:
             return "no-pod", "no pod"
-        return ("failed", node.phase.lower()) if node.phase in BAD_PHASES else ("success", "success")
-    if played.override == "cut-off":
+        return ("failed", node.phase.lower()) if node.phase in FAILED_OR_ERROR else ("success", "success")
+    if applied.override == "cut-off":
         return "deadline", "cut off"
-    if played.override == "deadline" or (node.reason and node.reason.rule == "deadline"):
+    if applied.override == "deadline" or (node.reason and node.reason.rule == ReasonCode.DEADLINE):
         return "deadline", "deadline"
-    if played.outcome.kind == "success" and node.phase in BAD_PHASES:
+    if applied.outcome.kind == "success" and node.phase in FAILED_OR_ERROR:
         return "failed", node.phase.lower()
-    return played.outcome.kind, words.outcome(played.outcome)
+    return applied.outcome.kind, words.outcome(applied.outcome)
 
 
-def deed(node: Node) -> str:
-    """What follows the node's name in a sentence: `ran out of memory at 300Mi`."""
-    kind, label = mark(node)
-    pod, played = node.pod, node.played
+def verb_phrase(node: Node) -> str:
+    """The node's ending, to follow its name in a sentence: `ran out of memory at 300Mi`."""
+    kind, _ = mark(node)
+    pod, applied = node.pod, node.played
+    override = applied.override if applied else ""
     if kind == "oom":
         size = pod and (pod.memory_limit or pod.memory_request)
         return "ran out of memory" + (f" at {words.memory(size)}" if size else "")
-    if kind == "exit" and played and played.outcome:
-        return f"exited with code {played.outcome.exit_code}" if node.type == "Pod" else "failed"
+    if kind == "exit" and applied and applied.outcome:
+        return f"exited with code {applied.outcome.exit_code}" if node.type == NodeType.POD else "failed"
     if kind == "deadline":
-        return "was cut off" if label == "cut off" else "ran into its deadline"
+        return "was cut off" if override == "cut-off" else "ran into its deadline"
     if kind == "no-pod":
         return "got no pod" if node.type in WORK_TYPES else "could not start"
     if kind == "pending":
-        return "found no node with room for it" if label == "no room" else "never started"
-    if kind == "running":
-        return "was left running"
-    return _DEEDS.get(kind) or ("raised an error" if node.phase == "Error" else "failed")
+        return "found no node with room for it" if override == "no-room" else "never started"
+    return _VERB_PHRASES.get(kind) or ("raised an error" if node.phase == Phase.ERROR else "failed")
 
 
-def _decided(decision: Decision) -> str:
-    """The core's sentence on why Argo retried, waited or stopped, with the wait and where the field came from."""
+def own_reason(node: Node) -> Reason | None:
+    """The node's reason, unless that only says that a child failed."""
+    return node.reason if node.reason and node.reason.rule != ReasonCode.CHILD_FAILED else None
+
+
+def deciding_reason(node: Node) -> Reason | None:
+    """The reason whose line the user should look at: the node's own, or else that of the retry decision after it."""
+    decision = decision_after(node)
+    return own_reason(node) or (decision.reason if decision else node.reason)
+
+
+def explanation(node: Node) -> str:
+    """The recorded reasons for a node's ending, and the retry decision after it, as sentences."""
+    applied, decision, reason = node.played, decision_after(node), own_reason(node)
+    sentences = []
+    if reason and not (decision and _are_duplicates(reason, decision.reason)):
+        sentences.append(words.sentence(reason.text))
+    if applied and applied.override == "needs" and applied.needs_memory and mark(node)[0] == "oom":
+        sentences.append(f"The job needs {words.memory(applied.needs_memory)}.")
+    if applied and applied.assumed:
+        sentences.append("This outcome is assumed: the real run did not get this far.")
+    if decision:
+        sentences += [_decision_sentence(decision), _missing_exit_code_note(node, decision)]
+    return " ".join(filter(None, sentences))
+
+
+def is_in_explanation(reason: Reason, node: Node) -> bool:
+    """Whether the explanation of `node` already gives `reason`."""
+    decision = decision_after(node)
+    given = (own_reason(node), decision.reason if decision else None)
+    return any(other and _are_duplicates(reason, other) for other in given)
+
+
+def unscripted_clause(output: UnscriptedOutput) -> str:
+    """A clause that says which output the scenario lacks."""
+    name, source = words.code(output.parameter or "result"), words.code(output.step or output.template)
+    return f"a later step reads the output {name} of {source}, which is not scripted"
+
+
+def _are_duplicates(one: Reason, other: Reason) -> bool:
+    """Whether `other` says all that `one` does.
+
+    An error that propagates is recorded on each node on its way up, and the workflow's deadline both on the pod that
+    it stops and in the retry decision.
+    """
+    return one.text == other.text or (one.rule, other.rule) == (ReasonCode.DEADLINE, ReasonCode.WORKFLOW_DEADLINE)
+
+
+def _decision_sentence(decision: Decision) -> str:
+    """Why Argo retried, waited or stopped, with the backoff and where the deciding field is inherited from."""
     reason = decision.reason
     text = words.sentence(reason.text)
     if decision.waited and decision.action != "wait":
         text = f"After {words.duration(decision.waited)} of backoff, {text[:1].lower()}{text[1:]}"
-    if not reason.field.startswith("retryStrategy") or reason.place is None or not reason.place.origin:
+    keys = reason.field.split(".")
+    if keys[0] != "retryStrategy" or reason.place is None or not reason.place.origin:
         return text
-    field = reason.field.rpartition(".")[2]
-    subject = words.code(field) if reason.place.path[-1] == field else "the strategy"
-    origin = _ORIGINS.get(reason.place.origin, reason.place.origin)
-    return f"{text.removesuffix('.')} ({subject} is inherited from {origin})."
+    subject = words.code(keys[-1]) if reason.place.path[-1] == keys[-1] else "the strategy"
+    return f"{text.removesuffix('.')} ({subject} is inherited from {_inherited_from(reason.place)})."
 
 
-def _missing_exit_code(node: Node, decision: Decision) -> str:
-    """Where the -1 came from, if the retry expression read one."""
+def _inherited_from(place: Place) -> str:
+    is_template_default = "templateDefaults" in place.path
+    if place.document.kind == "workflowDefaults":
+        return "`templateDefaults` in " * is_template_default + "the controller's `workflowDefaults`"
+    return "`templateDefaults`" if is_template_default else "the workflow's `spec`"
+
+
+def _missing_exit_code_note(node: Node, decision: Decision) -> str:
+    """A sentence on what an exit code of -1 means, if the retry expression read one."""
     seen = (node.attempt.expression_variables if node.attempt else None) or {}
-    if seen.get("lastRetry.exitCode") != "-1" or "`lastRetry.exitCode`" not in decision.reason.text:
+    if seen.get("lastRetry.exitCode") != "-1" or "lastRetry.exitCode" not in (decision.reason.details.variables or ()):
         return ""
-    lacking = {"Steps": "a steps template has", "DAG": "a DAG has"}.get(node.type, "this attempt left")
-    return f"The -1 means that {lacking} no exit code."
-
-
-def deciding(node: Node) -> Reason | None:
-    """The record whose line the user should look at: the node's own fault, else the decision after it."""
-    decision = node.attempt.decision if node.attempt else None
-    is_own = node.reason is not None and node.reason.rule != "child-failed"
-    return node.reason if is_own or decision is None else decision.reason
-
-
-def story(node: Node) -> str:
-    """All that the core recorded about why a node went as it did."""
-    played, decision = node.played, node.attempt.decision if node.attempt else None
-    ruling = f"{_decided(decision)} {_missing_exit_code(node, decision)}".strip() if decision else ""
-    parts = []
-    if node.reason and node.reason.rule != "child-failed" and not is_told(node.reason, ruling):
-        parts.append(words.sentence(node.reason.text))
-    if played and played.override == "needs" and played.needs_memory and mark(node)[0] == "oom":
-        parts.append(f"The job needs {words.memory(played.needs_memory)}.")
-    if played and played.assumed:
-        parts.append("This outcome is assumed: the real run did not get this far.")
-    return " ".join([*parts, ruling]).strip()
-
-
-def unscripted(question: UnscriptedOutput) -> str:
-    """A clause that asks for an output."""
-    output, source = words.code(question.parameter or "result"), words.code(question.step or question.template)
-    return f"a later step reads the output {output} of {source}, which is not scripted"
-
-
-def is_told(reason: Reason, text: str) -> bool:
-    """Whether `text` says it already. An error that is passed up leaves its reason on each node on the way."""
-    return reason.text[1:].removesuffix(".") in text
+    subject = {NodeType.STEPS: "a steps template has", NodeType.DAG: "a DAG has"}.get(node.type, "this attempt left")
+    return f"The -1 means that {subject} no exit code."

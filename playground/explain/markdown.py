@@ -24,18 +24,20 @@ _AUTOLINKED = re.compile(r"(\S*(?:@\w|#\d|://|www\.)\S*)")
 def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
     """The verdict, the attempts and `result.findings`, with the scenario folded away below them."""
     release, found = find_release(result.argo), verdict(result)
-    edition = f"Argo Workflows {release.version}" + ("" if release.released else " with a proposal that no release has")
+    release_name = f"Argo Workflows {release.version}" + (
+        "" if release.released else " with a proposal that no release has"
+    )
     blocks = [
         f"### {_prose(scenario.title or result.name)}",
         f"**{_prose(found.headline)}** {_prose(found.detail)}".rstrip(),
-        f"Simulated for {edition}." + (f" [Open in the playground](<{_address(link)}>)." if link else ""),
+        f"Simulated for {release_name}." + (f" [Open in the playground](<{_escape_url(link)}>)." if link else ""),
     ]
-    every = attempts.series(result)
-    telling = [one for one in every if any(row.mark != "success" for row in one.rows)] or every[:1]
-    for one in telling[:MOST_SERIES]:
+    all_series = attempts.series(result)
+    shown = [one for one in all_series if any(row.mark != "success" for row in one.rows)] or all_series[:1]
+    for one in shown[:MOST_SERIES]:
         blocks += [f"Attempts of {_code(one.title)}:", _attempts(one)]
-    if len(telling) > MOST_SERIES:
-        blocks.append(f"{words.count(len(telling) - MOST_SERIES, 'more step')} had failures.")
+    if len(shown) > MOST_SERIES:
+        blocks.append(f"{words.count(len(shown) - MOST_SERIES, 'more step')} had failures.")
     if result.findings:
         lines = [
             f"- **{finding.severity}** {_code(finding.code)}{f', line {finding.line}' if finding.line else ''}: "
@@ -66,6 +68,7 @@ def _table(header: Sequence[str], body: Iterable[Sequence[str]]) -> str:
 
 
 def _prose(text: str, in_table: bool = False) -> str:
+    """A sentence as Markdown: its code spans stay code, and all other markup is escaped."""
     pieces = []
     for piece, is_code in words.spans(" ".join(text.split())):
         parts = ["", piece] if is_code else _AUTOLINKED.split(piece)
@@ -88,5 +91,5 @@ def _fenced(text: str) -> str:
     return f"{fence}yaml\n{text.rstrip()}\n{fence}"
 
 
-def _address(link: str) -> str:
+def _escape_url(link: str) -> str:
     return re.sub(r"[\s<>\\]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), link)

@@ -1,15 +1,17 @@
-"""Questions about the nodes of a result that several explanations share."""
+"""Helpers to navigate and name the nodes of a result."""
 
 from collections.abc import Iterator
 
+from playground.model.phases import FAILED_OR_ERROR, NodeType
+from playground.model.records import Decision
 from playground.model.result import Node, Result
 
-BAD_PHASES = ("Failed", "Error")
-GROUP_TYPES = ("StepGroup", "TaskGroup")
-PARENT_TYPES = ("Steps", "DAG")
-WORK_TYPES = ("Pod", "HTTP", "Plugin")  # those that take a scripted outcome
+BAD_PHASES = FAILED_OR_ERROR
+GROUP_TYPES = (NodeType.STEP_GROUP, NodeType.TASK_GROUP)
+PARENT_TYPES = (NodeType.STEPS, NodeType.DAG)
+WORK_TYPES = (NodeType.POD, NodeType.HTTP, NodeType.PLUGIN)  # those that get an outcome from the failure rules
 
-_LONGEST_PATH = 3
+_LONGEST_PATH = 3  # steps in a title
 
 
 def attempts_of(result: Result, retry: Node) -> list[Node]:
@@ -17,8 +19,13 @@ def attempts_of(result: Result, retry: Node) -> list[Node]:
     return [child for child in result.children.get(retry.name, ()) if child.attempt]
 
 
+def decision_after(node: Node) -> Decision | None:
+    """The retry decision that followed a node, if it is an attempt and there was one."""
+    return node.attempt.decision if node.attempt else None
+
+
 def ancestors(result: Result, node: Node) -> Iterator[Node]:
-    """From the node's parent up to the top."""
+    """The node's ancestors, from its parent up to the root."""
     while node.parent is not None:
         node = result.by_name[node.parent]
         yield node
@@ -39,22 +46,24 @@ def allowed_attempts(retry: Node) -> int | None:
 
 def short_name(node: Node) -> str:
     """The display name; for a step group, only its index."""
-    if node.type == "StepGroup":
+    if node.type == NodeType.STEP_GROUP:
         return node.name[node.name.rfind("[") :]
     return node.display_name
 
 
 def title(result: Result, node: Node) -> str:
-    """What the user calls a node: its step, after the steps that lead to it. The entrypoint goes by its template."""
+    """A node's name for users: the path of steps that leads to it. The entrypoint is named by its template."""
     names: list[str] = []
-    named_by_its_hook = None
+    hook_owner = None  # a hook's display name already includes its owner's
     for one in (node, *ancestors(result, node)):
-        is_passed = one.attempt or one.type == "StepGroup" or (one.type == "TaskGroup" and one is not node)
-        if is_passed or one.name == named_by_its_hook:
+        is_left_out = (
+            one.attempt or one.type == NodeType.STEP_GROUP or (one.type == NodeType.TASK_GROUP and one is not node)
+        )
+        if is_left_out or one.name == hook_owner:
             continue
         if one.is_hook:
             names.append(one.display_name.removeprefix(f"{result.name}."))
-            named_by_its_hook = one.parent
+            hook_owner = one.parent
         elif one.parent is not None:
             names.append(one.display_name)
         elif not names:

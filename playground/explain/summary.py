@@ -1,7 +1,8 @@
-"""A run in a few numbers."""
+"""Summary statistics of a run: pods, retries, time and memory."""
 
 from typing import NamedTuple
 
+from playground.model.phases import Phase
 from playground.model.result import Node, Result
 from playground.support.words import GI
 
@@ -29,13 +30,14 @@ def summarise(result: Result) -> Summary:
         pods += 1
         if (request := node.pod.memory_request) is not None:
             peak = max(peak or 0, request)
-            held = request * _seconds_on_a_node(node, result.duration)
+            held = request * _seconds_scheduled(node, result.duration)
             reserved += held
-            wasted += held if node.phase != "Succeeded" else 0
+            wasted += held if node.phase != Phase.SUCCEEDED else 0
     return Summary(pods, retries, result.duration, waited, peak, reserved / GI / 3600, wasted / GI / 3600)
 
 
-def _seconds_on_a_node(node: Node, end_of_run: int) -> int:
+def _seconds_scheduled(node: Node, end_of_run: int) -> int:
+    """For how long a pod held its request. One with no finish time held it as long as its outcome lasts."""
     if node.played is None or node.played.outcome is None or node.started_at is None:
         return 0
     if node.finished_at is not None:

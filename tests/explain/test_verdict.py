@@ -105,13 +105,18 @@ def test_our_limits_are_told_as_ours(reason):
     assert "the playground" in found.headline
 
 
-def test_no_recorded_failure_is_put_down_to_a_child():
-    for path in sorted(CONFORMANCE.glob("reports/*.yaml")):
-        result = playground.simulate(recorded(f"reports/{path.stem}"))
-        found = verdict(result)
-        assert "child '" not in found.headline, path.name
-        if result.phase in ("Failed", "Error") and result.nodes:
-            assert result.by_name[found.node].type in ("Pod", "Skipped") or result.by_name[found.node].reason, path.name
+def test_each_recorded_failure_is_traced_to_its_root_cause():
+    results = (playground.simulate(recorded(f"reports/{path.stem}")) for path in CONFORMANCE.glob("reports/*.yaml"))
+    failed = [result for result in results if result.phase in ("Failed", "Error") and result.nodes]
+    assert len(failed) > 10
+    for result in failed:
+        cause = result.by_name[verdict(result).node]
+        assert cause.type == "Pod" or cause.reason.rule != "child-failed", cause.name
+
+
+def test_the_workflows_deadline_is_explained_once():
+    found = verdict(run(manifest(growing(), activeDeadlineSeconds=15), {"then": 1}))
+    assert found.detail.count("`activeDeadlineSeconds`") == 1
 
 
 def test_success_says_that_it_rests_on_an_output_that_nobody_scripted():

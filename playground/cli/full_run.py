@@ -11,8 +11,8 @@ from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
 
 
-def study(source: Source, scenario: Scenario) -> Result:
-    """Raises BadInput if the manifest cannot be decoded."""
+def run_with_findings(source: Source, scenario: Scenario) -> Result:
+    """Simulate, and add the findings of trial runs. Raises BadInput if the manifest cannot be decoded."""
     try:
         result = run_to_end(simulate(scenario))
     except ScenarioError as error:
