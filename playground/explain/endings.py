@@ -108,10 +108,11 @@ def unscripted_clause(output: UnscriptedOutput) -> str:
 def _are_duplicates(one: Reason, other: Reason) -> bool:
     """Whether `other` says all that `one` does.
 
-    An error that propagates is recorded on each node on its way up, and the workflow's deadline both on the pod that
+    An error that propagates is recorded on each node on its way up, and the workflow's deadline both on the node that
     it stops and in the retry decision.
     """
-    return one.text == other.text or (one.rule, other.rule) == (ReasonCode.DEADLINE, ReasonCode.WORKFLOW_DEADLINE)
+    is_same_deadline = one.details.deadline is not None and one.details.deadline == other.details.deadline
+    return one.text == other.text or is_same_deadline
 
 
 def _decision_sentence(decision: Decision) -> str:

@@ -41,7 +41,7 @@ def test_each_run_has_its_curve_and_figures():
         ),
     ],
 )
-def test_the_first_point_at_which_runs_part(other, parting):
+def test_the_first_difference_between_runs(other, parting):
     assert against(manifest(growing()), other, ["oom", 1]).entries[1].parting == parting
 
 
@@ -71,7 +71,7 @@ def test_releases_that_agree_are_grouped_and_the_upgrade_is_named():
     ]
 
 
-def test_wording_alone_does_not_part_releases():
+def test_releases_that_differ_only_in_wording_are_grouped():
     comparison = run_to_end(compare.across_releases(scenario(manifest(pod()), [1])))
     assert len(comparison.entries) == 1
     assert comparison.headline.endswith("on 3.7, `Error (exit code 1)` becomes `main: Error (exit code 1)`.")

@@ -57,7 +57,7 @@ def test_a_plain_manifest_may_have_no_warning(command, write):
     assert (status, problems(report)) == (1, [("unknown-field", line_of(MISSPELT, "retryStratgy"))])
 
 
-def test_a_manifest_that_argo_turns_down_fails(command, write):
+def test_a_manifest_that_argo_rejects_fails(command, write):
     write("wf.yaml", manifest(steps([{"name": "a", "template": "absent"}])))
     status, report = checked(command, "wf.yaml")
     assert (status, [one["severity"] for one in report["files"][0]["problems"]]) == (1, ["error"])

@@ -42,7 +42,7 @@ def test_json_is_the_result(command, write):
     assert {**printed, "findings": None} == {**simulated, "findings": None}
 
 
-def test_parameters_are_laid_over_the_scenarios(command, write):
+def test_parameter_options_override_the_scenarios(command, write):
     arguments = {"parameters": [{"name": "a"}, {"name": "b"}]}
     work = {
         "name": "work",
@@ -79,9 +79,13 @@ def test_a_replay_says_whether_it_matches(command, write):
     text = (CONFORMANCE / "finished/backoff-cap.yaml").read_text()
     write("real.yaml", text)
     write("edited.yaml", text.replace("limit: '3'", "limit: '1'"))
-    assert "This replay matches the real run." in command("run", "real.yaml").stdout
-    assert "This replay departs from the real run." in command("run", "edited.yaml").stdout
-    assert "This replay" not in command("run", "real.yaml", "--fail", "oom").stdout
+    match, departure = "This replay matches the real run.", "This replay departs from the real run."
+    assert match in command("run", "real.yaml").stdout
+    assert departure in command("run", "edited.yaml").stdout
+    with_other_failures = command("run", "real.yaml", "--fail", "oom")
+    assert with_other_failures.exit_code == 0
+    assert match not in with_other_failures.stdout
+    assert departure not in with_other_failures.stdout
 
 
 def test_an_output_that_nobody_scripted_is_asked_for(command, write):
@@ -134,14 +138,14 @@ def test_input_past_the_limit_is_refused(command):
     assert "limit" in done.stderr
 
 
-def test_a_fault_of_our_own_is_no_traceback_and_no_failed_check(command, monkeypatch):
-    monkeypatch.setattr("playground.cli.study.simulate", lambda scenario: 1 / 0)
+def test_an_internal_error_gives_a_message_and_status_2(command, monkeypatch):
+    monkeypatch.setattr("playground.cli.full_run.simulate", lambda scenario: 1 / 0)
     done = command("run", str(CLEAN))
     assert done.exit_code == 2
     assert "ZeroDivisionError" in done.stderr
 
 
-def test_as_a_process_it_leaves_the_page_alone_and_survives_a_closed_pipe():
+def test_as_a_process_it_does_not_import_panel_and_survives_a_closed_pipe():
     closed, pipe = os.pipe()
     os.close(closed)
     arguments = [sys.executable, "-X", "importtime", "-m", "playground", "run", str(CLEAN)]

@@ -19,6 +19,6 @@ def test_a_pod_that_finds_no_node_reserves_nothing():
     assert (summary.pods, summary.peak_memory, summary.gib_hours) == (1, 2 * 2**30, 0)
 
 
-def test_an_attempt_with_no_pod_is_no_pod():
+def test_an_attempt_with_no_pod_is_not_counted_as_one():
     summary = summarise(run(manifest(pod(podSpecPatch="["))))
     assert (summary.pods, summary.peak_memory) == (0, None)

@@ -24,7 +24,7 @@ def test_step_groups_are_brackets():
     ]
 
 
-def test_a_looped_task_lies_flat():
+def test_the_items_of_a_looped_task_are_listed_flat():
     tasks = [
         {"name": "a", "template": "work", "withItems": ["x", "y"]},
         {"name": "b", "template": "work", "depends": "a"},
@@ -37,7 +37,7 @@ def test_a_looped_task_lies_flat():
     ]
 
 
-def test_like_items_are_grouped_and_span_their_times():
+def test_similar_items_are_grouped_and_span_their_times():
     slow = {"item": 5, "sequence": [{"kind": "success", "duration": "1m"}]}
     result = run(manifest(shards(20), pod()), {"item": 3, "sequence": [1]}, slow)
     assert drawing(result) == ["wf", "└─┬─shard(0:0) ×19", "  └─shard(3:3)"]
@@ -45,7 +45,7 @@ def test_like_items_are_grouped_and_span_their_times():
     assert len(drawing(result, grouped=False)) == 21
 
 
-def test_a_long_run_of_like_attempts_is_grouped():
+def test_many_similar_attempts_are_grouped():
     result = run(manifest(pod(retryStrategy={"limit": 30})), {"then": 1})
     assert drawing(result) == ["wf", "├─wf(0) ×30", "└─wf(30)"]
 
@@ -55,7 +55,7 @@ def test_backoff_waits():
     assert [row.waits for row in tree.rows(result)] == [((10, 15), (25, 35)), ((10, 15),), ((25, 35),), ()]
 
 
-def test_a_group_is_drawn_when_the_fault_is_its_own_and_told_once():
+def test_a_group_with_its_own_fault_is_drawn_and_explained_once():
     rows = tree.rows(playground.simulate(recorded("flow/when-errors-steps")))
     assert [row.name for row in rows if row.sentence] == ["[1]"]
 

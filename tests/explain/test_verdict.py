@@ -28,7 +28,7 @@ def test_success_does_not_hide_an_excused_failure():
     assert verdict(run(text, [9])).detail == "`a` exited with code 9, but that did not fail the run."
 
 
-def test_failures_that_recursion_made_good_are_not_held_against_it():
+def test_failures_that_recursion_recovered_from_are_not_reported():
     assert verdict(playground.simulate(recorded("flow/history-today-by-recursion"))).detail == ""
 
 
@@ -69,7 +69,7 @@ def test_failure_of_the_exit_handler():
     assert found.headline.startswith("Failed after 20 s: `onExit` exited with code 4")
 
 
-def test_failure_tells_of_the_parent_that_was_retried():
+def test_failure_mentions_the_parent_that_was_retried():
     found = verdict(playground.simulate(recorded("flow/outer-retry-as-reported")))
     assert "the whole of `flow` was tried 2 times, until `maxDuration` had run out" in found.detail
 
@@ -98,7 +98,7 @@ def test_each_kind_of_run_that_argo_would_not_finish():
 
 
 @pytest.mark.parametrize("reason", ["budget", "not-simulated"])
-def test_our_limits_are_told_as_ours(reason):
+def test_the_playgrounds_limits_are_not_blamed_on_argo(reason):
     found = verdict(replace(run(manifest(pod())), phase="Running", unfinished=Unfinished(reason, "too much")))
     assert (found.tone, found.detail) == ("unknown", "Too much.")
     assert found.headline.startswith("No verdict:")
@@ -115,7 +115,7 @@ def test_each_recorded_failure_is_traced_to_its_root_cause():
 
 
 def test_the_workflows_deadline_is_explained_once():
-    found = verdict(run(manifest(growing(), activeDeadlineSeconds=15), {"then": 1}))
+    found = verdict(run(manifest({"name": "wait", "suspend": {}, "retryStrategy": {}}, activeDeadlineSeconds=15)))
     assert found.detail.count("`activeDeadlineSeconds`") == 1
 
 
@@ -132,7 +132,7 @@ def test_an_output_that_nobody_scripted_is_asked_for_and_not_blamed_on_the_manif
     assert found.headline == "No verdict yet: a later step reads the output `result` of `a`, which is not scripted."
 
 
-def test_a_fault_elsewhere_is_not_put_down_to_an_unscripted_output():
+def test_a_fault_elsewhere_is_not_blamed_on_an_unscripted_output():
     reader = {"name": "b", "template": "work", "when": "'{{steps.a.outputs.result}}' == 'go'"}
     result = run(manifest(steps(["a"], [reader], [{"name": "c", "template": "work", "when": "a b"}]), pod()))
     assert result.questions

@@ -147,9 +147,8 @@ class Operator:
             self._deadline_applied = True
             state.globals.outdate_all()
         text = f"The workflow's `activeDeadlineSeconds`, {words.duration(state.deadline or 0)}, had run out."
-        reason = Reason(
-            ReasonCode.DEADLINE, text, "activeDeadlineSeconds", state.workflow.place("activeDeadlineSeconds")
-        )
+        place = state.workflow.place("activeDeadlineSeconds")
+        reason = Reason(ReasonCode.DEADLINE, text, "activeDeadlineSeconds", place, Details(deadline=state.deadline))
         expired = [
             each for pod in state.stoppable if pod.phase not in FULFILLED for each in (pod, *links.descendants(pod))
         ]
