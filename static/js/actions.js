@@ -1,79 +1,120 @@
-// Turns clicks, changes, keys and drags on elements with `data-action` into messages for the view that drew them.
+// Turns clicks, changes, keys and drags on elements with `data-action` into messages for the view that rendered them.
 
-const TYPING_PAUSE = 200;
-const TEXT = "textarea, input:not([type=checkbox], [type=radio])";
+import { closest } from "./dom.js";
+
+/** @typedef {(view: string, action: string, args?: object) => void} Send */
+/** @typedef {[name: string, args: object]} Action */
+
+const TYPING_PAUSE_MS = 200;
+const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=radio])";
 const FIELD = "input, select, textarea";
 
-export function listen(send) {
-  const act = (element, [action, args], more = {}) =>
-    send(element.closest("[data-view]").dataset.view, action, { ...args, ...more });
-  const actionOf = (element) => JSON.parse(element.dataset.action);
-  const submit = (field) =>
-    act(field, actionOf(field), { value: field.type === "checkbox" ? field.checked : field.value.toWellFormed() });
+/**
+ * The JSON in one of an element's `data-` attributes.
+ * @param {HTMLElement} element
+ * @param {string} name
+ */
+const data = (element, name) => JSON.parse(element.dataset[name] ?? "null");
 
-  document.addEventListener("click", ({ target }) => {
-    const element = target.closest(`[data-action], a, summary, ${FIELD}`);
+/** @param {Event} event */
+const fieldOf = (event) => /** @type {HTMLInputElement} */ (event.target);
+
+/** @param {Send} send */
+export function listenForActions(send) {
+  /**
+   * @param {HTMLElement} element
+   * @param {Action} action
+   */
+  function dispatch(element, [name, args], moreArgs = {}) {
+    const view = element.closest("[data-view]")?.getAttribute("data-view");
+    if (view) send(view, name, { ...args, ...moreArgs });
+  }
+
+  /** @param {HTMLInputElement} field */
+  function submit(field) {
+    const value = field.type === "checkbox" ? field.checked : field.value.toWellFormed();
+    dispatch(field, data(field, "action"), { value });
+  }
+
+  document.addEventListener("click", (event) => {
+    const element = closest(event, `[data-action], a, summary, ${FIELD}`);
     if (element?.dataset.action && !element.matches(FIELD)) {
-      act(element, actionOf(element));
-      element.closest(".menu")?.hidePopover();
+      dispatch(element, data(element, "action"));
+      closest(event, ".menu")?.hidePopover();
     }
-    for (const card of document.querySelectorAll("[data-dismiss]")) {
-      if (!card.closest("[data-view]").contains(target)) act(card, JSON.parse(card.dataset.dismiss));
+    for (const card of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-dismiss]"))) {
+      if (card.closest("[data-view]") !== closest(event, "[data-view]")) dispatch(card, data(card, "dismiss"));
     }
   });
 
-  // Text is sent as it is typed, unless the field is marked `data-on-enter`.
-  const timers = new Map();
-  const sendTyped = (field) => {
-    clearTimeout(timers.get(field));
-    if (timers.delete(field) && field.isConnected) submit(field);
-  };
-  document.addEventListener("input", ({ target }) => {
-    if (!target.dataset.action || !target.matches(TEXT) || "onEnter" in target.dataset) return;
-    clearTimeout(timers.get(target));
-    timers.set(target, setTimeout(sendTyped, TYPING_PAUSE, target));
+  // Text is sent at each pause in the typing, unless the field is marked `data-on-enter`.
+  /** @type {Map<HTMLInputElement, number>} */
+  const typingTimers = new Map();
+  /** @param {HTMLInputElement} field */
+  const sendsWhileTyping = (field) => field.matches(TEXT_FIELD) && !("onEnter" in field.dataset);
+  /** @param {HTMLInputElement} field */
+  function flushTyping(field) {
+    clearTimeout(typingTimers.get(field));
+    if (typingTimers.delete(field) && field.isConnected) submit(field);
+  }
+  document.addEventListener("input", (event) => {
+    const field = fieldOf(event);
+    if (!field.dataset.action || !sendsWhileTyping(field)) return;
+    clearTimeout(typingTimers.get(field));
+    typingTimers.set(field, window.setTimeout(flushTyping, TYPING_PAUSE_MS, field));
   });
-  document.addEventListener("change", ({ target }) => {
-    if (!target.dataset.action) return;
-    if (target.matches(TEXT) && !("onEnter" in target.dataset)) sendTyped(target);
-    else submit(target);
+  document.addEventListener("change", (event) => {
+    const field = fieldOf(event);
+    if (!field.dataset.action) return;
+    if (sendsWhileTyping(field)) flushTyping(field);
+    else submit(field);
   });
 
+  // `data-keys` maps keys to actions. The innermost element that has one for the key gets it.
   document.addEventListener("keydown", (event) => {
-    const { target } = event;
+    const target = fieldOf(event);
     const key = (event.altKey ? "Alt+" : "") + (event.shiftKey ? "Shift+" : "") + event.key;
-    for (let owner = target.closest("[data-keys]"); owner; owner = owner.parentElement.closest("[data-keys]")) {
-      const action = JSON.parse(owner.dataset.keys)[key];
+    for (let owner = /** @type {HTMLElement | null} */ (target); owner; owner = owner.parentElement) {
+      const action = data(owner, "keys")?.[key];
       if (!action) continue;
       event.preventDefault();
-      sendTyped(target);
-      return act(owner, action, target === owner && target.matches(TEXT) ? { value: target.value } : {});
+      flushTyping(target);
+      return dispatch(owner, action, target === owner && target.matches(TEXT_FIELD) ? { value: target.value } : {});
     }
-    if (target.role === "tab") stepThroughTabs(event);
+    if (target.role === "tab") moveBetweenTabs(event, target);
   });
 
+  /** @type {HTMLElement | null} */
   let dragged = null;
-  const dropTarget = (event) => dragged && event.target.closest?.("[data-drop]");
   document.addEventListener("dragstart", (event) => {
-    dragged = event.target.closest?.("[data-drag]");
-    if (dragged) event.dataTransfer.setData("text/plain", dragged.textContent.trim());
+    dragged = closest(event, "[data-drag]");
+    if (dragged) event.dataTransfer?.setData("text/plain", dragged.textContent.trim());
   });
-  document.addEventListener("dragend", () => (dragged = null));
-  document.addEventListener("dragover", (event) => dropTarget(event) && event.preventDefault());
+  document.addEventListener("dragend", () => {
+    dragged = null;
+  });
+  document.addEventListener("dragover", (event) => {
+    if (dragged && closest(event, "[data-drop]")) event.preventDefault();
+  });
   document.addEventListener("drop", (event) => {
-    const target = dropTarget(event);
-    if (!target) return;
+    const target = closest(event, "[data-drop]");
+    if (!dragged || !target) return;
     event.preventDefault();
-    act(target, JSON.parse(target.dataset.drop), JSON.parse(dragged.dataset.drag));
+    dispatch(target, data(target, "drop"), data(dragged, "drag"));
   });
 }
 
-function stepThroughTabs(event) {
-  const tabs = [...event.target.parentElement.querySelectorAll("[role=tab]")];
-  const here = tabs.indexOf(event.target);
-  const there = { ArrowLeft: here - 1, ArrowRight: (here + 1) % tabs.length, Home: 0, End: -1 }[event.key];
-  if (there === undefined) return;
+/**
+ * The arrow, Home and End keys of a tab list.
+ * @param {KeyboardEvent} event
+ * @param {HTMLElement} tab
+ */
+function moveBetweenTabs(event, tab) {
+  const tabs = /** @type {HTMLElement[]} */ ([...(tab.parentElement?.querySelectorAll("[role=tab]") ?? [])]);
+  const current = tabs.indexOf(tab);
+  const wanted = { ArrowLeft: current - 1, ArrowRight: (current + 1) % tabs.length, Home: 0, End: -1 }[event.key];
+  if (wanted === undefined) return;
   event.preventDefault();
-  tabs.at(there).focus();
-  tabs.at(there).click();
+  tabs.at(wanted)?.focus();
+  tabs.at(wanted)?.click();
 }

@@ -7,18 +7,23 @@ const LONGEST_PAUSE = 600;
 
 export class Editor {
   #ace;
+  /** @type {number | null} */
   #highlight = null;
+  /** @type {number[]} */
   #marked = [];
   #quiet = false;
-  #timer = null;
+  /** @type {number | undefined} */
+  #timer;
   #replacedAll = false;
   #onEdit;
 
-  /** `view` is that of Panel's CodeEditor. */
-  constructor(view, { onEdit, onOpen, accepts }) {
-    view.model.syncable = false;
+  /**
+   * @param {any} ace
+   * @param {{onEdit: (text: string, replacedAll: boolean) => void, onOpen: (text: string) => void, checkLength: (length: number) => boolean}} handlers
+   */
+  constructor(ace, { onEdit, onOpen, checkLength }) {
     this.#onEdit = onEdit;
-    this.#ace = view._editor;
+    this.#ace = ace;
     this.#ace.setOptions({
       useWorker: false,
       enableSnippets: false,
@@ -33,9 +38,9 @@ export class Editor {
       placeholder: "Paste a Workflow, a fragment of one, or the output of kubectl get wf -o yaml",
     });
     this.#ace.commands.removeCommands(["gotoline", "showSettingsMenu"]);
-    this.#ace.on("change", (change) => this.#changed(change));
-    this.#ace.on("paste", (paste) => {
-      if (!accepts(paste.text)) paste.text = "";
+    this.#ace.on("change", (/** @type {any} */ change) => this.#changed(change));
+    this.#ace.on("paste", (/** @type {{text: string}} */ paste) => {
+      if (!checkLength(paste.text.length)) paste.text = "";
       else if (LINK.test(paste.text) || (SCENARIO_FILE.test(paste.text) && !this.#allSelected())) {
         onOpen(paste.text);
         paste.text = "";
@@ -43,7 +48,7 @@ export class Editor {
       // Ace would still delete the selection that the paste was to replace.
       if (!paste.text) this.#ace.clearSelection();
     });
-    new ResizeObserver(() => this.#ace.resize()).observe(view.el);
+    new ResizeObserver(() => this.#ace.resize()).observe(ace.container);
   }
 
   get text() {
@@ -54,6 +59,7 @@ export class Editor {
     return this.#ace.getSelectedText().trim() === this.#ace.getValue().trim();
   }
 
+  /** @param {{action: string, lines: string[]}} change */
   #changed({ action, lines }) {
     this.#clearHighlight();
     if (this.#quiet) return;
@@ -62,13 +68,13 @@ export class Editor {
     // A long manifest takes a while to read, so it waits for a pause in the typing. A short one goes before the
     // browser has even drawn the key.
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), Math.min(rows / 10, LONGEST_PAUSE));
+    this.#timer = window.setTimeout(() => this.flush(), Math.min(rows / 10, LONGEST_PAUSE));
     if (rows < SHORT_MANIFEST) queueMicrotask(() => this.flush());
   }
 
   /** Report any edit that is still waiting. */
   flush() {
-    if (this.#timer === null) return;
+    if (this.#timer === undefined) return;
     const replacedAll = this.#replacedAll;
     this.#forgetEdit();
     if (replacedAll) {
@@ -80,11 +86,15 @@ export class Editor {
 
   #forgetEdit() {
     clearTimeout(this.#timer);
-    this.#timer = null;
+    this.#timer = undefined;
     this.#replacedAll = false;
   }
 
-  /** Show other text. Ctrl+Z takes back a change, but does not cross into another scenario. */
+  /**
+   * Replace the text. Ctrl+Z undoes a change, but does not cross into another scenario.
+   * @param {string} text
+   * @param {{undoable: boolean}} options
+   */
   show(text, { undoable }) {
     const { session } = this.#ace;
     this.#forgetEdit();
@@ -103,12 +113,15 @@ export class Editor {
     this.#quiet = false;
   }
 
-  /** `markers` is a list of {line, severity, message}. Ace shows the messages as text. */
+  /** @param {{line: number, severity: string, message: string}[]} markers */
   mark(markers) {
     const { session } = this.#ace;
     for (const id of this.#marked) session.removeMarker(id);
-    const linesWith = (wanted) => markers.filter(({ severity }) => severity === wanted).map(({ line }) => line);
-    const worst = new Map(["warning", "error"].flatMap((severity) => linesWith(severity).map((line) => [line, severity])));
+    const linesWith = (/** @type {string} */ wanted) =>
+      markers.filter(({ severity }) => severity === wanted).map(({ line }) => line);
+    const worst = new Map(
+      ["warning", "error"].flatMap((severity) => linesWith(severity).map((line) => [line, severity])),
+    );
     this.#marked = [...worst].map(([line, severity]) => this.#shade(line, line, `line-${severity}`));
     session.setAnnotations(
       markers.map(({ line, severity, message }) => ({
@@ -119,6 +132,7 @@ export class Editor {
     );
   }
 
+  /** @type {(first: number, last: number, focus: boolean) => void} */
   reveal(first, last, focus) {
     this.#clearHighlight();
     this.#highlight = this.#shade(first, last, "line-chosen");
@@ -133,8 +147,13 @@ export class Editor {
     this.#ace.container.scrollIntoView({ block: "nearest" });
   }
 
+  /** @type {(first: number, last: number, className: string) => number} */
   #shade(first, last, className) {
-    return this.#ace.session.addMarker(new ace.Range(first - 1, 0, last - 1, Infinity), className, "fullLine");
+    return this.#ace.session.addMarker(
+      new (Reflect.get(window, "ace").Range)(first - 1, 0, last - 1, Infinity),
+      className,
+      "fullLine",
+    );
   }
 
   #clearHighlight() {

@@ -1,76 +1,76 @@
 // Starts Python in a worker, and carries patches between its Bokeh document and the page's, as a websocket would.
 
-import { drawDocument, readDocument } from "./documents.js";
+import { $ } from "../js/dom.js";
+import { documentFromJson, linkDocument, renderDocument } from "../js/panel_compat.js";
 import { showPreview } from "./preview.js";
+import { scriptsLoaded } from "./scripts_loaded.js";
 
-const $ = (selector) => document.querySelector(selector);
 const { body } = document;
-const panel = $("#startup");
+const startup = $("#startup");
+const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
 
-let doc = null;
-let patching = false;
-let failed = false;
+/** @type {ReturnType<typeof linkDocument> | undefined} */
+let applyPatch;
+let hasFailed = false;
 
-function report(step, fraction = 0) {
+/** @param {string} step */
+function showProgress(step, fraction = 0) {
   $("#startup-step").textContent = step;
-  $("#startup progress").value = fraction;
+  $("#startup progress").setAttribute("value", String(fraction));
 }
 
+/** @param {string} reason */
 function fail(reason) {
   worker.terminate();
-  if (failed) return;
-  failed = true;
-  const started = body.dataset.state !== "loading";
-  if (started) dispatchEvent(new Event("playground:disconnect"));
-  report(started ? "The playground has stopped. Your text is kept." : "The playground could not start.");
+  if (hasFailed) return;
+  hasFailed = true;
+  const hadStarted = body.dataset.state !== "loading";
+  if (hadStarted) dispatchEvent(new Event("playground:disconnect"));
+  showProgress(hadStarted ? "The playground has stopped. Your text is kept." : "The playground could not start.");
   $("#startup-detail").textContent = reason;
-  $("#loading")?.replaceChildren("Not started");
-  panel.classList.add("failed");
-  panel.hidden = $("#startup .row").hidden = false;
+  document.getElementById("loading")?.replaceChildren("Not started");
+  startup.classList.add("failed");
+  startup.hidden = $("#startup .row").hidden = false;
 }
 
-const messages = {
+/** @type {Record<string, (message: any) => unknown>} The handlers of the worker's messages, by type. */
+const handlers = {
   downloaded({ bytes }) {
-    const total = Number(panel.dataset.downloadSize);
+    const total = Number(startup.dataset.downloadSize);
     const step = bytes < total ? `Loading the playground (${Math.round(total / 1e6)} MB)` : "Starting Python";
-    report(step, (0.5 * bytes) / total);
+    showProgress(step, (0.5 * bytes) / total);
   },
-  booted: () => report("Loading the simulator", 0.65),
+  booted: () => showProgress("Loading the simulator", 0.65),
   failed: ({ reason }) => fail(reason),
-  async drawing({ drawing }) {
-    report("Drawing the page", 0.9);
-    doc = await readDocument(JSON.parse(drawing));
-    doc.on_change((event) => patching || worker.postMessage(JSON.stringify(doc.create_json_patch([event]))));
-    const places = doc.roots().map(({ name }) => $(`[data-root="${name}"]`));
-    await drawDocument(doc, places);
+  async document({ json }) {
+    showProgress("Drawing the page", 0.9);
+    await scriptsLoaded;
+    const doc = documentFromJson(JSON.parse(json));
+    applyPatch = linkDocument(doc, (patch) => worker.postMessage(patch));
+    const elements = doc.roots().map((/** @type {{name: string}} */ root) => $(`[data-root="${root.name}"]`));
+    await renderDocument(doc, elements);
   },
-  patch({ patch, buffers }) {
-    patching = true;
-    try {
-      doc.apply_json_patch(patch, buffers);
-    } finally {
-      patching = false;
-    }
-  },
+  patch: ({ patch, buffers }) => applyPatch?.(patch, buffers),
 };
 
-const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-let handled = Promise.resolve();
+/** @type {Promise<unknown>} Messages are handled in order, each after the one before has finished. */
+let queue = Promise.resolve();
 worker.onmessage = ({ data }) => {
-  handled = handled.then(() => failed || messages[data.type](data)).catch((error) => fail(error.message));
+  queue = queue.then(() => hasFailed || handlers[data.type](data)).catch((error) => fail(error.message));
 };
 worker.onerror = ({ message }) => fail(message ?? "Its Python runtime did not load.");
 
-// A way out, where it is the text in the draft or the link that stops Python each time.
-$("#startup-example").onclick = ({ target }) => {
-  history.pushState(null, "", target.href);
+// If the draft or the link crashes Python at every start, this link opens the example instead.
+const exampleLink = /** @type {HTMLAnchorElement} */ ($("#startup-example"));
+exampleLink.onclick = (event) => {
+  event.preventDefault();
+  history.pushState(null, "", exampleLink.href);
   location.reload();
-  return false;
 };
 
 const removePreview = showPreview();
 new MutationObserver((_, observer) => {
   observer.disconnect();
   removePreview();
-  panel.hidden = true;
+  startup.hidden = true;
 }).observe(body, { attributeFilter: ["data-state"] });

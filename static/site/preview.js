@@ -1,57 +1,63 @@
-// Something to read while Python starts: the opening scenario's run, as it was drawn when the site was exported.
+// The preview shown while Python starts: the opening scenario's run, rendered when the site was exported.
 
+import { $ } from "../js/dom.js";
 import * as drafts from "../js/drafts.js";
-import { patch } from "../js/patch.js";
+import { morph } from "../js/morph.js";
+import { documentFromJson, renderDocument } from "../js/panel_compat.js";
 import { colourPlot } from "../js/theme.js";
-import { drawDocument, readDocument } from "./documents.js";
+import { scriptsLoaded } from "./scripts_loaded.js";
 
 const CONTROLS = ":is(.top, .workspace) :is(button, input, select, textarea):not([data-button=theme])";
 
-/** Shows it to a newcomer only, since it is not the run of anybody's link or draft. Returns what takes it away. */
+/**
+ * Disable the controls, and show the preview unless the visitor has a link or a draft, which it would not match.
+ * Returns the function that undoes both.
+ */
 export function showPreview() {
-  const undo = [];
-  let shown = !location.hash && !drafts.thisTab() && !drafts.all().length;
+  /** @type {(() => unknown)[]} */
+  const cleanups = [];
+  let isShown = !location.hash && !drafts.ofThisTab() && !drafts.all().length;
 
+  /** @type {(parent: string, tag: string) => HTMLElement} */
   function add(parent, tag) {
-    const element = document.querySelector(parent).appendChild(document.createElement(tag));
+    const element = $(parent).appendChild(document.createElement(tag));
     element.className = "preview";
-    undo.push(() => element.remove());
+    cleanups.push(() => element.remove());
     return element;
   }
 
-  async function drawPlot(json) {
-    const doc = await readDocument(json);
+  /** @param {object} json */
+  async function renderPlot(json) {
+    await scriptsLoaded;
+    const doc = documentFromJson(json);
     colourPlot(doc.roots()[0]);
-    const [view] = (await drawDocument(doc, [add(".plot", "div")])).roots;
-    undo.push(() => {
-      view.remove();
-      Bokeh.documents.splice(Bokeh.documents.indexOf(doc), 1);
-    });
-    if (!shown) remove();
+    const [view] = await renderDocument(doc, [add(".plot", "div")]);
+    cleanups.push(() => view.remove());
+    if (!isShown) remove();
   }
 
   function remove() {
-    shown = false;
-    for (const step of undo.splice(0)) step();
+    isShown = false;
+    for (const cleanup of cleanups.splice(0)) cleanup();
   }
 
-  if (shown) {
-    const { regions, manifest, plot } = JSON.parse(document.getElementById("preview").textContent);
+  if (isShown) {
+    const { regions, manifest, plot } = JSON.parse($("#preview").textContent);
     for (const [id, html] of Object.entries(regions)) {
-      const region = document.getElementById(id);
-      const empty = region.innerHTML;
-      patch(region, html);
-      undo.push(() => document.body.dataset.state === "loading" && patch(region, empty));
+      const region = $(`#${id}`);
+      const original = region.innerHTML;
+      morph(region, html);
+      cleanups.push(() => document.body.dataset.state === "loading" && morph(region, original));
     }
     Object.assign(add(".editor", "pre"), { textContent: manifest, tabIndex: 0 });
-    drawPlot(plot);
+    renderPlot(plot);
   }
   const controls = document.querySelectorAll(CONTROLS);
-  for (const control of controls) control.inert = true;
+  for (const control of controls) control.setAttribute("inert", "");
   addEventListener("hashchange", remove, { once: true });
 
   return () => {
     remove();
-    for (const control of controls) control.inert = false;
+    for (const control of controls) control.removeAttribute("inert");
   };
 }

@@ -1,73 +1,62 @@
-// Runs the page's Python (playground/site/browser_page.py), off the thread on which the visitor types.
+// The web worker that runs the page's Python (playground/site/browser_page.py), so that typing never waits for it.
 
+// @ts-expect-error: `retry-playground export` writes this file.
 import createPyodideModule from "../../runtime/pyodide.asm.js";
+// @ts-expect-error: `retry-playground export` writes this file.
 import { loadPyodide } from "../../runtime/pyodide.js";
+import { interceptDownloads, onFatalError } from "./pyodide_compat.js";
+import { filesOf } from "./tar.js";
 
 const RUNTIME = new URL("../../runtime/", import.meta.url).href;
 
-const tell = (type, fields) => postMessage({ type, ...fields });
+/** @type {(type: string, fields?: object) => void} Send a message to main.js. */
+const post = (type, fields) => postMessage({ type, ...fields });
 
-/** The last line of a Python error is the one that names it. */
-const fail = (error) => tell("failed", { reason: String(error?.message ?? error).trim().split("\n").at(-1) });
+/**
+ * Report a fatal error. Of a Python traceback, only the last line is shown.
+ * @param {unknown} error
+ */
+function fail(error) {
+  const text = error instanceof Error ? error.message : String(error);
+  post("failed", { reason: text.trim().split("\n").at(-1) });
+}
 
-// Pyodide fetches its own files, tells nothing of its progress, and waits for ever if one is missing.
-const plainFetch = fetch;
-let bytes = 0;
-self.fetch = async (url) => {
-  const name = String(url).split("/").at(-1);
-  const isPacked = /\.(wasm|tar)$/.test(name);
-  try {
-    const response = await plainFetch(isPacked ? `${url}.packed` : url);
-    if (!response.ok) throw new Error(`the host answered ${response.status}`);
-    const counter = new TransformStream({
-      transform(chunk, next) {
-        tell("downloaded", { bytes: (bytes += chunk.length) });
-        next.enqueue(chunk);
-      },
-    });
-    const counted = response.body.pipeThrough(counter);
-    const unpacked = isPacked ? counted.pipeThrough(new DecompressionStream("gzip")) : counted;
-    const headers = name.endsWith(".wasm") ? { "Content-Type": "application/wasm" } : {};
-    return new Response(await new Response(unpacked).arrayBuffer(), { headers });
-  } catch (error) {
-    fail(`${name} could not be loaded: ${error.message}.`);
-    throw error;
-  }
-};
-
-/** Into Python's working folder. Pyodide's own `unpackArchive` takes most of a second for this. */
-function untar(archive, FS) {
-  const decoder = new TextDecoder();
-  for (let at = 0; archive[at]; ) {
-    const field = (start, length) => decoder.decode(archive.subarray(at + start, at + start + length)).split("\0")[0];
-    const path = `${FS.cwd()}/${field(345, 155)}/${field(0, 100)}`;
-    const size = parseInt(field(124, 12), 8);
+/**
+ * Unpack the Python packages into Python's working directory.
+ * @param {import("./pyodide_compat.js").Pyodide} pyodide
+ * @param {ArrayBuffer} archive
+ */
+function install({ FS }, archive) {
+  for (const [name, content] of filesOf(new Uint8Array(archive))) {
+    const path = `${FS.cwd()}/${name}`;
     FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    FS.writeFile(path, archive.subarray(at + 512, at + 512 + size), { canOwn: true });
-    at += 512 + Math.ceil(size / 512) * 512;
+    FS.writeFile(path, content, { canOwn: true });
   }
 }
 
 async function start() {
+  interceptDownloads((bytes) => post("downloaded", { bytes }), fail);
+  const env = { PANEL_CDN_ROOT: new URL("../vendor/", RUNTIME).href };
   const [pyodide, packages] = await Promise.all([
-    loadPyodide({ indexURL: RUNTIME, createPyodideModule, env: { PANEL_CDN_ROOT: new URL("../vendor/", RUNTIME).href } }),
+    loadPyodide({ indexURL: RUNTIME, createPyodideModule, env }),
     fetch(`${RUNTIME}packages.tar`).then((response) => response.arrayBuffer()),
   ]);
-  self.pyodide = pyodide; // for the browser's console, and for tests
-  pyodide._api.on_fatal = fail;
-  tell("booted");
-  untar(new Uint8Array(packages), pyodide.FS);
-  const send = (patch, buffers) => tell("patch", { patch, buffers });
+  Object.assign(globalThis, { pyodide }); // for the browser's console, and for tests
+  onFatalError(pyodide, fail);
+  post("booted");
+  install(pyodide, packages);
+  /** @type {(patch: object, buffers: unknown) => void} */
+  const sendPatch = (patch, buffers) => post("patch", { patch, buffers });
   const page = pyodide.pyimport("browser_page");
-  const [drawing, receive] = page.open_page(send);
-  onmessage = ({ data }) => {
+  const [json, applyPatch] = page.open_page(sendPatch);
+  addEventListener("message", ({ data }) => {
     try {
-      receive(data);
+      applyPatch(data);
     } catch (error) {
-      console.error(error); // as on a server, one action that fails does not end the visit
+      console.error(error); // as on a server, one failed action does not end the session
     }
-  };
-  tell("drawing", { drawing });
+  });
+  post("document", { json });
   page.warm_up();
 }
 

@@ -8,8 +8,9 @@ import playground
 
 EXAMPLE = playground.load((Path(__file__).parents[1] / "app" / "index.yaml").read_text(encoding="utf-8"))
 
-_EDITOR = "Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name('editor'))._editor"
-_BARS = "Bokeh.documents[0].get_model_by_name('bars').data"
+DOCUMENT = "Bokeh.documents.find((doc) => doc.get_model_by_name('bridge'))"  # the site's preview has one too
+_EDITOR = f"Bokeh.index.find_one({DOCUMENT}.get_model_by_name('editor'))._editor"
+_BARS = f"{DOCUMENT}.get_model_by_name('bars').data"
 
 
 def manifest(page):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.journey import expect_memory, expect_outcomes, manifest, paste, retype, verdict
+from tests.browser.journey import DOCUMENT, expect_memory, expect_outcomes, manifest, paste, retype, verdict
 
 OTHER_WORKFLOW = """\
 kind: Workflow
@@ -107,3 +107,13 @@ def test_a_narrow_dark_window_has_no_sideways_scrolling(visit):
     page.get_by_role("button", name="Switch between light and dark").click()
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
+
+
+def test_the_plot_follows_the_theme(page):
+    colours = f"""() => [...{DOCUMENT}.get_model_by_name('plot').references()].flatMap(
+        (model) => (model.tags[0] ?? []).map(([property]) => JSON.stringify(model[property])))"""
+    light = page.evaluate(colours)
+    page.get_by_role("button", name="Switch between light and dark").click()
+    assert page.evaluate(colours) != light
+    page.get_by_role("button", name="Switch between light and dark").click()
+    assert page.evaluate(colours) == light

@@ -182,11 +182,11 @@ def test_the_pinned_magic_number_is_that_of_the_runtime(running):
     assert bytes(in_python(running, function, "")) == downloads.MAGIC_NUMBER
 
 
-def test_a_draft_outlives_python_and_is_never_mistaken_for_the_example(running, site):
-    page = running
+def test_a_draft_outlives_python_and_is_never_mistaken_for_the_example(started, site):
+    page, faults = started
     paste(page, links.encode(EXAMPLE, site), over_everything=False)
     expect_memory(page, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
-    page.workers[-1].evaluate("pyodide._api.on_fatal(new Error('Out of memory'))")
+    page.workers[-1].evaluate("setTimeout(() => pyodide.runPython('import os; os.abort()'))")
     expect(page.locator("#startup")).to_contain_text("The playground has stopped")
     retype(page, "? 4", "? 9")
     page.locator("#startup").get_by_role("button", name="Reload").click()
@@ -194,6 +194,7 @@ def test_a_draft_outlives_python_and_is_never_mistaken_for_the_example(running, 
     expect(page.locator(".attempt, .preview")).to_have_count(0)
     wait_until_ready(page)
     expect_memory(page, "2Gi", "9Gi", "2Gi", "9Gi", "2Gi")
+    faults.clear()  # Pyodide logs its crash
 
 
 def test_before_python_starts_a_newcomer_sees_the_example_and_a_link_does_not(browser, site):
