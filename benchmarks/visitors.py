@@ -39,7 +39,7 @@ class Visitor:
         self = cls()
         html = (await AsyncHTTPClient().fetch(address)).body.decode()
         token = re.search(r'"token":"([^"]+)"', html)[1]
-        self.bridge = re.search(r'class="unseen">\s*<div id="[^"]+" data-root-id="([^"]+)"', html)[1]
+        self.bridge = re.search(r'class="visually-hidden">\s*<div id="[^"]+" data-root-id="([^"]+)"', html)[1]
         request = HTTPRequest(address.replace("http", "ws", 1) + "ws", headers={"Origin": address.rstrip("/")})
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
         self.socket.protocol.set_nodelay(True)  # as browsers do

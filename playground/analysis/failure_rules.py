@@ -1,4 +1,4 @@
-"""Failure rules as the builder sees them: what can be scripted, what a rule is called, and where a new one goes."""
+"""Editing a scenario's failure rules: which pods a rule selects, its title, and where a new rule is inserted."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from playground.explain import nodes
+from playground.model.phases import NodeType
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.scenario.outline import Outline, Template
 from playground.support import words
 
-_MOST_QUESTIONS = 3
+_MAX_QUESTIONS = 3
 
 REPORTING_KINDS = ("success", "exit", "oom")  # the outcomes that report outputs
 
@@ -47,6 +48,7 @@ class Target(NamedTuple):
 
 
 def scriptable(outline: Outline) -> list[Template]:
+    """The templates that a failure rule can select: all but steps and DAGs."""
     return [template for template in outline.templates if template.type not in ("steps", "dag", "")]
 
 
@@ -55,7 +57,7 @@ def find(rules: Sequence[FailureRule], target: Target) -> int | None:
 
 
 def put(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[FailureRule, ...]:
-    """Replace the rule with the same selectors. A new one goes ahead of any that would take its pods first."""
+    """Replace the rule with the same selectors, or insert it ahead of any wider rule that would match its pods."""
     target = Target.of(rule)
     if (index := find(rules, target)) is not None:
         return (*rules[:index], rule, *rules[index + 1 :])
@@ -65,21 +67,21 @@ def put(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[FailureRule, .
 
 
 def _is_wider(one: Target, other: Target) -> bool:
-    """By the narrowest selector that each has: a site, then an item, then a step, then a template."""
+    """Compares the narrowest selector that each has: a site, then an item, then a step, then a template."""
     return [part is not None for part in reversed(one)] < [part is not None for part in reversed(other)]
 
 
 def matching(result: Result, target: Target) -> list[Node]:
     """The pods and suspends of a run that the selectors match, whichever rule they followed."""
-    kinds = (*nodes.WORK_TYPES, "Suspend")
+    kinds = (*nodes.WORK_TYPES, NodeType.SUSPEND)
     found = [node for node in result.nodes if node.type in kinds]
     for selector, wanted in target._asdict().items():
         found = found if wanted is None else [node for node in found if getattr(node, selector) == wanted]
     return found
 
 
-def strays(scenario: Scenario, outline: Outline, result: Result) -> dict[int, str]:
-    """By index, each rule that no pod followed because it names something that is not there; and what that is."""
+def unmatched(scenario: Scenario, outline: Outline, result: Result) -> dict[int, str]:
+    """The rules that name a template or step which the manifest lacks: the missing name, by the rule's index."""
     followed = {node.played.rule for node in result.nodes if node.played}
     templates = {template.name for template in scriptable(outline)}
     steps = {step for template in scriptable(outline) for step in template.steps}
@@ -96,14 +98,14 @@ def strays(scenario: Scenario, outline: Outline, result: Result) -> dict[int, st
     return missing
 
 
-def answerable(result: Result) -> list[UnscriptedOutput]:
-    """The run's first few questions, but for those about pods that were killed before they could give an answer."""
+def missing_outputs(result: Result) -> list[UnscriptedOutput]:
+    """The first few outputs that the run needs and no rule gives, leaving out pods that were killed before the end."""
 
-    def has_a_say(question: UnscriptedOutput) -> bool:
+    def could_report(question: UnscriptedOutput) -> bool:
         asked = matching(result, Target(question.template or None, question.step))
         return any(not (node.played and node.played.override) for node in asked)
 
-    return list(islice(filter(has_a_say, result.questions), _MOST_QUESTIONS))
+    return list(islice(filter(could_report, result.questions), _MAX_QUESTIONS))
 
 
 def _followed(rules: Sequence[FailureRule], node: Node) -> int | None:
@@ -112,10 +114,10 @@ def _followed(rules: Sequence[FailureRule], node: Node) -> int | None:
     return next((index for index, rule in enumerate(rules) if Target.of(rule).covers(Target.of(node))), None)
 
 
-def answer(
+def with_output(
     rules: Sequence[FailureRule], result: Result, question: UnscriptedOutput, value: str
 ) -> tuple[FailureRule, ...]:
-    """Give the output to the pods that the question is about, and leave their failures as they are."""
+    """The rules with a missing output set to `value`. The failures of those pods stay as they are."""
 
     def give(outcome: Outcome) -> Outcome:
         if outcome.kind not in REPORTING_KINDS:
@@ -134,3 +136,15 @@ def answer(
         sequence = tuple(map(give, rule.sequence))
         answered = put(answered, replace(rule, sequence=sequence, then=give(rule.then)))
     return answered
+
+
+def estimated_need(pods: list[Node]) -> str | None:
+    """A guess at the memory that a job needs: the least with which it succeeded, or else 1.5 times its last OOM."""
+    sized = [
+        (pod.played.outcome, pod.pod.memory_limit or pod.pod.memory_request) for pod in pods if pod.played and pod.pod
+    ]
+    killed = max((size for outcome, size in sized if size and outcome and outcome.kind == "oom"), default=None)
+    if killed is None:
+        return None
+    enough = (size for outcome, size in sized if size and size > killed and outcome and outcome.kind == "success")
+    return words.memory(min(enough, default=-(-killed * 3 // 2 // words.MI) * words.MI))

@@ -1,4 +1,4 @@
-"""The page: one store per visitor, and small views of it. Nothing else imports Panel or Bokeh.
+"""The web page: one `Store` per visitor, and views that render it as HTML.
 
-The same page runs on a server and, under Pyodide, in the browser. Only `server.py` may assume the first.
+The same page runs on a server and, under Pyodide, in the browser. Only `server.py` may assume a server.
 """

@@ -1,4 +1,4 @@
-"""Puts the page together.
+"""The Panel page of one visitor.
 
 Three Panel components sit in plain HTML: the editor, the plot, and an invisible bridge. The bridge carries the
 visitor's actions in, and the HTML of each region that has changed out. static/js/page.js patches it into place.
@@ -14,9 +14,9 @@ import panel as pn
 from bokeh.document import Document
 from bokeh.io import curdoc
 from jinja2 import Template
-from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
+from playground.app.components.bridge import Bridge
 from playground.app.components.plot import MemoryPlot
 from playground.app.renderer import Renderer
 from playground.app.resources import STATIC
@@ -27,26 +27,13 @@ from playground.support.yaml.tree import MAX_CHARACTERS
 
 TITLE = "Argo retry playground"
 
-_WAIT_FOR_RUN = 0.15
+_WAIT_FOR_RUN = 0.15  # seconds
 _EDITOR_STYLE = (STATIC / "editor.css").read_text(encoding="utf-8")
-
-
-class Bridge(JSComponent):
-    _esm = """
-    export function render({ model, view }) {
-      dispatchEvent(new CustomEvent("playground:connect", { detail: { model, view } }));
-    }
-    """
-
-    def _process_bokeh_event(self, doc: Document, event: Any) -> None:
-        """As Panel's, but for its busy counter, which nothing here shows and which costs a tenth of each key."""
-        with set_curdoc(doc):
-            self._process_event(event)
 
 
 class _Template(pn.Template):
     def server_doc(self, doc: Document | None = None, *args: Any, **kwargs: Any) -> Document:
-        """Bokeh would walk all of the document's models again for each one that is added."""
+        """Add all models in one batch. Otherwise Bokeh traverses the whole document again for each of them."""
         doc = doc or curdoc()
         with doc.models.freeze():
             return super().server_doc(doc, *args, **kwargs)
@@ -57,12 +44,12 @@ class Page:
 
     def __init__(self, scenario: Scenario | None = None, executor: Executor | None = None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._renderer = Renderer(JobContext(self._refresh, executor), scenario)
-        self._plot = MemoryPlot(self._choose_attempt)
+        self._renderer = Renderer(JobContext(self._schedule_update, executor), scenario)
+        self._plot = MemoryPlot(self._select_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
-        self._due: asyncio.Handle | None = None
-        self._due_at = 0.0
+        self._scheduled: asyncio.Handle | None = None
+        self._update_time = 0.0
         self._closed = False
 
         editor = pn.widgets.CodeEditor(  # type: ignore[no-untyped-call]
@@ -78,27 +65,27 @@ class Page:
 
     def close(self) -> None:
         self._closed = True
-        self._renderer.store.stop_work()
+        self._renderer.store.stop_jobs()
 
     def _receive(self, event: Any) -> None:
         message = json.loads(event.data)
         self._renderer.handle(message["view"], message["action"], message["args"])
 
-    def _choose_attempt(self, node_name: str) -> None:
+    def _select_attempt(self, node_name: str) -> None:
         self._renderer.handle("attempts", "show", {"name": node_name})
 
-    def _refresh(self) -> None:
-        """Ask for an update. It waits a moment for a run that is under way, so that an edit costs only one."""
+    def _schedule_update(self) -> None:
+        """Schedule an update. It waits briefly for a run in progress, so that an edit costs only one update."""
         loop = asyncio.get_running_loop()
         when = loop.time() + (_WAIT_FOR_RUN if self._renderer.store.busy else 0)
-        if self._due and self._due_at <= when:
+        if self._scheduled and self._update_time <= when:
             return
-        if self._due:
-            self._due.cancel()
-        self._due, self._due_at = loop.call_at(when, self._take_document), when
+        if self._scheduled:
+            self._scheduled.cancel()
+        self._scheduled, self._update_time = loop.call_at(when, self._update_with_document_lock), when
 
-    def _take_document(self) -> None:
-        self._due = None
+    def _update_with_document_lock(self) -> None:
+        self._scheduled = None
         if not self._closed:
             with set_curdoc(self._document):
                 pn.state.execute(self._update)
@@ -106,12 +93,12 @@ class Page:
     def _update(self) -> None:
         with pn.io.hold(self._document):
             if update := self._renderer.update():
-                self._bridge._send_msg(json.dumps(update))
-            self._plot.show(self._renderer.picture)
+                self._bridge.send(json.dumps(update))
+            self._plot.show(self._renderer.plot_data)
 
 
 def frame_source() -> str:
-    """templates/page.html, drawn as far as Bokeh's own slots."""
+    """templates/page.html, rendered except for the slots that Bokeh fills in."""
     return str(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS))
 
 

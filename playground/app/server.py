@@ -7,15 +7,13 @@ import sys
 import webbrowser
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 from urllib.parse import urlsplit
 
 import panel as pn
 from panel.io.server import get_server
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
-from tornado.websocket import WebSocketHandler
 
-from playground.app import lessons, manual, templating
+from playground.app import lessons, manual, panel_compat, templating
 from playground.app.page import TITLE, Page
 from playground.app.resources import DOCS, STATIC
 from playground.app.state.run import run_scenario
@@ -24,51 +22,40 @@ from playground.support.work import run_to_end
 from playground.support.yaml.tree import MAX_CHARACTERS
 
 _LOOPBACK = ("localhost", "127.0.0.1")
-_EVERYWHERE = ("0.0.0.0", "::", "")
+_ALL_INTERFACES = ("0.0.0.0", "::", "")
 
 
-class _Files(StaticFileHandler):
+class _StaticFiles(StaticFileHandler):
     def set_extra_headers(self, path: str) -> None:
-        """The names of our files do not change with an upgrade, so the browser must ask whether they have."""
+        """File names stay the same across upgrades, so the browser must revalidate its cached copies."""
         self.set_header("Cache-Control", "no-cache")
 
 
-class _Manual(RequestHandler):
+class _ManualPage(RequestHandler):
     def get(self, name: str) -> None:
         if name not in manual.pages():
             raise HTTPError(404)
         self.write(manual.render_page(name))
 
 
-def _is_expected(host: str, allow_origins: Sequence[str]) -> bool:
+def _is_trusted_host(host: str, allow_origins: Sequence[str]) -> bool:
     """Whether this visitor may see the file that is served.
 
-    Any website can point a name of its own at 127.0.0.1, so on loopback only the names that we know count.
+    Any website can point its own name at 127.0.0.1 (DNS rebinding), so on loopback only known names are trusted.
     """
     asked_for = urlsplit(f"//{pn.state.headers.get('Host', '')}").hostname
     known = {*_LOOPBACK, *(origin.partition(":")[0].lower() for origin in allow_origins)}
     return host not in _LOOPBACK or asked_for in known or "*" in known
 
 
-def _get_ready() -> None:
-    """Do now what the first visitor would wait for, and keep one visitor's long work from holding up the rest."""
+def _warm_up() -> None:
+    """Fill the caches before the first visit, and tune the process so that one long job does not delay others."""
     run_to_end(run_scenario(lessons.opening()))
     templating.compile_all()
-    sys.setswitchinterval(0.0002)  # the loop waits this long for a busy thread, at each read and write
-    # A collection stops every thread, so young ones are kept small. A full one, long after a large run, is kept rare.
+    sys.setswitchinterval(0.0002)  # the event loop waits this long for the GIL at each read and write
+    # Garbage collection stops every thread, so keep young collections small and full collections rare.
     gc.freeze()
     gc.set_threshold(5_000, 2, 300)
-
-
-def _send_at_once(application: Any) -> None:
-    """Bokeh writes a message as three frames. By default TCP would hold the last ones back for 40 ms."""
-    connect = application.new_connection
-
-    def new_connection(protocol: Any, websocket: WebSocketHandler, *more: Any) -> Any:
-        websocket.set_nodelay(True)
-        return connect(protocol, websocket, *more)
-
-    application.new_connection = new_connection
 
 
 def _free_port() -> int:
@@ -81,7 +68,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
 
     def visit() -> pn.Template:
         # The thread ends when the page is dropped, and the executor with it.
-        page = Page(scenario if _is_expected(host, allow_origins) else None, ThreadPoolExecutor(max_workers=1))
+        page = Page(scenario if _is_trusted_host(host, allow_origins) else None, ThreadPoolExecutor(max_workers=1))
         pn.state.on_session_destroyed(lambda _: page.close())
         return page.template
 
@@ -99,17 +86,17 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
         secret_key=secrets.token_bytes(32),
         unused_session_lifetime_milliseconds=60_000,  # a slow line needs this long to fetch the scripts
         websocket_max_message_size=8 * MAX_CHARACTERS,
-        websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_EVERYWHERE})],
+        websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_ALL_INTERFACES})],
         extra_patterns=[
-            (r"/assets/(.*)", _Files, {"path": STATIC}),
-            (r"/docs/([\w-]+)\.html", _Manual),
-            (r"/docs/(.*)", _Files, {"path": DOCS}),
+            (r"/assets/(.*)", _StaticFiles, {"path": STATIC}),
+            (r"/docs/([\w-]+)\.html", _ManualPage),
+            (r"/docs/(.*)", _StaticFiles, {"path": DOCS}),
         ],
     )
-    _send_at_once(server._tornado)
-    _get_ready()
+    panel_compat.disable_nagle(server)
+    _warm_up()
     server.start()
-    address = f"http://{'localhost' if host in (*_LOOPBACK, *_EVERYWHERE) else host}:{server.port}/"
+    address = f"http://{'localhost' if host in (*_LOOPBACK, *_ALL_INTERFACES) else host}:{server.port}/"
     print(f"The playground is at {address}", flush=True)
     if open_browser:
         webbrowser.open(address)

@@ -11,8 +11,8 @@ from markupsafe import Markup, escape
 
 from playground.support import words
 
-_LONGEST_NOTES = 20_000
-_LONGEST_REMEMBERED = 1_000
+_MAX_MARKDOWN_LENGTH = 20_000
+_MAX_MEMOIZED_LENGTH = 1_000
 
 
 def _link_to_new_tab(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
@@ -20,37 +20,37 @@ def _link_to_new_tab(renderer: Any, tokens: Any, index: int, options: Any, env: 
     return renderer.renderToken(tokens, index, options, env)
 
 
-class _Notes(MarkdownIt):
+class _SafeMarkdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return url.lower().startswith(("https://", "http://", "mailto:"))
 
 
 # An image would be a request to somebody else's server.
-_notes = _Notes("commonmark", {"html": False}).disable("image")
-_notes.add_render_rule("link_open", _link_to_new_tab)
+_markdown = _SafeMarkdown("commonmark", {"html": False}).disable("image")
+_markdown.add_render_rule("link_open", _link_to_new_tab)
 
 
 @lru_cache(maxsize=64)
-def _render_notes(text: str) -> Markup:
-    return Markup(_notes.render(text))
+def _render_markdown(text: str) -> Markup:
+    return Markup(_markdown.render(text))
 
 
 def markdown(text: str) -> Markup:
-    """Anybody's Markdown, with no raw HTML and no images."""
-    return _render_notes(text if len(text) <= _LONGEST_NOTES else text[:_LONGEST_NOTES] + "…")
+    """Untrusted Markdown as HTML, with no raw HTML and no images."""
+    return _render_markdown(text if len(text) <= _MAX_MARKDOWN_LENGTH else text[:_MAX_MARKDOWN_LENGTH] + "…")
 
 
-def remembered(draw: Callable[..., Markup]) -> Callable[..., Markup]:
-    """For a piece that is drawn from its arguments alone, and that most keys leave as it was."""
-    cached = lru_cache(maxsize=512, typed=True)(draw)
+def memoize(function: Callable[..., Markup]) -> Callable[..., Markup]:
+    """Cache a macro or filter whose output depends only on its arguments. Long arguments bypass the cache."""
+    cached = lru_cache(maxsize=512, typed=True)(function)
 
-    def either(*parts: Any, **named: Any) -> Markup:
-        return (cached if len(str((parts, named))) < _LONGEST_REMEMBERED else draw)(*parts, **named)
+    def wrapper(*parts: Any, **named: Any) -> Markup:
+        return (cached if len(str((parts, named))) < _MAX_MEMOIZED_LENGTH else function)(*parts, **named)
 
-    return either
+    return wrapper
 
 
-@remembered
+@memoize
 def prose(sentence: str) -> Markup:
     """One of our own sentences, in which backticks mark code."""
     return Markup().join(Markup("<code>%s</code>") % text if code else text for text, code in words.spans(sentence))
@@ -68,7 +68,7 @@ def data(name: str, value: Any) -> Markup:
 
 class _Environment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Ours never change. Jinja's live view of them is slow to copy, which each drawing and import does."""
+        """A plain dict. Jinja's default ChainMap is slow to copy, and every render and import copies it."""
         return {**self.globals, **(d or {})}
 
 
@@ -84,7 +84,7 @@ _environment.globals.update(act=act, data=data)
 _environment.filters.update(
     markdown=markdown,
     prose=prose,
-    remembered=remembered,
+    memoize=memoize,
     plain=words.plain,
     memory=words.memory,
     duration=words.duration,

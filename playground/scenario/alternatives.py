@@ -9,27 +9,27 @@ from playground.scenario.file.format import with_alternative
 _FIELDS = ("argo", "manifest", "parameters", "controller")
 
 
-def kept(scenario: Scenario) -> Alternative:
-    """The scenario as it stands, safe from later edits."""
+def snapshot(scenario: Scenario) -> Alternative:
+    """An alternative that sets every field, so that later edits to the scenario do not affect it."""
     return Alternative(_unused_title(scenario), **{name: getattr(scenario, name) for name in _FIELDS})
 
 
 def release(name: str) -> Alternative:
-    """Whatever is in the editor, on another release."""
+    """An alternative that runs the scenario's own manifest on another release."""
     return Alternative(f"Argo {name}", argo=name)
 
 
 def swapped(scenario: Scenario, place: int, title: str = "") -> Scenario:
-    """With one alternative in the editor, and what was in the editor in its place, under `title`."""
+    """The scenario with one alternative applied, and its own former settings in that entry's place, under `title`."""
     incoming = scenario.compare[place]
     outgoing = {name: getattr(scenario, name) for name in _FIELDS if getattr(incoming, name) is not None}
 
-    def unmoved(other: Alternative) -> Alternative:
-        """One with a manifest of its own must run as before. The rest follow the editor, as they do with any edit."""
+    def pinned(other: Alternative) -> Alternative:
+        """An entry with its own manifest must run as before. The others inherit the swap, as they do any edit."""
         inherited = {name: value for name, value in outgoing.items() if getattr(other, name) is None}
         return other if other.manifest is None else replace(other, **inherited)
 
-    entries = [unmoved(other) for other in scenario.compare]
+    entries = [pinned(other) for other in scenario.compare]
     if outgoing.keys() == {"argo"} and not title:
         entries[place] = release(scenario.argo)
     else:

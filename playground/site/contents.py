@@ -60,6 +60,7 @@ def own_package() -> Files:
     yield from of_folder(Path(playground.__file__).parent, "playground/", _UNUSED_IN_PLAYGROUND.split())
     yield from of_folder(EXAMPLES, "playground/examples/")
     yield "playground/static/editor.css", (STATIC / "editor.css").read_bytes()
+    yield "pyodide_http.py", b"def patch_all(): pass"  # without it, Panel imports pandas to patch its HTTP calls
     yield "browser_page.py", (Path(__file__).parent / "browser_page.py").read_bytes()
 
 

@@ -75,8 +75,8 @@ async def _preview() -> Json:
         await asyncio.sleep(0.01)
     update = renderer.update()
     assert update
-    plot = MemoryPlot(on_choose=lambda _: None)
-    plot.show(renderer.picture)
+    plot = MemoryPlot(on_select=lambda _: None)
+    plot.show(renderer.plot_data)
     document = Document()
     document.add_root(plot.figure)
     drawing = document.to_json(deferred=False)

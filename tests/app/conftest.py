@@ -1,31 +1,50 @@
-"""A visitor with no browser: actions go into a Screen, and what the browser would be sent is collected."""
+"""A visitor with no browser: actions go into a Renderer, and what the browser would be sent is collected."""
 
 import asyncio
 import html
 import re
+import selectors
 from pathlib import Path
 
 import pytest
 
 import playground
 from playground.app.renderer import Renderer
-from playground.app.state import store
 from playground.app.state.jobs import JobContext
 
 
+class FastForwardLoop(asyncio.SelectorEventLoop):
+    """An event loop with a virtual clock, which jumps ahead where a real one would sleep."""
+
+    def __init__(self):
+        self._now = 0.0
+        selector = selectors.DefaultSelector()
+        poll = selector.select
+
+        def select(timeout):
+            self._now += timeout or 0
+            return poll(0)
+
+        selector.select = select
+        super().__init__(selector)
+
+    def time(self):
+        return self._now
+
+
 class Visitor:
-    def __init__(self, loop, given=None):
+    def __init__(self, loop, served=None):
         self.loop = loop
-        self.renderer = Renderer(JobContext(self._draw_soon), given)
+        self.renderer = Renderer(JobContext(self._update_soon), served)
         self.store = self.renderer.store
         self.html = {}
         self.commands = []
         self.state = None
 
-    def _draw_soon(self):
-        self.loop.create_task(self._draw())
+    def _update_soon(self):
+        self.loop.create_task(self._update())
 
-    async def _draw(self):
+    async def _update(self):
         if update := self.renderer.update():
             self.html.update(update["regions"])
             self.commands += update["commands"]
@@ -39,12 +58,17 @@ class Visitor:
         async def act():
             for action in actions:
                 self.renderer.handle(*action)
-            while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
-                done, _ = await asyncio.wait(tasks)
-                for task in done:
-                    task.cancelled() or task.result()
 
-        self.loop.run_until_complete(act())
+        self.run(act())
+
+    def run(self, coroutine):
+        """Run a coroutine, and then every task that it has led to."""
+        result = self.loop.run_until_complete(coroutine)
+        while tasks := asyncio.all_tasks(self.loop):
+            done, _ = self.loop.run_until_complete(asyncio.wait(tasks))
+            for task in done:
+                task.cancelled() or task.result()
+        return result
 
     def start(self, link="", own=None, latest=None):
         self.do("session", "start", link=link, own=own, latest=latest)
@@ -72,15 +96,14 @@ class Visitor:
     @property
     def plotted(self):
         """Each attempt's request in Mi, and its outcome."""
-        return [(point.request and point.request // 2**20, point.label) for point in self.renderer.picture.points]
+        return [(point.request and point.request // 2**20, point.label) for point in self.renderer.plot_data.points]
 
 
 @pytest.fixture
-def new_visitor(monkeypatch):
+def new_visitor():
     """Makes visitors who have not yet loaded the page."""
-    monkeypatch.setattr(store, "_PAUSE", 0)
-    loop = asyncio.new_event_loop()
-    yield lambda given=None: Visitor(loop, given)
+    loop = FastForwardLoop()
+    yield lambda served=None: Visitor(loop, served)
     loop.close()
 
 

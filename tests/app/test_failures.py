@@ -88,17 +88,17 @@ def test_a_missing_output_is_asked_for_and_a_suspend_is_resumed(new_visitor):
     pick(visitor, template="wait")
     visitor.do("failures", "resume", value="5m")
     assert "What does list print as its result?" in visitor.text("failures")
-    assert "verdict bad" not in visitor.html["verdict"]
+    assert visitor.store.run.verdict.tone == "unknown"
 
-    visitor.do("failures", "answer", question=list(visitor.store.run.result.questions[0]), value='["a", "b"]')
+    visitor.do("failures", "answer", question=list(visitor.store.run.result.questions[0][:3]), value='["a", "b"]')
     assert visitor.text("verdict").startswith("Succeeded after 5 min 20 s")
-    assert "What does" not in visitor.text("failures")
+    assert visitor.store.run.questions == []
 
 
 def test_answering_for_a_suspend_keeps_its_resume(new_visitor):
     supplied = "suspend: {}\n    outputs: {parameters: [{name: who, valueFrom: {supplied: {}}}]}"
     visitor = new_visitor(Scenario(PIPELINE.replace("suspend: {}", supplied), failures=ANSWERS)).start()
-    visitor.do("failures", "answer", question=list(visitor.store.run.questions[0]), value="me")
+    visitor.do("failures", "answer", question=list(visitor.store.run.questions[0][:3]), value="me")
     assert visitor.store.run.result.phase == "Succeeded"
 
 
@@ -119,9 +119,9 @@ def test_one_item_of_a_loop_goes_ahead_of_its_templates_rule(new_visitor):
 def test_failures_that_lose_their_template_say_so_and_can_follow_it(indexer):
     indexer.edit("build-index\n", "rebuild\n")
     assert "The manifest has no pod template build-index" in indexer.text("failures")
-    indexer.do("failures", "adopt", index=0)
+    indexer.do("failures", "retarget", index=0)
     assert [label for _, label in indexer.plotted] == ["OOM", "exit 1", "OOM", "exit 1", "success"]
-    assert "has no pod template" not in indexer.text("failures")
+    assert indexer.store.run.unmatched_rules == {}
 
 
 def test_clearing_can_be_undone(indexer, example):
@@ -137,7 +137,7 @@ def test_a_replay_says_when_it_departs_and_offers_to_explain_its_ooms(indexer):
     assert "assumed" in indexer.text("failures")
     assert "Say what the job needs" in indexer.text("failures")
 
-    indexer.do("failures", "explain_ooms", size="1Mi")
+    indexer.do("failures", "assume_need", size="1Mi")
     assert "OOM" not in [label for _, label in indexer.plotted]
     assert "This replay departs from the real run" in indexer.text("verdict")
 

@@ -27,9 +27,9 @@ async def until(condition):
 
 
 def test_endless_work_shows_progress_and_gives_way_to_newer_work(monkeypatch):
-    monkeypatch.setattr(jobs, "_PROGRESS_EVERY", 0.01)
+    monkeypatch.setattr(jobs, "_PROGRESS_INTERVAL", 0.01)
 
-    async def story():
+    async def scenario():
         job = Job(JobContext(notify=lambda: None))
         job.start(for_ever())
         await until(lambda: job.progress == "Still at it")
@@ -37,13 +37,13 @@ def test_endless_work_shows_progress_and_gives_way_to_newer_work(monkeypatch):
         await until(lambda: job.fresh)
         return job.value, job.progress
 
-    assert asyncio.run(story()) == (42, "")
+    assert asyncio.run(scenario()) == (42, "")
 
 
 def test_a_step_that_cannot_be_sliced_holds_up_only_its_own_visitor():
     release = threading.Event()
 
-    async def story():
+    async def scenario():
         stuck, other = (Job(JobContext(lambda: None, ThreadPoolExecutor(1))) for _ in range(2))
         stuck.start(answering(lambda: release.wait(20)))
         other.start(answering(lambda: "mine"))
@@ -53,40 +53,40 @@ def test_a_step_that_cannot_be_sliced_holds_up_only_its_own_visitor():
         await until(lambda: stuck.fresh)
         return was_running, other.value, stuck.value
 
-    assert asyncio.run(story()) == (True, "mine", True)
+    assert asyncio.run(scenario()) == (True, "mine", True)
 
 
-def test_a_newer_start_ends_a_step_that_only_breathes():
+def test_a_newer_start_ends_a_step_that_only_calls_checkpoint():
     began = threading.Event()
 
-    def breathing():
+    def unsliced():
         began.set()
         for _ in range(20_000):
             checkpoint()
             time.sleep(0.001)
         ran_to_the_end.append(True)
 
-    async def story():
+    async def scenario():
         job = Job(JobContext(lambda: None, ThreadPoolExecutor(1)))
-        job.start(answering(breathing))
+        job.start(answering(unsliced))
         await until(began.is_set)
         job.start(answering(lambda: "newer"))
         await until(lambda: job.fresh)
         return job.value
 
     ran_to_the_end = []
-    assert (asyncio.run(story()), ran_to_the_end) == ("newer", [])
+    assert (asyncio.run(scenario()), ran_to_the_end) == ("newer", [])
 
 
 def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():
-    async def story():
+    async def scenario():
         job = Job(JobContext(notify=lambda: None))
         for value in (lambda: 1, lambda: 1 / 0):
             job.start(answering(value))
             await until(lambda: not job.running)
         return job
 
-    job = asyncio.run(story())
+    job = asyncio.run(scenario())
     assert (job.value, job.fresh) == (1, False)
     assert job.error.message.startswith("The playground itself failed here (ZeroDivisionError)")
 
@@ -98,15 +98,3 @@ def test_of_two_quick_edits_only_the_newer_is_shown(indexer, example):
     ]
     indexer.together(*edits)
     assert indexer.plotted[1] == (6144, "exit 1")
-
-
-def test_slower_work_stops_when_nothing_in_view_asks_for_it(indexer):
-    async def story():
-        job = indexer.store.later("endless", lambda run: for_ever())
-        indexer.renderer.update()
-        asked_for = job.running
-        indexer.renderer.update()
-        await asyncio.sleep(0)
-        return asked_for, job.running
-
-    assert indexer.loop.run_until_complete(story()) == (True, False)

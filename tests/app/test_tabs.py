@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from playground.app.lessons import lesson
-from playground.app.views.tabs.console import spelling
+from playground.app.views.tabs.console import as_expression
 from playground.model.scenario import Alternative
 from playground.scenario.file.format import dump
 from playground.scenario.reader import read
@@ -62,7 +62,7 @@ def titles(visitor):
 def curves(visitor):
     return {
         curve.title: [point.request and point.request // 2**30 for point in curve.points]
-        for curve in visitor.renderer.picture.curves
+        for curve in visitor.renderer.plot_data.curves
     }
 
 
@@ -233,7 +233,7 @@ def test_the_console_answers_in_either_scope_and_for_each_attempt(show):
 
 
 def test_a_variable_with_a_hyphen_is_inserted_as_an_index():
-    assert spelling("steps.load-a.outputs.result") == "steps['load-a'].outputs.result"
+    assert as_expression("steps.load-a.outputs.result") == "steps['load-a'].outputs.result"
 
 
 @pytest.mark.parametrize("tab", ["timeline", "findings", "what-if", "compare", "console"])
@@ -243,11 +243,11 @@ def test_text_stays_text_and_a_run_with_no_nodes_is_drawn(show, tab):
     visitor = show(tab, text.replace("limit: 5", f"{markup}: 5"))
     visitor.do("timeline", "step", place=1)
     visitor.do("console", "source", value=f"'{markup}'")
-    assert "<img" not in visitor.html["results"]
+    assert markup not in visitor.html["results"]
 
     visitor.edit("entrypoint: build-index", "entrypoint: missing")
     assert visitor.store.run.result.nodes == ()
-    assert "itself failed" not in visitor.text("results")
+    assert [job.error for job in visitor.store._derived_jobs if job.error] == []
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,8 @@ def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer)
     assert 'memory: "2Gigs"' in indexer.text("results")
     assert "The real fault:" in indexer.text("results")
 
-    plot = MemoryPlot(on_choose=print)
-    plot.show(indexer.renderer.picture)
+    plot = MemoryPlot(on_select=print)
+    plot.show(indexer.renderer.plot_data)
     bars = plot.figure.select_one({"name": "bars"}).data
     assert bars["caption"] == ["no pod"]
     assert bars["y"][0] > 0
@@ -57,7 +57,7 @@ def test_a_long_table_is_cut_but_keeps_its_last_attempt(new_visitor, example):
 def test_alternatives_are_drawn_as_named_curves(new_visitor, example):
     other = Alternative("Bigger", manifest=example.manifest.replace("? 4", "? 8"))
     visitor = new_visitor(replace(example, compare=(other,))).start()
-    (curve,) = visitor.renderer.picture.curves
+    (curve,) = visitor.renderer.plot_data.curves
     assert [point.request // 2**30 for point in curve.points] == [2, 8, 2, 8, 2]
     assert "Bigger" in visitor.text("legend")
 
@@ -70,17 +70,16 @@ def test_cluster_settings_change_the_run_and_keep_their_layout(indexer):
     assert indexer.store.run.result.duration == 300
     assert "# ours" in indexer.html["source"]
     indexer.do("source", "node_memory", value="1Gi")
-    assert indexer.plotted[0][0] == 2048
-    assert "OOM" not in indexer.text("results")
+    assert indexer.plotted[0] == (2048, "deadline")
 
 
 @pytest.mark.parametrize("file", sorted((TESTS / "conformance" / "flow").glob("*.yaml"))[::12], ids=lambda f: f.stem)
 def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
     indexer.open(file.read_text(encoding="utf-8"))
-    plot = MemoryPlot(on_choose=print)
+    plot = MemoryPlot(on_select=print)
     for series in indexer.store.run.series[:4]:
         indexer.do("attempts", "show", name=series.rows[-1].node.name)
-        plot.show(indexer.renderer.picture)
+        plot.show(indexer.renderer.plot_data)
         assert "As Argo reports it" in indexer.text("results")
     assert indexer.state == "ready"
 
@@ -90,7 +89,8 @@ def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(indexer
     assert scenario.title in indexer.text("header")
     indexer.do("header", "lesson", name=name)
     assert indexer.last_command("manifest")["text"] == scenario.manifest
-    assert "do not happen" not in indexer.text("failures")
+    assert indexer.store.run.unmatched_rules == {}
+    assert indexer.renderer.views["failures"].context()["notice"] == ""
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,11 @@ _COLOURS = sorted({"--panel", *(name for _, name in _MARKS.values()), *(f"--curv
 _FONT = "-apple-system, BlinkMacSystemFont, Segoe UI, Inter, Roboto, system-ui, sans-serif"
 _TEXT_SIZE = "0.9rem"
 _BAR = 0.5  # of the distance between attempts
-_MOST_NAMED = 9  # attempts, up to which the axis has room for each outcome's name
-_MOST_LABELLED = 14  # and the bars for their sizes
-_MOST_TICKS = 25
-_MOST_GRID_LINES = 5
-_FEWEST_SLOTS = 4
+_MAX_NAMED = 9  # the most attempts for which the axis has room to name each outcome
+_MAX_LABELLED = 14  # the most bars that have room for their size
+_MAX_TICKS = 25
+_MAX_GRID_LINES = 5
+_MIN_SLOTS = 4
 _HEADROOM = 1.22
 
 # Bokeh puts each field in as text.
@@ -70,18 +70,18 @@ _TOOLTIP = """
 </div>
 """
 
-_BARS = "x left right y height limit ghost colour fill marker angle mark_size caption text_y title sizes sentence"
+_BARS = "x left right y height limit outline colour fill marker angle mark_size caption text_y title sizes sentence"
 _DOTS = "x y colour fill marker angle title sizes sentence"
 
 
 class MemoryPlot:
-    def __init__(self, on_choose: Callable[[str], None]) -> None:
-        self._on_choose = on_choose
+    def __init__(self, on_select: Callable[[str], None]) -> None:
+        self._on_select = on_select
         self._shown = PlotData()
         self._bars, self._dots = _source(_BARS), _source(_DOTS)
         self._bars.name = "bars"
         self._lines, self._needs, self._chosen = _source("xs ys colour"), _source("y"), _source("x0 x1")
-        self._x, self._y = Range1d(start=0.5, end=_FEWEST_SLOTS + 0.5), Range1d(start=0, end=1)
+        self._x, self._y = Range1d(start=0.5, end=_MIN_SLOTS + 0.5), Range1d(start=0, end=1)
         self._attempt_axis, self._memory_axis = _axis(), _axis()
         self._attempt_axis.major_label_policy = NoOverlap(min_distance=2)
         self._memory_axis.axis_line_alpha = 0
@@ -101,73 +101,79 @@ class MemoryPlot:
         )
         self.figure.add_layout(self._attempt_axis, "below")
         self.figure.add_layout(self._memory_axis, "left")
-        self.figure.add_layout(_inked(Grid(dimension=1, axis=self._memory_axis), grid_line_color="--line"))
+        self.figure.add_layout(_with_css_colours(Grid(dimension=1, axis=self._memory_axis), grid_line_color="--line"))
         self.figure.add_tools(
             HoverTool(renderers=self._add_glyphs(), tooltips=_TOOLTIP, point_policy="follow_mouse", show_arrow=False)
         )
         self.figure.on_event(Tap, self._tapped)
 
     def _add_glyphs(self) -> list[Any]:
-        """Returns those that answer to hovering."""
-        palette = _inked(CategoricalColorMapper(factors=_COLOURS, palette=["gray"] * len(_COLOURS)), palette=_COLOURS)
+        """Returns the renderers that show a tooltip."""
+        palette = _with_css_colours(
+            CategoricalColorMapper(factors=_COLOURS, palette=["gray"] * len(_COLOURS)), palette=_COLOURS
+        )
         colour, fill = field("colour", palette), field("fill", palette)
         marks: dict[str, Any] = {"marker": "marker", "angle": "angle", "line_color": colour, "fill_color": fill}
         text: dict[str, Any] = {"text_font": value(_FONT), "text_font_size": _TEXT_SIZE, "text_align": "center"}
         add = self.figure.add_glyph
 
-        add(self._chosen, _inked(VStrip(x0="x0", x1="x1", fill_alpha=0.08, line_color=None), fill_color="--accent"))
-        ghost = VBar(x="x", top="ghost", width=_BAR, fill_color=None, line_dash="dashed")
-        add(self._bars, _inked(ghost, line_color="--line-strong"))
+        add(
+            self._chosen,
+            _with_css_colours(VStrip(x0="x0", x1="x1", fill_alpha=0.08, line_color=None), fill_color="--accent"),
+        )
+        outline = VBar(x="x", top="outline", width=_BAR, fill_color=None, line_dash="dashed")
+        add(self._bars, _with_css_colours(outline, line_color="--line-strong"))
         add(self._bars, VBar(x="x", top="limit", width=_BAR, fill_color=None, line_color=colour, line_alpha=0.3))
         add(self._bars, VBar(x="x", top="height", width=_BAR, fill_color=colour, fill_alpha=0.2, line_color=None))
         add(
-            self._bars, _inked(Segment(x0="left", x1="right", y0="limit", y1="limit", line_width=2), line_color="--ink")
+            self._bars,
+            _with_css_colours(Segment(x0="left", x1="right", y0="limit", y1="limit", line_width=2), line_color="--ink"),
         )
-        add(self._needs, _inked(HSpan(y="y", line_dash=[6, 4], line_width=1.5), line_color="--accent"))
+        add(self._needs, _with_css_colours(HSpan(y="y", line_dash=[6, 4], line_width=1.5), line_color="--accent"))
         add(self._lines, MultiLine(xs="xs", ys="ys", line_color=colour, line_width=2))
         dots = add(self._dots, Scatter(x="x", y="y", **marks, size=8, line_width=2))
         add(self._bars, Scatter(x="x", y="y", **marks, size="mark_size", line_width=1.5))
         caption = Text(**text, x="x", y="text_y", text="caption", y_offset=-11, text_font_style="bold")
-        add(self._bars, _inked(caption, text_color="--ink"))
+        add(self._bars, _with_css_colours(caption, text_color="--ink"))
         columns = add(self._bars, VBar(x="x", top="text_y", width=_BAR, fill_alpha=0, line_color=None))
         return [columns, dots]
 
-    def show(self, picture: PlotData) -> None:
-        if picture == self._shown:
+    def show(self, data: PlotData) -> None:
+        if data == self._shown:
             return
-        self._shown = picture
-        everything = [*picture.points, *(point for curve in picture.curves for point in curve.points)]
+        self._shown = data
+        everything = [*data.points, *(point for curve in data.curves for point in curve.points)]
         sizes = [size for point in everything for size in (point.request, point.limit, point.needs) if size]
         top = _mi(max(sizes, default=words.MI))
         attempts = max((point.number for point in everything), default=0)
-        margin = 0.5 + max(_FEWEST_SLOTS - attempts, 0) / 2
+        margin = 0.5 + max(_MIN_SLOTS - attempts, 0) / 2
         self._x.start, self._x.end, self._y.end = 1 - margin, attempts + margin, top * _HEADROOM
-        names = {point.number: f" · {point.label}" for point in picture.points if attempts <= _MOST_NAMED}
-        numbers = range(1, attempts + 1, attempts // _MOST_TICKS + 1)
-        _label(self._attempt_axis, {number: f"{number}{names.get(number, '')}" for number in numbers})
-        _label(self._memory_axis, {_mi(size): words.memory(size) for size in _round_sizes(sizes)})
+        names = {point.number: f" · {point.label}" for point in data.points if attempts <= _MAX_NAMED}
+        numbers = range(1, attempts + 1, attempts // _MAX_TICKS + 1)
+        _set_ticks(self._attempt_axis, {number: f"{number}{names.get(number, '')}" for number in numbers})
+        _set_ticks(self._memory_axis, {_mi(size): words.memory(size) for size in _round_sizes(sizes)})
 
-        _fill(self._bars, [_bar(point, top, labelled=attempts <= _MOST_LABELLED) for point in picture.points])
-        _fill(self._needs, [{"y": _mi(size)} for size in sorted({point.needs or 0 for point in picture.points} - {0})])
-        _fill(self._chosen, [{"x0": picture.chosen - 0.5, "x1": picture.chosen + 0.5}] if picture.chosen else [])
-        self._show_curves(picture)
+        _fill(self._bars, [_bar(point, top, labelled=attempts <= _MAX_LABELLED) for point in data.points])
+        _fill(self._needs, [{"y": _mi(size)} for size in sorted({point.needs or 0 for point in data.points} - {0})])
+        _fill(self._chosen, [{"x0": data.chosen - 0.5, "x1": data.chosen + 0.5}] if data.chosen else [])
+        self._show_curves(data)
 
-    def _show_curves(self, picture: PlotData) -> None:
+    def _show_curves(self, data: PlotData) -> None:
         lines, dots = [], []
-        for index, curve in enumerate(picture.curves):
+        for index, curve in enumerate(data.curves):
             # Curves often agree for a while, so each is set a little to one side.
-            shift = _BAR * ((index + 1) / (len(picture.curves) + 1) - 0.5) if len(picture.curves) > 1 else _BAR / 4
+            shift = _BAR * ((index + 1) / (len(data.curves) + 1) - 0.5) if len(data.curves) > 1 else _BAR / 4
             xs = [point.number + shift for point in curve.points]
             lines.append({"xs": xs, "ys": [_mi(point.request) for point in curve.points], "colour": curve.colour})
             for x, point in zip(xs, curve.points, strict=True):
-                told = {**_mark(point), **_tooltip(point, f"{words.shorten(curve.title, 80)}, attempt")}
-                dots.append({**told, "x": x, "y": _mi(point.request), "colour": curve.colour})
+                fields = {**_mark(point), **_tooltip(point, f"{words.shorten(curve.title, 80)}, attempt")}
+                dots.append({**fields, "x": x, "y": _mi(point.request), "colour": curve.colour})
         _fill(self._lines, lines)
         _fill(self._dots, dots)
 
     def _tapped(self, event: Any) -> None:
         if point := next((point for point in self._shown.points if abs(point.number - event.x) <= 0.5), None):
-            self._on_choose(point.node)
+            self._on_select(point.node)
 
 
 def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
@@ -183,7 +189,7 @@ def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
         "y": y,
         "height": _mi(point.request),
         "limit": _mi(point.limit),
-        "ghost": top * 1.15 if point.request is None else _mi(None),
+        "outline": top * 1.15 if point.request is None else _mi(None),
         "mark_size": 13 if labelled else 7,
         "caption": caption if labelled else "",
         "text_y": max(y, _mi(point.limit or 0)),
@@ -224,7 +230,7 @@ def _round_sizes(sizes: Sequence[int]) -> range:
     """Where to draw the grid: at hundreds of Mi for a manifest that counts so, else at a power of two."""
     if not sizes:
         return range(0)
-    least = max(sizes) / _MOST_GRID_LINES
+    least = max(sizes) / _MAX_GRID_LINES
     step = 2 ** ceil(log2(max(least, 1)))
     if all(size % (10 * words.MI) == 0 for size in sizes) and any(size % (128 * words.MI) for size in sizes):
         decade = 10 ** floor(log10(least / words.MI)) * words.MI
@@ -232,7 +238,7 @@ def _round_sizes(sizes: Sequence[int]) -> range:
     return range(0, int(max(sizes) * _HEADROOM * 0.95), step)
 
 
-def _label(axis: Any, labels: dict[Any, str]) -> None:
+def _set_ticks(axis: Any, labels: dict[Any, str]) -> None:
     axis.ticker.ticks, axis.major_label_overrides = list(labels), labels
 
 
@@ -241,10 +247,10 @@ def _axis() -> LinearAxis:
     axis = LinearAxis(
         ticker=ticker, major_tick_line_color=None, major_label_text_font=_FONT, major_label_text_font_size=_TEXT_SIZE
     )
-    return _inked(axis, major_label_text_color="--muted", axis_line_color="--line-strong")
+    return _with_css_colours(axis, major_label_text_color="--muted", axis_line_color="--line-strong")
 
 
-def _inked(model: M, **variables: str | list[str]) -> M:
+def _with_css_colours(model: M, **variables: str | list[str]) -> M:
     """Name the CSS variables from which the browser is to set these properties."""
     model.tags = [[list(pair) for pair in variables.items()]]
     return model

@@ -1,42 +1,56 @@
 """The scenario's `expect`, checked against the run."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from playground.analysis import expect
 from playground.analysis.expect import Check
+from playground.app.state.derived import PLOT_PAUSE
 from playground.app.state.run import Run
 from playground.app.state.store import Store
-from playground.model.scenario import FailureRule
+from playground.model.findings import Finding
+from playground.model.scenario import Expect, FailureRule
 from playground.support.work import Work
-
-_PAUSE = 0.05  # enough for the plot to go first
 
 
 class Goals(NamedTuple):
+    """The checks of a scenario's `expect`."""
+
     checks: tuple[Check, ...] = ()
     failures: tuple[FailureRule, ...] = ()  # of the run that was checked
-    fresh: bool = False  # whether that is the scenario as it stands
+    fresh: bool = False  # whether that run is of the current scenario
 
     @property
     def unmet(self) -> int:
         return sum(not check.passed for check in self.checks)
 
 
-def of(store: Store, listed: bool) -> Goals:
-    """Where they are not `listed`, but only counted, they wait for a pause in the typing."""
-    wanted = store.scenario.expect
-    if wanted is None:
-        return Goals()
-    findings = None if wanted.findings is None else store.findings
-    found = findings.value if findings else None
-    if findings and found is None:
-        return Goals()
+class GoalChecker:
+    """Checks `expect` after each run, for as long as `is_needed()` is true."""
 
-    def work(run: Run) -> Work[Goals]:
-        yield "Checking the run"
-        result = run.result if found is None else replace(run.result, findings=found)
-        return Goals(tuple(expect.check(wanted, result)), run.scenario.failures)
+    def __init__(self, store: Store, is_needed: Callable[[], bool]) -> None:
+        self._store = store
+        self._is_needed = is_needed
+        self._job = store.derive(_check, self._inputs, pause=PLOT_PAUSE)
 
-    job = store.later("goals", work, found, pause=_PAUSE if listed else None)
-    return (job.value or Goals())._replace(fresh=job.fresh and (findings is None or findings.fresh))
+    @property
+    def goals(self) -> Goals:
+        if (inputs := self._inputs()) is None:
+            return Goals()
+        is_fresh = self._job.fresh and (inputs[1] is None or self._store.findings.fresh)
+        return (self._job.value or Goals())._replace(fresh=is_fresh)
+
+    def _inputs(self) -> tuple[Expect, tuple[Finding, ...] | None] | None:
+        expected, findings = self._store.scenario.expect, self._store.findings.value
+        if expected is None or not self._is_needed():
+            return None
+        if expected.findings is None:
+            return expected, None
+        return None if findings is None else (expected, findings)
+
+
+def _check(run: Run, expected: Expect, findings: tuple[Finding, ...] | None) -> Work[Goals]:
+    yield "Checking the run"
+    result = run.result if findings is None else replace(run.result, findings=findings)
+    return Goals(tuple(expect.check(expected, result)), run.scenario.failures)

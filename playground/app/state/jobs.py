@@ -1,4 +1,4 @@
-"""Sliced work, done a few milliseconds at a time so that it freezes nobody and can be dropped."""
+"""Background jobs. Each runs cooperative `Work` in short time slices, so that it can be cancelled at any time."""
 
 import asyncio
 import logging
@@ -12,21 +12,22 @@ from playground.support.work import Work, on_checkpoint
 
 T = TypeVar("T")
 
-_SLICE = 0.03  # seconds of work between turns of the loop
-_BREATH = 0.001  # long enough for the loop to serve whatever is waiting
-_LONG_WORK = 0.04
-_GIVE_WAY = 12
-_LONGEST_REST = 0.4
-_PROGRESS_EVERY = 0.3
+# All times are in seconds.
+_TIME_SLICE = 0.03
+_PAUSE_BETWEEN_SLICES = 0.001  # lets the event loop serve whatever is waiting
+_PROGRESS_INTERVAL = 0.3
+_THROTTLE_AFTER = 0.04  # of a job's CPU time
+_THROTTLE_FACTOR = 12  # how long a throttled job sleeps for each second that other threads have used
+_MAX_THROTTLE_SLEEP = 0.4
 
 _log = logging.getLogger(__name__)
 
 
 class JobContext(NamedTuple):
-    """Where one visitor's jobs run, and whom they tell.
+    """Where one visitor's jobs run, and the callback for when one ends or reports progress.
 
-    Some steps cannot be sliced, such as reading megabytes of YAML. So a server gives each visitor an `executor` of one
-    thread, and the others carry on. In the browser there are no threads and no others, and work runs on the loop.
+    Some steps cannot be sliced, such as parsing megabytes of YAML. So a server gives each visitor an `executor` with
+    one thread, which leaves the event loop free for other visitors. Pyodide has no threads: work runs on the loop.
     """
 
     notify: Callable[[], None]
@@ -34,12 +35,12 @@ class JobContext(NamedTuple):
 
 
 class Job(Generic[T]):
-    """A piece of work that is started again whenever its input changes. The newest start wins."""
+    """A restartable background computation and its latest result. Starting it cancels the previous start."""
 
     def __init__(self, context: JobContext) -> None:
-        self.value: T | None = None  # the last answer, which stays while a newer one is worked out or fails
+        self.value: T | None = None  # the last result, which stays while a newer one is computed or fails
         self.error: ScenarioError | None = None
-        self.fresh = False  # whether `value` answers the latest input
+        self.fresh = False  # whether `value` is the result of the latest start
         self.progress = ""  # set once the work has taken long enough to notice
         self._context = context
         self._task: asyncio.Task[None] | None = None
@@ -48,13 +49,13 @@ class Job(Generic[T]):
     def running(self) -> bool:
         return self._task is not None
 
-    def start(self, work: Work[T], pause: float = 0, then: Callable[[], None] | None = None) -> None:
-        """`then` is called when the work has ended, well or badly, unless it was cancelled."""
+    def start(self, work: Work[T], pause: float = 0, on_done: Callable[[], None] | None = None) -> None:
+        """Run `work` after `pause` seconds. `on_done` is called when it succeeds or fails, not if it is cancelled."""
         self._stop()
-        self._task = asyncio.ensure_future(self._drive(_Slicer(work), pause, then))
+        self._task = asyncio.ensure_future(self._run(_SlicedWork(work), pause, on_done))
 
     def cancel(self) -> None:
-        """Stop the work, and count the last answer as old."""
+        """Stop the work, and mark the last result as stale."""
         self._stop()
         self.progress = ""
 
@@ -63,73 +64,81 @@ class Job(Generic[T]):
             self._task.cancel()
         self._task, self.fresh = None, False
 
-    async def _drive(self, slicer: "_Slicer[T]", pause: float, then: Callable[[], None] | None) -> None:
+    async def _run(self, work: "_SlicedWork[T]", pause: float, on_done: Callable[[], None] | None) -> None:
         if pause:
             await asyncio.sleep(pause)
-        reporter = asyncio.ensure_future(self._report(slicer))
+        reporter = asyncio.ensure_future(self._report_progress(work))
         try:
-            while not await self._advance(slicer):
-                await asyncio.sleep(_BREATH)
-            self.value, self.error, self.fresh = slicer.answer, None, True
+            while not await self._run_slice(work):
+                await asyncio.sleep(_PAUSE_BETWEEN_SLICES)
+            self.value, self.error, self.fresh = work.result, None, True
         except ScenarioError as error:
-            self.error = ScenarioError(error.message, error.line)  # without the frames, which hold the whole parse
+            error.__context__ = error.__cause__ = None
+            self.error = error.with_traceback(None)  # its frames would keep the whole parse tree alive
         except Exception as error:
             _log.exception("A job failed")
             self.error = ScenarioError(f"The playground itself failed here ({type(error).__name__}). Please report it.")
         finally:
             reporter.cancel()
-            slicer.dropped = True
+            work.cancelled = True
         self._task, self.progress = None, ""
-        if then:
-            then()
+        if on_done:
+            on_done()
         self._context.notify()
 
-    async def _advance(self, slicer: "_Slicer[T]") -> bool:
+    async def _run_slice(self, work: "_SlicedWork[T]") -> bool:
         if self._context.executor is None:
-            return slicer.advance()
-        return await asyncio.get_running_loop().run_in_executor(self._context.executor, slicer.advance_on_thread)
+            return work.run_slice()
+        return await asyncio.get_running_loop().run_in_executor(self._context.executor, work.run_slice_throttled)
 
-    async def _report(self, slicer: "_Slicer[T]") -> None:
+    async def _report_progress(self, work: "_SlicedWork[T]") -> None:
         while True:
-            await asyncio.sleep(_PROGRESS_EVERY)
-            if self.progress != slicer.progress:
-                self.progress = slicer.progress
+            await asyncio.sleep(_PROGRESS_INTERVAL)
+            if self.progress != work.progress:
+                self.progress = work.progress
                 self._context.notify()
 
 
-class _Slicer(Generic[T]):
+class _SlicedWork(Generic[T]):
+    """Advances a `Work` generator one time slice at a time."""
+
     def __init__(self, work: Work[T]) -> None:
         self._work = work
         self.progress = "Working"
-        self.answer: T | None = None
-        self.dropped = False
-        self._worked = 0.0  # seconds of this thread's own time
-        self._clocks = (0.0, 0.0)
+        self.result: T | None = None
+        self.cancelled = False
+        self._cpu_time = 0.0
+        self._clocks = (0.0, 0.0)  # the CPU time of the process and of this thread, at the last checkpoint
 
-    def advance_on_thread(self) -> bool:
-        self._clocks = (time.monotonic(), time.thread_time())
-        on_checkpoint.set(self._give_way)
-        if not (done := self.advance()):
-            self._give_way()
-        return done
-
-    def _give_way(self) -> None:
-        """Threads share one core evenly. So work that has gone on for long rests, the more the others have to do."""
-        if self.dropped:
-            raise asyncio.CancelledError
-        passed, worked = time.monotonic() - self._clocks[0], time.thread_time() - self._clocks[1]
-        self._worked += worked
-        if self._worked > _LONG_WORK and passed > 1.2 * worked:
-            time.sleep(min(_GIVE_WAY * (passed - worked), _LONGEST_REST))
-        self._clocks = (time.monotonic(), time.thread_time())
-
-    def advance(self) -> bool:
-        """Work for one slice of time. Returns whether the work is done."""
-        until = time.monotonic() + _SLICE
+    def run_slice(self) -> bool:
+        """Returns whether the work is done."""
+        until = time.monotonic() + _TIME_SLICE
         try:
             while time.monotonic() < until:
                 self.progress = next(self._work) or self.progress
         except StopIteration as done:
-            self.answer = done.value
+            self.result = done.value
             return True
         return False
+
+    def run_slice_throttled(self) -> bool:
+        """`run_slice` for a worker thread, which shares the GIL with other visitors' threads."""
+        self._clocks = (time.process_time(), time.thread_time())
+        on_checkpoint.set(self._throttle)
+        if not (done := self.run_slice()):
+            self._throttle()
+        return done
+
+    def _throttle(self) -> None:
+        """Give short jobs priority: a long job sleeps in proportion to the CPU time that other threads have used.
+
+        Time that other processes took does not count, so a lone visitor on a busy machine is not slowed down.
+        """
+        if self.cancelled:
+            raise asyncio.CancelledError
+        own = time.thread_time() - self._clocks[1]
+        others = time.process_time() - self._clocks[0] - own
+        self._cpu_time += own
+        if self._cpu_time > _THROTTLE_AFTER and others > 0.2 * own:
+            time.sleep(min(_THROTTLE_FACTOR * others, _MAX_THROTTLE_SLEEP))
+        self._clocks = (time.process_time(), time.thread_time())

@@ -1,4 +1,4 @@
-"""One run of a scenario, with all that the first paint needs."""
+"""One run of a scenario, with everything that the page shows at once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +20,8 @@ from playground.support.work import Work
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A simulation's result, and what the views derive from it without further runs."""
+
     scenario: Scenario
     result: Result
     verdict: Verdict
@@ -27,7 +29,7 @@ class Run:
     main_series: Series | None
     outline: Outline
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
-    strays: dict[int, str]  # see `failure_rules.strays`
+    unmatched_rules: dict[int, str]  # see `failure_rules.unmatched`
     questions: list[UnscriptedOutput]
     is_replay: bool
 
@@ -47,14 +49,14 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
     yield "Explaining the run"
     contents = outline(submission)
     return Run(
-        scenario,
-        result,
-        verdict(result),
-        series,
-        attempts.main_series(series),
-        contents,
-        tuple(finding for finding in submission.findings if finding.severity == "note"),
-        failure_rules.strays(scenario, contents, result),
-        failure_rules.answerable(result),
-        replay.is_finished_run(scenario.manifest),
+        scenario=scenario,
+        result=result,
+        verdict=verdict(result),
+        series=series,
+        main_series=attempts.main_series(series),
+        outline=contents,
+        assumptions=tuple(finding for finding in submission.findings if finding.severity == "note"),
+        unmatched_rules=failure_rules.unmatched(scenario, contents, result),
+        questions=failure_rules.missing_outputs(result),
+        is_replay=replay.is_finished_run(scenario.manifest),
     )

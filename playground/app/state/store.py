@@ -1,14 +1,18 @@
-"""One visitor's state, and every way to change it.
+"""One visitor's state, as `param` parameters, and the actions that change it.
 
-Views read the store and call its actions. After each action, and whenever a job ends or makes progress, the page draws
-whatever is in view again and sends what has changed. So no view subscribes to anything.
+Watchers keep everything else up to date: setting `scenario` starts a simulation, and a new `run` starts the derived
+jobs that the visible views need. Views only read the store while they render.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import param
+
 from playground import lint
+from playground.analysis import compare
+from playground.app.state.derived import TYPING_PAUSE, DerivedJob
 from playground.app.state.jobs import Job, JobContext
 from playground.app.state.run import Run, run_scenario
 from playground.explain import attempts
@@ -16,152 +20,179 @@ from playground.explain.attempts import Series
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
+from playground.model.phases import NodeType
 from playground.model.result import Node
-from playground.model.scenario import FailureRule, Scenario
+from playground.model.scenario import Alternative, FailureRule, Scenario
 from playground.scenario.file.format import from_data, to_data
 from playground.support.work import Work
 
 T = TypeVar("T")
 
-_PAUSE = 0.3  # seconds without an edit before the slower work starts
 
+class Store(param.Parameterized):
+    """The state that the views of one page share."""
 
-class Store:
+    scenario = param.ClassSelector(
+        class_=Scenario, default=Scenario(""), instantiate=False, doc="The scenario that the visitor is editing."
+    )
+    run = param.ClassSelector(
+        class_=Run, doc="The last good run. It is of an older scenario unless `simulation.fresh` is true."
+    )
+    error = param.ClassSelector(class_=ScenarioError, doc="Why the scenario cannot be run, if it cannot.")
+    selected_name = param.String(default=None, allow_None=True, doc="The name of the node that the visitor selected.")
+    series = param.ClassSelector(
+        class_=Series, doc="The attempts in the plot and the table. Derived from `run` and `selected_name`."
+    )
+    source_tab = param.String(default="manifest", doc="The name of the selected tab above the editor.")
+    result_tab = param.String(default="attempts", doc="The name of the selected tab under the plot.")
+    open_count = param.Integer(default=0, doc="How many scenarios have been opened. Views reset when it changes.")
+    revision = param.Integer(default=0, doc="How many texts Python has put in the editor. Older edits are dropped.")
+    inputs_changed = param.Event(  # type: ignore[no-untyped-call]
+        doc="Triggered when a view has handled an action or a derived job has ended."
+    )
+
     def __init__(self, context: JobContext) -> None:
-        self.scenario = Scenario("")
-        self.openings = 0  # how many scenarios have been opened; a view can tell by it that its own state is old
-        self.revision = 0  # how many texts have been put in the editor from here
-        self.source_tab = "manifest"
-        self.result_tab = "attempts"
-        self.commands: list[tuple[str, Json]] = []  # for static/js/page.js, not yet sent
-        self.main: Job[Run] = Job(context)
-        self.reading: Job[Any] = Job(context)  # of a text that is to be opened
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.simulation: Job[Run] = Job(context)
+        self.reading: Job[Any] = Job(context)  # parses a text that is about to be opened
         self._context = context
-        self._series: tuple[object, Series | None] = (None, None)
-        self._node_name: str | None = None
-        self._before: Scenario | None = None
-        self._jobs: dict[str, tuple[object, Job[Any]]] = {}
-        self._wanted: set[str] = set()
+        self._commands: list[tuple[str, Json]] = []
+        self._derived_jobs: list[DerivedJob[Any]] = []
+        self._undo_target: Scenario | None = None
+        self.findings: DerivedJob[tuple[Finding, ...]] = self.derive(_all_findings, inputs=lambda: ())
+        self.comparison = self.derive(_compare, lambda: (self.scenario.compare,) if self.scenario.compare else None)
+
+        self.param.watch(self._simulate, "scenario", onlychanged=False)
+        self.param.watch(self._select_series, ["run", "selected_name"])
+        self.param.watch(self._update_derived_jobs, ["selected_name", "result_tab", "inputs_changed"])
 
     # What views read
 
     @property
-    def run(self) -> Run | None:
-        """The last good run. It is of an older scenario while there is an `error`, or a newer run is under way."""
-        return self.main.value
-
-    @property
-    def error(self) -> ScenarioError | None:
-        return self.main.error
-
-    @property
     def node(self) -> Node | None:
-        """The node that the visitor has chosen, if this run has it."""
-        return self.run.result.by_name.get(self._node_name or "") if self.run else None
-
-    @property
-    def series(self) -> Series | None:
-        """The attempts that the plot and the table show."""
-        run, name = self.run, self._node_name
-        if self._series[0] != (run, name):
-            chosen = run and name and attempts.series_of(run.series, run.result, name)
-            self._series = ((run, name), chosen or (run.main_series if run else None))
-        return self._series[1]
+        """The selected node, if this run has it."""
+        return self.run.result.by_name.get(self.selected_name or "") if self.run else None
 
     @property
     def busy(self) -> bool:
-        """Whether a newer run is on its way."""
-        return self.main.running or self.reading.running
+        """Whether a newer run is being computed."""
+        return self.simulation.running or self.reading.running
 
     @property
     def progress(self) -> str:
         """What the newer run is doing, once it has taken long enough to notice."""
-        return self.reading.progress or self.main.progress
-
-    @property
-    def findings(self) -> Job[tuple[Finding, ...]]:
-        """All findings, those that take trial runs included."""
-        return self.later("findings", lambda run: lint.complete(run.scenario, run.result))
+        return self.reading.progress or self.simulation.progress
 
     @property
     def known_findings(self) -> tuple[Finding, ...]:
-        """Until the trial runs are done the last ones' findings stay, so that nothing blinks with each key."""
+        """The latest complete findings. They stay while newer ones are computed, so that nothing blinks."""
         if (found := self.findings.value) is not None:
             return found
         return self.run.result.findings if self.run else ()
 
-    def later(
-        self, name: str, work: Callable[[Run], Work[T]], key: object = None, pause: float | None = None
-    ) -> Job[T]:
-        """Slower work on the current run, started after a short pause, and again when the run or `key` changes.
+    # Derived work
 
-        Ask for it each time that the view is drawn: a job that nothing in view asks for is stopped.
+    def derive(
+        self,
+        work: Callable[..., Work[T]],
+        inputs: Callable[[], tuple[Any, ...] | None],
+        pause: float = TYPING_PAUSE,
+    ) -> DerivedJob[T]:
+        """Register a job that computes `work(run, *inputs())`, again whenever the run or the inputs change.
+
+        `inputs` returns None while the result is not needed, for example while its tab is hidden.
         """
-        self._wanted.add(name)
-        started_on, job = self._jobs.get(name) or (None, Job(self._context))
-        if self.run and self.main.fresh and started_on != (self.run, key):
-            usual = _PAUSE if started_on else _PAUSE / 6  # a tab that has just been chosen should not wait
-            job.start(work(self.run), usual if pause is None else pause)
-            started_on = (self.run, key)
-        self._jobs[name] = (started_on, job)
+        job = DerivedJob(self._context, work, inputs, pause, on_done=lambda: self.param.trigger("inputs_changed"))
+        self._derived_jobs.append(job)
         return job
+
+    def stop_jobs(self) -> None:
+        for job in (self.reading, self.simulation, *self._derived_jobs):
+            job.cancel()
+
+    def _simulate(self, *_: object) -> None:
+        self._undo_target = None
+        self.simulation.start(run_scenario(self.scenario), on_done=self._take_run)
+        self._update_derived_jobs()
+
+    def _take_run(self) -> None:
+        self.error = self.simulation.error
+        if self.simulation.fresh:
+            self.run = self.simulation.value
+            self._update_derived_jobs()
+
+    def _select_series(self, *_: object) -> None:
+        run, name = self.run, self.selected_name
+        selected = attempts.series_of(run.series, run.result, name) if run and name else None
+        self.series = selected or (run.main_series if run else None)
+
+    def _update_derived_jobs(self, *_: object) -> None:
+        for job in self._derived_jobs:
+            job.update(self.run if self.simulation.fresh else None)
 
     # Changing the scenario
 
     def open(self, scenario: Scenario, *, pasted: bool = False, linked: bool = False) -> None:
-        """Start on another scenario. The browser keeps the last one among its drafts."""
+        """Replace the scenario with an unrelated one. The browser keeps the previous one among its drafts."""
         self.send_command("opened", scenario=_settings(scenario), text=scenario.manifest, pasted=pasted, linked=linked)
         if not pasted or scenario.manifest != self.scenario.manifest:
             self._show_manifest(scenario.manifest, undoable=False)
-        self.openings += 1
-        self.source_tab = "manifest"
-        self._node_name = self._before = None
-        self.stop_work()
-        self._jobs.clear()
-        self.main.value = self.main.error = None
-        self._start(scenario)
+        self.stop_jobs()
+        for job in self._derived_jobs:
+            job.clear()
+        self.param.update(
+            scenario=scenario,
+            run=None,
+            error=None,
+            selected_name=None,
+            source_tab="manifest",
+            open_count=self.open_count + 1,
+        )
 
     def edit(self, manifest: str, *, run: bool = True) -> None:
         """Take the text that is already in the editor."""
-        self._start(replace(self.scenario, manifest=manifest), run=run)
-
-    def reject(self, error: ScenarioError) -> None:
-        """Show why the text in the editor cannot run."""
-        self.main.error = error
+        self.scenario = replace(self.scenario, manifest=manifest)
+        if not run:
+            self.simulation.cancel()
 
     def change(self, **fields: Any) -> None:
-        """Set fields of the scenario. Raises ScenarioError for what a scenario file could not hold."""
+        """Set fields of the scenario. Raises ScenarioError for a value that a scenario file could not hold."""
         scenario = replace(self.scenario, **fields)
         settings = _settings(scenario)
         from_data(settings)
         self.send_command("settings", scenario=settings)
         if scenario.manifest != self.scenario.manifest:
             self._show_manifest(scenario.manifest, undoable=True)
-        self._start(scenario)
+        self.scenario = scenario
 
     def change_with_undo(self, message: str, **fields: Any) -> None:
-        """Set fields of the scenario, such as `manifest` for a fix, and say so in a message that offers Undo."""
+        """Set fields of the scenario, and show `message` in a toast that offers Undo."""
         before = self.scenario
         self.change(**fields)
-        self._before = before
+        self._undo_target = before
         self.send_command("toast", text=message, undo=True)
 
     def load_failures(self, failures: Sequence[FailureRule]) -> None:
         self.change_with_undo("Loaded the failures that show it.", failures=tuple(failures))
 
     def undo(self) -> None:
-        if self._before is None:
+        if self._undo_target is None:
             self.toast("There have been changes since. Ctrl+Z in the editor steps back through the manifest's.")
         else:
-            self.change(**vars(self._before))
+            self.change(**vars(self._undo_target))
 
-    # Pointing at things
+    def _show_manifest(self, text: str, *, undoable: bool) -> None:
+        self.revision += 1
+        self.send_command("manifest", text=text, undoable=undoable, revision=self.revision)
+
+    # Selecting
 
     def select(self, node_name: str | None, *, show_lines: bool = True) -> None:
         """Show a node's attempts in the plot and the table, and its lines in the editor."""
-        self._node_name = node_name
+        self.selected_name = node_name
         if show_lines and (node := self.node):
-            places = (node.call_place, node.place) if node.type == "Skipped" else (node.place, node.call_place)
+            is_skipped = node.type == NodeType.SKIPPED
+            places = (node.call_place, node.place) if is_skipped else (node.place, node.call_place)
             if span := next((place.span for place in places if place and place.span), None):
                 self.show_lines(span.first, span.last)
 
@@ -173,46 +204,30 @@ class Store:
         self.source_tab = "manifest"
         self.send_command("reveal", first=line, last=line, focus=True)
 
-    # The browser
+    # Commands for the browser
 
     def send_command(self, command: str, /, **args: Any) -> None:
-        """Have the browser run one of the `commands` of static/js/page.js, after it has drawn the next update."""
-        self.commands.append((command, args))
+        """Queue one of the `commands` of static/js/page.js. The browser runs it after applying the next update."""
+        self._commands.append((command, args))
 
     def toast(self, text: str, *, error: bool = False) -> None:
         self.send_command("toast", text=text, error=error)
 
-    # For the page
+    def take_commands(self) -> list[tuple[str, Json]]:
+        """Empty the queue of commands, and return what it held."""
+        commands, self._commands = self._commands, []
+        return commands
 
-    def stop_unwanted_jobs(self) -> None:
-        """Stop the jobs that nobody has asked for since the last call."""
-        for name in self._jobs.keys() - self._wanted:
-            if self._jobs[name][1].running:
-                self._jobs.pop(name)[1].cancel()
-        self._wanted.clear()
 
-    def stop_work(self) -> None:
-        self.reading.cancel()
-        self.main.cancel()
-        self._stop_later_jobs()
+def _all_findings(run: Run) -> Work[tuple[Finding, ...]]:
+    """The run's own findings, and those of the trial runs."""
+    return lint.complete(run.scenario, run.result)
 
-    def _stop_later_jobs(self) -> None:
-        for _, job in self._jobs.values():
-            job.cancel()
 
-    def _show_manifest(self, text: str, *, undoable: bool) -> None:
-        self.revision += 1
-        self.send_command("manifest", text=text, undoable=undoable, revision=self.revision)
-
-    def _start(self, scenario: Scenario, *, run: bool = True) -> None:
-        self.scenario, self._before = scenario, None
-        self._stop_later_jobs()
-        if run:
-            self.main.start(run_scenario(scenario))
-        else:
-            self.main.cancel()
+def _compare(run: Run, alternatives: Sequence[Alternative]) -> Work[compare.Comparison]:
+    return compare.compare(run.scenario, alternatives)
 
 
 def _settings(scenario: Scenario) -> Json:
-    """A scenario as data, but for its manifest, which the browser already has."""
+    """A scenario as plain data without its manifest, which the browser already has."""
     return to_data(replace(scenario, manifest="#"))

@@ -1,1 +1,1 @@
-"""The regions of the page. Each is a View with a template of the same name."""
+"""The views of the page. Each is a `View` with a template of the same name; the tabs under the plot are in tabs/."""

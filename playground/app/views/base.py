@@ -1,18 +1,23 @@
-"""What all views share: a template that is drawn from the store, and `on_` methods for what the visitor does."""
+"""The base classes of all views: a template that is rendered from the store, and `on_` methods for its actions."""
 
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
+from playground.analysis.compare import Entry
+from playground.app.state.derived import TYPING_PAUSE, DerivedJob
 from playground.app.state.store import Store
 from playground.app.templating import render
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
-from playground.model.scenario import Alternative
+from playground.support.work import Work
+
+T = TypeVar("T")
 
 
-class Refusal(NamedTuple):
-    """A value that was typed into a field and could not be taken. It stays there, with the reason under it."""
+class FieldError(NamedTuple):
+    """An invalid value in a text field. It stays in the field, with the reason under it."""
 
     action: str
     args: Json
@@ -20,55 +25,81 @@ class Refusal(NamedTuple):
     reason: str
 
 
+class Badge(NamedTuple):
+    """A count or a word beside a tab's title."""
+
+    text: str
+    tone: str  # a CSS class, such as `error` or `note`
+
+
 class View:
-    name: ClassVar[str]  # the id of the element that holds it, and the address of its actions
-    template: ClassVar[str]  # under templates/; it sees `view`, `store` and `context()`
+    """A part of the page. `render` and `context` only read; state changes in `reset`, `on_` methods and watchers."""
+
+    name: ClassVar[str]  # the id of its element, and the address of its actions
+    template: ClassVar[str]  # under templates/; it gets `view`, `store` and the items of `context()`
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.refusal: Refusal | None = None
-        self._opening = store.openings
+        self._on_open()
+        store.param.watch(self._on_open, "open_count")
+
+    def _on_open(self, *_: object) -> None:
+        self._field_error: FieldError | None = None
         self.reset()
 
     def reset(self) -> None:
-        """Set the view's own state: at first, and again whenever another scenario is opened."""
+        """Set the view's own state. Called at first, and again whenever another scenario is opened."""
 
     def context(self) -> Json:
+        """The template's variables."""
         return {}
 
     def render(self) -> Markup:
-        if self._opening != self.store.openings:
-            self._opening, self.refusal = self.store.openings, None
-            self.reset()
         return render(self.template, view=self, store=self.store, **self.context())
 
     def handle(self, action: str, args: Json) -> None:
-        self.refusal = None
+        """Call `on_ACTION(**args)`. A ScenarioError shows under the field that sent a `value`, or else in a toast."""
+        self._field_error = None
         try:
             getattr(self, f"on_{action}")(**args)
         except ScenarioError as error:
             if isinstance(typed := args.get("value"), str):
                 others = {name: value for name, value in args.items() if name != "value"}
-                self.refusal = Refusal(action, others, typed, error.message)
+                self._field_error = FieldError(action, others, typed, error.message)
             else:
                 self.store.toast(str(error), error=True)
+        self.store.param.trigger("inputs_changed")
 
-    def refused(self, action: str, args: dict[str, Any]) -> Refusal | None:
-        return self.refusal if self.refusal and self.refusal[:2] == (action, args) else None
+    def field_error(self, action: str, args: Json) -> FieldError | None:
+        """The error of the field that sends this action, if it has one."""
+        error = self._field_error
+        return error if error and (error.action, error.args) == (action, args) else None
 
     def on_go_to_line(self, line: int) -> None:
         self.store.go_to_line(line)
 
 
 class Tab(View):
-    """A view under the plot. It is drawn only while it is the chosen tab and `store.run` is set."""
+    """A tab under the plot. It is rendered only while it is selected and `store.run` is set."""
 
     title: ClassVar[str]
 
-    def badge(self) -> tuple[str, str] | None:
-        """A count or a word to show beside the title, and its tone."""
+    @property
+    def is_selected(self) -> bool:
+        return self.store.result_tab == self.name
+
+    def derive(
+        self,
+        work: Callable[..., Work[T]],
+        inputs: Callable[[], tuple[Any, ...] | None] = lambda: (),
+        pause: float = TYPING_PAUSE,
+    ) -> DerivedJob[T]:
+        """`Store.derive` for work that is needed only while this tab is selected."""
+        return self.store.derive(work, lambda: inputs() if self.is_selected else None, pause)
+
+    def badge(self) -> Badge | None:
         return None
 
-    def plotted(self) -> tuple[Alternative, ...] | None:
-        """What the plot draws while this tab is chosen, in place of the scenario's own `compare`."""
+    def plotted(self) -> Sequence[Entry] | None:
+        """The runs to plot as curves while this tab is selected. None stands for the scenario's own `compare`."""
         return None

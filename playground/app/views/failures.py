@@ -10,14 +10,15 @@ from playground.app.views import fields
 from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
+from playground.model.phases import NodeType
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Node
 from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, FailureRule, Kind, Outcome
 from playground.support import words
 
 THEN = -1  # the position of the outcome that follows the sequence
-_MOST_LISTED = 150
-_MOST_CHIPS = 100
+_MAX_LISTED = 150
+_MAX_CHIPS = 100
 
 _KINDS: dict[Kind, str] = {
     "oom": "OOM: killed for lack of memory",
@@ -40,13 +41,12 @@ class Failures(View):
     def reset(self) -> None:
         self._picked: Target | None = None
         self._editing: int | None = None
-        self._matched: tuple[object, list[Node]] = (None, [])
 
     # What is shown
 
     @property
     def _target(self) -> Target:
-        """What the visitor picked; else what the plot shows: the rule that those pods follow, or their template."""
+        """The target that the visitor picked. By default, the rule that the plotted pods follow, or their template."""
         if self._picked is not None:
             return self._picked
         failures, series = self.store.scenario.failures, self.store.series
@@ -65,14 +65,11 @@ class Failures(View):
 
     @property
     def _run_is_current(self) -> bool:
-        """Whether the run played these very failures, so that its rule numbers hold."""
+        """Whether the run used the current failure rules, so that its rule indexes refer to them."""
         return self.store.run is not None and self.store.run.scenario.failures is self.store.scenario.failures
 
     def _pods(self, target: Target) -> list[Node]:
-        run = self.store.run
-        if self._matched[0] != (run, target):
-            self._matched = ((run, target), failure_rules.matching(run.result, target) if run else [])
-        return self._matched[1]
+        return failure_rules.matching(self.store.run.result, target) if self.store.run else []
 
     def context(self) -> Json:
         run, failures = self.store.run, self.store.scenario.failures
@@ -83,8 +80,6 @@ class Failures(View):
         own = [template for template in own if target.step in template.steps] or own
         pods = self._pods(target)
         played = [node.played for node in pods if node.played and index is not None and node.played.rule == index]
-        if self._editing is not None and self._editing >= len(rule.sequence):
-            self._editing = None
         return {
             "target": target,
             "rule": rule,
@@ -96,32 +91,34 @@ class Failures(View):
             "suspends": any(template.type == "suspend" for template in own),
             "reached": {THEN if one.position is None else one.position for one in played},
             "shows_reach": index is not None and self._run_is_current,
-            "remark": self._remark(pods, index),
-            "strays": self._strays(),
-            "suggested_need": _just_enough(pods) if rule.assumed and "memory" not in rule.needs else None,
+            "notice": self._notice(pods, index),
+            "unmatched": self._unmatched(),
+            "suggested_need": failure_rules.estimated_need(pods)
+            if rule.assumed and "memory" not in rule.needs
+            else None,
             "questions": run.questions if run else (),
-            "editing": self._editing,
+            "editing": self._editing if self._editing in range(THEN, len(rule.sequence)) else None,
             "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
             "quick": [Outcome.of(kind) for kind in _QUICK_KINDS],
             "kinds": _KINDS,
             "coded_kinds": _CODED_KINDS,
             "reporting_kinds": failure_rules.REPORTING_KINDS,
-            "most_chips": _MOST_CHIPS,
+            "max_chips": _MAX_CHIPS,
             "then": THEN,
             "default_duration": DEFAULT_DURATION,
-            "written_seconds": fields.written_seconds,
+            "format_seconds": fields.format_seconds,
         }
 
     def _groups(self, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
-        """The choices of whose failures to edit, each with the value that stands for it."""
+        """The option groups of the target menu, each option with its value."""
         run, failures = self.store.run, self.store.scenario.failures
         templates = failure_rules.scriptable(run.outline) if run else []
         # Among a replay's many rules, those with a failure in them come first.
-        by_interest = sorted(
+        failing_first = sorted(
             failures, key=lambda rule: all(one.kind == "success" for one in (*rule.sequence, rule.then))
         )
         groups = {
-            "Scripted": [Target.of(rule) for rule in by_interest],
+            "Scripted": [Target.of(rule) for rule in failing_first],
             "Templates": [*(Target(template.name) for template in templates if template.name), Target()],
             "Steps and tasks": [
                 Target(template.name or None, step) for template in templates for step in template.steps
@@ -131,16 +128,16 @@ class Failures(View):
         seen: set[Target] = set()
         listed = []
         for title, targets in groups.items():
-            fresh = [target for target in dict.fromkeys(targets) if target not in seen][:_MOST_LISTED]
+            fresh = [target for target in dict.fromkeys(targets) if target not in seen][:_MAX_LISTED]
             seen.update(fresh)
             if fresh:
                 listed.append((title, [(json.dumps(target), target) for target in fresh]))
         return listed
 
-    def _remark(self, pods: list[Node], index: int | None) -> str:
-        """Why these pods do not do what the builder shows, if they do not."""
+    def _notice(self, pods: list[Node], index: int | None) -> str:
+        """A notice for when the selected pods do not follow the rule that the builder shows."""
         run = self.store.run
-        if run is None or not self._run_is_current or not run.result.nodes or index in run.strays:
+        if run is None or not self._run_is_current or not run.result.nodes or index in run.unmatched_rules:
             return ""
         if not pods:
             return "" if index is None else "No pod of this run is selected by this, so these failures do not happen."
@@ -151,9 +148,9 @@ class Failures(View):
         more = f" and {len(followed) - 1:,} more" if len(followed) > 1 else ""
         return f"These pods now follow the failures of {words.code(other.title, 60)}{more}."
 
-    def _strays(self) -> list[tuple[int, str]]:
+    def _unmatched(self) -> list[tuple[int, str]]:
         run = self.store.run
-        return list(run.strays.items()) if run and self._run_is_current else []
+        return list(run.unmatched_rules.items()) if run and self._run_is_current else []
 
     # Choosing
 
@@ -172,7 +169,7 @@ class Failures(View):
 
     def _plot_target(self) -> None:
         pods = self._pods(self._target) if self._target != Target() else []
-        if pods and pods[0].type != "Suspend":
+        if pods and pods[0].type != NodeType.SUSPEND:
             # The Retry node, so that the table opens no row.
             self.store.select((pods[0].attempt and pods[0].parent) or pods[0].name, show_lines=False)
 
@@ -232,15 +229,15 @@ class Failures(View):
     def on_needs(self, value: str) -> None:
         needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
         if value.strip() and self._rule.assumed:
-            self._explain_ooms(value)
+            self._replace_ooms_with_need(value)
         else:
             self._change(needs={**needs, "memory": fields.size(value)} if value.strip() else needs)
 
-    def on_explain_ooms(self, size: str) -> None:
-        self._explain_ooms(size)
+    def on_assume_need(self, size: str) -> None:
+        self._replace_ooms_with_need(size)
         self.store.send_command("focus", id="needs")
 
-    def _explain_ooms(self, size: str) -> None:
+    def _replace_ooms_with_need(self, size: str) -> None:
         """In a replay, let the job's need decide the OOMs in place of the recording, so that more memory can help."""
         rule = self._rule
         sequence = tuple(outcome for outcome in rule.sequence if outcome.kind != "oom")
@@ -253,7 +250,7 @@ class Failures(View):
     def on_resume(self, value: str) -> None:
         self._change(resume=fields.seconds(value) if value.strip() else None)
 
-    def on_adopt(self, index: int) -> None:
+    def on_retarget(self, index: int) -> None:
         """Point a rule that matches nothing at the template in the plot."""
         failures, series = self.store.scenario.failures, self.store.series
         target = Target(series.template or None) if series and series.has_pods else Target()
@@ -262,17 +259,16 @@ class Failures(View):
         moved = failure_rules.put(others, replace(failures[index], **target._asdict()))
         self.store.change_with_undo(f"The failures now apply to {words.shorten(target.title, 60)}.", failures=moved)
 
-    def on_drop_strays(self) -> None:
-        strays = dict(self._strays())
+    def on_remove_unmatched(self) -> None:
+        unmatched = dict(self._unmatched())
         self._picked = None
-        kept = tuple(rule for index, rule in enumerate(self.store.scenario.failures) if index not in strays)
+        kept = tuple(rule for index, rule in enumerate(self.store.scenario.failures) if index not in unmatched)
         self.store.change_with_undo("Removed the failures that matched nothing.", failures=kept)
 
     def on_answer(self, question: list[Any], value: str) -> None:
         if (run := self.store.run) and self._run_is_current:
-            self.store.change(
-                failures=failure_rules.answer(run.scenario.failures, run.result, UnscriptedOutput(*question), value)
-            )
+            output = UnscriptedOutput(*question)
+            self.store.change(failures=failure_rules.with_output(run.scenario.failures, run.result, output, value))
 
     # Changing one outcome
 
@@ -308,15 +304,3 @@ class Failures(View):
     def on_output(self, position: int, name: str, value: str) -> None:
         parameters = {**self._outcome(position).parameters, name: value}
         self._set(position, parameters={key: text for key, text in parameters.items() if text or key != name})
-
-
-def _just_enough(pods: list[Node]) -> str | None:
-    """A first guess at what a job needs: the least that it got by with, else half as much again as killed it."""
-    sized = [
-        (pod.played.outcome, pod.pod.memory_limit or pod.pod.memory_request) for pod in pods if pod.played and pod.pod
-    ]
-    killed = max((size for outcome, size in sized if size and outcome and outcome.kind == "oom"), default=None)
-    if killed is None:
-        return None
-    enough = (size for outcome, size in sized if size and size > killed and outcome and outcome.kind == "success")
-    return words.memory(min(enough, default=-(-killed * 3 // 2 // words.MI) * words.MI))

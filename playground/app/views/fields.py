@@ -22,7 +22,7 @@ def seconds(text: str) -> int:
     return whole
 
 
-def written_seconds(time: int) -> str:
+def format_seconds(time: int) -> str:
     """The shortest form that `seconds` reads back."""
     parts = zip((time // 3600, time // 60 % 60, time % 60), "hms", strict=True)
     return "".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

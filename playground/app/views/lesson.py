@@ -1,7 +1,7 @@
 """A lesson in three steps: predict the run, read why, then meet the goals of a task."""
 
 from playground.app import lessons
-from playground.app.state import goals
+from playground.app.state.goals import GoalChecker
 from playground.app.state.store import Store
 from playground.app.views.base import View
 from playground.model.document import Json
@@ -17,14 +17,16 @@ class LessonCard(View):
     def __init__(self, store: Store) -> None:
         self._original = Scenario("")  # the lesson as its teacher wrote it
         super().__init__(store)
+        self._checker = GoalChecker(store, is_needed=lambda: store.scenario.lesson is not None)
+        store.param.watch(self._show_run_once_edited, "scenario", precedence=1)  # after `reset`
 
     def reset(self) -> None:
         scenario = self.store.scenario
         if scenario.lesson and scenario.lesson == self._original.lesson and scenario != self._original:
             return  # the learner has pasted over the manifest
         course = [example.scenario for example in lessons.lessons()] if scenario.lesson else []
-        self._place = next((place for place, one in enumerate(course) if one.lesson == scenario.lesson), None)
-        self._original = original = scenario if self._place is None else course[self._place]
+        self._index = next((index for index, one in enumerate(course) if one.lesson == scenario.lesson), None)
+        self._original = original = scenario if self._index is None else course[self._index]
         lesson = original.lesson or Lesson()
         self._solved = with_alternative(original, lesson.solution) if lesson.solution else None
         self._solution = diff.between(original.manifest, self._solved.manifest) if self._solved else []
@@ -35,50 +37,52 @@ class LessonCard(View):
         }
         self._steps = [step for step, content in contents.items() if content] or ["predict"]
         # A newcomer sees the finished run at once, so there is nothing left to predict.
-        if self._place is not None and self.store.openings == 1 and original is lessons.opening():
+        if self._index is not None and self.store.open_count == 1 and original is lessons.opening():
             self._steps[0] = "example"
         # After a reload, a learner who has changed the manifest is back at the task.
         is_begun = scenario.manifest != original.manifest and self._steps[0] != "example"
         self._step = "task" if is_begun and "task" in self._steps else self._steps[0]
         self._choice: int | None = None
         self._answered = False
-        self.veiled = bool(lesson.question) and self._step == "predict"
+        self.hides_run = bool(lesson.question) and self._step == "predict"  # until the learner predicts
+
+    def _show_run_once_edited(self, *_: object) -> None:
+        self.hides_run &= self.store.scenario == self._original
 
     def context(self) -> Json:
         store, course = self.store, lessons.lessons()
         scenario, original = store.scenario, self._original
-        self.veiled &= scenario == original
-        checked = goals.of(store, listed=self._step == "task")
+        checked = self._checker.goals
         # With the failures taken away, nearly any manifest would meet the goals.
         has_own_failures = scenario.failures == original.failures
-        counts = has_own_failures and checked.failures == original.failures and not store.error
-        place = self._place
+        is_valid_attempt = has_own_failures and checked.failures == original.failures and not store.error
+        index = self._index
         return {
             "lesson": scenario.lesson,
-            "number": None if place is None else place + 1,
+            "number": None if index is None else index + 1,
             "count": len(course),
-            "previous": course[place - 1] if place else None,
-            "next": course[place + 1] if place is not None and place + 1 < len(course) else None,
+            "previous": course[index - 1] if index else None,
+            "next": course[index + 1] if index is not None and index + 1 < len(course) else None,
             "steps": self._steps,
             "step": self._step,
             "choice": self._choice,
             "answered": self._answered,
-            "veiled": self.veiled,
+            "hides_run": self.hides_run,
             "goals": checked,
             "has_own_failures": has_own_failures,
-            "done": counts and bool(checked.checks) and not checked.unmet,
+            "done": is_valid_attempt and bool(checked.checks) and not checked.unmet,
             "solution": self._solution,
         }
 
     def on_step(self, value: str) -> None:
         self._step = value
         self._answered |= value == "why"
-        self.veiled &= value == "predict"
+        self.hides_run &= value == "predict"
 
     def on_answer(self, choice: int | None) -> None:
-        if self.veiled and self.store.run:
+        if self.hides_run and self.store.run:
             self.store.result_tab = "timeline" if len(self.store.run.series) > 1 else "attempts"
-        self._choice, self._answered, self.veiled = choice, True, False
+        self._choice, self._answered, self.hides_run = choice, True, False
         if "why" in self._steps:
             self._step = "why"
         self.store.send_command("focus", id="lesson-step")

@@ -27,18 +27,18 @@ class Session(View):
 
     name = "session"
 
-    def __init__(self, store: Store, given: Scenario | None) -> None:
+    def __init__(self, store: Store, served: Scenario | None) -> None:
         super().__init__(store)
-        self._given = given
+        self._served = served
         self._pasted_at: int | None = None  # the revision of a paste that is not yet read, or could not be
 
     def on_start(self, link: str, own: Json | None, latest: Json | None) -> None:
-        """Open a link, else what this tab showed before, else what `serve` was given, else the latest draft."""
+        """Open a link, else what this tab showed before, else what `serve` was served, else the latest draft."""
 
         def without_link(problem: str = "") -> None:
-            draft = own or (None if self._given else latest)
+            draft = own or (None if self._served else latest)
             try:
-                self.store.open(_from_draft(draft) if draft else self._given or lessons.opening())
+                self.store.open(_from_draft(draft) if draft else self._served or lessons.opening())
             except ScenarioError as error:
                 self.store.open(lessons.opening())
                 problem = _not_opened("Your draft", error)
@@ -77,7 +77,10 @@ class Session(View):
             if message:
                 store.toast(message)
 
-        self._read(lambda: pasting.over(old, run, text), opened, store.reject)
+        def failed(error: ScenarioError) -> None:
+            store.error = error
+
+        self._read(lambda: pasting.over(old, run, text), opened, failed)
 
     def on_open(self, text: str, name: str) -> None:
         self._read(lambda: read(text), self.store.open, lambda error: self._complain(_not_opened(name, error)))
@@ -101,7 +104,7 @@ class Session(View):
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
-        if run is None or not self.store.main.fresh:
+        if run is None or not self.store.simulation.fresh:
             raise ScenarioError("There is no run of this text to describe. The link works all the same.")
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
         text = markdown.report(run.scenario, result, links.encode(run.scenario, base))
@@ -131,7 +134,7 @@ class Session(View):
                 done(answer)
 
         job = self.store.reading
-        job.start(work(), then=then)
+        job.start(work(), on_done=then)
 
     def _complain(self, problem: str) -> None:
         self.store.toast(problem, error=True)

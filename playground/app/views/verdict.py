@@ -1,6 +1,7 @@
-"""How the run went, or why there is none; and what to bear in mind about a replay or an unreleased Argo."""
+"""The verdict banner: how the run ended or why there is no run, with notices for a replay or an unreleased Argo."""
 
 from playground.app.state.run import Run
+from playground.app.state.store import Store
 from playground.app.views.base import View
 from playground.model.document import Json
 from playground.model.findings import Finding
@@ -13,22 +14,28 @@ class Verdict(View):
     name = "verdict"
     template = "verdict.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._departure = store.derive(_departure, inputs=lambda: () if self._is_replay else None)
+
+    @property
+    def _is_replay(self) -> bool:
+        return self.store.run is not None and self.store.run.is_replay
+
     def context(self) -> Json:
-        store = self.store
-        is_replay = store.run is not None and store.run.is_replay
         return {
             "caveat": self._caveat(),
-            "release": RELEASES[store.scenario.argo],
-            "departure": store.later("departure", _departure).value if is_replay else None,
+            "release": RELEASES[self.store.scenario.argo],
+            "departure": self._departure.value if self._is_replay else None,
         }
 
     def _caveat(self) -> Finding | None:
-        """The gravest finding, where a bare success would otherwise read as all being well."""
+        """The most severe finding, shown under a plain success so that it does not read as all being well."""
         run, known = self.store.run, self.store.known_findings
         if run is None or run.verdict.tone != "good" or run.verdict.detail:
             return None
-        grave = (one for one in known if one.severity != "note")
-        return min(grave, key=lambda one: one.severity != "error", default=None)
+        serious = (one for one in known if one.severity != "note")
+        return min(serious, key=lambda one: one.severity != "error", default=None)
 
 
 def _departure(run: Run) -> Work[str]:

@@ -5,7 +5,7 @@ from playground.explain import details
 from playground.explain.attempts import Row
 from playground.model.document import Json
 
-_PAGE = 25
+_PAGE_SIZE = 25
 
 
 class Attempts(Tab):
@@ -14,7 +14,7 @@ class Attempts(Tab):
     template = "tabs/attempts.html"
 
     def reset(self) -> None:
-        self._shown = _PAGE
+        self._shown = _PAGE_SIZE
 
     def context(self) -> Json:
         rows = series.rows if (series := self.store.series) else ()
@@ -62,7 +62,7 @@ class Attempts(Tab):
                 self.store.show_lines(row.line)
 
     def on_more(self) -> None:
-        self._shown += 4 * _PAGE
+        self._shown += 4 * _PAGE_SIZE
 
 
 def _column_order(name: str) -> tuple[bool, ...]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from playground.analysis import compare
 from playground.analysis.compare import Comparison, Entry
 from playground.app.components.plot_data import CURVE_COLOURS
-from playground.app.state.jobs import Job
-from playground.app.views.base import Tab
+from playground.app.state.store import Store
+from playground.app.views.base import Badge, Tab
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
@@ -16,11 +16,13 @@ from playground.scenario import alternatives
 from playground.scenario.file.format import with_alternative
 from playground.support import words
 
-_MOST_LISTED = 50
-_LONGEST_TITLE = 80
+_MAX_LISTED = 50
+_MAX_TITLE_LENGTH = 80
 
 
-class Line(NamedTuple):
+class ComparisonRow(NamedTuple):
+    """One row of the comparison table."""
+
     entry: Entry | None  # None until it has been run
     colour: int | None = None  # of its curve; None for the run that the bars show
     alternative: Alternative | None = None
@@ -31,59 +33,63 @@ class Compare(Tab):
     title = "Compare"
     template = "tabs/compare.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._releases = self.derive(
+            lambda run: compare.across_releases(run.scenario), inputs=lambda: () if self.part == "releases" else None
+        )
+
     def reset(self) -> None:
         self.part = "alternatives"
         self._swapped_in = Alternative()
 
-    def badge(self) -> tuple[str, str] | None:
-        return (f"{len(listed):,}", "unknown") if (listed := self.store.scenario.compare) else None
+    def badge(self) -> Badge | None:
+        return Badge(f"{len(listed):,}", "unknown") if (listed := self.store.scenario.compare) else None
 
-    def plotted(self) -> tuple[Alternative, ...] | None:
+    def plotted(self) -> list[Entry] | None:
         if self.part != "releases":
             return None
         others = (line.entry for line in self._release_lines() if line.entry and line.colour is not None)
-        return tuple(Alternative(f"Argo {entry.title}", argo=entry.scenario.argo) for entry in others)
+        return [replace(entry, title=f"Argo {entry.title}") for entry in others]
 
     def context(self) -> Json:
         listed = self.store.scenario.compare
         if self.part == "releases":
-            job, lines = self._releases(), self._release_lines()
+            job, lines = self._releases, self._release_lines()
         elif listed:
-            job = self.store.later("curves", lambda run: compare.compare(run.scenario, listed), listed)
-            lines = self._alternative_lines(job.value)
+            job, lines = self.store.comparison, self._alternative_lines(self.store.comparison.value)
         else:
             job, lines = None, []
         return {
             "job": job,
             "lines": lines,
-            "unlisted": len(listed[_MOST_LISTED:]),
+            "unlisted": len(listed[_MAX_LISTED:]),
             "own_title": self._own_title(),
             "decimal": words.decimal,
             "releases": RELEASES.values(),
         }
 
-    def _releases(self) -> Job[Comparison]:
-        return self.store.later("releases", lambda run: compare.across_releases(run.scenario))
-
-    def _release_lines(self) -> list[Line]:
-        comparison, own = self._releases().value, self.store.scenario.argo
+    def _release_lines(self) -> list[ComparisonRow]:
+        comparison, own = self._releases.value, self.store.scenario.argo
         entries = comparison.entries if comparison else ()
         others = [entry.title for entry in entries if own not in entry.releases]
-        return [Line(entry, others.index(entry.title) if entry.title in others else None) for entry in entries]
+        return [ComparisonRow(entry, others.index(entry.title) if entry.title in others else None) for entry in entries]
 
-    def _alternative_lines(self, comparison: Comparison | None) -> list[Line]:
-        """The last comparison may be of a list from before one was added or removed."""
+    def _alternative_lines(self, comparison: Comparison | None) -> list[ComparisonRow]:
+        """The rows for `compare`. The last comparison may predate an added or removed alternative."""
         listed = self.store.scenario.compare
         known: tuple[Entry | None, ...] = comparison.entries if comparison else (None,)
         own, *entries = known
         if len(entries) != len(listed):
             by_title = {entry.title: entry for entry in entries if entry}
             entries = [by_title.get(alternative.title) for alternative in listed]
-        others = (Line(entries[place], place % CURVE_COLOURS, one) for place, one in enumerate(listed[:_MOST_LISTED]))
-        return [Line(own), *others]
+        others = (
+            ComparisonRow(entries[place], place % CURVE_COLOURS, one) for place, one in enumerate(listed[:_MAX_LISTED])
+        )
+        return [ComparisonRow(own), *others]
 
     def _own_title(self) -> str:
-        """What was swapped into the editor keeps its title until it is edited."""
+        """The title of the alternative that was swapped into the editor, until it is edited."""
         scenario = self.store.scenario
         return self._swapped_in.title if with_alternative(scenario, self._swapped_in) == scenario else ""
 
@@ -105,7 +111,7 @@ class Compare(Tab):
         self.part = value
 
     def on_keep(self) -> None:
-        self._add(kept := alternatives.kept(self.store.scenario))
+        self._add(kept := alternatives.snapshot(self.store.scenario))
         self.store.toast(f"Kept as {kept.title}. Edit on, and see how the two differ.")
 
     def on_add_release(self, name: str) -> None:
@@ -113,12 +119,12 @@ class Compare(Tab):
 
     def on_rename(self, place: int, value: str) -> None:
         listed = self._listed(place)
-        listed[place] = replace(listed[place], title=words.shorten(value, _LONGEST_TITLE))
+        listed[place] = replace(listed[place], title=words.shorten(value, _MAX_TITLE_LENGTH))
         self.store.change(compare=tuple(listed))
 
     def on_remove(self, place: int) -> None:
         listed = self._listed(place)
-        title = words.shorten(listed.pop(place).title, _LONGEST_TITLE) or "the alternative"
+        title = words.shorten(listed.pop(place).title, _MAX_TITLE_LENGTH) or "the alternative"
         self.store.change_with_undo(f"Removed {title}.", compare=tuple(listed))
         self.store.send_command("focus", id=self.name)
 
@@ -126,7 +132,7 @@ class Compare(Tab):
         incoming = self._listed(place)[place]
         scenario = alternatives.swapped(self.store.scenario, place, self._own_title())
         self._swapped_in = incoming
-        outgoing = words.shorten(scenario.compare[place].title, _LONGEST_TITLE)
+        outgoing = words.shorten(scenario.compare[place].title, _MAX_TITLE_LENGTH)
         self.store.change_with_undo(f"Swapped. What was in the editor is now {outgoing}.", **vars(scenario))
 
     def on_release(self, name: str) -> None:

@@ -1,20 +1,23 @@
 """Any expression, evaluated as it is typed with the variables of the chosen attempt."""
 
 import json
+from collections.abc import Sequence
 
 from playground.analysis import console
 from playground.analysis.console import Scope
-from playground.app.state.jobs import Job
 from playground.app.state.run import Run
+from playground.app.state.store import Store
 from playground.app.views.base import Tab
 from playground.explain import nodes
+from playground.explain.attempts import Row
 from playground.lang.expr import Evaluation
 from playground.model.document import Json
+from playground.model.phases import NodeType
 from playground.model.result import Node, Result
 from playground.support.work import Work
 
-_MOST_LISTED = 200
-_MOST_COMPARED = 12
+_MAX_LISTED = 200
+_MAX_COMPARED = 12
 _EXAMPLES = {
     "lastRetry.exitCode": ("lastRetry.exitCode == '137'", "lastRetry.exitCode == 137"),
     "lastRetry.message": ("lastRetry.message matches 'OOM'",),
@@ -28,34 +31,34 @@ class Console(Tab):
     title = "Console"
     template = "tabs/console.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._evaluations = self.derive(_evaluate, self._inputs, pause=0)
+
     def reset(self) -> None:
         self.source = ""
         self._scope_key = ""
 
     def context(self) -> Json:
-        run, series, node = self.store.run, self.store.series, self._node()
+        run, node = self.store.run, self._node()
         if run is None or node is None:
             return {"node": None}
         scopes = console.scopes(run.result, node.name)
-        scope = next((one for one in scopes if one.key == self._scope_key), scopes[0])
-        rows = series.rows[:_MOST_LISTED] if series else ()
-        is_listed = any(row.node is node for row in rows)
-        compared = rows[:_MOST_COMPARED] if is_listed and len(rows) > 1 else ()
-        names = (node.name, *(row.node.name for row in compared if row.node is not node))
+        scope, rows = self._selected_scope(scopes), self._rows()
         # The start time comes in some twenty formats, which would bury the rest.
-        listed = sorted(scope.variables, key=lambda name: ".creationTimestamp." in name)[:_MOST_LISTED]
+        listed = sorted(scope.variables, key=lambda name: ".creationTimestamp." in name)[:_MAX_LISTED]
         return {
             "node": node,
             "node_title": nodes.title(run.result, node),
             "rows": rows,
-            "is_listed": is_listed,
-            "compared": compared,
+            "is_listed": any(row.node is node for row in rows),
+            "compared": self._compared(node),
             "scopes": scopes,
             "scope": scope,
-            "variables": [(spelling(name), scope.variables[name]) for name in listed],
+            "variables": [(as_expression(name), scope.variables[name]) for name in listed],
             "examples": [one for name, examples in _EXAMPLES.items() if name in scope.variables for one in examples],
-            "written": _written,
-            "job": self._answers(names, scope.key) if self.source.strip() else None,
+            "display": _display,
+            "job": self._evaluations if self.source.strip() else None,
         }
 
     def _node(self) -> Node | None:
@@ -63,24 +66,27 @@ class Console(Tab):
         run, node, series = self.store.run, self.store.node, self.store.series
         if run is None:
             return None
-        if node and node.type == "Retry":
+        if node and node.type == NodeType.RETRY:
             return (nodes.attempts_of(run.result, node) or [node])[-1]
         return node or (series.rows[0].node if series else next(iter(run.result.nodes), None))
 
-    def _answers(self, names: tuple[str, ...], scope_key: str) -> Job[dict[str, Evaluation]]:
-        source = self.source
+    def _selected_scope(self, scopes: list[Scope]) -> Scope:
+        return next((scope for scope in scopes if scope.key == self._scope_key), scopes[0])
 
-        def work(run: Run) -> Work[dict[str, Evaluation]]:
-            answers = {}
-            for name in names:
-                yield "Evaluating"
-                if scope := _scope(run.result, name, scope_key):
-                    answers[name] = console.evaluate(source, scope)
-                    if answers[name].stage == "budget":
-                        break
-            return answers
+    def _rows(self) -> Sequence[Row]:
+        return self.store.series.rows[:_MAX_LISTED] if self.store.series else ()
 
-        return self.store.later("console", work, (source, names, scope_key), pause=0)
+    def _compared(self, node: Node) -> Sequence[Row]:
+        """The attempts in which the expression is evaluated too, if `node` is one of several."""
+        rows = self._rows()
+        return rows[:_MAX_COMPARED] if len(rows) > 1 and any(row.node is node for row in rows) else ()
+
+    def _inputs(self) -> tuple[str, tuple[str, ...], str] | None:
+        run, node = self.store.run, self._node()
+        if run is None or node is None or not self.source.strip():
+            return None
+        names = (node.name, *(row.node.name for row in self._compared(node) if row.node is not node))
+        return self.source, names, self._selected_scope(console.scopes(run.result, node.name)).key
 
     def on_source(self, value: str) -> None:
         self.source = value
@@ -99,13 +105,24 @@ class Console(Tab):
         self._scope_key = value
 
 
-def spelling(name: str) -> str:
+def _evaluate(run: Run, source: str, node_names: Sequence[str], scope_key: str) -> Work[dict[str, Evaluation]]:
+    evaluations = {}
+    for name in node_names:
+        yield "Evaluating"
+        if scope := _scope(run.result, name, scope_key):
+            evaluations[name] = console.evaluate(source, scope)
+            if evaluations[name].stage == "budget":
+                break
+    return evaluations
+
+
+def as_expression(name: str) -> str:
     """A variable as an expression must write it, since `a.b-c` would be a subtraction."""
     first, *rest = name.split(".")
     return first + "".join(f".{part}" if part.isidentifier() else f"[{_quoted(part)}]" for part in rest)
 
 
-def _written(answer: Evaluation) -> str:
+def _display(answer: Evaluation) -> str:
     """Text goes in quotes, so that "137" cannot be taken for 137."""
     return json.dumps(answer.text, ensure_ascii=False) if answer.type == "string" else answer.text or ""
 

@@ -1,15 +1,15 @@
 """What is wrong with the manifest, each with its proof and its fix; and how the run meets the scenario's `expect`."""
 
-from playground.app.state import goals
-from playground.app.state.goals import Goals
-from playground.app.views.base import Tab
+from playground.app.state.goals import GoalChecker
+from playground.app.state.store import Store
+from playground.app.views.base import Badge, Tab
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.support import diff, words
 from playground.support.diff import DiffLine
 
-_PAGE = 40
+_PAGE_SIZE = 40
 
 
 class Findings(Tab):
@@ -17,15 +17,20 @@ class Findings(Tab):
     title = "Findings"
     template = "tabs/findings.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        # A lesson shows its `expect` itself, as the goals of its task.
+        self._checker = GoalChecker(store, is_needed=lambda: store.scenario.lesson is None)
+
     def reset(self) -> None:
-        self._shown = _PAGE
+        self._shown = _PAGE_SIZE
         self._preview: tuple[Finding | None, list[DiffLine]] = (None, [])
 
-    def badge(self) -> tuple[str, str] | None:
-        found, unmet = self._found(), self._goals().unmet
+    def badge(self) -> Badge | None:
+        found, unmet = self._found(), self._checker.goals.unmet
         if not (found or unmet):
             return None
-        return f"{len(found) + unmet:,}", "error" if unmet else found[0].severity
+        return Badge(f"{len(found) + unmet:,}", "error" if unmet else found[0].severity)
 
     def context(self) -> Json:
         found = self._found()
@@ -33,7 +38,7 @@ class Findings(Tab):
             "job": self.store.findings,
             "found": found[: self._shown],
             "left_out": len(found[self._shown :]),
-            "goals": self._goals(),
+            "goals": self._checker.goals,
             "previewed": self._preview[0],
             "preview": self._preview[1],
         }
@@ -45,14 +50,8 @@ class Findings(Tab):
             return run.result.findings if run else ()
         return job.value
 
-    def _goals(self) -> Goals:
-        """A lesson shows its own, as the goals of its task."""
-        return (
-            Goals() if self.store.scenario.lesson else goals.of(self.store, listed=self.store.result_tab == self.name)
-        )
-
     def _current(self, place: int, code: str) -> Finding:
-        """A fix holds the whole text, so one that was made for an older text would undo the edits since."""
+        """The finding at this index, if it is up to date. A fix for an older text would undo the edits made since."""
         found = self._found()
         if not (self.store.findings.fresh and place < len(found) and found[place].code == code):
             raise ScenarioError("The manifest has changed since that was found. Try again once it has been checked.")
@@ -82,4 +81,4 @@ class Findings(Tab):
             store.send_command("focus", id=self.name)
 
     def on_more(self) -> None:
-        self._shown += 4 * _PAGE
+        self._shown += 4 * _PAGE_SIZE

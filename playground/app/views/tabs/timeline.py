@@ -1,13 +1,13 @@
 """The node tree beside bars on a time axis."""
 
 from playground.app.components import timeline_chart
-from playground.app.components.timeline_chart import Chart, Line
-from playground.app.state.jobs import Job
+from playground.app.components.timeline_chart import ChartRow
+from playground.app.state.derived import PLOT_PAUSE
+from playground.app.state.store import Store
 from playground.app.views.base import Tab
 from playground.model.document import Json
 
-_PAGE = 60
-_PAUSE = 0.05  # enough for the plot to go first
+_PAGE_SIZE = 60
 
 
 class Timeline(Tab):
@@ -15,36 +15,44 @@ class Timeline(Tab):
     title = "Timeline"
     template = "tabs/timeline.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._chart = self.derive(
+            lambda run, grouped: timeline_chart.build(run.result, grouped),
+            inputs=lambda: (self.grouped and not self.search.strip(),),  # a search must find a group's members too
+            pause=PLOT_PAUSE,
+        )
+
     def reset(self) -> None:
         self.grouped = True
         self.search = ""
         self._page = 0
 
     def context(self) -> Json:
-        job, lines, node = self._job(), self._lines(), self.store.node
-        self._page = max(0, min(self._page, (len(lines) - 1) // _PAGE))
-        first = self._page * _PAGE
-        shown = lines[first : first + _PAGE]
+        job, lines, node = self._chart, self._lines(), self.store.node
+        first = self._existing_page() * _PAGE_SIZE
+        shown = lines[first : first + _PAGE_SIZE]
         return {
             "job": job,
             "chart": job.value,
             "lines": shown,
             "first": first,
             "total": len(lines),
-            "is_long": job.value is not None and len(job.value.lines) > _PAGE,
+            "is_long": job.value is not None and len(job.value.lines) > _PAGE_SIZE,
             "chosen": next((line for line in shown if node and line.row.node.name == node.name), None),
             "branches": timeline_chart.branches,
-            "passing": timeline_chart.passing,
+            "continued": timeline_chart.continued,
         }
 
-    def _job(self) -> Job[Chart]:
-        grouped = self.grouped and not self.search.strip()  # a search must find the members of a group too
-        return self.store.later("timeline", lambda run: timeline_chart.draw(run.result, grouped), grouped, pause=_PAUSE)
+    def _lines(self) -> list[ChartRow]:
+        """The rows that match the search."""
+        chart, wanted = self._chart.value, self.search.strip().lower()
+        lines = chart.lines if chart else []
+        return [line for line in lines if wanted in line.search_text] if wanted else lines
 
-    def _lines(self) -> list[Line]:
-        drawn, wanted = self._job().value, self.search.strip().lower()
-        lines = drawn.lines if drawn else []
-        return [line for line in lines if wanted in line.words] if wanted else lines
+    def _existing_page(self) -> int:
+        """The selected page, or the nearest one if an edit has made the list shorter."""
+        return max(0, min(self._page, (len(self._lines()) - 1) // _PAGE_SIZE))
 
     def on_choose(self, name: str) -> None:
         self.store.source_tab = "manifest"
@@ -55,7 +63,7 @@ class Timeline(Tab):
         """Choose the row at `place`, for the arrow keys."""
         lines = self._lines()
         if 0 <= place < len(lines):
-            self._page = place // _PAGE
+            self._page = place // _PAGE_SIZE
             self.on_choose(lines[place].row.node.name)
             self.store.send_command("focus", id=f"node-{place}")
 
@@ -65,7 +73,7 @@ class Timeline(Tab):
         self.store.send_command("scroll", id="attempt-details")
 
     def on_turn(self, by: int) -> None:
-        self._page += by
+        self._page = self._existing_page() + by
         self.store.send_command("scroll", id="timeline-top")
 
     def on_search(self, value: str) -> None:

@@ -1,14 +1,13 @@
 """What one template would do with failures that nobody has scripted: each kind once, and the worst sequences."""
 
 from playground.analysis import failure_rules, what_if, worst_case
-from playground.analysis.what_if import Table
 from playground.analysis.worst_case import Witness, WorstCase
-from playground.app.state.jobs import Job
+from playground.app.state.store import Store
 from playground.app.views.base import Tab
 from playground.model.document import Json
 from playground.model.scenario import FailureRule
 
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 
 
 class WhatIf(Tab):
@@ -16,17 +15,26 @@ class WhatIf(Tab):
     title = "What if"
     template = "tabs/what_if.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._table = self.derive(lambda run, name: what_if.table(run.scenario, run.result, name), self._inputs)
+        self._search = self.derive(lambda run, name: worst_case.search(run.scenario, run.result, name), self._inputs)
+
     def reset(self) -> None:
         self.part = "once"
-        self.opened = ""  # the label of the row whose whole story is shown
+        self.opened = ""  # the label of the expanded row
         self._chosen: str | None = None
 
     def context(self) -> Json:
         names, name = self._names(), self._name()
         if name is None:
             return {"name": None}
-        listed = list(dict.fromkeys([*names[:_MOST_LISTED], name]))
-        return {"name": name, "names": listed, "table": self._table(name), "search": self._search(name)}
+        listed = list(dict.fromkeys([*names[:_MAX_LISTED], name]))
+        return {"name": name, "names": listed, "table": self._table, "search": self._search}
+
+    def _inputs(self) -> tuple[str] | None:
+        name = self._name()
+        return None if name is None else (name,)
 
     def _names(self) -> list[str]:
         templates = failure_rules.scriptable(self.store.run.outline) if self.store.run else []
@@ -36,12 +44,6 @@ class WhatIf(Tab):
         """The template that was chosen here, else the one in the plot."""
         names, series = self._names(), self.store.series
         return next((name for name in (self._chosen, series and series.template, *names) if name in names), None)
-
-    def _table(self, name: str) -> Job[Table]:
-        return self.store.later("what-if", lambda run: what_if.table(run.scenario, run.result, name), name)
-
-    def _search(self, name: str) -> Job[WorstCase]:
-        return self.store.later("worst-case", lambda run: worst_case.search(run.scenario, run.result, name), name)
 
     def on_template(self, value: str) -> None:
         self._chosen = value
@@ -54,14 +56,12 @@ class WhatIf(Tab):
         self.store.send_command("scroll", id="failure-details")
 
     def on_once(self, label: str) -> None:
-        name = self._name()
-        table = None if name is None else self._table(name).value
+        table = self._table.value
         if table and (row := next((row for row in table.rows if row.label == label), None)):
             self._load(table.template, f"{row.label}, once", row.failures)
 
     def on_worst(self, which: str) -> None:
-        name = self._name()
-        worst = None if name is None else self._search(name).value
+        worst = self._search.value
         if worst and (witness := _witnesses(worst).get(which)):
             self._load(worst.template, witness.story, witness.failures)
 

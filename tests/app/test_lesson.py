@@ -22,8 +22,12 @@ lesson:
 """
 
 
-def is_veiled(visitor):
-    return "veiled" in visitor.html["brief"]
+def hides_run(visitor):
+    return "hides-run" in visitor.html["brief"]
+
+
+def is_solved(visitor):
+    return visitor.renderer.views["lesson"].context()["done"]
 
 
 @pytest.fixture
@@ -33,12 +37,12 @@ def learner(new_visitor):
 
 
 def test_the_opening_run_shows_at_once_but_a_picked_lesson_waits_for_a_prediction(visitor):
-    assert not is_veiled(visitor)
+    assert not hides_run(visitor)
     visitor.do("header", "lesson", name=lessons.lessons()[0].name)
-    assert is_veiled(visitor)
+    assert hides_run(visitor)
     assert "Lesson 1 of" in visitor.text("brief")
     visitor.do("lesson", "answer", choice=None)
-    assert not is_veiled(visitor)
+    assert not hides_run(visitor)
 
 
 def test_the_editor_s_markers_wait_for_the_prediction(learner):
@@ -61,11 +65,11 @@ def test_the_answer_to_a_lesson_with_several_steps_is_shown_in_the_timeline(visi
 
 def test_a_link_to_an_edited_lesson_shows_its_run(new_visitor):
     edited = replace(lessons.lessons()[0].scenario, argo="3.7")
-    assert not is_veiled(new_visitor().start(link=links.encode(edited)))
+    assert not hides_run(new_visitor().start(link=links.encode(edited)))
 
 
 def test_the_answer_is_kept_back_until_a_choice_is_made(learner):
-    assert is_veiled(learner)
+    assert hides_run(learner)
     assert learner.text("brief").endswith(
         "How many <b>pods</b>? Four Five Show me Read the manifest and its failures, and predict. "
         "The run appears when you have."
@@ -82,20 +86,20 @@ def test_a_task_is_solved_by_the_manifest_and_not_by_dropping_the_failures(learn
     learner.do("results", "tab", name="what-if")
     learner.do("what-if", "once", label="exit 1")
     assert "the lesson's own failures" in learner.text("brief")
-    assert "solved" not in learner.text("brief")
+    assert not is_solved(learner)
 
     learner.do("lesson", "restore_failures")
     learner.edit("? 4", "? 3")
     assert "Solved." in learner.text("brief")
     learner.edit("limit: 5", "limit: [")
-    assert "Solved." not in learner.text("brief")
+    assert not is_solved(learner)
 
 
 @pytest.mark.parametrize("name", ["memory-that-forgets", "five-ways-to-grow"])
 def test_a_solution_is_applied_and_undone(visitor, name):
     visitor.do("header", "lesson", name=name)
     visitor.do("lesson", "task")
-    assert "Solved." not in visitor.text("brief")
+    assert not is_solved(visitor)
     visitor.do("lesson", "solve")
     assert "Solved." in visitor.text("brief")
     visitor.do("session", "undo")
@@ -104,7 +108,7 @@ def test_a_solution_is_applied_and_undone(visitor, name):
 
 def test_a_lesson_with_only_goals_opens_on_its_task(visitor):
     visitor.open(f"{INDEX}expect: {{pods: 4}}\nlesson: {{hint: Count again.}}")
-    assert not is_veiled(visitor)
+    assert not hides_run(visitor)
     assert "Not met: Pods: 4 (now 5)" in visitor.text("brief")
 
 

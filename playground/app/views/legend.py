@@ -1,0 +1,54 @@
+"""The heading and legend of the memory plot, and the data that the plot shows."""
+
+from playground.app.components.plot_data import CURVE_COLOURS, Curve, PlotData, points
+from playground.app.state.store import Store
+from playground.app.views.base import View
+from playground.app.views.results import Results
+from playground.explain.attempts import Series
+from playground.model.document import Json
+
+_MAX_LISTED = 200
+
+
+class Legend(View):
+    name = "legend"
+    template = "legend.html"
+
+    def __init__(self, store: Store, results: Results) -> None:
+        super().__init__(store)
+        self._results = results
+
+    @property
+    def plot_data(self) -> PlotData:
+        series, node = self.store.series, self.store.node
+        if series is None:
+            return PlotData()
+        selected = next((row.number for row in series.rows if row.node is node), None)
+        return PlotData(points(series.rows), self._curves(series), selected)
+
+    def context(self) -> Json:
+        run, series = self.store.run, self.store.series
+        if run is None or series is None:
+            return {"series": None}
+        listed, plot = run.series[:_MAX_LISTED], self.plot_data
+        return {
+            "series": series,
+            "listed": listed if any(one is series for one in listed) else [*listed, series],
+            "unlisted": len(run.series) - len(listed),
+            "plot": plot,
+            "is_flat": run.sets_no_memory and not plot.curves,
+        }
+
+    def _curves(self, series: Series) -> tuple[Curve, ...]:
+        store, entries = self.store, self._results.selected.plotted()
+        if entries is None:
+            entries = store.comparison.value.entries[1:] if store.scenario.compare and store.comparison.value else ()
+        is_main = store.run is not None and series is store.run.main_series
+        return tuple(
+            Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", points(curve.rows))
+            for index, entry in enumerate(entries)
+            if entry.run and (curve := entry.run.curve_beside(series, is_main))
+        )
+
+    def on_series(self, value: str) -> None:
+        self.store.select(value)
