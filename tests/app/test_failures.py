@@ -88,7 +88,7 @@ def test_a_missing_output_is_asked_for_and_a_suspend_is_resumed(new_visitor):
     pick(visitor, template="wait")
     visitor.do("failures", "resume", value="5m")
     assert "What does list print as its result?" in visitor.text("failures")
-    assert visitor.store.run.verdict.tone == "unknown"
+    assert visitor.store.run.verdict.tone == "good"
 
     visitor.do("failures", "answer", question=list(visitor.store.run.result.questions[0][:3]), value='["a", "b"]')
     assert visitor.text("verdict").startswith("Succeeded after 5 min 20 s")

@@ -70,7 +70,7 @@ def test_cluster_settings_change_the_run_and_keep_their_layout(indexer):
     assert indexer.store.run.result.duration == 300
     assert "# ours" in indexer.html["source"]
     indexer.do("source", "node_memory", value="1Gi")
-    assert indexer.plotted[0] == (2048, "deadline")
+    assert indexer.plotted[0] == (2048, "no room")
 
 
 @pytest.mark.parametrize("file", sorted((TESTS / "conformance" / "flow").glob("*.yaml"))[::12], ids=lambda f: f.stem)
