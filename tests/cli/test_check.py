@@ -119,3 +119,13 @@ def test_a_scenario_that_passes_because_its_failures_are_misspelt_says_so(comman
     rules = [{"template": "wrok", "then": "oom"}]
     write("s.yaml", "name: work\ncontainer: {image: a, command: [b]}\n", failures=rules, expect={"phase": "Succeeded"})
     assert "Did you mean `work`?" in command("check", "s.yaml").stdout
+
+
+def test_a_lesson_whose_solution_cannot_be_read(command, write):
+    lesson = {"task": "Fix it.", "solution": {"manifest": "kind: Workflow\nspec: ["}}
+    write(
+        "lesson.yaml", json.dumps({"scenario": 1, "manifest": manifest(pod()), "expect": {"pods": 1}, "lesson": lesson})
+    )
+    done = command("check", "lesson.yaml")
+    assert done.exit_code == 2
+    assert "The solution cannot be read." in done.output

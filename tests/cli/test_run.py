@@ -169,3 +169,13 @@ def test_a_text_that_argo_quotes_in_full_is_cut_in_the_middle(command, write):
     shown = command("run", "w.yaml").stdout
     assert len(shown) < 6000
     assert "Unbalanced" in shown
+
+
+def test_what_if_with_no_pod(command, write):
+    write("wf.yaml", manifest({"name": "wait", "suspend": {"duration": "5"}}))
+    assert "The run has no pod, so there is no failure to try." in command("run", "wf.yaml", "--what-if").stdout
+
+
+def test_the_attempts_of_many_steps_are_cut_short(command, write):
+    write("wf.yaml", manifest(steps([f"s{number}" for number in range(10)]), growing()))
+    assert "… and the attempts of 2 more" in command("run", "wf.yaml", "--fail", "oom").stdout

@@ -49,3 +49,10 @@ def test_a_long_series_keeps_its_end():
     numbers = re.findall(r"^\| (\d+|…) ", text, re.MULTILINE)
     assert numbers == [*map(str, range(1, 19)), "…", "50"]
     assert "31 more" in text
+
+
+def test_long_lists_of_steps_and_findings_are_cut_short():
+    given = scenario(manifest(steps([f"s{number}" for number in range(12)]), pod()), [1])
+    text = report(given, findings=(Finding("assumed", "note", 1, "A guess."),) * 33)
+    assert "2 more steps had failures." in text
+    assert "- and 3 more" in text
