@@ -1,6 +1,6 @@
 """The result of an expression in Go's text forms, for display and for comparison with recorded answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -32,8 +32,13 @@ class Evaluation:
 
 def evaluate(source: str, variables: Mapping[str, Any], release: Release, now: float = 0) -> Evaluation:
     """Evaluate an expression as `run` does, but return errors in the result instead of raising them."""
+    return evaluation_of(lambda: run(source, variables, release, now))
+
+
+def evaluation_of(compute: Callable[[], Any]) -> Evaluation:
+    """The value or the error that running an expression gives."""
     try:
-        value = run(source, variables, release, now)
+        value = compute()
         return Evaluation(type_name(value), printable(format_value(value)), _json(value))
     except ExprError as problem:
         return Evaluation(stage="run" if problem.stage == "run" else "compile", error=printable(problem.message))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from playground.lang.expr.check import checker, optimizer
+from playground.lang.expr.check.optimizer import Rewrites
 from playground.lang.expr.environment import EnvironmentBuilder, nature_of, types_of
 from playground.lang.expr.errors import LocatedError
 from playground.lang.expr.runtime import evaluator, limits
@@ -13,6 +14,7 @@ from playground.lang.expr.runtime.calls import Function
 from playground.lang.expr.runtime.frame import Closure, ExprFrame
 from playground.lang.expr.syntax import nodes, parser
 from playground.lang.expr.syntax.nodes import Node
+from playground.lang.trace import Recorder
 from playground.model.dialects import Dialect
 from playground.model.errors import OverBudget
 from playground.model.releases import Release
@@ -21,6 +23,9 @@ _CACHE_SIZE = 256
 _COMPILE_STEPS_PER_CHARACTER = 20
 
 _total_steps = ContextVar("steps", default=0)  # per thread, so that visitors' budgets stay separate
+
+_Types = tuple[tuple[str, str | Function], ...]
+_Compile = Callable[[str, Dialect, _Types], Closure | LocatedError]
 
 
 class _Parsed(NamedTuple):
@@ -38,10 +43,20 @@ def run(source: str, variables: Mapping[str, Any], release: Release, now: float 
 
     `variables` is flat, with dotted keys. The value may be shared with later runs, so it must not be changed.
     """
-    dialect = release.expr
+    return _run(source, variables, release.expr, now, _compile_cached)
+
+
+def run_recorded(
+    source: str, variables: Mapping[str, Any], release: Release, now: float, recorder: Recorder, rewrites: Rewrites
+) -> Any:
+    """As `run`, but each node's value goes to `recorder`, and the optimiser's changes to `rewrites`."""
+    return _run(source, variables, release.expr, now, partial(_compile, recorder=recorder, rewrites=rewrites))
+
+
+def _run(source: str, variables: Mapping[str, Any], dialect: Dialect, now: float, compile_source: _Compile) -> Any:
     try:
         environment = _parsed(source, dialect).environment.build(variables)
-        program = _compile(source, dialect, types_of(environment))
+        program = compile_source(source, dialect, types_of(environment))
         if isinstance(program, LocatedError):
             raise program.bind("compile", source, dialect)
         return _execute(program, ExprFrame(environment, dialect, now))
@@ -89,11 +104,16 @@ def _parse(source: str, dialect: Dialect) -> _Parsed | LocatedError:
     return _Parsed(tree, EnvironmentBuilder(names, dialect))
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
-def _compile(source: str, dialect: Dialect, types: tuple[tuple[str, str | Function], ...]) -> Closure | LocatedError:
+def _compile(
+    source: str, dialect: Dialect, types: _Types, recorder: Recorder | None = None, rewrites: Rewrites | None = None
+) -> Closure | LocatedError:
     tree = _parsed(source, dialect).tree
     try:
         natures = checker.check(tree, {name: nature_of(go_type) for name, go_type in types}, dialect)
-        return evaluator.compile_tree(optimizer.optimize(tree, natures, dialect), natures)
+        optimized = optimizer.optimize(tree, natures, dialect, {} if rewrites is None else rewrites)
+        return evaluator.compile_tree(optimized, natures, recorder)
     except LocatedError as error:
         return LocatedError(error.message, error.at)
+
+
+_compile_cached = lru_cache(maxsize=_CACHE_SIZE)(_compile)

@@ -9,6 +9,7 @@ from playground.lang.go import math as go_math
 from playground.lang.go import regex
 from playground.lang.go.fmt import format_value
 from playground.lang.go.values import truncate
+from playground.lang.trace import Recorder
 from playground.lang.when.parser import Accessor, Constant, PrefixOperation, RegexLiteral, WhenNode
 from playground.model.errors import ArgoError
 
@@ -20,31 +21,36 @@ _PREFIX = "the prefix '{}'"
 _UINT64 = 2**64
 
 
-def evaluate(node: WhenNode) -> Any:
+def evaluate(node: WhenNode, recorder: Recorder | None) -> Any:
+    """The value of a node. With a recorder, the value of every node that is visited is kept there."""
+    return recorder.record(node, _evaluate, node, recorder) if recorder else _evaluate(node, None)
+
+
+def _evaluate(node: WhenNode, recorder: Recorder | None) -> Any:
     if isinstance(node, Constant):
         return node.value
     if isinstance(node, Accessor):
-        evaluate(node.arguments)
+        evaluate(node.arguments, recorder)
         raise ArgoError(f"No parameter '{node.name}' found.")
     if isinstance(node, PrefixOperation):
-        value = evaluate(node.operand)
+        value = evaluate(node.operand, recorder)
         _require(bool if node.symbol == "!" else float, _PREFIX, node.symbol, value)
         return not value if node.symbol == "!" else -value if node.symbol == "-" else float(~truncate(value))
-    value = evaluate(node.first)
+    value = evaluate(node.first, recorder)
     for symbol, operand in node.rest:
-        value = _apply(symbol, value, operand)
+        value = _apply(symbol, value, operand, recorder)
     return value
 
 
-def _apply(symbol: str, left: Any, operand: WhenNode) -> Any:
+def _apply(symbol: str, left: Any, operand: WhenNode, recorder: Recorder | None) -> Any:
     if symbol in (":", "??"):
-        return evaluate(operand) if left is None else left
+        return evaluate(operand, recorder) if left is None else left
     if (symbol == "&&" and left is False) or (symbol == "||" and left is True):
         return left
     if symbol == "?" and left is False:
         return None
 
-    right = evaluate(operand)
+    right = evaluate(operand, recorder)
     match symbol:
         case ",":
             return [*left, right] if isinstance(left, list) else [left, right]

@@ -15,6 +15,8 @@ MAX_TOKENS = 10_000
 class WhenToken(NamedTuple):
     kind: str  # govaluate's name for it, which its errors show
     value: Any
+    start: int = 0  # offsets into the text
+    end: int = 0
 
 
 START = WhenToken("UNKNOWN", None)
@@ -83,7 +85,9 @@ class _Lexer:
             elif len(tokens) > MAX_TOKENS:
                 raise OverBudget(f"A `when` has more than {MAX_TOKENS:,} words and signs.")
             else:
-                tokens.append(self._token(tokens[-1]))
+                start = self._at
+                kind, value, *_ = self._token(tokens[-1])
+                tokens.append(WhenToken(kind, value, start, self._at))
         return tokens[1:]
 
     def _token(self, previous: WhenToken) -> WhenToken:

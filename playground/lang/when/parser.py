@@ -1,7 +1,8 @@
 """The parser for govaluate: token checks and precedence climbing."""
 
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from playground.lang.go import regex
 from playground.lang.go.fmt import format_value
@@ -23,7 +24,7 @@ _LEVELS = (
     ("**",),
 )
 _PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols}
-_MATCHERS = (WhenToken("COMPARATOR", "=~"), WhenToken("COMPARATOR", "!~"))
+_MATCHERS = (("COMPARATOR", "=~"), ("COMPARATOR", "!~"))
 _BINARY_KINDS = ("SEPARATOR", "TERNARY", "LOGICALOP", "COMPARATOR", "MODIFIER")
 
 
@@ -31,23 +32,33 @@ class RegexLiteral(str):
     """A string literal after `=~` or `!~`. Other operators do not accept it as a string."""
 
 
-class Constant(NamedTuple):
+@dataclass(eq=False, kw_only=True)
+class _Located:
+    start: int = 0  # offsets into the text
+    end: int = 0
+
+
+@dataclass(eq=False)
+class Constant(_Located):
     value: Any
 
 
-class Accessor(NamedTuple):
+@dataclass(eq=False)
+class Accessor(_Located):
     """`name.Field`, which always fails, since Argo passes no parameters."""
 
     name: str
     arguments: "WhenNode"
 
 
-class PrefixOperation(NamedTuple):
+@dataclass(eq=False)
+class PrefixOperation(_Located):
     symbol: str
     operand: "WhenNode"
 
 
-class OperatorChain(NamedTuple):
+@dataclass(eq=False)
+class OperatorChain(_Located):
     """A run of left-associative operators of one precedence."""
 
     first: "WhenNode"
@@ -55,8 +66,6 @@ class OperatorChain(NamedTuple):
 
 
 WhenNode = Constant | Accessor | PrefixOperation | OperatorChain
-
-_EMPTY = Constant(None)
 
 
 def parse(tokens: list[WhenToken]) -> WhenNode:
@@ -77,14 +86,14 @@ def check_tokens(tokens: list[WhenToken]) -> list[WhenToken]:
             raise ArgoError(f"Cannot transition token types from {_describe(before)} to {_describe(token)}")
     if not tokens or "COMPARATOR" not in ALLOWED_NEXT[kinds[-1]]:
         raise ArgoError("Unexpected end of expression")
-    return [_as_pattern(token) if before in _MATCHERS else token for before, token in pairs]
+    return [_as_pattern(token) if (before.kind, before.value) in _MATCHERS else token for before, token in pairs]
 
 
 def _as_pattern(token: WhenToken) -> WhenToken:
     if token.kind != "STRING":
         return token
     regex.check(token.value)
-    return WhenToken("PATTERN", RegexLiteral(token.value))
+    return token._replace(kind="PATTERN", value=RegexLiteral(token.value))
 
 
 def _describe(token: WhenToken) -> str:
@@ -95,14 +104,22 @@ class _Parser:
     def __init__(self, tokens: list[WhenToken]) -> None:
         self._pending = [START, *reversed(tokens)]
         self._depth = 0
+        self._end = 0  # of the last token taken
 
     def expression(self, lowest: int) -> WhenNode:
+        start = self._pending[-1].start
         node = self._operand()
         while (level := self._next_level()) >= lowest:
-            node = OperatorChain(node, [])
+            node = OperatorChain(node, [], start=start)
             while self._next_level() == level:
-                node.rest.append((self._pending.pop().value, self._nested(level + 1)))
+                node.rest.append((self._take().value, self._nested(level + 1)))
+            node.end = self._end
         return node
+
+    def _take(self) -> WhenToken:
+        token = self._pending.pop()
+        self._end = token.end
+        return token
 
     def _next_level(self) -> int:
         token = self._pending[-1]
@@ -118,20 +135,22 @@ class _Parser:
 
     def _operand(self) -> WhenNode:
         if self._pending[-1].kind in ("CLAUSE_CLOSE", "UNKNOWN"):
-            return _EMPTY
-        token = self._pending.pop()
+            return Constant(None)
+        token = self._take()
         match token.kind:
             case "CLAUSE":
                 inner = self._nested(0)
                 if len(self._pending) > 1:
-                    self._pending.pop()
+                    self._take()
                 return inner
             case "PREFIX":
-                return PrefixOperation(token.value, self._operand())
+                operand = self._operand()
+                return PrefixOperation(token.value, operand, start=token.start, end=self._end)
             case "ACCESSOR":
-                return Accessor(token.value[0], self._nested(0) if self._pending[-1].kind == "CLAUSE" else _EMPTY)
+                arguments = self._nested(0) if self._pending[-1].kind == "CLAUSE" else Constant(None)
+                return Accessor(token.value[0], arguments, start=token.start, end=self._end)
             case "TIME":
-                return Constant(token.value.seconds)
+                return Constant(token.value.seconds, start=token.start, end=token.end)
             case "SEPARATOR":
                 raise ArgoError("Unable to plan token kind: 'SEPARATOR', value: ','")
-        return Constant(token.value)
+        return Constant(token.value, start=token.start, end=token.end)

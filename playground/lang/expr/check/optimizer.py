@@ -15,15 +15,21 @@ from playground.lang.expr.syntax.nodes import Binary, Builtin, Literal, Loop, No
 from playground.lang.go.values import type_name, wrap
 from playground.model.dialects import Dialect
 
+Rewrites = dict[Node, list[Node]]
+"""For each node, the nodes that took its place. A node with two parents is rewritten twice."""
 
-def optimize(node: Node, natures: dict[Node, Nature], dialect: Dialect) -> Node:
-    """The rewritten tree, whose nodes are added to `natures`. Raises LocatedError."""
+
+def optimize(node: Node, natures: dict[Node, Nature], dialect: Dialect, rewrites: Rewrites) -> Node:
+    """The rewritten tree, whose nodes are added to `natures` and `rewrites`. Raises LocatedError."""
     original = _in_array(node, natures)
-    copy = nodes.with_children(original, lambda child: optimize(child, natures, dialect))
+    copy = nodes.with_children(original, lambda child: optimize(child, natures, dialect, rewrites))
     result = _fold(copy) or _fuse(copy) or _in_range(copy, natures)
     if result is None and dialect.shortens_sums_and_counts:
         result = _sum_of_range(copy) or _compared_count(copy)
+    kept_operand = result if result in copy.children else None  # as `x` is all that is left of `x && true`
     result = replace(result, span=node.span) if result else copy
+    for replaced in filter(None, (node, kept_operand)):
+        rewrites.setdefault(replaced, []).append(result)
     is_scalar = isinstance(result, Literal) and not isinstance(result.value, frozenset | range)
     natures[result] = Nature(type_name(_value(result))) if is_scalar else natures.get(node, UNKNOWN)
     return result

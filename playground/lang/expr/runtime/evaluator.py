@@ -14,6 +14,7 @@ from playground.lang.expr.syntax import nodes
 from playground.lang.expr.syntax.nodes import Node
 from playground.lang.go import regex
 from playground.lang.go.values import Ints, from_bytes, type_name, wrap
+from playground.lang.trace import Recorder
 from playground.model.errors import ArgoError
 
 _SCALARS = frozenset({type(None), bool, int, float})
@@ -28,9 +29,9 @@ class _NilInChain(Exception):
     """Raised when `?.` finds nil, to skip the rest of its chain."""
 
 
-def compile_tree(tree: Node, natures: Mapping[Node, Nature]) -> Closure:
+def compile_tree(tree: Node, natures: Mapping[Node, Nature], recorder: Recorder | None = None) -> Closure:
     """The closure that evaluates a tree. It raises LocatedError, NotSimulated or OverBudget."""
-    return _Compiler(natures, find_last_bug.nodes_with_leftovers(tree)).compile(tree)
+    return _Compiler(natures, find_last_bug.nodes_with_leftovers(tree), recorder).compile(tree)
 
 
 def _located(node: Node, closure: Closure) -> Closure:
@@ -90,7 +91,10 @@ def _matches(frame: ExprFrame, text: Any, pattern: Any) -> bool:
 
 
 class _Compiler:
-    def __init__(self, natures: Mapping[Node, Nature], nodes_with_leftovers: set[Node]) -> None:
+    def __init__(
+        self, natures: Mapping[Node, Nature], nodes_with_leftovers: set[Node], recorder: Recorder | None
+    ) -> None:
+        self._recorder = recorder
         self._natures = natures
         self._nodes_with_leftovers = nodes_with_leftovers
         self._variables: dict[str, object] = {}
@@ -100,7 +104,11 @@ class _Compiler:
             closure: Closure = getattr(self, f"compile_{type(node).__name__.lower()}")(node)
         except ArgoError as problem:
             raise LocatedError(problem.message, node.span.at) from None
-        return _located(node, closure) if node.children else closure
+        if node.children:
+            closure = _located(node, closure)
+        if recorder := self._recorder:
+            return lambda frame: recorder.record(node, closure, frame)
+        return closure
 
     def _operands(self, *operands: Node) -> list[Closure]:
         closures = list(map(self.compile, operands))
