@@ -29,7 +29,7 @@ _UNFINISHED = {
 
 
 @dataclass(frozen=True)
-class Run:
+class ComparedRun:
     """The result of one entry, with what the comparison shows of it."""
 
     result: Result
@@ -46,21 +46,21 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ComparisonEntry:
     """One row of a comparison: the scenario itself, an alternative, or a span of releases."""
 
     title: str
     scenario: Scenario
-    run: Run | None  # None if the alternative cannot be read
+    run: ComparedRun | None  # None if the alternative cannot be read
     error: str = ""  # why not
-    parting: str = ""  # its first difference from the first entry or, among releases, from the previous one
+    difference: str = ""  # its first difference from the first entry or, among releases, from the previous one
     releases: tuple[str, ...] = ()  # the releases that agree on this run, in `across_releases`
 
 
 @dataclass(frozen=True)
 class Comparison:
     headline: str
-    entries: tuple[Entry, ...]
+    entries: tuple[ComparisonEntry, ...]
 
 
 def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = None) -> Work[Comparison]:
@@ -72,7 +72,7 @@ def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = Non
         entry = yield from _entry(title, with_alternative(scenario, alternative), base)
         if base.run and entry.run:
             difference = divergence.first_difference(base.run.result, entry.run.result)
-            entry = replace(entry, parting=difference or "The same pods, at the same times.")
+            entry = replace(entry, difference=difference or "The same pods, at the same times.")
         entries.append(entry)
     succeeded = sum(1 for entry in entries if entry.run and entry.run.result.phase == Phase.SUCCEEDED)
     runs = sum(1 for entry in entries if entry.run)
@@ -91,7 +91,7 @@ def across_releases(scenario: Scenario) -> Work[Comparison]:
         elif release.released:
             per_release.append((yield from _entry(name, replace(scenario, argo=name), own)))
 
-    entries: list[Entry] = []
+    entries: list[ComparisonEntry] = []
     changes = []
     for _, group in groupby(per_release, lambda one: divergence.behaviour(one.run.result) if one.run else one.error):
         agreeing = list(group)
@@ -100,7 +100,7 @@ def across_releases(scenario: Scenario) -> Work[Comparison]:
         change = _upgrade_difference(entries[-1], entry) if entries else ""
         if entries:
             changes.append(f"from {entries[-1].releases[-1]} to {names[0]}{_outcome_change(entries[-1], entry)}")
-        entries.append(replace(entry, title=words.listing(names), releases=names, parting=change))
+        entries.append(replace(entry, title=words.listing(names), releases=names, difference=change))
     if changes:
         return Comparison(f"The run changes on an upgrade {words.listing(changes)}.", tuple(entries))
     return Comparison(
@@ -108,19 +108,19 @@ def across_releases(scenario: Scenario) -> Work[Comparison]:
     )
 
 
-def _entry(title: str, scenario: Scenario, base: Entry | None) -> Work[Entry]:
+def _entry(title: str, scenario: Scenario, base: ComparisonEntry | None) -> Work[ComparisonEntry]:
     yield f"Running {title}"
     try:
         result = yield from simulate(scenario)
     except ScenarioError as error:
-        return Entry(title, scenario, None, error=words.sentence(str(error)))
+        return ComparisonEntry(title, scenario, None, error=words.sentence(str(error)))
     all_series = attempts.series(result)
     curve = _matching_series(base.run.curve, all_series) if base and base.run and base.run.curve else None
     outcome = _UNFINISHED[result.unfinished.reason] if result.unfinished else result.phase
-    run = Run(
+    run = ComparedRun(
         result, outcome, verdict(result), summarise(result), curve or attempts.main_series(all_series), all_series
     )
-    return Entry(title, scenario, run)
+    return ComparisonEntry(title, scenario, run)
 
 
 def _matching_series(reference: Series, among: Sequence[Series]) -> Series | None:
@@ -129,12 +129,12 @@ def _matching_series(reference: Series, among: Sequence[Series]) -> Series | Non
     return attempts.main_series([one for one in same_template if reference.key in one.members] or same_template)
 
 
-def _outcome_change(older: Entry, newer: Entry) -> str:
+def _outcome_change(older: ComparisonEntry, newer: ComparisonEntry) -> str:
     before, after = (entry.run.outcome if entry.run else "Cannot be read" for entry in (older, newer))
     return "" if before == after else f" ({before} → {after})"
 
 
-def _upgrade_difference(older: Entry, newer: Entry) -> str:
+def _upgrade_difference(older: ComparisonEntry, newer: ComparisonEntry) -> str:
     if newer.run is None:
         return ""
     if older.run is None:
@@ -143,7 +143,7 @@ def _upgrade_difference(older: Entry, newer: Entry) -> str:
     return divergence.first_difference(*pair) or divergence.first_node_difference(*pair)
 
 
-def _message_change(entries: Sequence[Entry]) -> str:
+def _message_change(entries: Sequence[ComparisonEntry]) -> str:
     for older, newer in pairwise(entries):
         if older.run and newer.run and (change := divergence.first_rewording(older.run.result, newer.run.result)):
             return f" Only messages differ: on {newer.title}, {change}."

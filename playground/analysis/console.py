@@ -12,7 +12,7 @@ from playground.model.result import Node, Result
 
 
 @dataclass(frozen=True)
-class Scope:
+class ConsoleScope:
     """The variables that one of a node's expressions sees."""
 
     key: Literal["expression", "tags"]
@@ -23,7 +23,7 @@ class Scope:
     now: int  # what `now()` reads, in seconds from the start
 
 
-def scopes(result: Result, node_name: str) -> list[Scope]:
+def scopes(result: Result, node_name: str) -> list[ConsoleScope]:
     """The scopes of a node's retry expression and of its tags. A Retry node stands for its last attempt."""
     node = result.by_name.get(node_name)
     if node is None:
@@ -33,7 +33,7 @@ def scopes(result: Result, node_name: str) -> list[Scope]:
     return [scope for scope in (_expression_scope(result, node), _tag_scope(result, node)) if scope]
 
 
-def evaluate(source: str, scope: Scope) -> expr.Evaluation:
+def evaluate(source: str, scope: ConsoleScope) -> expr.Evaluation:
     """Evaluate an expression, bare or as a whole tag. An error is part of the answer, and is not raised."""
     text = source.strip()
     if text.startswith("{{") and text.endswith("}}"):
@@ -41,7 +41,7 @@ def evaluate(source: str, scope: Scope) -> expr.Evaluation:
     return expr.evaluate(source, scope.variables, find_release(scope.argo), scope.now)
 
 
-def _expression_scope(result: Result, node: Node) -> Scope | None:
+def _expression_scope(result: Result, node: Node) -> ConsoleScope | None:
     attempt = node.attempt
     if attempt is None or attempt.expression_variables is None:
         return None
@@ -49,14 +49,14 @@ def _expression_scope(result: Result, node: Node) -> Scope | None:
     if not attempt.expression_ran:
         note += " Argo evaluated no expression here; this is what one would have seen."
     now = (node.finished_at or node.started_at or 0) + (attempt.decision.waited if attempt.decision else 0)
-    return Scope("expression", "retryStrategy.expression", note, attempt.expression_variables, result.argo, now)
+    return ConsoleScope("expression", "retryStrategy.expression", note, attempt.expression_variables, result.argo, now)
 
 
-def _tag_scope(result: Result, node: Node) -> Scope:
+def _tag_scope(result: Result, node: Node) -> ConsoleScope:
     retry_variables = node.attempt.body_variables if node.attempt else {}
     others = {name: value for scope in node.variables for name, value in scope.items() if name not in retry_variables}
     note = "Argo replaces tags in several passes, so a tag that mixes `retries` with `node.name` never has both."
     if "lastRetry.status" in retry_variables:
         note = f"While this attempt is built, `lastRetry` describes the one before it. {note}"
     variables = {**retry_variables, **dict(sorted(others.items()))}
-    return Scope("tags", "The template's tags", note, variables, result.argo, node.started_at or 0)
+    return ConsoleScope("tags", "The template's tags", note, variables, result.argo, node.started_at or 0)

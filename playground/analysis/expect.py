@@ -24,7 +24,7 @@ _CUT_SHORT = ("endless", "budget", "not-simulated")  # the real run would have m
 
 
 @dataclass(frozen=True)
-class Check:
+class ExpectationCheck:
     """One field of `expect`, compared with the run."""
 
     field: tuple[str, ...]  # its keys under `expect`
@@ -34,12 +34,12 @@ class Check:
     passed: bool
 
 
-def check(expect: Expect, result: Result) -> list[Check]:
+def check(expect: Expect, result: Result) -> list[ExpectationCheck]:
     """One check per field that is set. `result.findings` should hold all findings, those of trial runs too."""
     return list(_checks(expect, result))
 
 
-def _checks(expect: Expect, result: Result) -> Iterator[Check]:
+def _checks(expect: Expect, result: Result) -> Iterator[ExpectationCheck]:
     summary = summarise(result)
     reason = result.unfinished.reason if result.unfinished else None
     why_unfinished = _UNFINISHED[reason] if reason else ""
@@ -47,7 +47,7 @@ def _checks(expect: Expect, result: Result) -> Iterator[Check]:
     if expect.phase is not None:
         actual = f"{result.phase} ({why_unfinished})" if why_unfinished else result.phase
         known = reason not in ("budget", "not-simulated")
-        yield Check(("phase",), "Phase", expect.phase, actual, known and result.phase == expect.phase)
+        yield ExpectationCheck(("phase",), "Phase", expect.phase, actual, known and result.phase == expect.phase)
     if expect.pods:
         yield _check_bounds("pods", "Pods", expect.pods, summary.pods, int, "{:,}".format, why_more_pods)
     if expect.duration:
@@ -70,7 +70,9 @@ def _checks(expect: Expect, result: Result) -> Iterator[Check]:
         codes = list(dict.fromkeys(finding.code for finding in result.findings if finding.severity != "note"))
         expected = f"none but {words.listing(expect.findings, 20)}" if expect.findings else "none"
         passed = set(codes) <= set(expect.findings)
-        yield Check(("findings",), "Warnings and errors", expected, words.listing(codes, 20) or "none", passed)
+        yield ExpectationCheck(
+            ("findings",), "Warnings and errors", expected, words.listing(codes, 20) or "none", passed
+        )
 
 
 def _check_bounds(
@@ -81,7 +83,7 @@ def _check_bounds(
     parse: Callable[[str], Number],
     display: Callable[[Number], str],
     why_unfinished: str,
-) -> Check:
+) -> ExpectationCheck:
     """Check a value against its bounds. With `why_unfinished` it could still grow, so it meets no upper bound."""
     low, high = (None if end is None else parse(end) for end in (bounds.min, bounds.max))
     if low is not None and high is not None:
@@ -89,7 +91,7 @@ def _check_bounds(
     else:
         expected = f"at least {display(low or 0)}" if high is None else f"at most {display(high)}"
     passed = (low is None or value >= low) and (high is None or (value <= high and not why_unfinished))
-    return Check(
+    return ExpectationCheck(
         (field,),
         label,
         expected,
@@ -98,7 +100,7 @@ def _check_bounds(
     )
 
 
-def _check_requests(result: Result, template: str, sizes: Sequence[str]) -> Check:
+def _check_requests(result: Result, template: str, sizes: Sequence[str]) -> ExpectationCheck:
     pods = sorted(
         (node.started_at or 0, node.name, node.pod.requests.get("memory"), node.pod.memory_request or 0)
         for node in result.nodes
@@ -106,7 +108,7 @@ def _check_requests(result: Result, template: str, sizes: Sequence[str]) -> Chec
     )
     actual = _list_sizes([text or "none" for _, _, text, _ in pods])
     passed = [size for *_, size in pods] == [_bytes(size) for size in sizes]
-    return Check(("memory", template), f"Memory of {template}", _list_sizes(sizes), actual, passed)
+    return ExpectationCheck(("memory", template), f"Memory of {template}", _list_sizes(sizes), actual, passed)
 
 
 def _list_sizes(sizes: Sequence[str], most: int = 30) -> str:

@@ -30,7 +30,7 @@ _ANSWERS: dict[Retried, str] = {
 
 
 @dataclass(frozen=True)
-class Row:
+class WhatIfRow:
     """One trial, in which the template's first pod fails in one way and any later one succeeds."""
 
     outcome: Outcome
@@ -46,7 +46,7 @@ class Row:
     wait: int | None  # seconds until the next attempt; None if there is none
     request: int | None  # the next attempt's memory in bytes; None if it has no pod, or sets none
     limit: int | None
-    trouble: str  # what keeps the next attempt from running, or nothing
+    obstacle: str  # what keeps the next attempt from running, or nothing
     run_phase: str  # how the workflow ends
     failures: tuple[FailureRule, ...]  # the rules that reproduce this row
 
@@ -56,23 +56,25 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class WhatIfTable:
+    """A row for each kind of failure that was tried on one template."""
+
     template: str
-    rows: tuple[Row, ...] = ()
+    rows: tuple[WhatIfRow, ...] = ()
     request: int | None = None  # the first attempt's memory in bytes
     limit: int | None = None
     note: str = ""  # why rows are missing, or nothing
 
 
-def table(scenario: Scenario, result: Result, template: str) -> Work[Table]:
+def table(scenario: Scenario, result: Result, template: str) -> Work[WhatIfTable]:
     """Try each kind of failure on `template`. `result` is the scenario's own run."""
     budget = TrialBudget(MAX_SLICES)
     bench = yield from trials.bench(scenario, result, template, budget)
     if bench is None or not bench.calm.started:
-        return Table(template, note=trials.obstacle(template, bench, budget))
+        return WhatIfTable(template, note=trials.obstacle(template, bench, budget))
     budget.left = MAX_SLICES
     bench = yield from bench.sketch()
-    rows: list[Row] = []
+    rows: list[WhatIfRow] = []
     note = ""
     failures = failure_kinds.worth_trying(bench)
     for failure in failures:
@@ -81,17 +83,18 @@ def table(scenario: Scenario, result: Result, template: str) -> Work[Table]:
             break
         rows.append(_row(failure, trial))
     pod = bench.calm.started[0].pod
-    return Table(template, tuple(rows), pod.memory_request if pod else None, pod.memory_limit if pod else None, note)
+    request, limit = (pod.memory_request, pod.memory_limit) if pod else (None, None)
+    return WhatIfTable(template, tuple(rows), request=request, limit=limit, note=note)
 
 
-def _row(failure: Failure, trial: Trial) -> Row:
+def _row(failure: Failure, trial: Trial) -> WhatIfRow:
     failed = trial.started[0]
     next_pod = next((pod for before, pod in zip(trial.pods, trial.pods[1:], strict=False) if before is failed), None)
     attempts = _failed_attempts(trial.result, failed)
     retried = _retried(failed, attempts, next_pod)
     deciding = endings.deciding_reason(attempts[-1] if retried == "parent" else next(iter(attempts), failed))
     pod = next_pod.pod if next_pod else None
-    return Row(
+    return WhatIfRow(
         outcome=failure.outcome,
         mark="deadline" if failure.outcome.kind == "success" else failure.outcome.kind,
         label=failure.label,
@@ -105,7 +108,7 @@ def _row(failure: Failure, trial: Trial) -> Row:
         wait=None if next_pod is None else _wait(failed, next_pod),
         request=pod.memory_request if pod else None,
         limit=pod.memory_limit if pod else None,
-        trouble=_obstacle(next_pod),
+        obstacle=_obstacle(next_pod),
         run_phase=trial.result.phase,
         failures=trial.failures,
     )

@@ -10,7 +10,7 @@ from typing import Literal
 from playground.analysis import expect
 from playground.cli import source as sources
 from playground.cli.full_run import run_with_findings
-from playground.cli.source import BadInput, Source
+from playground.cli.source import BadInput, SourceText
 from playground.explain.verdict import verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
@@ -37,7 +37,7 @@ class FileResult:
     status: Status
     summary: str
     problems: Sequence[Finding] = ()  # all that keeps it from passing
-    checks: Sequence[expect.Check] = ()
+    checks: Sequence[expect.ExpectationCheck] = ()
     verdict: str = ""  # how the run went, where that helps
 
 
@@ -90,7 +90,7 @@ def _reraise(error: OSError) -> None:
     raise error
 
 
-def _read_if_checkable(path: str) -> Source | None:
+def _read_if_checkable(path: str) -> SourceText | None:
     """The file, or None if it is another tool's, even one that is too large or in an unknown encoding."""
     try:
         source = sources.read(path)
@@ -119,7 +119,7 @@ def _is_checkable(text: str) -> bool:
     )
 
 
-def _check(source: Source) -> FileResult:
+def _check(source: SourceText) -> FileResult:
     scenario = source.scenario()
     if scenario.lesson and scenario.lesson.solution and scenario.expect:
         return _check_solution(source, scenario.expect, with_alternative(scenario, scenario.lesson.solution))
@@ -139,18 +139,18 @@ def _check(source: Source) -> FileResult:
     return FileResult(source.name, "passed", "No warning or error.", verdict=caveat)
 
 
-def _check_solution(source: Source, goal: Expect, solved: Scenario) -> FileResult:
+def _check_solution(source: SourceText, goal: Expect, solved: Scenario) -> FileResult:
     """A lesson's `expect` is the goal of its task, so it is checked on the solution."""
     line = source.line_of("lesson", "solution")
     try:
-        result = run_with_findings(Source(source.name, solved.manifest), solved)
+        result = run_with_findings(SourceText(source.name, solved.manifest), solved)
     except BadInput as error:
         raise BadInput(f"The solution cannot be read. {error.message}", source.name, line) from None
     checked = _check_expectations(source, goal, result, [replace(one, line=line) for one in _warnings(result)])
     return replace(checked, summary=f"With the lesson's solution: {checked.summary}")
 
 
-def _check_expectations(source: Source, goal: Expect, result: Result, warnings: Sequence[Finding]) -> FileResult:
+def _check_expectations(source: SourceText, goal: Expect, result: Result, warnings: Sequence[Finding]) -> FileResult:
     checks = expect.check(goal, result)
     problems = []
     for check in checks:

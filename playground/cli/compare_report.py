@@ -21,10 +21,10 @@ def lines(scenario: Scenario) -> Iterator[Line]:
     yield header
     for entry, line in zip(comparison.entries, table, strict=True):
         yield line
-        yield from paragraph(Text(entry.error or entry.parting, dim=True), [Text("  ")])
+        yield from paragraph(Text(entry.error or entry.difference, dim=True), [Text("  ")])
 
 
-def _row(entry: compare.Entry) -> list[Line]:
+def _row(entry: compare.ComparisonEntry) -> list[Line]:
     title = [Text(words.shorten(entry.title, 40))]
     if entry.run is None:
         return [title, [Text("Cannot be read", "red")], *cells(*[""] * 5)]

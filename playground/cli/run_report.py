@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
-from playground.cli.source import Source
+from playground.cli.source import SourceText
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.explain import attempts, endings, tree
-from playground.explain.attempts import Row, Series
+from playground.explain.attempts import AttemptRow, Series
 from playground.explain.summary import summarise
 from playground.explain.tree import TreeRow
 from playground.explain.verdict import verdict
@@ -41,7 +41,7 @@ _BLANK: Line = ()
 T = TypeVar("T")
 
 
-def lines(source: Source, scenario: Scenario, result: Result, is_edited: bool) -> list[Line]:
+def lines(source: SourceText, scenario: Scenario, result: Result, is_edited: bool) -> list[Line]:
     """The whole report. `is_edited` says that options changed the scenario, so it no longer replays a finished run."""
     sections = [
         [*_verdict(scenario, result), *([] if is_edited else _replay(source, result))],
@@ -71,7 +71,7 @@ def _verdict(scenario: Scenario, result: Result) -> Iterator[Line]:
     yield from paragraph(Text(" · ".join(facts), dim=True), [Text("  ")])
 
 
-def _replay(source: Source, result: Result) -> list[Line]:
+def _replay(source: SourceText, result: Result) -> list[Line]:
     if not replay.is_finished_run(source.text):
         return []
     departure = replay.departure(source.text, result)
@@ -82,7 +82,7 @@ def _replay(source: Source, result: Result) -> list[Line]:
     )
 
 
-def _tree(source: Source, result: Result) -> Iterator[Line]:
+def _tree(source: SourceText, result: Result) -> Iterator[Line]:
     if not result.nodes:
         return
     rows, left_out = _head_and_tail(tree.rows(result), MOST_TREE_ROWS)
@@ -149,7 +149,7 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     yield from columns(header, table)
 
 
-def _variables_by_reader(row: Row, has_expression: bool) -> dict[str, Mapping[str, str]]:
+def _variables_by_reader(row: AttemptRow, has_expression: bool) -> dict[str, Mapping[str, str]]:
     """The attempt's variables, as its template and its retry expression saw them."""
     views = {"template": row.body_variables}
     if has_expression and row.mark != "success":
@@ -157,7 +157,7 @@ def _variables_by_reader(row: Row, has_expression: bool) -> dict[str, Mapping[st
     return {reader: variables for reader, variables in views.items() if variables}
 
 
-def _unscripted_outputs(source: Source, result: Result) -> Iterator[Line]:
+def _unscripted_outputs(source: SourceText, result: Result) -> Iterator[Line]:
     if result.questions:
         yield [Text("Outputs to script", bold=True)]
     for output in result.questions:
@@ -168,7 +168,7 @@ def _unscripted_outputs(source: Source, result: Result) -> Iterator[Line]:
         yield from paragraph(Text(text), [Text("? ", "cyan")], line=source.line(output.line))
 
 
-def _findings(source: Source, findings: Sequence[Finding]) -> Iterator[Line]:
+def _findings(source: SourceText, findings: Sequence[Finding]) -> Iterator[Line]:
     if findings:
         yield [Text("Findings", bold=True)]
     for finding in sorted(findings, key=lambda one: (list(SEVERITY_COLOURS).index(one.severity), one.line or 0)):

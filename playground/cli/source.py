@@ -25,7 +25,7 @@ class BadInput(Exception):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Source:
+class SourceText:
     """The text of one input, and the mapping from its manifest's lines to its own."""
 
     name: str  # for messages
@@ -62,18 +62,18 @@ class Source:
         return file.manifest_line_offset(self.text)
 
 
-def read(argument: str) -> Source:
+def read(argument: str) -> SourceText:
     """Read a SOURCE argument. Raises BadInput."""
     if links.is_link(argument) and not os.path.exists(argument):
-        return Source("link", argument)
+        return SourceText("link", argument)
     name = "stdin" if argument == "-" else argument
     try:
         if argument == "-":
             if sys.stdin is None:
                 raise BadInput("Standard input is closed.")
-            return Source(name, _text(sys.stdin.buffer))
+            return SourceText(name, _text(sys.stdin.buffer))
         with open(argument, "rb") as stream:
-            return Source(name, _text(stream))
+            return SourceText(name, _text(stream))
     except ScenarioError as error:
         raise BadInput(error.message, name) from None
     except IsADirectoryError:

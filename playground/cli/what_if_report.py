@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from playground.analysis import what_if, worst_case
 from playground.cli.run_report import memory_cell
-from playground.cli.source import BadInput, Source
+from playground.cli.source import BadInput, SourceText
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.explain import attempts, nodes
 from playground.model.result import Result
@@ -15,7 +15,7 @@ from playground.support.work import run_to_end
 _INDENT = [Text("  ")]
 
 
-def lines(source: Source, scenario: Scenario, result: Result, template: str | None) -> list[Line]:
+def lines(source: SourceText, scenario: Scenario, result: Result, template: str | None) -> list[Line]:
     """The report for `template`, by default that of the main series. Raises BadInput if the run has no pod of it."""
     with_pods = list(dict.fromkeys(node.template for node in result.nodes if node.type in nodes.WORK_TYPES))
     if template is None:
@@ -31,7 +31,7 @@ def lines(source: Source, scenario: Scenario, result: Result, template: str | No
     return [(), *_table(source, table), (), *_worst_case(source, worst)]
 
 
-def _table(source: Source, table: what_if.Table) -> Iterator[Line]:
+def _table(source: SourceText, table: what_if.WhatIfTable) -> Iterator[Line]:
     yield from paragraph(Text(f"What if the first pod of {words.code(table.template)} fails", bold=True))
     if table.rows:
         titles = ["FAILURE", "PHASE", "EXIT CODE", "THEN", "WAIT", "NEXT REQUEST", "NEXT LIMIT"]
@@ -39,20 +39,20 @@ def _table(source: Source, table: what_if.Table) -> Iterator[Line]:
         yield header
         for row, line in zip(table.rows, body, strict=True):
             yield line
-            if row.retried != "own" or row.trouble:
-                why = f"{row.sentence} {row.trouble}".strip()
+            if row.retried != "own" or row.obstacle:
+                why = f"{row.sentence} {row.obstacle}".strip()
                 yield from paragraph(Text(why, dim=True), _INDENT, line=source.line(row.line))
     yield from paragraph(Text(table.note))
 
 
-def _row(row: what_if.Row) -> list[Line]:
+def _row(row: what_if.WhatIfRow) -> list[Line]:
     answer = Text(row.answer, "red" if row.retried == "no" else "green")
     sizes = map(memory_cell, (row.request, row.limit))
     wait = "-" if row.wait is None else words.duration(row.wait)
     return [*cells(row.label, row.phase, row.exit_code or "none"), [answer], *cells(wait, *sizes)]
 
 
-def _worst_case(source: Source, worst: worst_case.WorstCase) -> Iterator[Line]:
+def _worst_case(source: SourceText, worst: worst_case.WorstCase) -> Iterator[Line]:
     yield from paragraph(Text(f"The worst case for {words.code(worst.template)}", bold=True))
     measures: list[tuple[str, worst_case.Extreme | None, Callable[[int], str]]] = [
         ("Most pods", worst.pods, "{:,}".format),

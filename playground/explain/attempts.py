@@ -12,7 +12,7 @@ from playground.model.result import Node, Result
 from playground.support import words
 
 
-class Row(NamedTuple):
+class AttemptRow(NamedTuple):
     """One attempt: a pod, or one run of a steps or DAG template."""
 
     node: Node
@@ -41,7 +41,7 @@ class Series:
     title: str
     template: str
     names: tuple[str, ...]  # of each step's Retry node, or its first pod
-    rows: tuple[Row, ...]
+    rows: tuple[AttemptRow, ...]
     members: frozenset[str]  # the names of all of those nodes and of their attempts
 
     @property
@@ -161,12 +161,12 @@ def _within_retried_parent(result: Result, node: Node) -> str:
     return ""
 
 
-def _row(result: Result, node: Node, number: int) -> Row:
+def _row(result: Result, node: Node, number: int) -> AttemptRow:
     attempt, pod = node.attempt, node.pod
     decision = nodes.decision_after(node)
     deciding = endings.deciding_reason(node)
     mark, label = endings.mark(node)
-    return Row(
+    return AttemptRow(
         node=node,
         number=number,
         mark=mark,

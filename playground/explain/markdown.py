@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from playground.explain import attempts
-from playground.explain.attempts import Row, Series
+from playground.explain.attempts import AttemptRow, Series
 from playground.explain.verdict import verdict
 from playground.model.releases import find_release
 from playground.model.result import Result
@@ -52,7 +52,7 @@ def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
 
 
 def _attempts(series: Series) -> str:
-    def cells(row: Row) -> list[str]:
+    def cells(row: AttemptRow) -> list[str]:
         sizes = [words.memory(size) if size is not None else "" for size in (row.request, row.limit)]
         return [str(row.number), *sizes, row.label, _prose(row.sentence, in_table=True)]
 

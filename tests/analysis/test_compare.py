@@ -21,11 +21,11 @@ def test_each_run_has_its_curve_and_figures():
     assert comparison.headline == "Against the same failures, 1 of the 2 runs succeeds."
     assert (base.run.outcome, base.run.summary.pods, curve(base)) == ("Succeeded", 3, [100, 200, 300])
     assert (other.run.outcome, other.run.summary.pods, curve(other)) == ("Failed", 4, [100] * 4)
-    assert other.parting == "After 10 s, attempt 2 of `work` gets 100Mi instead of 200Mi."
+    assert other.difference == "After 10 s, attempt 2 of `work` gets 100Mi instead of 200Mi."
 
 
 @pytest.mark.parametrize(
-    ("other", "parting"),
+    ("other", "difference"),
     [
         (manifest(growing()), "The same pods, at the same times."),
         (manifest(growing(1)), "After 20 s, attempt 3 of `work` does not run."),
@@ -41,8 +41,8 @@ def test_each_run_has_its_curve_and_figures():
         ),
     ],
 )
-def test_the_first_difference_between_runs(other, parting):
-    assert against(manifest(growing()), other, ["oom", 1]).entries[1].parting == parting
+def test_the_first_difference_between_runs(other, difference):
+    assert against(manifest(growing()), other, ["oom", 1]).entries[1].difference == difference
 
 
 def test_an_alternative_that_cannot_be_read_is_a_row_with_its_error():
@@ -65,7 +65,7 @@ def test_the_scenarios_own_alternatives_are_the_default():
 def test_releases_that_agree_are_grouped_and_the_upgrade_is_named():
     comparison = run_to_end(compare.across_releases(recorded("flow/loop-exit-code-as-reported")))
     assert comparison.headline == "The run changes on an upgrade from 3.6 to 3.7 (Succeeded → Never ends)."
-    assert [(entry.releases, entry.parting) for entry in comparison.entries] == [
+    assert [(entry.releases, entry.difference) for entry in comparison.entries] == [
         (("3.5", "3.6"), ""),
         (("3.7", "4.0", "4.1"), "After 4 s, `echo-container` does not run."),
     ]
@@ -85,4 +85,4 @@ def test_the_proposal_takes_part_only_when_it_is_chosen():
 def test_a_step_that_only_moved_is_the_same_pod():
     wrapped = steps(["a"], [{"name": "b", "template": "inner"}]), steps(["c"], name="inner")
     comparison = against(manifest(steps(["a"], ["b"]), pod()), manifest(*wrapped, pod()))
-    assert comparison.entries[1].parting == "The same pods, at the same times."
+    assert comparison.entries[1].difference == "The same pods, at the same times."

@@ -80,7 +80,7 @@ def test_recursion_counts_as_another_call():
 
 def test_a_retry_that_finds_no_room_says_so():
     oom = rows(manifest(growing()), cluster={"nodeMemory": "150Mi"})["OOM"]
-    assert (oom.retried, oom.run_phase, bool(oom.trouble)) == ("own", "Running", True)
+    assert (oom.retried, oom.run_phase, bool(oom.obstacle)) == ("own", "Running", True)
 
 
 def test_a_pod_with_a_deadline_can_also_run_too_long():

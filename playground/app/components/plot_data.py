@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from playground.explain.attempts import Row
+from playground.explain.attempts import AttemptRow
 
 CURVE_COLOURS = 6  # page.css has --curve-0 to --curve-5
 MOST_ATTEMPTS = 200
@@ -37,7 +37,7 @@ class PlotData(NamedTuple):
     chosen: int | None = None  # the number of the attempt whose row is open
 
 
-def points(rows: Sequence[Row]) -> tuple[Point, ...]:
+def points(rows: Sequence[AttemptRow]) -> tuple[Point, ...]:
     return tuple(
         Point(
             row.number,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground.analysis import expect
-from playground.analysis.expect import Check
+from playground.analysis.expect import ExpectationCheck
 from playground.app.state.derived import PLOT_PAUSE
 from playground.app.state.run import Run
 from playground.app.state.store import Store
@@ -17,7 +17,7 @@ from playground.support.work import Work
 class Goals(NamedTuple):
     """The checks of a scenario's `expect`."""
 
-    checks: tuple[Check, ...] = ()
+    checks: tuple[ExpectationCheck, ...] = ()
     failures: tuple[FailureRule, ...] = ()  # of the run that was checked
     fresh: bool = False  # whether that run is of the current scenario
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
-from playground.analysis.compare import Entry
+from playground.analysis.compare import ComparisonEntry
 from playground.app.state.derived import TYPING_PAUSE, DerivedJob
 from playground.app.state.store import Store
 from playground.app.templating import render
@@ -100,6 +100,6 @@ class Tab(View):
     def badge(self) -> Badge | None:
         return None
 
-    def plotted(self) -> Sequence[Entry] | None:
+    def plotted(self) -> Sequence[ComparisonEntry] | None:
         """The runs to plot as curves while this tab is selected. None stands for the scenario's own `compare`."""
         return None

@@ -2,7 +2,7 @@
 
 from playground.app.views.base import Tab
 from playground.explain import details
-from playground.explain.attempts import Row
+from playground.explain.attempts import AttemptRow
 from playground.model.document import Json
 
 _PAGE_SIZE = 25
@@ -33,7 +33,7 @@ class Attempts(Tab):
             "details": details.of(chosen.node) if chosen else None,
         }
 
-    def _chosen(self) -> Row | None:
+    def _chosen(self) -> AttemptRow | None:
         """The row of the chosen node or, if that is one of a group, the row that stands for it."""
         series, node = self.store.series, self.store.node
         if series is None or node is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground.analysis import compare
-from playground.analysis.compare import Comparison, Entry
+from playground.analysis.compare import Comparison, ComparisonEntry
 from playground.app.components.plot_data import CURVE_COLOURS
 from playground.app.state.store import Store
 from playground.app.views.base import Badge, Tab
@@ -23,7 +23,7 @@ _MAX_TITLE_LENGTH = 80
 class ComparisonRow(NamedTuple):
     """One row of the comparison table."""
 
-    entry: Entry | None  # None until it has been run
+    entry: ComparisonEntry | None  # None until it has been run
     colour: int | None = None  # of its curve; None for the run that the bars show
     alternative: Alternative | None = None
 
@@ -46,7 +46,7 @@ class Compare(Tab):
     def badge(self) -> Badge | None:
         return Badge(f"{len(listed):,}", "unknown") if (listed := self.store.scenario.compare) else None
 
-    def plotted(self) -> list[Entry] | None:
+    def plotted(self) -> list[ComparisonEntry] | None:
         if self.part != "releases":
             return None
         others = (line.entry for line in self._release_lines() if line.entry and line.colour is not None)
@@ -78,7 +78,7 @@ class Compare(Tab):
     def _alternative_lines(self, comparison: Comparison | None) -> list[ComparisonRow]:
         """The rows for `compare`. The last comparison may predate an added or removed alternative."""
         listed = self.store.scenario.compare
-        known: tuple[Entry | None, ...] = comparison.entries if comparison else (None,)
+        known: tuple[ComparisonEntry | None, ...] = comparison.entries if comparison else (None,)
         own, *entries = known
         if len(entries) != len(listed):
             by_title = {entry.title: entry for entry in entries if entry}

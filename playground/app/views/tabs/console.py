@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 
 from playground.analysis import console
-from playground.analysis.console import Scope
+from playground.analysis.console import ConsoleScope
 from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.app.views.base import Tab
 from playground.explain import nodes
-from playground.explain.attempts import Row
+from playground.explain.attempts import AttemptRow
 from playground.lang.expr import Evaluation
 from playground.model.document import Json
 from playground.model.phases import NodeType
@@ -70,13 +70,13 @@ class Console(Tab):
             return (nodes.attempts_of(run.result, node) or [node])[-1]
         return node or (series.rows[0].node if series else next(iter(run.result.nodes), None))
 
-    def _selected_scope(self, scopes: list[Scope]) -> Scope:
+    def _selected_scope(self, scopes: list[ConsoleScope]) -> ConsoleScope:
         return next((scope for scope in scopes if scope.key == self._scope_key), scopes[0])
 
-    def _rows(self) -> Sequence[Row]:
+    def _rows(self) -> Sequence[AttemptRow]:
         return self.store.series.rows[:_MAX_LISTED] if self.store.series else ()
 
-    def _compared(self, node: Node) -> Sequence[Row]:
+    def _compared(self, node: Node) -> Sequence[AttemptRow]:
         """The attempts in which the expression is evaluated too, if `node` is one of several."""
         rows = self._rows()
         return rows[:_MAX_COMPARED] if len(rows) > 1 and any(row.node is node for row in rows) else ()
@@ -131,5 +131,5 @@ def _quoted(text: str) -> str:
     return json.dumps(text) if "'" in text or "\\" in text else f"'{text}'"
 
 
-def _scope(result: Result, name: str, key: str) -> Scope | None:
+def _scope(result: Result, name: str, key: str) -> ConsoleScope | None:
     return next((scope for scope in console.scopes(result, name) if scope.key == key), None)
