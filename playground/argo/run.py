@@ -147,4 +147,5 @@ def _snapshot(table: NodeTable, node: LiveNode, wait: Reason | None) -> Node:
         tags=tags,
         patches=node.record.patches,
         variables=node.record.variables,
+        resolution=node.record.resolution,
     )

@@ -20,6 +20,14 @@ class TagUse(NamedTuple):
     detail: str = ""  # expr's error, or the name that was not bound
 
 
+class StepResolution(NamedTuple):
+    """How the tags of a step or task were replaced before it was called or skipped."""
+
+    when: str | None  # with its tags replaced
+    tags: Mapping[str, TagUse]
+    variables: tuple[Mapping[str, str | None], ...]  # later ones win; of other steps, only those that this one names
+
+
 class PatchUse(NamedTuple):
     """One `podSpecPatch`, as it was applied to a pod."""
 

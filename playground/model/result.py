@@ -9,7 +9,17 @@ from playground.model.document import Json, Place
 from playground.model.findings import Finding
 from playground.model.location import Location
 from playground.model.phases import NodeType, Phase
-from playground.model.records import AppliedOutcome, Attempt, PatchUse, Pod, Reason, Strategy, TagUse, UnscriptedOutput
+from playground.model.records import (
+    AppliedOutcome,
+    Attempt,
+    PatchUse,
+    Pod,
+    Reason,
+    StepResolution,
+    Strategy,
+    TagUse,
+    UnscriptedOutput,
+)
 from playground.model.unsimulated import UnsimulatedField
 
 
@@ -48,6 +58,7 @@ class Node(NamedTuple):
     tags: tuple[TagUse, ...]  # the last substitution of each tag in its template and its call
     patches: tuple[PatchUse, ...]
     variables: tuple[Mapping[str, str | None], ...]  # the scopes that its tags saw; later ones win
+    resolution: StepResolution | None = None  # on the node of a step or task, and not on its attempts
 
     def to_dict(self) -> Json:
         data: Json = {

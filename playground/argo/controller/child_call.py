@@ -10,7 +10,7 @@ from playground.argo.templates import Template
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
 from playground.model.phases import NodeType, Phase
-from playground.model.records import Reason
+from playground.model.records import Reason, StepResolution
 
 
 class ChildCall:
@@ -31,6 +31,11 @@ class ChildCall:
     def hooks(self) -> Hooks:
         self._hooks = self._hooks or Hooks(self.boundary.context, self.node)
         return self._hooks
+
+    def record_resolution(self) -> None:
+        """Keep what the step's `when` and tags came to, for explanations. Call it before the node is made."""
+        resolved = self.resolved
+        self.node.record.resolution = StepResolution(resolved.step.get("when"), resolved.tags, resolved.variables)
 
     def skip(self, phase: Phase, message: str, reason: Reason) -> None:
         """Make a node of type Skipped, in place of the call."""

@@ -254,6 +254,7 @@ class DagTask:
                 self._connect()
             else:
                 table.link(self.node, node)
+            each.record_resolution()
             try:
                 if not conditions.proceeds(step, self.place):
                     each.skip(Phase.SKIPPED, *conditions.skipped(step, self.place))

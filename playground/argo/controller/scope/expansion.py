@@ -1,5 +1,6 @@
 """Resolving a step's or task's references and expanding its loop (`resolveReferences`, `expandStep`, `expandTask`)."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from playground.argo import tags
@@ -25,6 +26,7 @@ class ResolvedStep(NamedTuple):
     step: Json
     tags: dict[str, TagUse]
     item: int | None = None
+    variables: tuple[Mapping[str, str | None], ...] = ()  # the scopes that its tags saw
 
 
 def is_loop(step: Json) -> bool:
@@ -36,6 +38,7 @@ def resolve(step: Json, scope: LocalScope, place: Place) -> ResolvedStep:
     state = scope.boundary.state
     log: dict[str, TagUse] = {}
     variables = scope.variables
+    seen = (state.globals.values, scope.local.parameters)
 
     def replaced(part: Json) -> Json:
         text = go_json.marshal(part, False)
@@ -52,18 +55,18 @@ def resolve(step: Json, scope: LocalScope, place: Place) -> ResolvedStep:
 
     if state.release.resolves_when_first:
         if "when" in step and is_skipped(early := step | replaced({"when": step["when"]})):
-            return ResolvedStep(early, log)
+            return ResolvedStep(early, log, variables=seen)
         rest = {key: value for key, value in step.items() if key != "hooks"}
         if "arguments" in rest:
             rest["arguments"] = scope.without_absent(rest["arguments"])
         step = step | replaced(rest)
     elif is_skipped(step := replaced(step)):
-        return ResolvedStep(step, log)
+        return ResolvedStep(step, log, variables=seen)
 
     if "artifacts" in step.get("arguments", {}):
         prefix = "unable to resolve references: " if scope.boundary.prefix == "steps" else ""
         step = step | {"arguments": scope.with_artifacts(step["arguments"], prefix)}
-    return ResolvedStep(step, log)
+    return ResolvedStep(step, log, variables=seen)
 
 
 def expand(resolved: ResolvedStep, scope: LocalScope) -> Work[list[ResolvedStep]]:
@@ -97,7 +100,7 @@ def expand(resolved: ResolvedStep, scope: LocalScope) -> Work[list[ResolvedStep]
         one["name"] = f"{step['name']}({index}:{item.label.translate(_NO_PARENTHESES)})"
         if "template" in step:
             one["template"] = step["template"]
-        expanded.append(ResolvedStep(one, log, index))
+        expanded.append(ResolvedStep(one, log, index, (*resolved.variables, item.variables)))
     return expanded
 
 

@@ -14,6 +14,7 @@ from playground.model.records import (
     PatchUse,
     Pod,
     Reason,
+    StepResolution,
     Strategy,
     TagUse,
     UnscriptedOutput,
@@ -92,6 +93,7 @@ class NodeRecord:
     tags: Mapping[str, TagUse] = field(default_factory=dict)
     patches: tuple[PatchUse, ...] = ()
     variables: tuple[Mapping[str, str | None], ...] = ()
+    resolution: StepResolution | None = None
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -172,6 +172,8 @@ class StepGroup:
 
     def _passes_when(self, each: ChildCall) -> bool:
         step = each.resolved.step
+        if not each.node.phase:
+            each.record_resolution()
         try:
             if conditions.proceeds(step, each.place):
                 return True
