@@ -35,7 +35,7 @@ WORST = {
 
 class Visitor:
     @classmethod
-    async def arrive(cls, address):
+    async def connect(cls, address):
         self = cls()
         html = (await AsyncHTTPClient().fetch(address)).body.decode()
         token = re.search(r'"token":"([^"]+)"', html)[1]
@@ -44,12 +44,12 @@ class Visitor:
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
         self.socket.protocol.set_nodelay(True)  # as browsers do
         self.ids = count()
-        await self.hear("ACK")
+        await self.wait_for("ACK")
         self.send("PULL-DOC-REQ", {})
-        await self.hear('"roots"')
+        await self.wait_for('"roots"')
         self.event("document_ready")
         self.act("start", link="", own=None, latest=None)
-        await self.hear("attempt-1")
+        await self.wait_for("attempt-1")
         return self
 
     def send(self, kind, content):
@@ -64,7 +64,7 @@ class Visitor:
         message = json.dumps({"view": "session", "action": action, "args": args})
         self.event("data_event", model={"id": self.bridge}, data=message)
 
-    async def hear(self, text):
+    async def wait_for(self, text):
         while True:
             frame = await asyncio.wait_for(self.socket.read_message(), 120)
             if frame is None:
@@ -75,7 +75,7 @@ class Visitor:
 
 async def type_once(visitor, size):
     visitor.act("edit", text=lessons.opening().manifest.replace("? 4", f"? {size}"), revision=1)
-    await visitor.hear(f">{size}Gi<")
+    await visitor.wait_for(f">{size}Gi<")
 
 
 async def type_until(visitor, end, sizes):
@@ -88,33 +88,33 @@ async def type_until(visitor, end, sizes):
     return waits
 
 
-async def pester(address, orders):
+async def send_worst_inputs(address, pipe):
     """Each time with a new comment, so that no cache helps."""
-    visitor, sizes = await Visitor.arrive(address), count(10)
+    visitor, sizes = await Visitor.connect(address), count(10)
     for text in WORST.values():
-        orders.send("ready")
-        await asyncio.to_thread(orders.recv)
+        pipe.send("ready")
+        await asyncio.to_thread(pipe.recv)
         for _ in range(2 if text else 0):
             visitor.act("edit", text=f"{text}# {time.monotonic()}\n", revision=1)
             await asyncio.sleep(EACH_INPUT / 2)
         await type_once(visitor, next(sizes))
 
 
-def run_pest(address, orders):
-    asyncio.run(pester(address, orders))
+def run_heavy_visitor(address, pipe):
+    asyncio.run(send_worst_inputs(address, pipe))
 
 
 async def measure(address):
-    """The pest has a process of its own, so that the time it takes to pack megabytes is not taken for the server's."""
+    """The heavy visitor has its own process, so that its time to encode megabytes is not counted as the server's."""
     context = multiprocessing.get_context("spawn")
-    orders, taken = context.Pipe()
-    pest = context.Process(target=run_pest, args=(address, taken), daemon=True)
-    pest.start()
-    taken.close()
-    typists, sizes = [await Visitor.arrive(address) for _ in range(TYPISTS)], count(10)
+    pipe, child_pipe = context.Pipe()
+    heavy_visitor = context.Process(target=run_heavy_visitor, args=(address, child_pipe), daemon=True)
+    heavy_visitor.start()
+    child_pipe.close()
+    typists, sizes = [await Visitor.connect(address) for _ in range(TYPISTS)], count(10)
     for name in WORST:
-        await asyncio.to_thread(orders.recv)
-        orders.send("go")
+        await asyncio.to_thread(pipe.recv)
+        pipe.send("go")
         end = time.monotonic() + EACH_INPUT
         each = await asyncio.gather(*(type_until(visitor, end, sizes) for visitor in typists))
         waits = [1000 * wait for waits in each for wait in waits]
@@ -123,7 +123,7 @@ async def measure(address):
             f"beside {name:22} {len(waits):4} edits: median {median:4.0f} ms, "
             f"95th percentile {high:4.0f} ms, longest {max(waits):4.0f} ms"
         )
-    await asyncio.to_thread(pest.join)
+    await asyncio.to_thread(heavy_visitor.join)
 
 
 if __name__ == "__main__":

@@ -44,17 +44,54 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_files_that_the_contributors_guide_names_exist():
-    names = re.findall(r"`([\w.]+/[\w./]*)`", text("docs/contributing.md"))
-    assert len(names) > 10
-    assert [name for name in names if not ((ROOT / name).exists() or (ROOT / "playground" / name).exists())] == []
+    """For a file that the reader is told to write, its folder does."""
+    folders = [ROOT, ROOT / "playground", ROOT / "playground/app", ROOT / "playground/app/views"]
+    paths = [
+        Path(name).parent if re.search(r"\b(Write|Create) `", line) else Path(name)
+        for line in text("docs/contributing.md").splitlines()
+        for name in re.findall(r"`([\w.]+/[\w./]*)`", line)
+    ]
+    assert len(paths) > 10
+    assert [path for path in paths if not any((folder / path).exists() for folder in folders)] == []
 
 
-def test_each_stated_limit_is_a_constant_of_the_code():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "playground").rglob("*.py"))
-    constants = set(map(int, re.findall(r"^MAX_\w+ = ([\d_]+)", source, re.MULTILINE)))
-    stated = {int(limit.replace(",", "")) for limit in re.findall(r"\| ([\d,]+) \|$", text("docs/limits.md"), re.M)}
-    assert len(stated) > 10
-    assert stated <= constants
+# Each row of docs/limits.md, with the package and the constant that set it
+LIMITS = {
+    "Characters of text": ("support/yaml", "MAX_CHARACTERS"),
+    "Lines": ("support/yaml", "MAX_LINES"),
+    "YAML values": ("support/yaml", "MAX_VALUES"),
+    "YAML documents": ("support/yaml", "MAX_DOCUMENTS"),
+    "YAML nesting": ("support/yaml", "MAX_DEPTH"),
+    "Objects in one document": ("scenario/schema", "MAX_STRUCTS"),
+    "Characters of a pasted fragment that is completed into a workflow": ("scenario/paste", "MAX_FRAGMENT_CHARACTERS"),
+    "Nodes of a finished run": ("scenario/replay", "MAX_NODES"),
+    "Bytes of its compressed nodes": ("scenario/replay", "MAX_NODE_BYTES"),
+    "Nodes in a run": ("argo/controller", "MAX_NODES"),
+    "Attempts with no `limit`": ("argo/controller", "MAX_UNBOUNDED_ATTEMPTS"),
+    "Characters of a template once its tags are replaced": ("argo/tags", "MAX_TEXT"),
+    "Characters of a `podSpecPatch`": ("argo/pod", "MAX_PATCH_LENGTH"),
+    "Characters of an expression": ("lang/expr", "MAX_SOURCE"),
+    "Nesting of an expression or a value": ("lang/expr", "MAX_DEPTH"),
+    "Evaluation steps of one expression": ("lang/expr", "MAX_STEPS"),
+    "Characters of a string": ("lang/expr", "MAX_SIZE"),
+    "Nesting of JSON": ("lang/go", "MAX_DEPTH"),
+    "Characters of a regular expression": ("lang/go", "MAX_PATTERN_LENGTH"),
+    "Tokens of a `when`": ("lang/when", "MAX_TOKENS"),
+    "Digits of a quantity": ("cluster", "MAX_DIGITS"),
+    "Characters of a manifest that gets one-click fixes": ("lint", "MAX_MANIFEST"),
+}
+
+
+def constant(package, name):
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "playground" / package).rglob("*.py"))
+    (value,) = re.findall(rf"^{name} = ([\d_]+)", source, re.MULTILINE)
+    return int(value)
+
+
+def test_the_stated_limits_are_those_of_the_code():
+    rows = re.findall(r"^\| ([^,|]+).* \| ([\d,]+) \|$", text("docs/limits.md"), re.MULTILINE)
+    stated = {what: int(limit.replace(",", "")) for what, limit in rows}
+    assert stated == {what: constant(*where) for what, where in LIMITS.items()}
 
 
 @pytest.mark.parametrize("scenario", blocks("docs/formats.md", "yaml"), ids=["scenario", "lesson"])
