@@ -69,20 +69,20 @@ class WhatIfTable:
 def table(scenario: Scenario, result: Result, template: str) -> Work[WhatIfTable]:
     """Try each kind of failure on `template`. `result` is the scenario's own run."""
     budget = TrialBudget(MAX_SLICES)
-    bench = yield from trials.bench(scenario, result, template, budget)
-    if bench is None or not bench.calm.started:
-        return WhatIfTable(template, note=trials.obstacle(template, bench, budget))
+    setup = yield from trials.set_up(scenario, result, template, budget)
+    if setup is None or not setup.baseline.started:
+        return WhatIfTable(template, note=trials.why_no_trials(template, setup, budget))
     budget.left = MAX_SLICES
-    bench = yield from bench.sketch()
+    setup = yield from setup.with_short_loops()
     rows: list[WhatIfRow] = []
     note = ""
-    failures = failure_kinds.worth_trying(bench)
+    failures = failure_kinds.worth_trying(setup)
     for failure in failures:
-        if (trial := (yield from bench.run([failure.outcome]))) is None:
+        if (trial := (yield from setup.run([failure.outcome]))) is None:
             note = f"The workflow is large, so only {len(rows)} of {len(failures)} failures were tried."
             break
         rows.append(_row(failure, trial))
-    pod = bench.calm.started[0].pod
+    pod = setup.baseline.started[0].pod
     request, limit = (pod.memory_request, pod.memory_limit) if pod else (None, None)
     return WhatIfTable(template, tuple(rows), request=request, limit=limit, note=note)
 

@@ -1,12 +1,15 @@
-"""The worst that one template's failures can do. The graph proposes sequences, and a real run proves each one."""
+"""The worst case of one template's failures. The failure graph proposes sequences, and a trial run confirms each."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from playground.analysis.failure_graph import Graph, Lead, Path
+from playground.analysis import risks
+from playground.analysis.failure_graph import FailureGraph, FailurePath, FailurePlan
 from playground.explain.summary import Summary, summarise
-from playground.lint import hazards
+from playground.lint.rules import never_ends
+from playground.model.findings import SEVERITY_RANK
+from playground.model.location import Location
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.support import words
@@ -17,15 +20,15 @@ from playground.trials.failure_kinds import Failure
 from playground.trials.setup import Trial, TrialBudget, TrialSetup
 
 MAX_SLICES = 700
-"""For each stage: setting up the bench, the search, and the proofs of the hazards and of each extreme."""
+"""The budget of each stage: the set-up, the search, confirming the hazards, and confirming each extreme."""
 
 MAX_FAILED_PODS = 12_000
-"""In a run in which every call of the template fails."""
+"""The most failed pods in a trial in which every call of the template fails."""
 
 
 @dataclass(frozen=True)
 class Witness:
-    """Failures that bring something about."""
+    """The failures that reproduce a hazard or an extreme."""
 
     sequence: tuple[Outcome, ...]
     then: Outcome | None  # what every later pod does; None if it succeeds
@@ -35,17 +38,25 @@ class Witness:
 
 @dataclass(frozen=True)
 class Extreme:
+    """The highest value that was found for one measure."""
+
     value: int  # for the whole run: pods, seconds or bytes
     witness: Witness
 
 
 @dataclass(frozen=True)
 class Hazard:
+    """A finding that some sequence of the template's failures plans to."""
+
     code: str  # that of the finding: `memory-falls`, `pod-refused`, `never-ends`...
     title: str
     sentence: str
-    line: int | None
+    location: Location | None
     witness: Witness  # the shortest
+
+    @property
+    def line(self) -> int | None:
+        return self.location.line if self.location else None
 
 
 @dataclass(frozen=True)
@@ -60,86 +71,101 @@ class WorstCase:
 
     @property
     def never_ends(self) -> Hazard | None:
-        return next((hazard for hazard in self.hazards if hazard.code == "never-ends"), None)
+        return next((hazard for hazard in self.hazards if hazard.code == never_ends.RULE.code), None)
 
 
 def search(scenario: Scenario, result: Result, template: str, slices: int = MAX_SLICES) -> Work[WorstCase]:
-    """`result` is the scenario's own run."""
-    allowance = TrialBudget(slices)
-    bench = yield from trials.bench(scenario, result, template, allowance)
-    if bench is None or not bench.calm.started:
-        found = (yield from _Prover(bench, ()).hazards({})) if bench else ()
-        return WorstCase(template, trials.obstacle(template, bench, allowance), hazards=found)
-    allowance.left = slices
-    sketch = yield from bench.sketch()
-    failures = searched_failures(sketch)
-    graph = Graph(sketch, [failure.outcome for failure in failures])
+    """Search the sequences of the template's failures. `result` is the scenario's own run."""
+    budget = TrialBudget(slices)
+    setup = yield from trials.set_up(scenario, result, template, budget)
+    if setup is None or not setup.baseline.started:
+        found = (yield from _Verifier(setup, ()).hazards({})) if setup else ()
+        return WorstCase(template, trials.why_no_trials(template, setup, budget), hazards=found)
+    budget.left = slices
+    shortened = yield from setup.with_short_loops()
+    failures = searched_failures(shortened)
+    graph = FailureGraph(shortened, [failure.outcome for failure in failures])
     yield from graph.explore()
 
-    allowance.left = slices
-    found = yield from _Prover(sketch, failures).hazards(graph.leads())
-    prover = _Prover(bench, failures)
+    budget.left = slices
+    found = yield from _Verifier(shortened, failures).hazards(graph.risk_plans())
+    verifier = _Verifier(setup, failures)
     biggest = max(graph.walk(), key=lambda step: step[1].request, default=None)
-    pods = yield from prover.extreme(graph.heaviest(lambda edge: edge.pods), lambda run: run.pods, slices)
-    time = yield from prover.extreme(graph.heaviest(lambda edge: edge.seconds), lambda run: run.duration, slices)
-    peak = yield from prover.extreme([biggest[0]] if biggest else [], lambda run: run.peak_memory or 0, slices)
+    pods = yield from verifier.extreme(graph.heaviest(lambda edge: edge.pods), lambda run: run.pods, slices)
+    time = yield from verifier.extreme(graph.heaviest(lambda edge: edge.seconds), lambda run: run.duration, slices)
+    peak = yield from verifier.extreme([biggest[0]] if biggest else [], lambda run: run.peak_memory or 0, slices)
 
     searched_to = graph.searched_to
     is_unbounded = graph.endless is not None
     keeps_growing = is_unbounded and searched_to is not None and len(peak.witness.sequence) > searched_to
     return WorstCase(
         template,
-        _coverage(bench, failures, searched_to, prover.fell_short),
-        searched_to is None and not prover.fell_short,
-        None if is_unbounded else pods,
-        None if any(hazard.code == "never-ends" for hazard in found) else time,
-        peak if peak.value and not keeps_growing else None,
-        found,
+        coverage=_coverage(setup, failures, searched_to, verifier.fell_short),
+        complete=searched_to is None and not verifier.fell_short,
+        pods=None if is_unbounded else pods,
+        duration=None if any(hazard.code == never_ends.RULE.code for hazard in found) else time,
+        peak_memory=peak if peak.value and not keeps_growing else None,
+        hazards=found,
     )
 
 
-def searched_failures(bench: TrialSetup) -> list[Failure]:
-    """An eviction with no exit code skips the backoff, so against a clock every sequence would end at its own time."""
-    failures = failure_kinds.worth_trying(bench)
-    if bench.watches_clock and '"backoff"' in bench.text:
+def searched_failures(setup: TrialSetup) -> list[Failure]:
+    """The ways to fail that the search combines.
+
+    An eviction with no exit code skips the backoff. Where time matters, it would give every sequence its own state.
+    """
+    failures = failure_kinds.worth_trying(setup)
+    if setup.depends_on_time and "backoff" in setup.references.fields:
         return [one for one in failures if one.outcome.kind != "evicted" or one.outcome.exit_code is not None]
     return failures
 
 
-class _Prover:
-    def __init__(self, bench: TrialSetup, failures: Sequence[Failure]) -> None:
-        self._bench = bench
-        self._failures = failures
-        self._measured: dict[tuple[Path, bool], tuple[Summary, Witness]] = {}
-        self.fell_short = False
+class _Verifier:
+    """Runs the sequences that the graph proposes, and reports what they really do."""
 
-    def hazards(self, leads: Mapping[str, Lead]) -> Work[tuple[Hazard, ...]]:
-        leads = {**leads, **{one.code: ((), None) for one in hazards.sightings(self._bench.calm)}}
+    def __init__(self, setup: TrialSetup, failures: Sequence[Failure]) -> None:
+        self._setup = setup
+        self._failures = failures
+        self._measured: dict[tuple[FailurePath, bool], tuple[Summary, Witness]] = {}
+        self.fell_short = False  # whether a run was too large to finish
+
+    def hazards(self, plans: Mapping[str, FailurePlan]) -> Work[tuple[Hazard, ...]]:
+        """Run each plan, and keep those in which the rule does report its finding. The most severe come first."""
+        submission = self._setup.submission
+        plans = {
+            **plans,
+            **{risk.diagnostic.code: ((), None) for risk in risks.in_trial(submission, self._setup.baseline)},
+        }
         found = []
-        for code, title in hazards.TITLES.items():
-            if code not in leads or (trial := (yield from self._run(*leads[code]))) is None:
+        for rule in sorted(
+            risks.RISK_RULES, key=lambda rule: (rule is not never_ends.RULE, SEVERITY_RANK[rule.severity])
+        ):
+            if rule.code not in plans or (trial := (yield from self._run(*plans[rule.code]))) is None:
                 continue
-            if sighting := next((one for one in hazards.sightings(trial) if one.code == code), None):
-                found.append(Hazard(code, title, sighting.sentence, sighting.line, self._witness(trial, *leads[code])))
+            diagnostics = (risk.diagnostic for risk in risks.in_trial(submission, trial))
+            if diagnostic := next((one for one in diagnostics if one.rule is rule), None):
+                title, witness = rule.risk or "", self._witness(trial, *plans[rule.code])
+                sentence = diagnostic.message.removeprefix(f"{title}. ")  # the two are shown together
+                found.append(Hazard(rule.code, title, sentence, diagnostic.location, witness))
         return tuple(found)
 
-    def extreme(self, paths: Sequence[Path], measure: Callable[[Summary], int], slices: int) -> Work[Extreme]:
-        """A template with many calls is worse off when all of them fail, unless the first to fail ends the run."""
-        bench = self._bench
-        bench.allowance.left = slices
+    def extreme(self, paths: Sequence[FailurePath], measure: Callable[[Summary], int], slices: int) -> Work[Extreme]:
+        """The highest `measure` over the paths, with the first call failing and with every call failing."""
+        setup = self._setup
+        setup.budget.left = slices
         tries = [(path, False) for path in (*paths, ())]
-        if bench.calls > 1:
-            fitting = [path for path in paths if bench.calls * len(path) <= MAX_FAILED_PODS]
+        if setup.calls > 1:
+            fitting = [path for path in paths if setup.calls * len(path) <= MAX_FAILED_PODS]
             self.fell_short |= len(fitting) < len(paths)
             tries = [(path, True) for path in fitting] + tries
         values: dict[tuple[int, ...], Witness] = {}
         for path, every_call in tries:
             if measured := (yield from self._measure(path, every_call)):
                 values[measure(measured[0]), not every_call, -len(path), -len(values)] = measured[1]
-        worst = max(values)  # of equals, the plainest
+        worst = max(values)  # on a tie, the simplest failures
         return Extreme(worst[0], values[worst])
 
-    def _measure(self, path: Path, every_call: bool) -> Work[tuple[Summary, Witness] | None]:
+    def _measure(self, path: FailurePath, every_call: bool) -> Work[tuple[Summary, Witness] | None]:
         if (path, every_call) not in self._measured:
             trial = yield from self._run(path, None, every_call)
             unfinished = trial.result.unfinished if trial else None
@@ -148,33 +174,33 @@ class _Prover:
                 self._measured[path, every_call] = summarise(trial.result), self._witness(trial, path, None, every_call)
         return self._measured.get((path, every_call))
 
-    def _run(self, path: Path, then: int | None, every_call: bool = False) -> Work[Trial | None]:
+    def _run(self, path: FailurePath, then: int | None, every_call: bool = False) -> Work[Trial | None]:
         if not path and then is None:
-            return self._bench.calm
-        return (yield from self._bench.run(*self._outcomes(path, then), every_call=every_call))
+            return self._setup.baseline
+        return (yield from self._setup.run(*self._outcomes(path, then), every_call=every_call))
 
-    def _outcomes(self, path: Path, then: int | None) -> tuple[tuple[Outcome, ...], Outcome | None]:
+    def _outcomes(self, path: FailurePath, then: int | None) -> tuple[tuple[Outcome, ...], Outcome | None]:
         sequence = tuple(self._failures[index].outcome for index in path)
         return sequence, None if then is None else self._failures[then].outcome
 
-    def _witness(self, trial: Trial, path: Path, then: int | None, every_call: bool = False) -> Witness:
+    def _witness(self, trial: Trial, path: FailurePath, then: int | None, every_call: bool = False) -> Witness:
         runs = [(self._failures[index].label, len(list(repeats))) for index, repeats in groupby(path)]
         parts = [label if times == 1 else f"{label} × {times:,}" for label, times in runs]
         if then is not None:
             parts.append(f"{self._failures[then].label} every time")
         story = ", then ".join(parts) or "no failure"
         if every_call:
-            story += f", in all {self._bench.calls:,} calls"
+            story += f", in all {self._setup.calls:,} calls"
         return Witness(*self._outcomes(path, then), story, trial.failures)
 
 
-def _coverage(bench: TrialSetup, failures: Sequence[Failure], searched_to: int | None, fell_short: bool) -> str:
+def _coverage(setup: TrialSetup, failures: Sequence[Failure], searched_to: int | None, fell_short: bool) -> str:
     what = f"{words.count(len(failures), 'way')} to fail"
-    given = f"A failing pod runs for {words.duration(bench.duration)}."
-    if len(failures) < len(failure_kinds.worth_trying(bench)):
+    given = f"A failing pod runs for {words.duration(setup.duration)}."
+    if len(failures) < len(failure_kinds.worth_trying(setup)):
         given += " An eviction with no exit code is left out: it skips the backoff, so more attempts can fit."
-    if bench.calls > 1:
-        given += f" The sequences are those of the first of {bench.calls:,} calls."
+    if setup.calls > 1:
+        given += f" The sequences are those of the first of {setup.calls:,} calls."
     if searched_to is None and fell_short:
         return (
             f"Not complete: every sequence of {what} was covered, but the workflow is too large to run each of "

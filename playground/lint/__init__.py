@@ -1,62 +1,84 @@
-"""What the user should know about a manifest.
+"""The linter: findings about a manifest, with the failures that reproduce them and their fixes.
 
-`checks` reads what the core recorded of one run. `search` makes the same checks on trial runs, and `mending` tries
-out a fix for each finding.
+`rules/` has one file per finding code, and `registry` lists them. `engine/` runs the rules, and `edits/` applies
+their fixes to the user's text.
 """
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
+from playground.lint.edits.editor import Editor
 from playground.lint.engine import checks
-from playground.lint.engine.diagnostic import RANKS, Diagnostic
+from playground.lint.engine.collector import Observation
 from playground.lint.engine.fix_verifier import FixVerifier
+from playground.lint.engine.run_index import RunIndex
 from playground.lint.engine.search import Search
-from playground.model.findings import Finding
+from playground.lint.rule import Diagnostic
+from playground.lint.rules import search_stopped
+from playground.model.findings import SEVERITY_RANK, Finding, Fix
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
-from playground.support import words
 from playground.support.work import Work
 
 
 def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
-    """The findings of one run, those that it came with included. They have no proofs or fixes of ours."""
-    notes = (
-        Finding("not-simulated", "note", field.place.line, f"`{field.path}` is not simulated: {field.instead}.")
-        for field in result.unsimulated
-    )
-    leads = checks.examine(submission, result).values()
-    return _in_order((*result.findings, *notes, *(lead.finding() for lead in leads)))
+    """The findings of one run. This makes no further run, so their only fixes are text fixes."""
+    editor = Editor(submission)
+    diagnostics = checks.check_run(RunIndex(submission, result)).values()
+    return _sorted([*_of_reader(submission), *(_finding(one, _text_fix(one, editor)) for one in diagnostics)])
 
 
 def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
-    """Those and the ones that take trial runs, with the failures that show them and their fixes."""
+    """The findings of the scenario's own run, `result`, and of trial runs, with verified fixes."""
     yield "Looking for mistakes"
     submission = prepare(scenario, result.argo)
     search = Search(submission, result)
-    cases = search.casebook.cases
-    own = {case.lead.finding() for case in cases.values()}
     untried = yield from search.run()
 
-    mender, findings = FixVerifier(submission, result, cases.values()), []
-    for finding in result.findings:
-        if finding not in own:
-            findings.append((yield from mender.with_fix(finding)))
-    for case in sorted(cases.values(), key=lambda case: RANKS[case.lead.severity]):
-        findings.append(replace(case.finding(scenario), fix=(yield from mender.fix(case))))
+    observations = sorted(
+        search.collector.observations.values(), key=lambda one: SEVERITY_RANK[one.diagnostic.severity]
+    )
+    editor = Editor(submission)
+    verifier = FixVerifier(submission, result, editor, observations)
+    findings = _of_reader(submission)
+    for observation in observations:
+        fix = _text_fix(observation.diagnostic, editor) or (yield from verifier.first_working_fix(observation))
+        findings.append(_with_failures(_finding(observation.diagnostic, fix), observation, scenario))
     if untried:
-        names = words.listing([words.code(name or "inline") for name in untried])
-        message = (
-            f"It takes too much work to try every failure of {names} in this workflow, so there may be more to find."
-        )
-        findings.append(Diagnostic("search-stopped", None, message).finding())
-    return _in_order(findings)
+        findings.append(_finding(search_stopped.for_untried(untried), None))
+    return _sorted(findings)
 
 
-def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Errors, warnings, notes, each by line. An alias can bring one line up for several templates."""
+def _of_reader(submission: Submission) -> list[Finding]:
+    return [finding for finding in submission.findings if finding.code != "setting-has-no-effect" or not finding.line]
+
+
+def _finding(diagnostic: Diagnostic, fix: Fix | None) -> Finding:
+    location = diagnostic.location
+    return Finding(diagnostic.code, diagnostic.severity, location and location.line, diagnostic.message, fix=fix)
+
+
+def _text_fix(diagnostic: Diagnostic, editor: Editor) -> Fix | None:
+    fix = diagnostic.text_fix
+    manifest = editor.apply_text_fix(fix) if fix else None
+    return Fix(fix.title, manifest) if fix and manifest is not None else None
+
+
+def _with_failures(finding: Finding, observation: Observation, scenario: Scenario) -> Finding:
+    """Add the failures that reproduce the finding, if the scenario's workflow would meet them."""
+    failures, isolated = observation.failures, observation.isolated
+    if isolated and not isolated.is_reached:
+        return replace(finding, message=f"{finding.message} This run does not reach `{isolated.name}`.")
+    if isolated and failures:
+        failures = (failures[0], *scenario.failures)
+    return replace(finding, failures=failures)
+
+
+def _sorted(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """By severity and then by line, without the repeats that a YAML alias gives."""
     distinct: dict[Hashable, Finding] = {}
     for finding in findings:
         distinct.setdefault((finding.code, finding.line, finding.message), finding)
-    return tuple(sorted(distinct.values(), key=lambda finding: (RANKS[finding.severity], finding.line or 0)))
+    return tuple(sorted(distinct.values(), key=lambda finding: (SEVERITY_RANK[finding.severity], finding.line or 0)))

@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import Literal
 
-from playground.lint.edits.changes import FixProposal
+from playground.lint.edits.changes import FixProposal, TextFix
 from playground.lint.engine.run_index import RunIndex
 from playground.model.document import Place
 from playground.model.findings import Severity
@@ -78,6 +78,9 @@ class Diagnostic:
 
     fixes: Callable[[], Iterable[FixProposal]] = tuple
     """Gives the possible fixes, best first. It is called only when a fix is wanted."""
+
+    text_fix: TextFix | None = None
+    """In place of `fixes`, an edit of the raw text. `simulate` offers these too, as they take no further run."""
 
     node: Node | None = None
     """The node that met the problem. Its template is shown if `at` is not in the text, as for a controller default."""

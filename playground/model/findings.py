@@ -1,4 +1,4 @@
-"""Something that the user should know about their manifest."""
+"""Findings: the problems and notes that are reported about a manifest."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,11 +7,12 @@ from playground.model.document import Json
 from playground.model.scenario import FailureRule
 
 Severity = Literal["error", "warning", "note"]
+SEVERITY_RANK: dict[Severity, int] = {"error": 0, "warning": 1, "note": 2}
 
 
 @dataclass(frozen=True)
 class Fix:
-    """A mechanical change that mends a finding."""
+    """An automatic edit that resolves a finding."""
 
     title: str
     manifest: str  # the whole text after the change

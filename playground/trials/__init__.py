@@ -1,1 +1,1 @@
-"""Trial runs: the scenario again, with other failures for one template."""
+"""Trial runs, and the static analysis that chooses which failures to try."""

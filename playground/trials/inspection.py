@@ -1,4 +1,4 @@
-"""What the tree of an expression shows without running it."""
+"""Static analysis of tags and expr expressions: what they read and compare, without running them."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -14,6 +14,7 @@ from playground.model.releases import Release
 _TEXT_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks")
 _EQUALITIES = ("==", "!=", "in")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**", "^", "<", "<=", ">", ">=")
+_COMPARISONS = (*_EQUALITIES, "<", "<=", ">", ">=", "matches", "contains")
 _CASTS = ("asInt", "asFloat", "int", "float", "sprig.int", "sprig.atoi")
 _MESSAGE_OPERATORS = ("matches", "contains", "startsWith", "endsWith")
 _MESSAGE_FUNCTIONS = {
@@ -49,46 +50,63 @@ class Mismatch(NamedTuple):
 
 
 class MessageTest(NamedTuple):
+    """A test of `lastRetry.message` against a constant."""
+
     operator: str  # `matches`, `contains`, `startsWith`, `endsWith` or `==`
     pattern: str
     literal: nodes.Span
     operator_at: int | None  # None where the operator cannot simply be swapped for another
-    seen: Callable[[str], str]  # what the expression makes of the message before it tests it
+    transform: Callable[[str], str]  # the change of case that comes before the test, or `str` for none
 
 
-class Shape(NamedTuple):
-    variables: tuple[str, ...] = ()  # every dotted name
+class Comparison(NamedTuple):
+    """A variable, perhaps cast, that is compared with constants or passed to a function together with them."""
+
+    variable: str
+    operator: str  # empty for a function call
+    constants: tuple[str, ...]
+
+
+class ExpressionFacts(NamedTuple):
+    """What the syntax tree of an expression shows."""
+
+    variables: tuple[str, ...] = ()  # the dotted names that it reads, such as `lastRetry.exitCode` or `sprig.now`
+    builtins: frozenset[str] = frozenset()
+    comparisons: tuple[Comparison, ...] = ()
     mismatches: tuple[Mismatch, ...] = ()
-    casts: tuple[Edit, ...] = ()  # what makes numbers of the variables that it computes with
+    casts: tuple[Edit, ...] = ()  # the edits that cast each variable which is used as a number
     message_tests: tuple[MessageTest, ...] = ()
-    named: frozenset[tuple[str, str]] = frozenset()  # each variable with the values that it is held against
+    compared_values: frozenset[tuple[str, str]] = frozenset()  # (variable, constant) for each test of equality
 
 
 @lru_cache(maxsize=4096)
-def shape_of(source: str, release: Release) -> Shape:
+def inspect(source: str, release: Release) -> ExpressionFacts:
     """Empty for an expression that does not parse."""
     try:
         tree = list(nodes.walk(expr.parse(source, release)))
     except (expr.ExprError, OverBudget):
-        return Shape()
+        return ExpressionFacts()
     sides = [
         (node, one, other)
         for node in tree
         if isinstance(node, nodes.Binary)
         for one, other in ((node.left, node.right), (node.right, node.left))
     ]
-    negated = {node.operand for node in tree if isinstance(node, nodes.Unary) and node.span == _but_at(node)}
+    negated = {node.operand for node in tree if isinstance(node, nodes.Unary) and node.span == _negation_span(node)}
     equalities = [side for side in sides if side[0].operator in _EQUALITIES]
-    return Shape(
-        tuple(dict.fromkeys(filter(None, map(_path, tree)))),
-        tuple(filter(None, (_mismatch(source, *side, side[0] in negated) for side in equalities))),
-        tuple(
+    prefixes = {node.base for node in tree if isinstance(node, nodes.Member) and _path(node)}
+    return ExpressionFacts(
+        variables=tuple(dict.fromkeys(_path(node) for node in tree if _path(node) and node not in prefixes)),
+        builtins=frozenset(node.name for node in tree if isinstance(node, nodes.Builtin)),
+        comparisons=tuple(comparison for node in tree for comparison in _comparisons(node)),
+        mismatches=tuple(filter(None, (_mismatch(source, *side, side[0] in negated) for side in equalities))),
+        casts=tuple(
             _cast(source, one, other)
             for node, one, other in sides
             if node.operator in (*_ARITHMETIC, *_EQUALITIES) and _is_text(one) and _meets_number(node, other)
         ),
-        tuple(test for node in tree for test in _message_tests(node)),
-        frozenset(
+        message_tests=tuple(test for node in tree for test in _message_tests(node)),
+        compared_values=frozenset(
             (_path(_uncast(one)), str(_constant(item)))
             for _, one, other in equalities
             for item in _items(other)
@@ -98,7 +116,7 @@ def shape_of(source: str, release: Release) -> Shape:
 
 
 @lru_cache(maxsize=4096)
-def needs(tag: str, release: Release) -> tuple[str, ...]:
+def required_names(tag: str, release: Release) -> tuple[str, ...]:
     """The names that a tag cannot do without: not those behind `??` or `?.`."""
     inside = tag[2:-2]
     if not inside.startswith("="):
@@ -109,17 +127,42 @@ def needs(tag: str, release: Release) -> tuple[str, ...]:
         return ()
 
 
-def varies(tag: str) -> bool:
+def is_expression(tag: str) -> bool:
+    return tag.startswith("{{=")
+
+
+def source_of(tag: str) -> str:
+    """The expression inside a `{{=...}}` tag. Empty for a plain tag."""
+    return tag[3:-2] if is_expression(tag) else ""
+
+
+def names_in(tag: str, release: Release) -> tuple[str, ...]:
+    """Every variable that a tag reads."""
+    if (nested := tag.rfind("{{")) > 0:  # a tag ends at the first `}}`, so it can hold the start of another
+        return names_in(tag[nested:], release)
+    return inspect(source_of(tag), release).variables if is_expression(tag) else (tag[2:-2].strip(),)
+
+
+def is_retry_variable(name: str) -> bool:
+    return name.partition(".")[0] in ("retries", "lastRetry")
+
+
+def varies(tag: str, release: Release) -> bool:
     """Whether a tag can have another value on each attempt."""
-    return "retries" in tag or "lastRetry" in tag
+    return any(map(is_retry_variable, names_in(tag, release)))
 
 
-def _but_at(node: nodes.Unary) -> nodes.Span:
-    """`a not in b` is a negation over the very text of `a in b`."""
+def reads_last_retry(tag: str, release: Release) -> bool:
+    return any(name.partition(".")[0] == "lastRetry" for name in names_in(tag, release))
+
+
+def _negation_span(node: nodes.Unary) -> nodes.Span:
+    """The span that the node would have if it stood for `a not in b`: the same text as its operand `a in b`."""
     return node.operand.span._replace(at=node.span.at)
 
 
 def _path(node: nodes.Node) -> str:
+    """The dotted name that the node reads, or an empty string if it is not a variable."""
     match node:
         case nodes.Name(name):
             return name
@@ -199,6 +242,28 @@ def _mismatch(source: str, node: nodes.Binary, one: nodes.Node, other: nodes.Nod
         edits = (Edit(item.span.start, item.span.end, str(_constant(item))) for item in _items(other))
         return Mismatch(text, "", outcome, tuple(edits))
     return None
+
+
+def _comparisons(node: nodes.Node) -> Iterator[Comparison]:
+    match node:
+        case nodes.Binary(operator, left, right) if operator in _COMPARISONS:
+            operands: tuple[nodes.Node, ...] = (left, right)
+        case nodes.Builtin(_, arguments) | nodes.Call(_, arguments):
+            operator, operands = "", arguments
+        case _:
+            return
+    values = (_constant(item) for operand in operands for item in _items(operand))
+    if constants := tuple(str(value) for value in values if value is not None):
+        yield from (Comparison(name, operator, constants) for name in map(_variable_in, operands) if name)
+
+
+def _variable_in(node: nodes.Node) -> str:
+    """The variable behind any casts and `??` defaults, or an empty string."""
+    while True:
+        inner = node.left if isinstance(node, nodes.Binary) and node.operator == "??" else _applied(node)[1]
+        if inner is node:
+            return _path(node)
+        node = inner
 
 
 def _message_tests(node: nodes.Node) -> Iterator[MessageTest]:

@@ -4,8 +4,6 @@ Every other pod succeeds, with the outputs and durations scripted for it, unless
 their failures. Of a template with many calls, only the first one fails.
 """
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +13,7 @@ from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
 from playground.explain import nodes
 from playground.lang import expr
-from playground.model.document import Document
+from playground.model.phases import NodeType
 from playground.model.result import Node, Result
 from playground.model.scenario import SUCCESS, FailureRule, Kind, Outcome, Scenario
 from playground.model.submission import Submission
@@ -23,24 +21,24 @@ from playground.scenario.outline import calls_in, outline, spec_of
 from playground.scenario.prepare import prepare
 from playground.support import words
 from playground.support.work import Work
+from playground.trials.references import References, of_submission
 
 _NODES_PER_SLICE = 8
 _STEPS_PER_SLICE = 3_000
-_SKETCH_ITEMS = 2
-_CLOCK = re.compile(r"maxDuration|\bnow ?\(|sprig\.now|(?:workflow|lastRetry)\.duration")
+_SHORT_LOOP_ITEMS = 2
 
 
 class TrialBudget:
-    """What a search may still spend on runs, in the slices that they take. A slice is a few milliseconds."""
+    """The work that a search may still spend on trial runs, in slices of a few milliseconds."""
 
     def __init__(self, slices: int) -> None:
         self.left = slices
 
     def run(
-        self, submission: Submission, failures: tuple[FailureRule, ...], most_items: int | None = None
+        self, submission: Submission, failures: tuple[FailureRule, ...], max_items: int | None = None
     ) -> Work[Result | None]:
-        """None if the allowance ends before the run does. The result has only the reader's findings."""
-        work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)), most_items=most_items)
+        """Run the submission with other failures, without linting it. None if the budget runs out first."""
+        work = run(replace(submission, scenario=replace(submission.scenario, failures=failures)), most_items=max_items)
         yield "Trying other failures"  # a small run never pauses
         while self.left > 0:
             steps = expr.steps_taken()
@@ -57,6 +55,8 @@ class TrialBudget:
 
 
 class Trial(NamedTuple):
+    """One trial run."""
+
     failures: tuple[FailureRule, ...]  # all of the scenario's rules, ready to be loaded
     result: Result
     pods: tuple[Node, ...]  # those of the call under trial, in order, with the attempts that got no pod
@@ -72,32 +72,36 @@ class TrialSetup:
     """One call of a template, set up for trials."""
 
     submission: Submission
-    allowance: TrialBudget
+    budget: TrialBudget
     rule: FailureRule  # selects the call; its `then` is a success with the scripted duration and outputs
     others: tuple[FailureRule, ...]
-    calm: Trial  # the run in which the call succeeds at once
+    baseline: Trial  # the run in which the call succeeds at once
     calls: int  # of the template in that run
-    most_items: int | None = None  # of each loop, in a sketch
+    max_items: int | None = None  # of each loop, if the loops are cut short
 
     @cached_property
-    def text(self) -> str:
-        """All that the controller was given, as JSON, to tell what the workflow never mentions."""
-        return json.dumps([*(one.data for one in self._documents), dict(self.submission.scenario.parameters)])
+    def references(self) -> References:
+        """What the manifest uses. It includes the retry expressions around the call, with their parameters replaced."""
+        references = of_submission(self.submission)
+        around = nodes.ancestors(self.baseline.result, self.baseline.pods[0])
+        references.add([node.strategy.data for node in around if node.strategy])
+        return references
 
     @cached_property
-    def watches_clock(self) -> bool:
+    def depends_on_time(self) -> bool:
         """Whether the time at which a pod starts can change what becomes of it."""
-        has_deadline = any("activeDeadlineSeconds" in (spec_of(one).value or ()) for one in self._documents)
-        return has_deadline or bool(_CLOCK.search(self.text))
-
-    @property
-    def _documents(self) -> tuple[Document, ...]:
-        return *self.submission.documents, *filter(None, [self.submission.workflow_defaults])
+        documents = filter(None, (*self.submission.documents, self.submission.workflow_defaults))
+        return (
+            any("activeDeadlineSeconds" in (spec_of(document).value or ()) for document in documents)
+            or "maxDuration" in self.references.fields
+            or "now" in self.references.builtins
+            or self.references.reads("sprig.now", "workflow.duration", "lastRetry.duration")
+        )
 
     @property
     def duration(self) -> int:
         """How long a failing pod runs: as long as one that succeeds, but not past its deadline."""
-        pod = self.calm.pods[0].pod
+        pod = self.baseline.pods[0].pod
         return min(self.rule.then.duration, (pod and pod.active_deadline) or self.rule.then.duration)
 
     def outcome(self, failure: Kind | int) -> Outcome:
@@ -109,82 +113,84 @@ class TrialSetup:
     def run(
         self, sequence: Sequence[Outcome] = (), then: Outcome | None = None, *, every_call: bool = False
     ) -> Work[Trial | None]:
-        """The call ends as `sequence` says, and then as `then`, or else succeeds. None once the allowance is spent."""
+        """The call ends as `sequence` says, and then as `then`, or else succeeds. None once the budget is spent."""
         rule = replace(self.rule, sequence=tuple(sequence), then=then or self.rule.then)
         if every_call and rule.template:
             rule = replace(rule, step=None, item=None, site=None, shared=False)
         failures = (rule, *self.others)
-        result = yield from self.allowance.run(self.submission, failures, self.most_items)
+        result = yield from self.budget.run(self.submission, failures, self.max_items)
         return None if result is None else Trial(failures, result, _selected(result, rule))
 
     def for_step(self, step: str | None) -> "TrialSetup":
-        """For failing another step that calls the template. Its calm run stays that of the first."""
+        """A copy that fails another step which calls the template. It keeps the first step's baseline."""
         return replace(self, rule=replace(self.rule, step=step, item=None, site=None))
 
-    def sketch(self) -> Work["TrialSetup"]:
-        """A cheaper bench whose loops are cut short, if the call fares the same on it; else this one."""
-        whole = self.calm.result
-        if all((node.item or 0) < _SKETCH_ITEMS for node in whole.nodes):
+    def with_short_loops(self) -> Work["TrialSetup"]:
+        """A cheaper copy whose loops are cut short, if that leaves the call unchanged; otherwise this one."""
+        whole = self.baseline.result
+        if all((node.item or 0) < _SHORT_LOOP_ITEMS for node in whole.nodes):
             return self
-        cut = replace(self, most_items=_SKETCH_ITEMS)
-        if (calm := (yield from cut.run())) is None or _course(calm) != _course(self.calm):
+        cut = replace(self, max_items=_SHORT_LOOP_ITEMS)
+        if (baseline := (yield from cut.run())) is None or _signature(baseline) != _signature(self.baseline):
             return self
-        if self.watches_clock and calm.result.duration != whole.duration:
+        if self.depends_on_time and baseline.result.duration != whole.duration:
             return self
-        return replace(cut, calm=calm)
+        return replace(cut, baseline=baseline)
 
 
-def bench(scenario: Scenario, result: Result, template: str, allowance: TrialBudget) -> Work[TrialSetup | None]:
-    """`result` is the scenario's own run. None if no pod of the template is reached, or the allowance ends first."""
+def set_up(scenario: Scenario, result: Result, template: str, budget: TrialBudget) -> Work[TrialSetup | None]:
+    """Prepare trials of a template. `result` is the scenario's own run.
+
+    None if no pod of the template is reached, or the budget runs out first.
+    """
     submission = prepare(scenario, result.argo)
-    calmed = _calmed(scenario.failures)
-    kept = tuple(_calm(rule) if rule.template == template else rule for rule in scenario.failures)
-    for rules in (calmed,) if kept == calmed else (calmed, kept):
-        quiet = result if rules == scenario.failures else (yield from allowance.run(submission, rules))
-        if quiet is None:
+    succeeding = _all_succeeding(scenario.failures)
+    kept = tuple(_succeeding(rule) if rule.template == template else rule for rule in scenario.failures)
+    for rules in (succeeding,) if kept == succeeding else (succeeding, kept):
+        baseline = result if rules == scenario.failures else (yield from budget.run(submission, rules))
+        if baseline is None:
             return None
-        if pods := [node for node in quiet.nodes if node.template == template and is_work(node)]:
+        if pods := [node for node in baseline.nodes if node.template == template and is_work(node)]:
             first = pods[0]
             scripted = Kubelet(scenario).rule_for(first.template, first.step, first.item, first.site)
-            rule = replace(_selector(submission, quiet, pods), then=_calm(scripted or FailureRule()).then)
+            rule = replace(_selector(submission, baseline, pods), then=_succeeding(scripted or FailureRule()).then)
             calls = len({pod.site for pod in pods})
             if calls == 1:
                 rules = tuple(other for other in rules if other.template != template)
-            return TrialSetup(
-                submission, allowance, rule, rules, Trial((rule, *rules), quiet, _selected(quiet, rule)), calls
-            )
+            trial = Trial((rule, *rules), baseline, _selected(baseline, rule))
+            return TrialSetup(submission, budget, rule=rule, others=rules, baseline=trial, calls=calls)
     return None
 
 
-def obstacle(template: str, bench: TrialSetup | None, allowance: TrialBudget) -> str:
-    """Why no failure can be tried, where there is no bench or no pod on it runs."""
+def why_no_trials(template: str, setup: TrialSetup | None, budget: TrialBudget) -> str:
+    """A sentence for when `set_up` gave None, or no pod of the baseline starts."""
     name = words.code(template) if template else "the inline template"
-    if bench is not None:
-        first = bench.calm.pods[0]
+    if setup is not None:
+        first = setup.baseline.pods[0]
         return f"No pod of {name} gets to run. {words.sentence(first.reason.text) if first.reason else ''}".strip()
-    if allowance.left <= 0:
+    if budget.left <= 0:
         return "The workflow is too large to be run again with other failures."
     return f"The run never reaches {name}, so it has no pod to fail."
 
 
 def is_work(node: Node) -> bool:
-    """A pod, or an attempt that was meant to be one."""
-    return node.type in nodes.WORK_TYPES or (node.type == "Skipped" and node.attempt is not None)
+    """Whether the node takes a scripted outcome, or is an attempt whose pod could not be built."""
+    return node.type in nodes.WORK_TYPES or (node.type == NodeType.SKIPPED and node.attempt is not None)
 
 
-def _course(trial: Trial) -> tuple[object, ...]:
+def _signature(trial: Trial) -> tuple[object, ...]:
     return trial.result.phase, [(pod.name, pod.pod) for pod in trial.pods]
 
 
-def _calmed(rules: Sequence[FailureRule]) -> tuple[FailureRule, ...]:
-    """Rules that no longer say anything are dropped, unless they shield pods from a later one."""
-    calm = [_calm(rule) for rule in rules]
-    while calm and calm[-1].then == SUCCESS and not calm[-1].sequence and calm[-1].resume is None:
-        calm.pop()
-    return tuple(calm)
+def _all_succeeding(rules: Sequence[FailureRule]) -> tuple[FailureRule, ...]:
+    """The rules without their failures. Trailing rules that then have no effect are dropped."""
+    kept = [_succeeding(rule) for rule in rules]
+    while kept and kept[-1].then == SUCCESS and not kept[-1].sequence and kept[-1].resume is None:
+        kept.pop()
+    return tuple(kept)
 
 
-def _calm(rule: FailureRule) -> FailureRule:
+def _succeeding(rule: FailureRule) -> FailureRule:
     """The rule without its failures. Where it has no success of its own, one takes as long as its first failure."""
     successes = tuple(outcome for outcome in rule.sequence if outcome.kind == "success")
     if rule.shared and successes:  # recursion counts on its results to differ
@@ -201,14 +207,14 @@ def _selector(submission: Submission, result: Result, pods: Sequence[Node]) -> F
     steps = next((one.steps for one in outline(submission).templates if one.name == first.template), ())
     step = first.step if len(steps) > 1 or not first.template else None
     rule = FailureRule(first.template or None, step, first.item)
-    if _recurs(result, first):
+    if _is_recursive(result, first):
         return replace(rule, shared=True)
     if any(pod.site != first.site and _selects(rule, pod) for pod in pods):
         return FailureRule(first.template or None, site=first.site)
     return rule
 
 
-def _recurs(result: Result, node: Node) -> bool:
+def _is_recursive(result: Result, node: Node) -> bool:
     """Whether a template around the node calls itself, or another one around it."""
     around: set[str] = set()
     for parent in reversed(list(nodes.ancestors(result, node))):

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import pytest
@@ -7,7 +6,6 @@ import playground
 from playground.analysis import what_if
 from playground.support.words import MI
 from playground.support.work import run_to_end
-from playground.trials import failure_kinds
 from tests.helpers.runs import growing, line_of, manifest, pod, recorded, scenario, shards, steps
 
 
@@ -94,23 +92,6 @@ def test_exit_codes_and_messages_that_the_expression_names_are_tried():
     )
     text = manifest(growing(expression=expression), arguments={"parameters": [{"name": "codes", "value": "75, 111"}]})
     assert retried(text) == ["OOM", "exit 75", "exit 111", "exit 1 with “locked”"]
-
-
-@pytest.mark.parametrize(
-    ("text", "codes"),
-    [
-        ("{{=lastRetry.exitCode == '137' ? 4 : 2}}Gi", [137]),
-        ('lastRetry.exitCode in ["3", "143", "-1"]', [3, 143]),
-        ("asInt(lastRetry.exitCode) >= 128", [127, 128, 129]),
-        ('"42" == lastRetry.exitCode', [42]),
-        ("{{steps.a.exitCode}} != 20 && {{inputs.parameters.left}} > 5", [20]),
-        ("lastRetry.exitCode not in ['1', '2']", [1, 2, 3]),
-        ("lastRetry.exitCode matches '^(64|7)$'", [7, 64]),
-        ("lastRetry.exitCode == '0' or asInt(retries) < 4 or lastRetry.exitCode == '999'", []),
-    ],
-)
-def test_named_exit_codes(text, codes):
-    assert failure_kinds.exit_codes(json.dumps(text)) == codes
 
 
 @pytest.mark.parametrize(

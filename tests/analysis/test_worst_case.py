@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 import playground
-from playground.analysis import worst_case
+from playground import lint
+from playground.analysis import risks, worst_case
 from playground.explain.summary import summarise
-from playground.lint import hazards
 from playground.support.words import MI
 from playground.support.work import run_to_end
 from playground.trials import setup as trials
@@ -41,8 +41,8 @@ def test_a_limit_of_ten_is_searched_completely_in_few_runs():
     assert found.coverage.startswith("Complete: every sequence of 9 ways to fail")
     assert extremes(found) == [11, 110 + 1023, 200 * MI]
     (fall,) = found.hazards
-    assert (fall.witness.story, fall.line) == ("OOM, then exit 1", line_of(text, "podSpecPatch"))
-    assert fall.sentence == "Attempt 3 gets 100Mi, after an earlier one had 200Mi."
+    assert (fall.witness.story, fall.line) == ("OOM, then exit 1", line_of(text, "lastRetry"))
+    assert "falls from 200Mi to 100Mi" in fall.sentence
 
 
 @pytest.mark.parametrize(
@@ -110,16 +110,16 @@ def test_a_large_workflow_stays_within_the_budget():
 
 def every_sequence(given):
     """The extremes and the length of the shortest way to each hazard, from a run of each sequence."""
-    bench = run_to_end(trials.bench(given, playground.simulate(given), "work", trials.TrialBudget(100_000)))
-    outcomes = [failure.outcome for failure in worst_case.searched_failures(bench)]
+    setup = run_to_end(trials.set_up(given, playground.simulate(given), "work", trials.TrialBudget(100_000)))
+    outcomes = [failure.outcome for failure in worst_case.searched_failures(setup)]
     most, shortest, queue = [0, 0, 0], {}, deque([()])
     while queue:
         sequence = queue.popleft()
-        trial = run_to_end(bench.run(sequence))
+        trial = run_to_end(setup.run(sequence))
         summary = summarise(trial.result)
         most = list(map(max, most, (summary.pods, summary.duration, summary.peak_memory or 0)))
-        for sighting in hazards.sightings(trial):
-            shortest.setdefault(sighting.code, len(sequence))
+        for risk in risks.in_trial(setup.submission, trial):
+            shortest.setdefault(risk.diagnostic.code, len(sequence))
         if len(trial.started) > len(sequence):
             queue += [(*sequence, outcome) for outcome in outcomes]
     return most, shortest
@@ -162,7 +162,7 @@ def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
     searched = worst_case.searched_failures
     few = ("exit 1", "OOM", "deleted", "runs too long")
     monkeypatch.setattr(
-        worst_case, "searched_failures", lambda bench: [one for one in searched(bench) if one.label in few]
+        worst_case, "searched_failures", lambda setup: [one for one in searched(setup) if one.label in few]
     )
     text, argo = MERGED[case]
     given = scenario(text, argo=argo)
@@ -184,3 +184,20 @@ def test_of_equally_bad_sequences_the_plainest_is_shown():
 def test_the_failure_that_is_left_out_against_a_clock_is_named():
     windowed, plain = (search(scenario(manifest(growing(1, backoff=one)))) for one in (WINDOW, {"duration": "1s"}))
     assert ("is left out" in windowed.coverage, "is left out" in plain.coverage) == (True, False)
+
+
+REQUEST_FALLS = manifest(sized(FORGETFUL, field="requests", memory="1Gi"))
+BACKOFF_IN_DAYS = manifest(pod(retryStrategy={"limit": 1, "backoff": {"duration": "1d"}}))
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "story"),
+    [(REQUEST_FALLS, "memory-falls", "OOM, then exit 1"), (BACKOFF_IN_DAYS, "strategy-broken", "exit 1")],
+    ids=["a request that falls under a fixed limit", "a backoff in days"],
+)
+def test_a_hazard_is_the_finding_of_the_same_rule(text, code, story):
+    given = scenario(text)
+    (hazard,) = search(given).hazards
+    (finding,) = [one for one in run_to_end(lint.complete(given, playground.simulate(given))) if one.code == code]
+    assert (hazard.code, hazard.witness.story) == (code, story)
+    assert (hazard.line, hazard.sentence) == (finding.line, finding.message)

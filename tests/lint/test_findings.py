@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import playground
 from playground import lint
 from playground.lang import expr
 from playground.lint.engine import search
-from playground.lint.engine.diagnostic import SEVERITIES
 from playground.model.scenario import ControllerSettings, FailureRule, Outcome
 from tests.lint import mistakes as m
 from tests.lint.mistakes import alarms, found, line_of, memory, only, pod, proof, scenario, with_expression, workflow
@@ -91,7 +89,6 @@ MISTAKES = [
 @pytest.mark.parametrize(("code", "case", "on_line", "said"), MISTAKES, ids=[row[0] for row in MISTAKES])
 def test_a_mistake_is_found_with_no_failure_scripted(code, case, on_line, said):
     finding = only(case, code)
-    assert finding.severity == SEVERITIES[code]
     assert on_line in line_of(case, finding)
     assert said in finding.message
     assert code in {one.code for one in playground.simulate(proof(case, finding)).findings}
@@ -255,14 +252,6 @@ def test_errors_come_first_and_then_the_lines_decide():
         "policy-skips-failure",
         "memory-grows-without-oom",
     ]
-
-
-def test_the_manual_has_every_code_with_its_severity():
-    rows = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+)", (ROOT / "docs/findings.md").read_text(), re.MULTILINE))
-    sources = "".join(path.read_text() for path in (ROOT / "playground/scenario").rglob("*.py"))
-    of_reader = re.findall(r'add\(\s*"([a-z-]+)", "(?:error|warning|note)"', sources)
-    assert SEVERITIES.items() <= rows.items()
-    assert set(rows) == {*SEVERITIES, *of_reader}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
-"""Mechanical mends.
+"""The edit engine behind every fix.
 
-A remedy names `changes` to the decoded manifest. The `editor` finds the edit of the user's text that has exactly
-that effect, among the `drafts` that each style of YAML suggests.
+A rule proposes `changes` to the decoded manifest. `candidates` suggests edits of the text for each style of YAML, and
+the `editor` takes the first one that decodes to exactly the wanted manifest.
 """

@@ -1,6 +1,6 @@
 """Edits of the text that might make a change, likeliest first. All else in the text is kept byte for byte.
 
-Pasted text may be fenced, quoted or escaped, so only its lines are known for sure. Within them a draft guesses.
+Pasted text may be fenced, quoted or escaped, so only its lines are known for sure. Within them a candidate guesses.
 """
 
 import json
@@ -9,43 +9,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playground.lint.edits.changes import Change, Put, Rename, Splice
+from playground.lint.edits.source_text import SourceText
 from playground.model.document import Place, Span
 from playground.support.lines import LINE_END
 
-_MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
 _FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
 
 
-class _Text:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.line_end = found[0] if (found := LINE_END.search(text)) else "\n"
-        breaks = list(LINE_END.finditer(text))
-        self._starts = [0, *(each.end() for each in breaks)]
-        self._ends = [*(each.start() for each in breaks), len(text)]
-
-    def bounds(self, span: Span) -> tuple[int, int]:
-        """From the start of the first line to the end of the last, without its line end."""
-        return self._starts[span.first - 1], self._ends[min(span.last, len(self._ends)) - 1]
-
-    def line_start(self, at: int) -> int:
-        return max(self.text.rfind("\n", 0, at), self.text.rfind("\r", 0, at)) + 1
-
-    def margin(self, at: int) -> str:
-        """What to put before a line so that it stands under the first word of the line at `at`."""
-        found = _MARGIN.match(self.text, self.line_start(at))
-        return found[0].replace("-", " ") if found else ""
-
-    def find(self, pattern: str, span: Span) -> Iterator[re.Match[str]]:
-        return re.compile(pattern).finditer(self.text, *self.bounds(span))
-
-    def splice(self, start: int, end: int, new: str) -> str:
-        return self.text[:start] + new + self.text[end:]
-
-
-def of(manifest: str, change: Change) -> Iterator[str]:
-    text, span = _Text(manifest), change.place.span
+def for_change(manifest: str, change: Change) -> Iterator[str]:
+    text, span = SourceText(manifest), change.place.span
     if span is None:
         return
     if isinstance(change, Splice):
@@ -63,7 +36,7 @@ def of(manifest: str, change: Change) -> Iterator[str]:
 
 def field_texts(manifest: str, name: str, line: int) -> Iterator[list[str]]:
     """The lines that the field which starts on a line may consist of, without their indentation."""
-    text = _Text(manifest)
+    text = SourceText(manifest)
     for key in text.find(_key(name), Span(line, line)):
         start, margin = text.line_start(key.start()), len(text.margin(key.start()))
         yield [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
@@ -75,7 +48,7 @@ def _key(name: str | int) -> str:
     return rf"""(?<![\w-])(["']?)(?P<name>{re.escape(str(name))})\1\s*:"""
 
 
-def _spliced(text: _Text, span: Span, change: Splice) -> Iterator[str]:
+def _spliced(text: SourceText, span: Span, change: Splice) -> Iterator[str]:
     value: str = change.place.value
     old, earlier = value[change.start : change.end], value[: change.start]
     line = earlier.rpartition("\n")[2] + old
@@ -87,17 +60,17 @@ def _spliced(text: _Text, span: Span, change: Splice) -> Iterator[str]:
         for match in found[earlier.count(old) :]:
             margin = text.margin(match.start())
             margin = margin[: max(len(margin) - (len(line) - len(line.lstrip(" -"))), 0)]
-            draft = text.splice(*match.span(), encode(change.new).replace("\n", text.line_end + margin))
-            if draft not in tried:
-                tried.add(draft)
-                yield draft
+            candidate = text.splice(*match.span(), encode(change.new).replace("\n", text.line_end + margin))
+            if candidate not in tried:
+                tried.add(candidate)
+                yield candidate
 
 
 def _double_quoted(part: str) -> str:
     return json.dumps(part, ensure_ascii=False)[1:-1]
 
 
-def _put_in_block(text: _Text, change: Put) -> Iterator[str]:
+def _put_in_block(text: SourceText, change: Put) -> Iterator[str]:
     """Below the field that is written first. A fragment's first field may not be: then below another."""
     document, path = change.place
     holder = Place(document, path[:-1])
@@ -125,7 +98,7 @@ def _flow(value: Any) -> str:
     return value if isinstance(value, str) and _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
-def _put_in_flow(text: _Text, change: Put) -> Iterator[str]:
+def _put_in_flow(text: SourceText, change: Put) -> Iterator[str]:
     """As the first field behind a `{`, in the manner of the field that is there."""
     document, path = change.place
     holder = Place(document, path[:-1])
@@ -141,7 +114,7 @@ def _put_in_flow(text: _Text, change: Put) -> Iterator[str]:
         yield text.splice(brace.end(), brace.end(), f"{field},{brace[1] or ' '}" if holder.value else field)
 
 
-def _block_end(text: _Text, at: int) -> int:
+def _block_end(text: SourceText, at: int) -> int:
     """The end of the last line of the field whose key is on the line at `at`. Its list may stand right under it."""
     depth = len(text.margin(at))
     breaks = LINE_END.finditer(text.text, at)
@@ -158,7 +131,7 @@ def _block_end(text: _Text, at: int) -> int:
     return end
 
 
-def _flow_end(text: _Text, key: re.Match[str]) -> re.Match[str] | None:
+def _flow_end(text: SourceText, key: re.Match[str]) -> re.Match[str] | None:
     """The comma or the brace that would end the field, if it stood between braces."""
     depth = 0
     for token in _FLOW_TOKEN.finditer(text.text, key.end()):
@@ -168,7 +141,7 @@ def _flow_end(text: _Text, key: re.Match[str]) -> re.Match[str] | None:
     return None
 
 
-def _removed(text: _Text, key: re.Match[str]) -> Iterator[str]:
+def _removed(text: SourceText, key: re.Match[str]) -> Iterator[str]:
     before = text.text[: key.start()].rstrip()
     if before.endswith(("{", ",")) and (closing := _flow_end(text, key)):
         if closing[0] == ",":

@@ -1,9 +1,10 @@
-"""Changes to a decoded manifest, said without regard to how its text is laid out."""
+"""The edits that a rule's fix is made of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from playground.model.document import Place
+from playground.model.location import Location
 
 
 class Splice(NamedTuple):
@@ -24,11 +25,15 @@ class Put(NamedTuple):
 
 
 class Rename(NamedTuple):
+    """Give a field another key."""
+
     place: Place
     key: str
 
 
 class Remove(NamedTuple):
+    """Delete a field."""
+
     place: Place
 
 
@@ -36,17 +41,22 @@ Change = Splice | Put | Rename | Remove
 
 
 class FixProposal(NamedTuple):
+    """A fix as changes to the decoded manifest. It is offered only after the engine has checked it."""
+
     title: str
     changes: Sequence[Change]  # made in turn; each place is a path in the manifest as it then stands
 
 
-def strings_in(place: Place) -> Iterator[tuple[Place, str]]:
-    """Every string at or below a place, in the order of the manifest."""
-    pending = [(place.path, place.value)]
-    while pending:
-        path, value = pending.pop()
-        if isinstance(value, str):
-            yield Place(place.document, path), value
-        elif isinstance(value, dict | list):
-            children = value.items() if isinstance(value, dict) else enumerate(value)
-            pending += reversed([((*path, key), child) for key, child in children])
+class TextFix(NamedTuple):
+    """A fix that replaces a range of the user's text, for a problem that decoding hides. It is offered unchecked."""
+
+    title: str
+    start: Location
+    end: Location  # exclusive; equal to `start` for an insertion
+    new: str  # each "\n" becomes the text's own line ending
+
+
+def splice_fix(title: str, splices: Iterable[Splice]) -> Iterator[FixProposal]:
+    """One fix from splices of one string, if there are any. The last is made first, so that none moves another."""
+    if ordered := sorted(set(splices), key=lambda splice: -splice.start):
+        yield FixProposal(title, ordered)

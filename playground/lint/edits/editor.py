@@ -1,11 +1,13 @@
-"""Making changes in the user's text. A draft counts only if it decodes to the old manifest with just that change."""
+"""The editor, which applies a fix to the user's text."""
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from playground.lint.edits import candidates as drafts
-from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Splice
+from playground.lint.edits import candidates
+from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Splice, TextFix
+from playground.lint.edits.source_text import SourceText
 from playground.model.document import Document, Path, Place
 from playground.model.errors import ScenarioError
 from playground.model.submission import Submission
@@ -13,23 +15,40 @@ from playground.scenario.prepare import prepare
 from playground.support.work import Work
 
 MAX_MANIFEST = 100_000
-"""A longer text gets no fixes: a draft is decoded in one go, and that would hold up the page."""
+"""A longer text gets no fixes: each candidate is decoded without a pause, which would hold up the page."""
 MAX_CHARACTERS = 400_000
-"""Of all the drafts that are decoded for one manifest's fixes."""
+"""The total length of the candidates that are decoded for one manifest's fixes."""
+MAX_TEXT_FIX_CHARACTERS = 4_000_000
+"""The total length of one manifest's text fixes. Each is a copy of the text, so a long text gets fewer."""
 
-_MOST_DRAFTS = 40  # for one change
+_MAX_CANDIDATES = 40  # for one change
 
 
 class Editor:
+    """Applies fixes to one manifest, each to the original text, within a budget."""
+
     def __init__(self, submission: Submission) -> None:
         self._submission = submission
         self._characters_left = MAX_CHARACTERS if len(submission.scenario.manifest) <= MAX_MANIFEST else 0
+        self._text_fix_characters_left = MAX_TEXT_FIX_CHARACTERS
 
-    def apply(self, remedy: FixProposal) -> Work[Submission | None]:
-        """None if the text cannot be edited safely, or the limit is reached."""
-        edited: Submission | None = self._submission if remedy.changes else None
+    def apply_text_fix(self, fix: TextFix) -> str | None:
+        """The edited text, or None once the budget is spent."""
+        if self._text_fix_characters_left <= 0:
+            return None
+        text = self._text
+        self._text_fix_characters_left -= len(text.text)
+        return text.splice(text.offset(fix.start), text.offset(fix.end), fix.new.replace("\n", text.line_end))
+
+    @cached_property
+    def _text(self) -> SourceText:
+        return SourceText(self._submission.scenario.manifest)
+
+    def apply(self, proposal: FixProposal) -> Work[Submission | None]:
+        """The edited manifest, decoded. None if no edit of the text has just the wanted effect, or over budget."""
+        edited: Submission | None = self._submission if proposal.changes else None
         names = [(document.kind, document.name) for document in _documents(self._submission)]
-        for change in remedy.changes:
+        for change in proposal.changes:
             if edited is None or not self._characters_left:
                 return None
             index = names.index((change.place.document.kind, change.place.document.name))
@@ -45,7 +64,9 @@ class Editor:
             return None
         wanted = [document.data for document in documents]
         wanted[index] = _changed(wanted[index], place.path, change)
-        for text in islice(drafts.of(before.scenario.manifest, change._replace(place=place)), _MOST_DRAFTS):
+        for text in islice(
+            candidates.for_change(before.scenario.manifest, change._replace(place=place)), _MAX_CANDIDATES
+        ):
             if (left := self._characters_left - len(text)) < 0:
                 return None
             self._characters_left = left
@@ -54,7 +75,9 @@ class Editor:
                 after = prepare(replace(before.scenario, manifest=text), before.release.name)
             except ScenarioError:
                 continue
-            if [document.data for document in _documents(after)] == wanted and _remarks(after) <= _remarks(before):
+            if [document.data for document in _documents(after)] == wanted and _count_problems(
+                after
+            ) <= _count_problems(before):
                 return after
         return None
 
@@ -65,8 +88,8 @@ def _documents(submission: Submission) -> list[Document]:
     return [document for document in documents if document and document.kind != "ConfigMap"]
 
 
-def _remarks(submission: Submission) -> int:
-    """A field that lands in the wrong mapping is dropped by the decoder, and shows only here."""
+def _count_problems(submission: Submission) -> int:
+    """The reader's complaints. A field put in the wrong mapping is dropped by the decoder, and shows only here."""
     return sum(finding.severity != "note" for finding in submission.findings)
 
 

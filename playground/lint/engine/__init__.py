@@ -1,1 +1,1 @@
-"""Runs the rules on a result and on trial runs, and verifies their fixes."""
+"""The lint engine: it runs the rules on the scenario's run and on trial runs, and verifies their fixes."""

@@ -1,81 +1,80 @@
-"""A fix is tried before it is offered: under the same failures its finding must go, and no new error may come.
+"""The fix verifier. Under the same failures, a fix must remove its finding and bring no new error.
 
-Only where the workflow is too large to be run again does a fix rest on the edit alone.
+Where the workflow is too large to be run again, it is enough that the edited text decodes as intended.
 """
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable
 
-from playground.lint.edits import strategies
 from playground.lint.edits.editor import Editor
 from playground.lint.engine import checks
-from playground.lint.engine.collector import Case
-from playground.lint.engine.diagnostic import Diagnostic
-from playground.lint.engine.search import LARGEST_RUN
-from playground.model.findings import Finding, Fix
+from playground.lint.engine.collector import Observation
+from playground.lint.engine.run_index import RunIndex
+from playground.lint.engine.search import MAX_TRIAL_NODES
+from playground.lint.rule import Diagnostic
+from playground.model.findings import Fix
 from playground.model.result import Result
 from playground.model.submission import Submission
 from playground.support.work import Work
-from playground.trials import setup as trials
+from playground.trials.setup import TrialBudget
 
 MAX_SLICES = 400
-"""What the runs that test one manifest's fixes may take in all."""
+"""The budget for all the runs that verify one manifest's fixes."""
 
 
 class FixVerifier:
-    def __init__(self, submission: Submission, result: Result, cases: Iterable[Case]) -> None:
+    def __init__(
+        self, submission: Submission, result: Result, editor: Editor, observations: Iterable[Observation]
+    ) -> None:
         self._submission = submission
-        self._is_large = len(result.nodes) > LARGEST_RUN
-        self._leads = [case.lead for case in cases]
-        self._editor = Editor(submission)
-        self._allowance = trials.TrialBudget(MAX_SLICES)
+        self._is_large = len(result.nodes) > MAX_TRIAL_NODES
+        self._diagnostics = [observation.diagnostic for observation in observations]
+        self._editor = editor
+        self._budget = TrialBudget(MAX_SLICES)
 
-    def fix(self, case: Case) -> Work[Fix | None]:
-        """An error can follow from another finding on the same field, so it tries the remedies of those too."""
-        lead, is_tested = case.lead, bool(case.solo or case.most_items) or not self._is_large
-        lenders = [other for other in self._leads if is_tested and _may_explain(other, lead)]
-        for remedy in (remedy for one in (lead, *lenders) for remedy in one.remedies()):
-            if self._allowance.left <= 0:
+    def first_working_fix(self, observation: Observation) -> Work[Fix | None]:
+        """The first proposal that passes. An error also tries those of other findings on its field or line."""
+        diagnostic = observation.diagnostic
+        can_run = bool(observation.isolated or observation.max_items) or not self._is_large
+        related = [other for other in self._diagnostics if can_run and _may_cause(other, diagnostic)]
+        proposals = (fix for one in (diagnostic, *related) for fix in one.fixes())
+        for proposal in proposals:
+            if self._budget.left <= 0:
                 break
-            edited = yield from self._editor.apply(remedy)
-            if edited and (not is_tested or (yield from self._is_mended(case, edited))):
-                return Fix(remedy.title, edited.scenario.manifest)
+            edited = yield from self._editor.apply(proposal)
+            if edited and (not can_run or (yield from self._resolves(observation, edited))):
+                return Fix(proposal.title, edited.scenario.manifest)
         return None
 
-    def with_fix(self, finding: Finding) -> Work[Finding]:
-        """The reader knows that a task takes no strategy, but not which template the task calls."""
-        if finding.code != "setting-has-no-effect" or finding.fix or finding.line is None:
-            return finding
-        for remedy in strategies.move_to_template(self._submission, finding.line):
-            edited = yield from self._editor.apply(remedy)
-            if edited and len(edited.findings) < len(self._submission.findings):
-                return replace(finding, fix=Fix(remedy.title, edited.scenario.manifest))
-        return finding
-
-    def _is_mended(self, case: Case, edited: Submission) -> Work[bool]:
-        failures = self._submission.scenario.failures if case.failures is None else case.failures
-        tried = case.solo.of(edited) if case.solo else edited
-        result = yield from self._allowance.run(tried, failures, case.most_items)
-        if result is None or not result.nodes:
+    def _resolves(self, observation: Observation, edited: Submission) -> Work[bool]:
+        diagnostic, failures, isolated, max_items = observation
+        submission = isolated.as_entrypoint(edited) if isolated else edited
+        failures = self._submission.scenario.failures if failures is None else failures
+        result = yield from self._budget.run(submission, failures, max_items)
+        if result is None or (not result.nodes and diagnostic.place):  # with no nodes, few rules have anything to check
             return False
-        left = checks.examine(tried, result)
-        # An edit can change the text by which a cause is known, so the field's like findings are counted as well.
-        has_gone = case.lead.cause not in left and _alike(case.lead, left.values()) < _alike(case.lead, self._leads)
-        return has_gone and _errors(left.values()) <= _errors(self._leads)
+        remaining = checks.check_run(RunIndex(submission, result))
+        before, after = self._diagnostics, remaining.values()
+        # An edit can change the text or the line in a diagnostic's key, so similar diagnostics are counted as well.
+        is_gone = diagnostic.key not in remaining and _similar(diagnostic, after) < _similar(diagnostic, before)
+        return is_gone and _error_codes(after) <= _error_codes(before)
 
 
-def _may_explain(other: Diagnostic, lead: Diagnostic) -> bool:
-    is_beside = lead.line is not None and (other.line == lead.line or _field(other) == _field(lead))
-    return other is not lead and lead.severity == "error" and is_beside
+def _may_cause(other: Diagnostic, error: Diagnostic) -> bool:
+    """Whether `error` is an error that may follow from `other`."""
+    if other is error or error.severity != "error" or error.location is None:
+        return False
+    is_on_same_line = other.location is not None and other.location.line == error.location.line
+    return is_on_same_line or (error.place is not None and _field(other) == _field(error))
 
 
-def _field(lead: Diagnostic) -> object:
-    return lead.place and (lead.place.document.name, lead.place.path)
+def _field(diagnostic: Diagnostic) -> Hashable:
+    return diagnostic.place and (diagnostic.place.document.name, diagnostic.place.path)
 
 
-def _alike(lead: Diagnostic, leads: Iterable[Diagnostic]) -> int:
-    return sum(other.code == lead.code and _field(other) == _field(lead) for other in leads)
+def _similar(diagnostic: Diagnostic, others: Iterable[Diagnostic]) -> int:
+    """How many of `others` have the same code and field."""
+    return sum(other.code == diagnostic.code and _field(other) == _field(diagnostic) for other in others)
 
 
-def _errors(leads: Iterable[Diagnostic]) -> set[str]:
-    return {lead.code for lead in leads if lead.severity == "error"}
+def _error_codes(diagnostics: Iterable[Diagnostic]) -> set[str]:
+    return {diagnostic.code for diagnostic in diagnostics if diagnostic.severity == "error"}

@@ -14,23 +14,25 @@ from playground.model.submission import Submission
 from playground.scenario.outline import each, spec_of
 from playground.trials import setup as trials
 
-_AROUND_THE_ENTRYPOINT = ("onExit", "hooks", "suspend")
+_DROPPED_SPEC_FIELDS = ("onExit", "hooks", "suspend")
 
 
-class Solo(NamedTuple):
+class IsolatedTemplate(NamedTuple):
+    """A pod template that is to be run alone."""
+
     template: Json
-    is_reached: bool
-    inputs: Mapping[str, str]  # as the run gave them; for the others, stand-ins are made
-    success: Outcome
+    is_reached: bool  # by the scenario's own run
+    inputs: Mapping[str, str]  # as the run gave them; the others get placeholders
+    success: Outcome  # with the scripted duration
 
     @property
     def name(self) -> str:
         return str(self.template["name"])
 
-    def of(self, submission: Submission) -> Submission:
+    def as_entrypoint(self, submission: Submission) -> Submission:
         """The submission with this template for its entrypoint."""
         place = spec_of(submission.main)
-        spec = {key: value for key, value in (place.value or {}).items() if key not in _AROUND_THE_ENTRYPOINT}
+        spec = {key: value for key, value in (place.value or {}).items() if key not in _DROPPED_SPEC_FIELDS}
         declared, given = self.template.get("inputs", {}), spec.get("arguments", {}).get("parameters", [])
         known = {*(parameter.get("name") for parameter in given), *self.inputs}
         lacking = [one for one in declared.get("parameters", ()) if one.keys().isdisjoint(("value", "default"))]
@@ -39,7 +41,7 @@ class Solo(NamedTuple):
             "parameters": given + [{"name": one["name"], "value": "1"} for one in lacking if one["name"] not in known],
             "artifacts": [{"name": one["name"], "raw": {"data": "1"}} for one in declared.get("artifacts", ())],
         }
-        main = replace(submission.main, data=_with(submission.main.data, place.path, spec))
+        main = replace(submission.main, data=_with_value(submission.main.data, place.path, spec))
         return replace(
             submission,
             scenario=replace(submission.scenario, parameters={**submission.scenario.parameters, **self.inputs}),
@@ -48,20 +50,20 @@ class Solo(NamedTuple):
         )
 
 
-def solos(evidence: RunIndex) -> Iterator[Solo]:
+def candidates(run: RunIndex) -> Iterator[IsolatedTemplate]:
     """The workflow's own templates that are retried, or that have a strategy and were not run."""
     first: dict[str, Node] = {}
-    for work in filter(trials.is_work, evidence.result.nodes):
+    for work in filter(trials.is_work, run.result.nodes):
         first.setdefault(work.template, work)
-    for place in (place for layer in evidence.layers for place in each(layer.at("templates"))):
+    for place in (place for layer in run.layers for place in each(layer.at("templates"))):
         template, node = place.value, first.get(place.value.get("name"))
         if node and node.attempt and node.place == place:
-            inputs = {} if evidence.guesses.reach(node, place) else nodes.call_of(evidence.result, node).inputs
+            inputs = {} if run.placeholders.reach(node, place) else nodes.call_of(run.result, node).inputs
             outcome = (node.played and node.played.outcome) or SUCCESS
-            yield Solo(template, True, inputs, Outcome.of("success", outcome.duration))
+            yield IsolatedTemplate(template, True, inputs, Outcome.of("success", outcome.duration))
         elif not node and "retryStrategy" in template and template_type(template) in LEAF_TYPES:
-            yield Solo(template, False, {}, SUCCESS)
+            yield IsolatedTemplate(template, False, {}, SUCCESS)
 
 
-def _with(data: Any, path: Path, value: Json) -> Any:
-    return {**data, path[0]: _with(data.get(path[0], {}), path[1:], value)} if path else value
+def _with_value(data: Any, path: Path, value: Json) -> Any:
+    return {**data, path[0]: _with_value(data.get(path[0], {}), path[1:], value)} if path else value

@@ -1,9 +1,8 @@
-"""Values that the playground made up: outputs that nobody scripted, and the parameters that a fragment lacks.
+"""Placeholders: the values that the playground made up, for unscripted outputs and a fragment's missing parameters.
 
-What goes wrong with such a value says nothing about the manifest.
+What goes wrong with such a value says nothing about the manifest, so rules do not report it.
 """
 
-import re
 from functools import cached_property
 
 from playground.explain import nodes
@@ -11,43 +10,50 @@ from playground.model.document import Place
 from playground.model.result import Node, Result
 from playground.model.submission import Submission
 from playground.scenario.outline import each, spec_of
+from playground.trials.references import References
 
-_OUTPUT = re.compile(r"\b(?:steps|tasks)\W+([\w-]+)\W+outputs\b")
-_INPUT = re.compile(r"\binputs\.parameters\W+([\w-]+)")
-_PARAMETER = re.compile(r"\bparameters\W+([\w-]+)")
-_ITEM = re.compile(r"\bitem\b")
+_LOOP_FIELDS = ("withParam", "withItems", "withSequence")
 
 
-class Guesses:
+class Placeholders:
+    """The placeholders of one run. False if it has none."""
+
     def __init__(self, submission: Submission, result: Result) -> None:
         self._submission = submission
         self._result = result
 
     def __bool__(self) -> bool:
-        return bool(self._result.questions or self._stand_ins)
+        return bool(self._result.questions or self._made_up_parameters)
 
     def reach(self, node: Node, place: Place | None) -> bool:
-        """Whether the field at `place`, as the node read it, may hold a made-up value."""
-        if not self:
+        """Whether the field at `place`, as the node read it, may hold a placeholder."""
+        if not self or place is None:
             return False
-        text = str(place.value) if place else ""
-        for one in (node, *nodes.ancestors(self._result, node)):
-            text += _supplied(one, text)
-        if self._stand_ins.intersection(_PARAMETER.findall(text)):
-            return True
-        if not self._result.questions:
-            return False
-        return "workflow.outputs" in text or not self._answered.issuperset(_OUTPUT.findall(text))
+        references = References(self._submission.release)
+        references.add(place.value, place.path[-1] if place.path else "")
+        for caller in (node, *nodes.ancestors(self._result, node)):
+            _add_sources(references, caller)
+        return any(map(self._is_made_up, references.variables))
+
+    def _is_made_up(self, variable: str) -> bool:
+        match variable.split("."):
+            case ["workflow", "outputs", *_]:
+                return bool(self._result.questions)
+            case ["steps" | "tasks", step, "outputs", *_]:
+                return bool(self._result.questions) and step not in self._scripted_steps
+            case [_, "parameters", name, *_]:
+                return name in self._made_up_parameters
+        return False
 
     @cached_property
-    def _stand_ins(self) -> set[str]:
+    def _made_up_parameters(self) -> set[str]:
         given, spec = self._submission.scenario.parameters, spec_of(self._submission.main)
         made_up = (place for place in each(spec.at("arguments", "parameters")) if not is_written(place.at("value")))
         return {place.value["name"] for place in made_up if "value" in place.value} - given.keys()
 
     @cached_property
-    def _answered(self) -> set[str | None]:
-        """The steps whose outputs are as scripted. Those of a steps or DAG template may be handed up from anywhere."""
+    def _scripted_steps(self) -> set[str | None]:
+        """The pod steps whose outputs are all scripted. A steps or DAG template may pass up those of any pod."""
         pods = {node.step for node in self._result.nodes if node.type in nodes.WORK_TYPES}
         return pods - {question.step for question in self._result.questions}
 
@@ -57,15 +63,15 @@ def is_written(place: Place) -> bool:
     return place.path in place.document.spans
 
 
-def _supplied(node: Node, text: str) -> str:
-    """What the node's call and template give for the inputs and the item that `text` reads."""
+def _add_sources(references: References, node: Node) -> None:
+    """Add what the node's call and template supply for the inputs and the `item` that are referred to so far."""
     if node.call_place is None or node.attempt:
-        return ""
-    names, call = set(_INPUT.findall(text)), node.call_place.value
-    call = call if isinstance(call, dict) else {}
+        return
+    call = node.call_place.value if isinstance(node.call_place.value, dict) else {}
     declared = (node.place and node.place.at("inputs", "parameters").value) or ()
-    given = (*call.get("arguments", {}).get("parameters", ()), *declared)
-    supplied = " ".join(str(parameter) for parameter in given if parameter.get("name") in names)
-    if _ITEM.search(text + supplied):
-        supplied += f" {call.get('withParam')} {call.get('withItems')} {call.get('withSequence')}"
-    return f" {supplied}"
+    inputs = {name.split(".")[2] for name in references.variables if name.startswith("inputs.parameters.")}
+    for parameter in (*call.get("arguments", {}).get("parameters", ()), *declared):
+        if parameter.get("name") in inputs:
+            references.add(parameter)
+    if any(name.partition(".")[0] == "item" for name in references.variables):
+        references.add([call.get(field) for field in _LOOP_FIELDS])

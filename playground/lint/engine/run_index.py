@@ -1,24 +1,29 @@
-"""One run, sorted for the checks in a single pass. Shards that went the same way are kept once."""
+"""The index of one run that every rule's check receives."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from playground.argo import templates, workflow
 from playground.explain import nodes
-from playground.lint.edits.changes import strings_in
-from playground.lint.engine.placeholders import Guesses
+from playground.lint.engine.placeholders import Placeholders
 from playground.model.document import Json, Place
-from playground.model.records import Reason, Strategy, TagUse
+from playground.model.phases import Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Decision, Reason, Strategy, TagUse
 from playground.model.result import Node, Result
 from playground.model.submission import Submission
 from playground.support import words
+from playground.trials import inspection
+from playground.trials.references import strings_in
 
-_ROUTINE = frozenset(("child-failed", "omitted", "empty-loop", "when-false"))
+_ROUTINE = frozenset((ReasonCode.CHILD_FAILED, ReasonCode.OMITTED, ReasonCode.EMPTY_LOOP, ReasonCode.WHEN_FALSE))
 _SPEC_FIELDS = ("podSpecPatch", "templateDefaults", "retryStrategy", "arguments", "hooks")
 
 
 class Retry(NamedTuple):
+    """A Retry node, with its strategy and its attempts."""
+
     node: Node
     strategy: Strategy
     attempts: list[Node]
@@ -30,9 +35,9 @@ class Retry(NamedTuple):
         return None if allowed is None else allowed - 1
 
     @property
-    def line(self) -> int | None:
-        """That of its template."""
-        return self.node.place.line if self.node.place else None
+    def last_decision(self) -> Decision | None:
+        attempt = self.attempts[-1].attempt if self.attempts else None
+        return attempt.decision if attempt else None
 
 
 class Call(NamedTuple):
@@ -40,15 +45,19 @@ class Call(NamedTuple):
 
     data: Json
     place: Place
-    holder: Node
+    parent: Node  # the first node of the steps or DAG template
 
 
 class RunIndex:
-    def __init__(self, submission: Submission, result: Result) -> None:
+    """A run's records, grouped for the rules in one pass. Loop items that went the same way are kept once."""
+
+    def __init__(self, submission: Submission, result: Result, call_pods: Sequence[Node] = ()) -> None:
         self.submission = submission
         self.release = submission.release
         self.result = result
-        self.guesses = Guesses(submission, result)
+        self.placeholders = Placeholders(submission, result)
+        self.refusal = None if result.nodes else result.reason  # why the workflow ended before it had a node
+        self.call_pods = call_pods  # if the worst case follows one call: its pods, through any recursion
 
         reasons: dict[Hashable, tuple[Node, Reason]] = {}
         tags: dict[Hashable, tuple[Node, TagUse]] = {}
@@ -64,24 +73,24 @@ class RunIndex:
             elif node.type in nodes.PARENT_TYPES and node.place:
                 parents.setdefault(node.place, node)
             if (reason := node.reason) and reason.rule not in _ROUTINE:
-                reasons.setdefault((reason.rule, reason.place, reason.values.get("tag")), (node, reason))
+                reasons.setdefault((reason.rule, reason.place, reason.details.tag), (node, reason))
             if node.played and node.played.override == "no-room":
                 unscheduled.setdefault(node.place, node)
             for use in node.tags:
-                if use.value is None or use.tag[2] == "=":
+                if use.value is None or inspection.is_expression(use.tag):
                     tags.setdefault((use.tag, use.problem, node.template, node.step, not node.pod), (node, use))
 
         retries: dict[Hashable, Retry] = {}
         for node, strategy in retry_nodes:
             own = attempts.get(node.name, [])
             settings = strategy.data.get("limit"), strategy.data.get("expression")
-            if (course := (node.place, settings, *map(_course, own))) not in retries:
-                retries[course] = Retry(node, strategy, own)
+            if (signature := (node.place, settings, *map(_signature, own))) not in retries:
+                retries[signature] = Retry(node, strategy, own)
 
-        self.reasons = list(reasons.values())
+        self.reasons = list(reasons.values())  # why nodes failed or stopped, each with the first such node
         self.tags = list(tags.values())  # the expressions, and the plain tags that were left as text
         self.parents = parents  # the first node of each steps or DAG template
-        self.unscheduled = list(unscheduled.values())
+        self.unscheduled = list(unscheduled.values())  # the pods that no cluster node has room for
         self.retries = list(retries.values())
 
     @cached_property
@@ -93,19 +102,25 @@ class RunIndex:
         return list(distinct.values())
 
     @cached_property
+    def waits(self) -> list[Reason]:
+        """What an unfinished run waits for, with the first wait for each field and tag."""
+        return list({(wait.place, wait.details.tag): wait for wait in reversed(self.result.waits)}.values())
+
+    @cached_property
     def calls(self) -> list[Call]:
+        """The steps and tasks of the templates that the run entered."""
         return [
-            Call(data, place, holder)
-            for template, holder in self.parents.items()
+            Call(data, place, parent)
+            for template, parent in self.parents.items()
             for data, place in templates.calls(template.value or {}, template)
         ]
 
     @cached_property
     def layers(self) -> tuple[Place, ...]:
         """The specs that make up the running workflow, strongest first."""
-        return workflow.submit(self.submission).layers
+        return () if self.refusal else workflow.submit(self.submission).layers
 
-    def locate(self, node: Node, text: str) -> Iterator[Place]:
+    def fields_with(self, node: Node, text: str) -> Iterator[Place]:
         """The fields that hold `text` and bear on the node, nearest first."""
         inherited = (layer.at(field) for layer in self.layers for field in _SPEC_FIELDS)
         callers = (parent.call_place for parent in nodes.ancestors(self.result, node))
@@ -120,21 +135,21 @@ def name_of(node: Node) -> str:
 
 
 def attempt_of(node: Node) -> str:
-    """The same, with the number of the attempt if the node is one. It starts a sentence."""
+    """`name_of`, with the attempt's number if the node is an attempt. For the start of a sentence."""
     return f"Attempt {node.attempt.index + 1} of {name_of(node)}" if node.attempt else name_of(node)
 
 
 def is_read(node: Node, place: Place) -> bool:
-    """Of a step that was skipped, Argo has used only the `when`."""
-    return node.phase not in ("Skipped", "Omitted") or place.path[-1] == "when"
+    """Whether Argo used the field for this node. Of a skipped step it uses only the `when`."""
+    return node.phase not in (Phase.SKIPPED, Phase.OMITTED) or place.path[-1] == "when"
 
 
-def kind_of(node: Node) -> str:
+def outcome_kind(node: Node) -> str:
     """The kind of outcome that the node's pod took, if it took one."""
     return node.played.outcome.kind if node.played and node.played.outcome else ""
 
 
-def _course(attempt: Node) -> Hashable:
+def _signature(attempt: Node) -> Hashable:
     """All that the checks read of an attempt, apart from its times."""
     pod, played, record = attempt.pod, attempt.played, attempt.attempt
     return (

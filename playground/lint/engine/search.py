@@ -1,4 +1,4 @@
-"""Trial runs that look for the failures which the user did not think of, template by template."""
+"""The search for findings that the scripted failures do not reach. It makes trial runs, template by template."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 from playground.explain import nodes
 from playground.lint.engine import isolation
 from playground.lint.engine.collector import Collector
-from playground.lint.engine.probe import CHARACTERS_PER_SLICE, Probe, reacts_to_failure
 from playground.lint.engine.run_index import RunIndex
+from playground.lint.engine.template_trials import CHARACTERS_PER_SLICE, TemplateTrials, reacts_to_failure
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Outcome
 from playground.model.submission import Submission
@@ -16,12 +16,12 @@ from playground.trials import setup as trials
 from playground.trials.setup import Trial, TrialBudget, TrialSetup
 
 MAX_SLICES = 400
-"""What trials of the whole workflow may take, and those of single templates again: some 3,000 nodes each."""
+"""The budget for trials of the whole workflow, and again for those of templates alone: about 3,000 nodes each."""
 
-LARGEST_RUN = 1_000  # nodes; the allowance would not last for the trials of one template
+MAX_TRIAL_NODES = 1_000  # in a larger run, the budget would not last for the trials of one template
 
 
-class Subject(NamedTuple):
+class ReachedTemplate(NamedTuple):
     """A template, and a run that reaches it."""
 
     template: str
@@ -32,96 +32,101 @@ class Subject(NamedTuple):
 
 class Search:
     def __init__(self, submission: Submission, result: Result) -> None:
-        self.casebook = Collector(submission, result)
+        self.collector = Collector(submission, result)
         self._submission = submission
         self._result = result
-        self._subjects: dict[str, Subject] = {}
+        self._reached: dict[str, ReachedTemplate] = {}
         self._done: set[str] = set()
-        self._setups: list[object] = []
-        self._calm = [submission.scenario.failures]  # the rules of the runs that have been examined as they are
+        self._tried_signatures: list[object] = []
+        self._checked_baselines = [submission.scenario.failures]  # by their failure rules
 
     def run(self) -> Work[list[str]]:
-        """Gives the templates that the allowance did not last for."""
+        """Make the trials. Returns the templates that the budget did not last for."""
         self._discover(self._submission.scenario.failures, self._result)
-        # A sketch of a large run is cheap, but only with no failure scripted is there a calm run to hold it against.
-        may_shrink = not (self._submission.scenario.failures or self._result.unfinished or _wraps(self._result))
-        allowance = TrialBudget(MAX_SLICES if may_shrink or len(self._result.nodes) <= LARGEST_RUN else 0)
-        while allowance.left > 0 and (waiting := self._waiting()):
-            subject = max(waiting, key=lambda one: one.is_retried)
-            yield from self._try_in_workflow(subject, allowance)
-            if allowance.left > 0:
-                self._done.add(subject.template)
+        # A large run is cheap with its loops cut short. That needs a baseline to compare with: a run with no failures.
+        may_shrink = not (
+            self._submission.scenario.failures or self._result.unfinished or _retries_a_parent(self._result)
+        )
+        budget = TrialBudget(MAX_SLICES if may_shrink or len(self._result.nodes) <= MAX_TRIAL_NODES else 0)
+        while budget.left > 0 and (waiting := self._waiting()):
+            reached = max(waiting, key=lambda one: one.is_retried)
+            yield from self._try_in_workflow(reached, budget)
+            if budget.left > 0:
+                self._done.add(reached.template)
 
         if not self._result.nodes:
             return []
-        evidence = RunIndex(self._submission, self._result)
+        run = RunIndex(self._submission, self._result)
         # A template alone shows all that its own strategy does, but nothing of the steps around it.
-        needs_workflow = _wraps(self._result) or reacts_to_failure(evidence)
-        untried = {subject.template: None for subject in self._waiting() if needs_workflow or subject.is_retried}
-        allowance = TrialBudget(MAX_SLICES + min(allowance.left, 0))  # one costly expression can overdraw it by far
-        for solo in isolation.solos(evidence):
-            if solo.name not in self._done:
-                yield from self._try_alone(solo, allowance)
-                if allowance.left <= 0:
-                    untried[solo.name] = None
+        needs_workflow = _retries_a_parent(self._result) or reacts_to_failure(run)
+        untried = {reached.template: None for reached in self._waiting() if needs_workflow or reached.is_retried}
+        budget = TrialBudget(MAX_SLICES + min(budget.left, 0))  # one costly expression can overdraw it by far
+        for isolated in isolation.candidates(run):
+            if isolated.name not in self._done:
+                yield from self._try_alone(isolated, budget)
+                if budget.left <= 0:
+                    untried[isolated.name] = None
                 elif not needs_workflow:
-                    untried.pop(solo.name, None)
+                    untried.pop(isolated.name, None)
         return list(untried)
 
-    def _waiting(self) -> list[Subject]:
-        return [subject for template, subject in self._subjects.items() if template not in self._done]
+    def _waiting(self) -> list[ReachedTemplate]:
+        return [reached for template, reached in self._reached.items() if template not in self._done]
 
     def _discover(self, failures: tuple[FailureRule, ...], result: Result) -> None:
-        """Some templates run only once another has failed."""
+        """Record the templates that a run reached. Some run only once another has failed."""
         for node in result.nodes:
-            if node.template not in self._subjects and trials.is_work(node):
-                self._subjects[node.template] = Subject(node.template, node.attempt is not None, failures, result)
+            if node.template not in self._reached and trials.is_work(node):
+                self._reached[node.template] = ReachedTemplate(
+                    node.template, node.attempt is not None, failures, result
+                )
 
-    def _try_in_workflow(self, subject: Subject, allowance: TrialBudget) -> Work[None]:
+    def _try_in_workflow(self, reached: ReachedTemplate, budget: TrialBudget) -> Work[None]:
         yield "Looking for mistakes"
-        allowance.left -= 1
-        scenario = replace(self._submission.scenario, failures=tuple(map(_without_failed_outputs, subject.failures)))
-        bench = yield from trials.bench(scenario, subject.result, subject.template, allowance)
-        if bench is None or not bench.calm.pods:
+        budget.left -= 1
+        scenario = replace(self._submission.scenario, failures=tuple(map(_without_failed_outputs, reached.failures)))
+        setup = yield from trials.set_up(scenario, reached.result, reached.template, budget)
+        if setup is None or not setup.baseline.pods:
             return
-        if bench.others not in self._calm:
-            self._calm.append(bench.others)
-            self.casebook.add(self._submission, bench.calm, None)
-        if not _wraps(bench.calm.result):  # `retries-multiply` counts the pods of every item
-            bench = yield from bench.sketch()
-        if len(bench.calm.result.nodes) > LARGEST_RUN:
-            allowance.left = min(allowance.left, 0)
+        if setup.others not in self._checked_baselines:
+            self._checked_baselines.append(setup.others)
+            self.collector.add(self._submission, setup.baseline, None)
+        if not _retries_a_parent(setup.baseline.result):  # `retries-multiply` counts the pods of every item
+            setup = yield from setup.with_short_loops()
+        if len(setup.baseline.result.nodes) > MAX_TRIAL_NODES:
+            budget.left = min(budget.left, 0)
             return
-        probe = Probe(bench, self.casebook)
-        if probe.setup not in self._setups:
-            self._setups.append(probe.setup)
-            yield from probe.try_strategy()
-        yield from probe.try_flow()
-        for trial in (bench.calm, *probe.trials):
+        runner = TemplateTrials(setup, self.collector)
+        if runner.retry_signature not in self._tried_signatures:
+            self._tried_signatures.append(runner.retry_signature)
+            yield from runner.try_strategy()
+        yield from runner.try_flow()
+        for trial in (setup.baseline, *runner.trials):
             self._discover(trial.failures, trial.result)
 
-    def _try_alone(self, solo: isolation.Solo, allowance: TrialBudget) -> Work[None]:
-        if allowance.left <= 0:
+    def _try_alone(self, isolated: isolation.IsolatedTemplate, budget: TrialBudget) -> Work[None]:
+        if budget.left <= 0:
             return
         yield "Looking for mistakes"
-        allowance.left -= len(self._submission.scenario.manifest) // CHARACTERS_PER_SLICE
-        submission, rule = solo.of(self._submission), FailureRule(solo.name, then=solo.success)
-        result = yield from allowance.run(submission, (rule,))
+        budget.left -= len(self._submission.scenario.manifest) // CHARACTERS_PER_SLICE
+        submission, rule = isolated.as_entrypoint(self._submission), FailureRule(isolated.name, then=isolated.success)
+        result = yield from budget.run(submission, (rule,))
         if result and (pods := tuple(filter(trials.is_work, result.nodes))):
-            calm = Trial((rule,), result, pods)
-            self.casebook.add(submission, calm, solo)
-            yield from Probe(TrialSetup(submission, allowance, rule, (), calm, 1), self.casebook, solo).try_strategy()
+            baseline = Trial((rule,), result, pods)
+            self.collector.add(submission, baseline, isolated)
+            setup = TrialSetup(submission, budget, rule=rule, others=(), baseline=baseline, calls=1)
+            yield from TemplateTrials(setup, self.collector, isolated).try_strategy()
 
 
-def _wraps(result: Result) -> bool:
+def _retries_a_parent(result: Result) -> bool:
     """Whether a strategy is around a steps or DAG template."""
     return any(node.attempt and node.type in nodes.PARENT_TYPES for node in result.nodes)
 
 
 def _without_failed_outputs(rule: FailureRule) -> FailureRule:
-    """A trial turns failures into successes, and what a failed pod wrote does not say what it would write then."""
+    """Drop the outputs of failed pods. A trial turns those pods into successes, which would write something else."""
 
-    def bare(outcome: Outcome) -> Outcome:
+    def without_outputs(outcome: Outcome) -> Outcome:
         return outcome if outcome.kind == "success" else replace(outcome, result=None, parameters={})
 
-    return replace(rule, sequence=tuple(map(bare, rule.sequence)), then=bare(rule.then))
+    return replace(rule, sequence=tuple(map(without_outputs, rule.sequence)), then=without_outputs(rule.then))

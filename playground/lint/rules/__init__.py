@@ -1,1 +1,1 @@
-"""One module per finding code."""
+"""The lint rules, one file per finding code. `lint/registry.py` lists them."""

@@ -22,14 +22,11 @@ retryStrategy:
 from collections.abc import Iterator
 from functools import partial
 
-from playground.lint.edits.changes import FixProposal, Put
+from playground.lint.edits import strategies
 from playground.lint.engine.run_index import RunIndex, name_of
 from playground.lint.rule import Category, Diagnostic, Rule
-from playground.model.document import Place
 from playground.model.phases import Phase
 from playground.trials import inspection
-
-_SUGGESTED_LIMIT = "3"
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -37,7 +34,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         data = retry.strategy.data
         if "limit" in data:
             continue
-        if "retries" not in inspection.shape_of(data.get("expression", ""), run.release).variables:
+        if "retries" not in inspection.inspect(data.get("expression", ""), run.release).variables:
             has_window = "maxDuration" in data.get("backoff", ())
             end = "until `maxDuration` runs out" if has_window else "for as long as it fails"
             message = f"There is no `limit`, so nothing counts the retries: {name_of(retry.node)} is retried {end}."
@@ -48,11 +45,9 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             continue
         place = retry.strategy.place()
         occurred = len(retry.attempts) > 1 and retry.node.phase != Phase.SUCCEEDED
-        yield Diagnostic(RULE, place, message, fixes=partial(add_limit, place), node=retry.node, occurred=occurred)
-
-
-def add_limit(strategy: Place) -> Iterator[FixProposal]:
-    yield FixProposal(f"Add limit: {_SUGGESTED_LIMIT}", [Put(strategy.at("limit"), _SUGGESTED_LIMIT)])
+        yield Diagnostic(
+            RULE, place, message, fixes=partial(strategies.add_limit, place), node=retry.node, occurred=occurred
+        )
 
 
 RULE = Rule(code="no-limit", severity="warning", category=Category.RETRIES, doc=__doc__, check=check)

@@ -1,32 +1,55 @@
-"""Conditions that run without an error and cannot mean what they say."""
+"""A comparison between text and a number always gives the same answer.
 
+## Why it matters
+Every one of Argo's variables is text, and text never equals a number. Argo gives no error, so the step is simply never
+retried, or always.
+
+## Example
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: lastRetry.exitCode == 137
+```
+
+## Instead
+Convert the variable with `asInt`. In a `when`, quote both sides or neither. There is a fix for each.
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: asInt(lastRetry.exitCode) == 137
+```
+"""
+
+import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from playground.argo import tags
+from playground.lang.when import lexer
+from playground.lint.common import conditions
+from playground.lint.common.conditions import Condition
 from playground.lint.edits import expressions
-from playground.lint.engine.diagnostic import Diagnostic
+from playground.lint.edits.changes import FixProposal, Splice, splice_fix
 from playground.lint.engine.run_index import RunIndex
-from playground.lint.rules import messages
+from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.releases import Release
 from playground.support import words
 from playground.trials import inspection
 
+_QUOTED_SIDE = r"""(?P<quote>["'])(?:\{\{.*?\}\}|-?\d+)(?P=quote)"""
+_BARE_SIDE = r"""(?P<bare>-?\d+(?:\.\d+)?|\{\{[^{}]*\}\})"""
+_MIXED_TESTS = (
+    re.compile(rf"{_QUOTED_SIDE}\s*[=!]=\s*{_BARE_SIDE}"),
+    re.compile(rf"(?<![\w'\"]){_BARE_SIDE}\s*[=!]=\s*{_QUOTED_SIDE}"),
+)
 
-class Source(NamedTuple):
-    text: str
-    place: Place
-    near: int | None
 
-
-def check(evidence: RunIndex) -> Iterator[Diagnostic]:
-    for source in _suspects(evidence):
-        yield from _mismatches(source, evidence.release)
-        yield from messages.check(evidence, *source)
-    for call in evidence.calls:
+def check(run: RunIndex) -> Iterator[Diagnostic]:
+    for condition in conditions.find(run):
+        yield from _in_expression(condition, run.release)
+    for call in run.calls:
         if "when" in call.data and (found := _when_mismatch(call.data["when"])):
             number, outcome = found
             message = (
@@ -34,27 +57,11 @@ def check(evidence: RunIndex) -> Iterator[Diagnostic]:
                 f"`'{number}' == {number}` is false. Quote both sides, or neither."
             )
             place = call.place.at("when")
-            yield Diagnostic("string-vs-number", place, message, remedies=partial(expressions.quote_both_sides, place))
+            yield Diagnostic(RULE, place, message, fixes=partial(_quote_both_sides, place))
 
 
-def _suspects(evidence: RunIndex) -> Iterator[Source]:
-    """Retry expressions, the conditions of hooks, and the tags whose trees are worth a look."""
-    for retry in evidence.strategies:
-        if text := retry.strategy.data.get("expression"):
-            yield Source(text, retry.strategy.place("expression"), retry.line)
-    for holder in (*evidence.layers, *(call.place for call in evidence.calls if "hooks" in call.data)):
-        for name, hook in (holder.at("hooks").value or {}).items():
-            if text := hook.get("expression"):
-                yield Source(text, holder.at("hooks", name, "expression"), None)
-    for node, use in evidence.tags:
-        if use.tag[2] == "=":
-            shape = inspection.shape_of(use.tag[3:-2], evidence.release)
-            if (shape.mismatches or shape.message_tests) and (place := next(evidence.locate(node, use.tag), None)):
-                yield Source(use.tag[3:-2], place, node.place and node.place.line)
-
-
-def _mismatches(source: Source, release: Release) -> Iterator[Diagnostic]:
-    mismatches = inspection.shape_of(source.text, release).mismatches
+def _in_expression(condition: Condition, release: Release) -> Iterator[Diagnostic]:
+    mismatches = inspection.inspect(condition.source, release).mismatches
     # The type of `retries` is known to the compiler, so there the mistake is an error and not a constant.
     if first := next((one for one in mismatches if one.variable != "retries"), None):
         test = f"{words.code(first.text)} is {_always(first.outcome)}"
@@ -64,18 +71,16 @@ def _mismatches(source: Source, release: Release) -> Iterator[Diagnostic]:
             message = f"{test}: one side is a number and the other is quoted text, and these are never equal."
         edits = [edit for one in mismatches for edit in one.edits]
         title = "Compare numbers with numbers"
-        remedies = partial(expressions.edit, title, source.place, source.text, edits)
-        yield Diagnostic("string-vs-number", source.place, message, first.text, remedies, near=source.near)
+        fixes = partial(expressions.apply_edits, title, condition.place, condition.source, edits)
+        yield Diagnostic(RULE, condition.place, message, about=first.text, fixes=fixes, node=condition.node)
 
 
 @lru_cache(maxsize=4096)
 def _when_mismatch(condition: str) -> tuple[str, bool] | None:
-    """The number that is held against text, and what the test then gives.
+    """The number that a `when` compares with quoted text, and the constant result of that comparison.
 
     An exit code is sure to be read as a number when it is bare. Any other bare tag could be either.
     """
-    from playground.lang.when import lexer
-
     for tag in tags.find(condition):
         condition = condition.replace(tag, "0" if tag.endswith(".exitCode}}") else "tag")
     try:
@@ -92,3 +97,12 @@ def _when_mismatch(condition: str) -> tuple[str, bool] | None:
 
 def _always(outcome: bool) -> str:
     return "always true" if outcome else "never true"
+
+
+def _quote_both_sides(place: Place) -> Iterator[FixProposal]:
+    tests = (test for pattern in _MIXED_TESTS for test in pattern.finditer(place.value))
+    splices = (Splice(place, *test.span("bare"), test["quote"] + test["bare"] + test["quote"]) for test in tests)
+    yield from splice_fix("Quote both sides", splices)
+
+
+RULE = Rule(code="string-vs-number", severity="warning", category=Category.EXPRESSIONS, doc=__doc__, check=check)

@@ -1,0 +1,143 @@
+"""The trial runs of one template. Short sequences of failures come first, so a finding is reproduced by a short one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+
+from playground.explain import nodes
+from playground.lint.common import message_patterns
+from playground.lint.engine.collector import Collector
+from playground.lint.engine.isolation import IsolatedTemplate
+from playground.lint.engine.run_index import RunIndex
+from playground.model.scenario import DEFAULT_DURATION, FailureRule, Outcome
+from playground.support.work import Work
+from playground.trials import failure_kinds, inspection
+from playground.trials.setup import Trial, TrialSetup
+
+MAX_PODS = 256
+"""Where the limits allow one call more pods than this, or any number, it fails `_LONG_SEQUENCE` times."""
+
+MAX_OTHER_STEPS = 6
+"""How many further steps that call the same template are failed too, where their failure is handled differently."""
+
+_LONG_SEQUENCE = 20
+CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
+_FAILURE_HANDLING_FIELDS = frozenset(("continueOn", "depends", "hooks", "onExit"))
+
+
+class TemplateTrials:
+    """Runs the trials of one template, and hands each to the collector."""
+
+    def __init__(self, setup: TrialSetup, collector: Collector, isolated: IsolatedTemplate | None = None) -> None:
+        self.trials: list[Trial] = []
+        self._setup = setup
+        self._collector = collector
+        self._isolated = isolated
+        first = setup.baseline.pods[0]
+        around = list(nodes.ancestors(setup.baseline.result, first))
+        self._retries = [node for node in around if node.strategy]
+        self._strategies = [node.strategy for node in around if node.strategy]
+        release = setup.submission.release
+        tags = dict.fromkeys(use.tag for node in (first, *around) for use in node.tags)
+        self._varies = any(inspection.varies(tag, release) for tag in tags)
+        # The expressions that can tell one failure from another
+        self._expressions = [inspection.source_of(tag) for tag in tags if inspection.reads_last_retry(tag, release)]
+        self._reads_last_retry = bool(self._expressions)
+        self._expressions += filter(None, (strategy.data.get("expression") for strategy in self._strategies))
+
+    @property
+    def retry_signature(self) -> object:
+        """Templates for which this is the same are retried in the same way."""
+        layers = [strategy.layers for strategy in self._strategies]
+        return self._varies and self._setup.rule.template, self._setup.duration, layers
+
+    def try_strategy(self) -> Work[None]:
+        """Each kind of failure once; then an OOM before each, if a pod can tell them apart; then one over and over."""
+        if not self._retries:
+            return
+        retried = []
+        for outcome in self._kinds():
+            trial = yield from self._try([outcome])
+            if trial and len(trial.pods) > 1:
+                retried.append(outcome)
+        oom = self._setup.outcome("oom")
+        if self._reads_last_retry and oom in retried:
+            for outcome in retried:
+                if outcome != oom:
+                    yield from self._try([oom, outcome])
+        if retried:
+            yield from self._try_always(oom if self._varies and oom in retried else retried[0])
+
+    def try_flow(self) -> Work[None]:
+        """Make the template fail for good, if some step of the workflow handles a failure."""
+        setup = self._setup
+        if not reacts_to_failure(RunIndex(setup.submission, setup.baseline.result)):
+            return
+        paths = (name.split(".") for name in setup.references.variables)
+        read = {path[1] for path in paths if path[0] in ("steps", "tasks") and path[2:] == ["exitCode"]}
+        first = setup.baseline.pods[0]
+        callers = dict.fromkeys(node.step for node in setup.baseline.result.nodes if node.template == first.template)
+        others = [step for step in callers if step and step != first.step]
+        relevant = [step for step in others if step in read or "continueOn" in setup.references.fields]
+        for step in (first.step, *sorted(relevant, key=lambda step: step not in read)[:MAX_OTHER_STEPS]):
+            self._setup = setup if step == first.step else setup.for_step(step)
+            yield from self._try_always(setup.outcome("exit"))
+            if step in read:
+                yield from self._try_always(setup.outcome("deleted"))
+
+    def _kinds(self) -> list[Outcome]:
+        setup = self._setup
+        if not self._expressions:
+            few = [setup.outcome("exit"), setup.outcome("evicted"), setup.outcome("deleted")]
+            return [*few, setup.outcome("oom")] if self._varies else few
+        kinds = [failure.outcome for failure in failure_kinds.worth_trying(setup) if failure.outcome.kind != "success"]
+        misses = (
+            miss
+            for source in self._expressions
+            for _, miss in message_patterns.near_misses(source, setup.submission.release)
+        )
+        return kinds + [replace(miss.outcome, duration=setup.duration) for miss in misses if miss.outcome.message]
+
+    def _try_always(self, outcome: Outcome) -> Work[None]:
+        """Fail every pod if that run is short, and otherwise only the first `_LONG_SEQUENCE`.
+
+        With no limit it is short if all attempts are alike, because the controller then detects an endless retry.
+        """
+        limits = [nodes.allowed_attempts(retry) for retry in self._retries]
+        if None in limits:
+            pod = self._setup.baseline.pods[0].pod
+            has_window = any("maxDuration" in strategy.data.get("backoff", ()) for strategy in self._strategies)
+            is_short = not (self._varies or self._expressions or has_window or (pod and pod.active_deadline))
+        else:
+            is_short = prod(filter(None, limits)) <= MAX_PODS
+        yield from self._try([], outcome) if is_short else self._try([outcome] * _LONG_SEQUENCE)
+
+    def _try(self, sequence: Sequence[Outcome], then: Outcome | None = None) -> Work[Trial | None]:
+        setup = self._setup
+        yield f"Trying failures of {setup.rule.template or 'an inline template'}"
+        setup.budget.left -= len(setup.submission.scenario.manifest) // CHARACTERS_PER_SLICE
+        if (trial := (yield from setup.run(sequence, then))) is None:
+            return None
+        self.trials.append(trial)
+        if self._collector.add(setup.submission, trial, self._isolated, setup.max_items):
+            failures = _with_short_pods(trial.failures)
+            if result := (yield from setup.budget.run(setup.submission, failures, setup.max_items)):
+                self._collector.add(setup.submission, Trial(failures, result, ()), self._isolated, setup.max_items)
+        return trial
+
+
+def reacts_to_failure(run: RunIndex) -> bool:
+    """Whether a failed step can do more in this workflow than fail it."""
+    holders = [*(call.data for call in run.calls), *(layer.value or {} for layer in run.layers)]
+    fails_fast = any(place.at("failFast").value for place in run.parents)
+    return fails_fast or not all(map(_FAILURE_HANDLING_FIELDS.isdisjoint, holders))
+
+
+def _with_short_pods(failures: tuple[FailureRule, ...]) -> tuple[FailureRule, ...]:
+    """The same failures, with one second for every pod that has the default duration."""
+
+    def short(outcome: Outcome) -> Outcome:
+        return replace(outcome, duration=1) if outcome.duration == DEFAULT_DURATION else outcome
+
+    rules = (*failures, FailureRule())
+    return tuple(replace(rule, sequence=tuple(map(short, rule.sequence)), then=short(rule.then)) for rule in rules)

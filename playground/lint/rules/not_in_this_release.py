@@ -1,0 +1,44 @@
+"""The manifest uses a variable or a field that the chosen release of Argo does not have.
+
+## Why it matters
+A missing variable gives nil or stays as text, with no error. The manifest may work on a newer release and not on yours.
+
+## Example
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: lastRetry.exitCodes == '137,137'
+```
+
+## Instead
+Choose the release that you run, or do without the variable.
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: lastRetry.exitCode == '137'
+```
+"""
+
+from collections.abc import Iterator
+
+from playground.lint.common import absent_fields, unreplaced_tags, variables
+from playground.lint.engine.run_index import RunIndex
+from playground.lint.rule import Category, Diagnostic, Rule
+from playground.support import words
+from playground.trials import inspection
+
+
+def check(run: RunIndex) -> Iterator[Diagnostic]:
+    release = run.release.name
+    for name, place, node in absent_fields.find(run):
+        if name in variables.RETRY_HISTORY:
+            message = f"No release of Argo has `{name}`, so on {release} it has no value. Only `proposal` has it."
+            yield Diagnostic(RULE, place, message, about=name, node=node)
+    for node, use, place in unreplaced_tags.find(run):
+        for name in inspection.required_names(use.tag, run.release):
+            if first := variables.first_release_with(run, name):
+                message = f"A tag sees {words.code(name)} only from Argo {first.name}. On {release} it stays as text."
+                yield Diagnostic(RULE, place, message, about=name, node=node)
+
+
+RULE = Rule(code="not-in-this-release", severity="error", category=Category.EXPRESSIONS, doc=__doc__, check=check)

@@ -1,0 +1,32 @@
+"""The manifest uses something that could change the outcome and that the playground does not model.
+
+## Why it matters
+On a cluster the run may differ from the one shown. The message says what was assumed in its place.
+
+## Example
+```yaml
+- name: work
+  daemon: true
+  container: {image: alpine, command: [serve]}
+```
+
+## Instead
+Nothing is wrong with the manifest. Check that part on a cluster.
+"""
+
+from collections.abc import Iterator
+
+from playground.lint.engine.run_index import RunIndex
+from playground.lint.rule import Category, Diagnostic, Rule
+from playground.support import words
+
+
+def check(run: RunIndex) -> Iterator[Diagnostic]:
+    for field in run.result.unsimulated:
+        yield Diagnostic(RULE, field.place, f"`{field.path}` is not simulated: {field.instead}.")
+    unfinished = run.result.unfinished
+    if unfinished and unfinished.reason == "not-simulated":
+        yield Diagnostic(RULE, unfinished.location, words.sentence(unfinished.message))
+
+
+RULE = Rule(code="not-simulated", severity="note", category=Category.WORKFLOW, doc=__doc__, check=check)

@@ -1,0 +1,54 @@
+"""The manifest has a field, or reads a member of `lastRetry`, that Argo does not have.
+
+## Why it matters
+A misspelt field has no effect, and a misspelt member of `lastRetry` gives nil.
+
+## Example
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: lastRetry.exitcode == '137'
+```
+
+## Instead
+Use the right spelling. The fix takes the nearest one.
+```yaml
+retryStrategy:
+  limit: "3"
+  expression: lastRetry.exitCode == '137'
+```
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from playground.lint.common import absent_fields, variables
+from playground.lint.edits.changes import FixProposal, Splice, splice_fix
+from playground.lint.engine.run_index import RunIndex
+from playground.lint.rule import Category, Diagnostic, Rule
+from playground.model.document import Place
+from playground.support import words
+
+
+def check(run: RunIndex) -> Iterator[Diagnostic]:
+    known = [name.removeprefix("lastRetry.") for name in variables.retry_variables(run.release) if name != "retries"]
+    for name, place, node in absent_fields.find(run):
+        if name in variables.RETRY_HISTORY:
+            continue
+        message = f"There is no {words.code(name)}, and reading it gives nothing."
+        if right := words.nearest(name.removeprefix("lastRetry."), known):
+            message += f" Did you mean `lastRetry.{right}`?"
+            fixes = partial(_rename_variable, place, name, f"lastRetry.{right}")
+            yield Diagnostic(RULE, place, message, about=name, fixes=fixes, node=node)
+        else:
+            message += f" It has {words.listing([f'`{field}`' for field in known], len(known))}."
+            yield Diagnostic(RULE, place, message, about=name, node=node)
+
+
+def _rename_variable(place: Place, old: str, new: str) -> Iterator[FixProposal]:
+    found = re.finditer(rf"{re.escape(old)}\b", str(place.value))
+    yield from splice_fix(f"Rename to {new}", (Splice(place, *one.span(), new) for one in found))
+
+
+RULE = Rule(code="unknown-field", severity="warning", category=Category.WORKFLOW, doc=__doc__, check=check)
