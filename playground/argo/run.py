@@ -32,7 +32,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     `most_items` cuts every loop short. That is no longer Argo's run, but a cheap approximation to search in.
     """
     name = workflow.run_name(submission)
-    unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, (), findings=submission.findings)
+    unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, ())
     phase, prefix = Phase.ERROR, ""
     try:
         submitted = workflow.submit(submission)

@@ -27,7 +27,7 @@ def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
     """The findings of one run. This makes no further run, so their only fixes are text fixes."""
     editor = Editor(submission)
     diagnostics = checks.check_run(RunIndex(submission, result)).values()
-    return _sorted([*_of_reader(submission), *(_finding(one, _text_fix(one, editor)) for one in diagnostics)])
+    return _sorted(_finding(one, _text_fix(one, editor)) for one in diagnostics)
 
 
 def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
@@ -42,17 +42,13 @@ def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
     )
     editor = Editor(submission)
     verifier = FixVerifier(submission, result, editor, observations)
-    findings = _of_reader(submission)
+    findings = []
     for observation in observations:
         fix = _text_fix(observation.diagnostic, editor) or (yield from verifier.first_working_fix(observation))
         findings.append(_with_failures(_finding(observation.diagnostic, fix), observation, scenario))
     if untried:
         findings.append(_finding(search_stopped.for_untried(untried), None))
     return _sorted(findings)
-
-
-def _of_reader(submission: Submission) -> list[Finding]:
-    return [finding for finding in submission.findings if finding.code != "setting-has-no-effect" or not finding.line]
 
 
 def _finding(diagnostic: Diagnostic, fix: Fix | None) -> Finding:

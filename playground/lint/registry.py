@@ -5,6 +5,10 @@ from importlib import import_module
 from playground.lint.rule import Rule
 
 _MODULES = (
+    "assumed",
+    "duplicate_key",
+    "value_misread",
+    "unrendered_template",
     "invalid_spec",
     "patch_broken",
     "pod_refused",

@@ -1,9 +1,9 @@
-"""What the controller is handed: a scenario whose manifest has been decoded for one release."""
+"""The input of the controller: a scenario whose manifest has been decoded for one release."""
 
 from dataclasses import dataclass
 
 from playground.model.document import Document
-from playground.model.findings import Finding
+from playground.model.reading import ReadingFact
 from playground.model.releases import Release
 from playground.model.scenario import Scenario
 
@@ -15,4 +15,4 @@ class Submission:
     main: Document  # what runs: a Workflow, or what `argo submit --from` would be given
     documents: tuple[Document, ...]  # every Argo object, ConfigMap and LimitRange, `main` included
     workflow_defaults: Document | None  # from the scenario's `controller`, or a pasted ConfigMap
-    findings: tuple[Finding, ...] = ()  # what the reader assumed, undid or dropped
+    facts: tuple[ReadingFact, ...] = ()  # what the reader repaired, assumed, dropped or made up

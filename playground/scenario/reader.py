@@ -8,11 +8,11 @@ from playground.model.scenario import Scenario
 from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.file.reading import read_scenario
+from playground.scenario.log import ReadingLog
 from playground.scenario.prepare import prepare
-from playground.scenario.remarks import Remarks
 from playground.scenario.replay import rules as replay
 from playground.scenario.schema import decoding
-from playground.support.yaml import tree as yaml_text
+from playground.support.yaml import tree
 
 
 def decode(data: bytes) -> str:
@@ -25,7 +25,7 @@ def decode(data: bytes) -> str:
 
 def read(text: str) -> Scenario:
     """The scenario in `text`. A manifest is only text here, so one that cannot be decoded is accepted."""
-    yaml_text.check_size(text)
+    tree.check_size(text)
     if links.is_link(text):
         return links.decode(text)
     if node := file.find(text):
@@ -50,7 +50,7 @@ def _located(error: ScenarioError, text: str, scenario: Scenario) -> ScenarioErr
     if node and error.line is None:
         try:  # the file has the lines that the controller's setting has lost
             defaults = node.at("controller", "workflowDefaults")
-            decoding.decode(defaults, "workflowDefaults", find_release(scenario.argo), Remarks(text))
+            decoding.decode(defaults, "workflowDefaults", find_release(scenario.argo), ReadingLog(text))
         except ScenarioError as placed:
             return placed
     if error.line is not None and (offset := file.manifest_line_offset(text)):

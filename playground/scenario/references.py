@@ -1,4 +1,4 @@
-"""A walk over the templates that a run can reach, as they are written, to find those that are not there."""
+"""The call graph of a workflow as it is written, before decoding. It finds references to missing templates."""
 
 import json
 import re
@@ -8,15 +8,20 @@ from typing import Any, NamedTuple
 from playground.model.document import Json
 from playground.support.yaml.tree import YamlNode
 
-Library = tuple[str, str]  # kind and name
-
 STAND_IN_LIST = '["a", "b"]'
 _OUTPUT = re.compile(
     r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)"""
 )
 
 
-class Object(NamedTuple):
+class LibraryKey(NamedTuple):
+    """Identifies a WorkflowTemplate or ClusterWorkflowTemplate."""
+
+    kind: str
+    name: str
+
+
+class KubeObject(NamedTuple):
     """A Kubernetes object that a run reads."""
 
     kind: str
@@ -31,18 +36,18 @@ class Object(NamedTuple):
         return self.node.at("spec", "workflowSpec") if self.kind == "CronWorkflow" else self.node.at("spec")
 
 
-class Missing(NamedTuple):
+class MissingTemplate(NamedTuple):
     """A template that is called and not there."""
 
-    library: Library | None  # None for one of the workflow's own
+    library: LibraryKey | None  # None for one of the workflow's own
     name: str
-    line: int  # of the first call
+    reference: YamlNode  # the field that first names it
     callers: list[str]  # the steps and tasks that call it
 
 
-def library_of(reference: YamlNode) -> Library:
+def library_of(reference: YamlNode) -> LibraryKey:
     kind = "ClusterWorkflowTemplate" if reference.at("clusterScope").value is True else "WorkflowTemplate"
-    return kind, reference.at("name").text
+    return LibraryKey(kind, reference.at("name").text)
 
 
 def calls(template: YamlNode) -> list[YamlNode]:
@@ -64,15 +69,17 @@ def stand_in_container() -> Json:
     return {"image": "alpine", "command": ["echo"]}
 
 
-class Reach:
-    """The templates that a run of `main` can reach, and those that it would miss."""
+class CallGraph:
+    """The templates that a run of `main` can reach, the calls to them, and the templates that are missing."""
 
-    def __init__(self, main: Object, objects: list[Object]) -> None:
-        self.libraries = {(one.kind, one.name): one for one in reversed(objects) if one.kind.endswith("Template")}
+    def __init__(self, main: KubeObject, objects: list[KubeObject]) -> None:
+        self.libraries = {
+            LibraryKey(one.kind, one.name): one for one in reversed(objects) if one.kind.endswith("Template")
+        }
         self.templates: list[YamlNode] = []
         self.calls: list[tuple[YamlNode, YamlNode]] = []  # each with its template
-        self.missing: dict[tuple[Library | None, str], Missing] = {}
-        self._scopes: dict[Library | None, dict[str, YamlNode]] = {}
+        self.missing: dict[tuple[LibraryKey | None, str], MissingTemplate] = {}
+        self._scopes: dict[LibraryKey | None, dict[str, YamlNode]] = {}
         self._read_outputs: dict[str, dict[tuple[str, str], bool]] | None = None
 
         specs = [main.spec, *(one.spec for one in objects if one.kind == "workflowDefaults")]
@@ -80,7 +87,7 @@ class Reach:
         if reference.fields:
             if (library := self.libraries.get(key := library_of(reference))) is None:
                 name = main.spec.at("entrypoint").text or "main"
-                self.missing[key, name] = Missing(key, name, reference.line, [])
+                self.missing[key, name] = MissingTemplate(key, name, reference, [])
                 return
             specs.insert(1, library.spec)
         self._scopes[None] = _by_name(specs)
@@ -90,7 +97,7 @@ class Reach:
         )
 
     def _walk(self, spec: YamlNode) -> None:
-        waiting: list[tuple[Library | None, YamlNode]] = [(None, call) for call in targets(spec)]
+        waiting: list[tuple[LibraryKey | None, YamlNode]] = [(None, call) for call in targets(spec)]
         seen = set()
         for scope, call in waiting:
             scope, template = self._resolve(scope, call)
@@ -102,18 +109,18 @@ class Reach:
                 self.templates.append(template)
                 waiting += [(scope, target) for step in calls(template) for target in targets(step)]
 
-    def _resolve(self, scope: Library | None, call: YamlNode) -> tuple[Library | None, YamlNode | None]:
+    def _resolve(self, scope: LibraryKey | None, call: YamlNode) -> tuple[LibraryKey | None, YamlNode | None]:
         if "inline" in call.fields:
             return scope, call.at("inline")
         field = call.at("template")
         if (reference := call.at("templateRef")).fields:
             scope, field = library_of(reference), reference.at("template")
-        if not (name := field.text) or "{{" in name or (scope and "{{" in scope[1]):
+        if not (name := field.text) or "{{" in name or (scope and "{{" in scope.name):
             return scope, None
         if scope and scope not in self._scopes:
             self._scopes[scope] = _by_name([self.libraries[scope].spec] if scope in self.libraries else [])
         if name not in self._scopes[scope]:
-            missing = self.missing.setdefault((scope, name), Missing(scope, name, field.line, []))
+            missing = self.missing.setdefault((scope, name), MissingTemplate(scope, name, field, []))
             missing.callers.append(call.at("name").text)
         return scope, self._scopes[scope].get(name)
 
@@ -134,15 +141,20 @@ class Reach:
             )
         return outputs
 
-    def stand_in(self, missing: Missing) -> Json:
+    def stand_in(self, missing: MissingTemplate) -> Json:
         """A pod that can take the place of a missing template."""
         outputs = self.outputs_read_from(missing.callers)
         return {"name": missing.name, "container": stand_in_container(), **({"outputs": outputs} if outputs else {})}
 
 
-def stand_in_library(library: Library, templates: list[Json], is_entry: bool) -> Json:
+def stand_in_library(library: LibraryKey, templates: list[Json], is_entry: bool) -> Json:
     spec = {**({"entrypoint": templates[0]["name"]} if is_entry else {}), "templates": templates}
-    return {"apiVersion": "argoproj.io/v1alpha1", "kind": library[0], "metadata": {"name": library[1]}, "spec": spec}
+    return {
+        "apiVersion": "argoproj.io/v1alpha1",
+        "kind": library.kind,
+        "metadata": {"name": library.name},
+        "spec": spec,
+    }
 
 
 def _by_name(specs: list[YamlNode]) -> dict[str, YamlNode]:

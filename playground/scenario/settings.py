@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from playground.model.errors import ScenarioError
+from playground.model.reading import (
+    AssumptionKind,
+    UnsimulatedSetting,
+)
+from playground.scenario.log import ReadingLog
 from playground.scenario.paste.columns import restore_columns
-from playground.scenario.remarks import Remarks
-from playground.support.yaml import tree as yaml_text
+from playground.support.yaml import tree
 from playground.support.yaml.tree import YamlNode
 
 
-def find_defaults(document: YamlNode, remarks: Remarks) -> YamlNode | None:
+def find_defaults(document: YamlNode, log: ReadingLog) -> YamlNode | None:
     """The tree of the defaults, with lines that point into the whole text."""
     is_config_map = document.at("kind").value == "ConfigMap"
     for holder in [document.at("data")] + ([] if is_config_map else [document, document.at("controller")]):
@@ -19,14 +23,13 @@ def find_defaults(document: YamlNode, remarks: Remarks) -> YamlNode | None:
         if isinstance(config.value, str) and re.search(
             "^(workflowDefaults|mainContainer):", config.value, re.MULTILINE
         ):
-            config = _parse_embedded(config, remarks.lines)
+            config = _parse_embedded(config, log.lines)
         settings = holder.fields | config.fields
         if main_container := settings.get("mainContainer"):
-            message = "The controller's `mainContainer` is not simulated: no pod gets its resources or environment."
-            remarks.add("not-simulated", "note", main_container.line, message)
+            log.add(UnsimulatedSetting(log.locate(main_container), "mainContainer"))
         if defaults := settings.get("workflowDefaults"):
-            remarks.assume(defaults.line, "These are taken for the controller's `workflowDefaults`.")
-            return _parse_embedded(defaults, remarks.lines) if isinstance(defaults.value, str) else defaults
+            log.assume(defaults, AssumptionKind.DEFAULTS_FOUND)
+            return _parse_embedded(defaults, log.lines) if isinstance(defaults.value, str) else defaults
     return None
 
 
@@ -34,7 +37,7 @@ def _parse_embedded(node: YamlNode, lines: Sequence[str]) -> YamlNode:
     """Parse the YAML that a string holds. In a `|` block its nodes get their own positions; otherwise the string's."""
     is_block = "".join(lines[node.line - 1 : node.line]).partition(":")[2].lstrip().startswith("|")
     try:
-        documents = yaml_text.parse(node.value, first_only=True).documents
+        documents = tree.parse(node.value, first_only=True).documents
     except ScenarioError as error:
         raise ScenarioError(error.message, node.line + (error.line or 0) * is_block) from None
     if is_block:

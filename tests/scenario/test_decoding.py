@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from playground import lint
 from playground.model.errors import ScenarioError
+from playground.model.phases import Phase
+from playground.model.result import Result
 from playground.model.scenario import ControllerSettings, Scenario
 from playground.scenario import reader
 from playground.scenario.outline import Parameter, Template, outline
@@ -17,6 +20,11 @@ HEAD = "kind: Workflow\nmetadata: {name: a}\nspec:\n  entrypoint: work\n  templa
 def submit(*fields, argo="4.1"):
     """A workflow whose one template has these lines, from line 7 on."""
     return prepare(Scenario(HEAD + "".join(f"    {line}\n" for line in fields)), argo)
+
+
+def findings(submission):
+    """The findings that come of reading the text. A run that has not started gives no others."""
+    return lint.of_run(submission, Result(submission.release.name, "a", Phase.RUNNING, "", 0, ()))
 
 
 def template(submission):
@@ -51,7 +59,7 @@ def test_a_template_is_written_back_as_go_would():
 def test_a_parameters_value_becomes_text(written, value, mended):
     submission = submit(f"inputs: {{parameters: [{{name: p,\n     value: {written}\n     }}]}}")
     assert template(submission)["inputs"]["parameters"][0]["value"] == value
-    fixed = [template(prepare(Scenario(finding.fix.manifest))) for finding in submission.findings]
+    fixed = [template(prepare(Scenario(finding.fix.manifest))) for finding in findings(submission)]
     assert [one["inputs"]["parameters"][0]["value"] for one in fixed] == ([mended] if mended else [])
 
 
@@ -112,35 +120,35 @@ def test_a_wrong_type_names_its_line_and_the_way_out(field, words):
     ],
 )
 def test_a_field_that_argo_does_not_read_gets_a_finding(field, code, words):
-    (finding,) = submit(field).findings
+    (finding,) = findings(submit(field))
     assert (finding.code, finding.line) == (code, 7)
     assert words in finding.message
-    assert finding.fix is None or prepare(Scenario(finding.fix.manifest)).findings == ()
+    assert finding.fix is None or prepare(Scenario(finding.fix.manifest)).facts == ()
 
 
 def test_a_field_of_a_later_release_is_dropped():
     older, newer = (submit("retryStrategy: {backoff: {cap: 1m}}", argo=argo) for argo in ("3.6", "3.7"))
     assert template(older)["retryStrategy"] == {"backoff": {}}
-    assert "came with Argo 3.7" in older.findings[0].message
-    assert (template(newer)["retryStrategy"], newer.findings) == ({"backoff": {"cap": "1m"}}, ())
+    assert "came with Argo 3.7" in findings(older)[0].message
+    assert (template(newer)["retryStrategy"], newer.facts) == ({"backoff": {"cap": "1m"}}, ())
 
 
 def test_a_bare_y_is_text_only_among_words():
     submission = submit("steps: [[{template: work, withItems: [x, y]},\n      {template: work, withItems: [y, n]}]]")
     assert [step["withItems"] for step in template(submission)["steps"][0]] == [["x", "y"], [True, False]]
-    (finding,) = submission.findings
+    (finding,) = findings(submission)
     assert '[x, "y"]' in finding.fix.manifest
 
 
 def test_findings_are_bounded():
-    assert len(submit(*(f"x{number}: 1" for number in range(500))).findings) == 101
+    assert len(findings(submit(*(f"x{number}: 1" for number in range(500))))) == 101
 
 
 def test_the_controllers_defaults_take_a_number_as_text():
     defaults = {"spec": {"retryStrategy": {"backoff": {"duration": 5}, "limt": 1}}}
     submission = prepare(Scenario(HEAD, controller=ControllerSettings(defaults)))
     assert submission.workflow_defaults.data["spec"]["retryStrategy"] == {"backoff": {"duration": "5"}}
-    assert [(finding.code, finding.line) for finding in submission.findings] == [("unknown-field", None)]
+    assert [(finding.code, finding.line) for finding in findings(submission)] == [("unknown-field", None)]
 
 
 def test_the_schema_names_only_types_that_can_be_read():

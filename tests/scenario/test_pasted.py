@@ -18,6 +18,7 @@ FIELDS = textwrap.dedent((PASTED / "strategy-and-patch-only.txt").read_text())
 DEFAULTS = (PASTED / "template-defaults-only.txt").read_text()
 NO_STRATEGY = CLEAN.replace('    retryStrategy:\n      limit: "3"\n', "")
 STRATEGY, PATCH = FIELDS.split("podSpecPatch: |\n")
+READER_CODES = {"assumed", "duplicate-key", "not-simulated", "unknown-field", "unrendered-template", "value-misread"}
 TAG = "{{=(sprig.int(retries) + 1) * 100}}"
 CONFIG_MAP = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: workflow-controller-configmap}\ndata:\n"
 
@@ -36,8 +37,9 @@ def pods(result):
     return [node for node in result.nodes if node.pod]
 
 
-def remarks(text):
-    return prepare(playground.load(text)).findings
+def reading_findings(text):
+    """The findings of the rules that report the reader's facts."""
+    return [finding for finding in playground.simulate(playground.load(text)).findings if finding.code in READER_CODES]
 
 
 def refusal(text):
@@ -111,7 +113,7 @@ def test_each_form_of_one_strategy_gives_the_same_run(name):
     assert result.phase == "Succeeded"
     assert [node.pod.requests["memory"] for node in pods(result)] == ["100Mi", "200Mi", "300Mi", "400Mi"]
     if name not in SAMPLES:
-        assert {finding.code for finding in remarks(text)} == ({"assumed"} if name in REPAIRED else set())
+        assert {finding.code for finding in reading_findings(text)} == ({"assumed"} if name in REPAIRED else set())
 
 
 @pytest.mark.parametrize("name", sorted(SAMPLES | REPAIRED))
@@ -142,7 +144,7 @@ def test_a_strategy_alone_is_tried_on_a_pod(text):
 
 def test_a_task_list_gets_stand_ins_and_shows_its_fault():
     text = sample("task-list.txt")
-    told = " ".join(finding.message for finding in remarks(text))
+    told = " ".join(finding.message for finding in reading_findings(text))
     assert all(f"`{name}`" in told for name in ("approve", "roll-out", "roll-back", "app", "regions"))
     assert [node.step for node in pods(run(text, argo="3.6"))] == ["approve", "roll-out", "roll-out", "roll-back"]
     assert run(text, argo="4.1").unfinished.reason == "hangs"
@@ -183,7 +185,7 @@ def test_a_whole_workflow_gets_argos_error_and_an_offer(call, form):
     steps = f"  - name: top\n    steps:\n    - - name: a\n        {call}\n"
     text = form.format(CLEAN.replace("entrypoint: work", "entrypoint: top") + steps)
     assert run(text).message.startswith("invalid spec:")
-    (offer,) = [finding for finding in remarks(text) if finding.fix]
+    (offer,) = [finding for finding in reading_findings(text) if finding.fix]
     assert call in text.split("\n")[offer.line - 1]
     assert run(offer.fix.manifest).phase == "Succeeded"
 
@@ -191,7 +193,7 @@ def test_a_whole_workflow_gets_argos_error_and_an_offer(call, form):
 def test_a_missing_workflow_template_is_offered():
     text = "kind: Workflow\nmetadata: {name: a}\nspec:\n  workflowTemplateRef: {name: nightly}"
     assert run(text).phase == "Error"
-    assert run(remarks(text)[0].fix.manifest).phase == "Succeeded"
+    assert run(reading_findings(text)[0].fix.manifest).phase == "Succeeded"
 
 
 @pytest.mark.parametrize(
@@ -234,7 +236,7 @@ def test_what_cannot_run_gets_its_line_and_the_way_out(text, line, words):
 )
 def test_a_slip_runs_as_in_argo_with_a_finding(name, code, line, attempts):
     text = sample(f"wrong/{name}.yaml")
-    (finding,) = remarks(text)
+    (finding,) = reading_findings(text)
     assert (finding.code, finding.line) == (code, line)
     assert len(pods(run(text, "oom,1,oom"))) == attempts
 
@@ -242,12 +244,12 @@ def test_a_slip_runs_as_in_argo_with_a_finding(name, code, line, attempts):
 @pytest.mark.parametrize("name", ["curly-quotes", "misspelt-field"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_fix_changes_only_the_slip(name, line_end):
-    (finding,) = remarks(sample(f"wrong/{name}.yaml").replace("\n", line_end))
+    (finding,) = reading_findings(sample(f"wrong/{name}.yaml").replace("\n", line_end))
     assert finding.fix.manifest == CLEAN.replace("\n", line_end)
 
 
 def test_a_helm_value_that_decides_nothing_is_only_a_warning():
-    (finding,) = remarks(CLEAN.replace("alpine", "alpine:{{ .Values.tag }}"))
+    (finding,) = reading_findings(CLEAN.replace("alpine", "alpine:{{ .Values.tag }}"))
     assert (finding.code, finding.line) == ("unrendered-template", 18)
 
 
@@ -255,7 +257,7 @@ def test_a_helm_value_that_decides_nothing_is_only_a_warning():
     ("other", "line"), [("---\nkind: ResourceQuota", 21), (CONFIG_MAP + "  mainContainer: 'resources: {}'", 25)]
 )
 def test_a_setting_that_could_change_the_run_is_not_passed_over_in_silence(other, line):
-    assert [(finding.code, finding.line) for finding in remarks(CLEAN + other)] == [("not-simulated", line)]
+    assert [(finding.code, finding.line) for finding in reading_findings(CLEAN + other)] == [("not-simulated", line)]
 
 
 def test_bytes_that_are_not_text_are_refused():

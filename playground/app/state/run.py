@@ -55,7 +55,7 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         series=series,
         main_series=attempts.main_series(series),
         outline=contents,
-        assumptions=tuple(finding for finding in submission.findings if finding.severity == "note"),
+        assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),
         is_replay=replay.is_finished_run(scenario.manifest),

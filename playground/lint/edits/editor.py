@@ -10,6 +10,7 @@ from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Spli
 from playground.lint.edits.source_text import SourceText
 from playground.model.document import Document, Path, Place
 from playground.model.errors import ScenarioError
+from playground.model.reading import DroppedField, DuplicateKey
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
 from playground.support.work import Work
@@ -89,8 +90,8 @@ def _documents(submission: Submission) -> list[Document]:
 
 
 def _count_problems(submission: Submission) -> int:
-    """The reader's complaints. A field put in the wrong mapping is dropped by the decoder, and shows only here."""
-    return sum(finding.severity != "note" for finding in submission.findings)
+    """The fields that are not read. One put in the wrong mapping is dropped by the decoder, and shows only here."""
+    return sum(isinstance(fact, DroppedField | DuplicateKey) for fact in submission.facts)
 
 
 def _changed(data: Any, path: Path, change: Change) -> Any:

@@ -1,7 +1,8 @@
 """The manifest uses a variable or a field that the chosen release of Argo does not have.
 
 ## Why it matters
-A missing variable gives nil or stays as text, with no error. The manifest may work on a newer release and not on yours.
+A missing variable gives nil or stays as text, with no error. A missing field is ignored, or makes a strict
+`argo submit` refuse the manifest. It may work on another release and not on yours.
 
 ## Example
 ```yaml
@@ -21,14 +22,19 @@ retryStrategy:
 
 from collections.abc import Iterator
 
-from playground.lint.common import absent_fields, unreplaced_tags, variables
+from playground.lint.common import absent_fields, reading, unreplaced_tags, variables
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
+from playground.model.reading import FieldOfOtherRelease
 from playground.support import words
 from playground.trials import inspection
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
+    for fact in reading.facts(run, FieldOfOtherRelease):
+        history = f"came with Argo {fact.series}" if fact.change == "added" else f"was last in Argo {fact.series}"
+        message = f"`{fact.key}` {history}, and {run.release.series} does not have it. {reading.consequence(fact)}"
+        yield reading.report(RULE, fact, message)
     release = run.release.name
     for name, place, node in absent_fields.find(run):
         if name in variables.RETRY_HISTORY:
@@ -41,4 +47,11 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 yield Diagnostic(RULE, place, message, about=name, node=node)
 
 
-RULE = Rule(code="not-in-this-release", severity="error", category=Category.EXPRESSIONS, doc=__doc__, check=check)
+RULE = Rule(
+    code="not-in-this-release",
+    severity="error",
+    category=Category.EXPRESSIONS,
+    doc=__doc__,
+    check=check,
+    max_per_run=reading.MAX_PER_RUN,
+)

@@ -29,10 +29,11 @@ Put the strategy on the template. The fix moves or copies it there.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from playground.explain import nodes
-from playground.lint.common import inheritance
+from playground.lint.common import inheritance, reading
 from playground.lint.edits import candidates, strategies
 from playground.lint.edits.changes import FixProposal, Put, Remove
 from playground.lint.engine.run_index import RunIndex
@@ -40,20 +41,37 @@ from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Document, Place
 from playground.model.errors import ScenarioError
 from playground.model.location import Location
+from playground.model.reading import MisplacedSetting
 from playground.model.submission import Submission
 from playground.scenario.outline import calls_in, spec_of
 from playground.support import words
 from playground.support.yaml import tree as yaml_tree
 
+_CALLS = {"WorkflowStep": "step", "DAGTask": "task"}
+_USUAL_PLACES = {
+    "retryStrategy": "It belongs on a template, or in the workflow's `spec`.",
+    "templateDefaults": "It belongs in the workflow's `spec`.",
+}
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
-    for finding in run.submission.findings:
-        if finding.code == RULE.code and finding.line:
-            fixes = partial(_move_to_template, run.submission, finding.line)
-            yield Diagnostic(RULE, Location(finding.line), finding.message, fixes=fixes)
+    for fact in reading.facts(run, MisplacedSetting):
+        yield _misplaced(run.submission, fact)
     yield from _shadowed(run)
     if len(run.submission.documents) > 1:
         yield from _in_library_spec(run)
+
+
+def _misplaced(submission: Submission, fact: MisplacedSetting) -> Diagnostic:
+    consequence = reading.consequence(fact)
+    if fact.key == "retryStrategy" and fact.holder in _CALLS:
+        message = f"A {_CALLS[fact.holder]} takes no `retryStrategy`. Put it on the template that it calls."
+        diagnostic = reading.report(RULE, fact, f"{message} {consequence}")
+        if fact.location is None:
+            return diagnostic
+        return replace(diagnostic, fixes=partial(_move_to_template, submission, fact.location))
+    advice = reading.where_it_belongs(fact.home) if fact.home else _USUAL_PLACES[fact.key]
+    return reading.report(RULE, fact, f"Argo reads no `{fact.key}` here. {advice} {consequence}")
 
 
 def _shadowed(run: RunIndex) -> Iterator[Diagnostic]:
@@ -98,13 +116,13 @@ def _copy_to(strategy: Place, templates: Sequence[Place]) -> Iterator[FixProposa
     yield FixProposal("Copy the strategy to the templates", changes)
 
 
-def _move_to_template(submission: Submission, line: int) -> Iterator[FixProposal]:
+def _move_to_template(submission: Submission, at: Location) -> Iterator[FixProposal]:
     """Move a step's or task's strategy to its template. The decoder dropped it, so it is read from the text."""
     calls = (call for template in strategies.all_templates(submission) for call in calls_in(template))
-    on_line = [call for call in calls if call.span and call.span.first <= line <= call.span.last]
+    on_line = [call for call in calls if call.span and call.span.first <= at.line <= call.span.last]
     if len(on_line) != 1 or (template := _callee(submission, on_line[0])) is None or "retryStrategy" in template.value:
         return
-    for lines in candidates.field_texts(submission.scenario.manifest, "retryStrategy", line):
+    for lines in candidates.field_texts(submission.scenario.manifest, "retryStrategy", at.line):
         try:
             fields = yaml_tree.parse_value("\n".join(lines))
         except ScenarioError:
@@ -124,4 +142,11 @@ def _callee(submission: Submission, call: Place) -> Place | None:
     return None
 
 
-RULE = Rule(code="setting-has-no-effect", severity="warning", category=Category.WORKFLOW, doc=__doc__, check=check)
+RULE = Rule(
+    code="setting-has-no-effect",
+    severity="warning",
+    category=Category.WORKFLOW,
+    doc=__doc__,
+    check=check,
+    max_per_run=reading.MAX_PER_RUN,
+)

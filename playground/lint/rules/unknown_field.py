@@ -1,7 +1,8 @@
 """The manifest has a field, or reads a member of `lastRetry`, that Argo does not have.
 
 ## Why it matters
-A misspelt field has no effect, and a misspelt member of `lastRetry` gives nil.
+A misspelt or misplaced field has no effect, a step's exit code is not under its `outputs`, and
+a misspelt member of `lastRetry` gives nil.
 
 ## Example
 ```yaml
@@ -23,15 +24,39 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from playground.lint.common import absent_fields, variables
+from playground.lint.common import absent_fields, reading, variables
 from playground.lint.edits.changes import FixProposal, Splice, splice_fix
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
+from playground.model.reading import ExitCodeUnderOutputs, UnknownField
 from playground.support import words
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
+    yield from map(_exit_code_under_outputs, reading.facts(run, ExitCodeUnderOutputs))
+    yield from map(_dropped_field, reading.facts(run, UnknownField))
+    yield from _last_retry_members(run)
+
+
+def _exit_code_under_outputs(fact: ExitCodeUnderOutputs) -> Diagnostic:
+    right = f"{fact.step}.exitCode"
+    fix = reading.replace_text(f"Change to {words.truncate(right)}", fact.range, right)
+    message = f"The exit code is not under `outputs`. Did you mean `{words.truncate(right)}`?"
+    return reading.report(RULE, fact, message, fix)
+
+
+def _dropped_field(fact: UnknownField) -> Diagnostic:
+    sentences, fix = [f"Argo has no field `{words.truncate(fact.key)}` here."], None
+    if fact.home:
+        sentences.append(reading.where_it_belongs(fact.home))
+    if fact.suggestion:
+        sentences.append(f"Did you mean `{fact.suggestion}`?")
+        fix = reading.replace_text(f"Rename to {fact.suggestion}", fact.key_range, fact.suggestion)
+    return reading.report(RULE, fact, " ".join([*sentences, reading.consequence(fact)]), fix)
+
+
+def _last_retry_members(run: RunIndex) -> Iterator[Diagnostic]:
     known = [name.removeprefix("lastRetry.") for name in variables.retry_variables(run.release) if name != "retries"]
     for name, place, node in absent_fields.find(run):
         if name in variables.RETRY_HISTORY:
@@ -51,4 +76,11 @@ def _rename_variable(place: Place, old: str, new: str) -> Iterator[FixProposal]:
     yield from splice_fix(f"Rename to {new}", (Splice(place, *one.span(), new) for one in found))
 
 
-RULE = Rule(code="unknown-field", severity="warning", category=Category.WORKFLOW, doc=__doc__, check=check)
+RULE = Rule(
+    code="unknown-field",
+    severity="warning",
+    category=Category.WORKFLOW,
+    doc=__doc__,
+    check=check,
+    max_per_run=reading.MAX_PER_RUN,
+)

@@ -10,7 +10,7 @@ from playground.scenario.file.reading import read_outcome, read_scenario
 from playground.scenario.file.writing import dump, to_data
 from playground.support.lines import LINE_END
 from playground.support.words import truncate
-from playground.support.yaml import tree as yaml_text
+from playground.support.yaml import tree
 from playground.support.yaml.tree import YamlNode
 
 __all__ = ["dump", "find", "from_data", "manifest_line_offset", "parse_failures", "to_data", "with_alternative"]
@@ -30,7 +30,7 @@ def find(text: str) -> YamlNode | None:
     if fence := _OPENING_FENCE.search(text):
         text = "\n" * text.count("\n", 0, fence.end()) + text[fence.end() :].partition("\n```")[0] + "\n"
     try:
-        documents, duplicates = yaml_text.parse(text)
+        documents, duplicates = tree.parse(text)
     except ScenarioError:
         if _SURELY_A_SCENARIO.search(text):
             raise

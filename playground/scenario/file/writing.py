@@ -1,4 +1,4 @@
-"""A scenario as plain data and as a file, with nothing written that goes without saying."""
+"""Writing a scenario as plain data and as a file. Fields that have their default value are left out."""
 
 import re
 from typing import Any

@@ -1,45 +1,48 @@
-"""A whole workflow gets no stand-ins. For each template that it misses, it gets an offer to add one to its text."""
+"""Templates and libraries that a complete workflow refers to and its text lacks.
+
+Argo refuses such a workflow, so it gets no stand-ins. Each fact has a stub that a fix can add to the text.
+"""
 
 import re
 import textwrap
-from typing import Any
 
-from playground.model.findings import Fix
+from playground.model.location import Location
+from playground.model.reading import MissingReference
 from playground.scenario.file.writing import dump_data
-from playground.scenario.references import Library, Missing, Object, Reach, library_of, stand_in_library
-from playground.scenario.remarks import Remarks
-from playground.support.words import truncate
+from playground.scenario.log import ReadingLog
+from playground.scenario.references import (
+    CallGraph,
+    KubeObject,
+    LibraryKey,
+    MissingTemplate,
+    library_of,
+    stand_in_library,
+)
 from playground.support.yaml.tree import YamlNode
 
 
-def offer_missing(main: Object, objects: list[Object], last: YamlNode, remarks: Remarks) -> None:
-    """`last` is the last document of the text."""
-    reach = Reach(main, objects)
-    absent: dict[Library, list[Missing]] = {}
-    for missing in reach.missing.values():
-        if missing.library and missing.library not in reach.libraries:
+def record_missing(main: KubeObject, objects: list[KubeObject], last_document: YamlNode, log: ReadingLog) -> None:
+    graph = CallGraph(main, objects)
+    absent: dict[LibraryKey, list[MissingTemplate]] = {}
+    for missing in graph.missing.values():
+        if missing.library and missing.library not in graph.libraries:
             absent.setdefault(missing.library, []).append(missing)
-        elif not remarks.full:
-            listed = (reach.libraries[missing.library] if missing.library else main).spec.at("templates")
-            dash = listed.items and re.match(" *(?=- )", remarks.line(listed.items[0].line))
-            title = f"Add the template {truncate(missing.name)}"
-            fix = _insert(remarks, title, listed.last, dash[0], [reach.stand_in(missing)]) if dash else None
-            message = f"The template `{truncate(missing.name)}` is not in the text. "
-            message += "Paste it, or add a pod to stand in for it."
-            remarks.assume(missing.line, message, fix)
+        elif not log.is_full:
+            listed = (graph.libraries[missing.library] if missing.library else main).spec.at("templates")
+            indent = re.match(" *(?=- )", log.line(listed.items[0].line)) if listed.items else None
+            stub = textwrap.indent(dump_data([graph.stand_in(missing)]), indent[0] if indent else "")
+            position = _end_of_line(log, listed.last) if indent else None
+            log.add(MissingReference(log.locate(missing.reference), "template", missing.name, stub, position))
     for library, templates in absent.items():
-        if remarks.full:
+        if log.is_full:
             return
-        kind, name = library[0], truncate(library[1])
         is_entry = library == library_of(main.spec.at("workflowTemplateRef"))
-        document = stand_in_library(library, [reach.stand_in(missing) for missing in templates], is_entry)
-        message = f"The {kind} `{name}` is not in the text. Paste it after a line of `---`, or add a stand-in for it."
-        remarks.assume(templates[0].line, message, _insert(remarks, f"Add the {kind} {name}", last.last, "", document))
+        document = stand_in_library(library, [graph.stand_in(missing) for missing in templates], is_entry)
+        stub, position = f"---\n{dump_data(document)}", _end_of_line(log, last_document.last)
+        log.add(MissingReference(log.locate(templates[0].reference), library.kind, library.name, stub, position))
 
 
-def _insert(remarks: Remarks, title: str, after: int, indent: str, data: Any) -> Fix | None:
-    """Add list items, or a document, below a line."""
-    if re.search("^ *>|```", remarks.line(after)):  # new lines would fall outside the quotation or the fence
-        return None
-    block = textwrap.indent(dump_data(data), indent) if isinstance(data, list) else f"---\n{dump_data(data)}"
-    return remarks.insert(title, after, block)
+def _end_of_line(log: ReadingLog, number: int) -> Location | None:
+    """None if lines added there would fall outside a `>` quotation or a code fence."""
+    line = log.line(number)
+    return None if re.search("^ *>|```", line) else Location(number, len(line) + 1, log.file)

@@ -1,4 +1,4 @@
-"""What people paste that is no manifest, and what to tell them."""
+"""Recognition of pasted text that is not a manifest, such as logs or Python, with advice for each format."""
 
 import re
 

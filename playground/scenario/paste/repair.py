@@ -1,4 +1,4 @@
-"""Pasted text made into YAML. Every repair works within a line, so that lines still point into the user's text."""
+"""Repairs that turn pasted text into YAML. None adds or removes a line, so line numbers stay those of the user."""
 
 import json
 import re
@@ -7,20 +7,23 @@ from typing import NamedTuple
 
 from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.reading import (
+    AssumptionKind,
+)
+from playground.scenario.log import ReadingLog
 from playground.scenario.paste.columns import restore_columns
-from playground.scenario.remarks import Remarks
 from playground.support.work import checkpoint
-from playground.support.yaml import tree as yaml_text
+from playground.support.yaml import tree
 from playground.support.yaml.tree import Stream
 
-_LONGEST_SELECTION = 100_000  # characters that are worth parsing again
+_MAX_RETRIED_CHARACTERS = 100_000  # a longer text is not parsed again after a repair
 _BLOCK_HEADER = re.compile(r"([ -]*+)(?:([^\s:#][^:#]*+): ++)?(?:[&!]\S++ ++)?[|>][-+\d]{0,2} *+(?:#.*)?")
 _YAML_BLOCKS = ("podSpecPatch", "workflowDefaults", "config")  # text that is itself YAML
 
-_ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
+_SPECIAL_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _INVISIBLE = "\u200b\ufeff\u2060"
-_SPACES = dict.fromkeys(map(ord, _ODD_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
-_ODD_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_ODD_SPACES}{_INVISIBLE}]")
+_SPACES = dict.fromkeys(map(ord, _SPECIAL_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
+_SPECIAL_SPACE_IN_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_SPECIAL_SPACES}{_INVISIBLE}]")
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
 _FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:[\w+-]++(?: [^`]*+)?)?")
 _TIGHT_FENCE = re.compile(r"^[^`]*+```(?=.*: )|``` *+$")  # in a chat, fences touch the text
@@ -35,9 +38,9 @@ _HELM_PART = re.compile(r"(HOOKS|MANIFEST|NOTES): *")
 _HELM_DEBUG = re.compile(r"\w++\.go:\d++: .*\[debug\].*")
 _TERRAFORM_HEREDOC = re.compile(r" *+\w++ *+= *+<<-?(\w++) *")
 _DOTS = r"(?:\.{3,}+|…++|\. \. \.|<snip>)"
-_GAP = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
-_GAP_LINE = re.compile(rf" *+(?:- ++)?(?:{_GAP}(?: [^:]*+)?|\.\.)")
-_GAP_VALUE = re.compile(rf"(?<=:) ++{_GAP} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
+_ELLIPSIS = rf"(?:{_DOTS}|[\[({{<] ?{_DOTS} ?[\])}}>])"
+_ELLIPSIS_LINE = re.compile(rf" *+(?:- ++)?(?:{_ELLIPSIS}(?: [^:]*+)?|\.\.)")
+_ELLIPSIS_VALUE = re.compile(rf"(?<=:) ++{_ELLIPSIS} *+(?:#.*)?$|, *+{_DOTS}(?= *+[\]}}])")
 _HELM_ESCAPE = re.compile(
     r"""\{\{-? *+(?:printf? ++(?:"%[sv]" ++)?)?(?:`([^`]*+)`|"((?:[^"\\\n]|\\.)*+)") *+(\| *+s?quote *+)?-?\}\}"""
 )
@@ -47,18 +50,18 @@ _JSON_PIECE = re.compile(r'\s*+(\{\s*+)?"\w++" *+:')
 _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
-class Tidied(NamedTuple):
+class RepairedText(NamedTuple):
     stream: Stream
     lines: list[str]  # as they were parsed
-    has_gaps: bool  # parts were left out with `...`
+    has_ellipses: bool  # parts were left out with `...`
 
 
-def parse(remarks: Remarks) -> Tidied:
-    """The documents in the text of `remarks`, which is told of each repair. Raises ScenarioError."""
-    lines = list(remarks.lines)
+def parse(log: ReadingLog) -> RepairedText:
+    """Repair and parse the text of `log`, and record each repair in it. Raises ScenarioError."""
+    lines = list(log.lines)
     lines[0] = lines[0].removeprefix("\ufeff")
     for repair in (
-        _mend_spaces,
+        _replace_special_spaces,
         _drop_quote_marks,
         _keep_fenced,
         _drop_prompts,
@@ -66,28 +69,28 @@ def parse(remarks: Remarks) -> Tidied:
         _keep_heredocs,
         _drop_prose,
     ):
-        repair(lines, remarks)
+        repair(lines, log)
         checkpoint()
-    has_gaps = _drop_gaps(lines, remarks)
-    text = _undo_escapes("\n".join(lines), remarks)
-    text = _with_brackets(text, remarks)
+    has_ellipses = _drop_ellipses(lines, log)
+    text = _undo_escapes("\n".join(lines), log)
+    text = _with_brackets(text, log)
     if text.lstrip().startswith(("{", "[")):  # JSON spells some characters in a way that YAML does not have
         text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
     try:
-        stream, lines = yaml_text.parse(text), text.split("\n")
+        stream, lines = tree.parse(text), text.split("\n")
     except ScenarioError:
-        if (indented := _with_first_line_indented(text, remarks)) is None:
+        if (indented := _with_first_line_indented(text, log)) is None:
             raise
         stream, lines = indented
-    restore_columns(stream.documents, lines, remarks.lines)
-    return Tidied(stream, text.split("\n"), has_gaps)
+    restore_columns(stream.documents, lines, log.lines)
+    return RepairedText(stream, text.split("\n"), has_ellipses)
 
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def _structure(lines: list[str]) -> Iterator[int]:
+def _structural_lines(lines: list[str]) -> Iterator[int]:
     """The indices of the lines that are YAML, and not the text of a block scalar such as a script."""
     deeper_than = None
     for index, line in enumerate(lines):
@@ -101,26 +104,28 @@ def _structure(lines: list[str]) -> Iterator[int]:
             deeper_than = len(header[1]) if header[2] else len(header[1]) - 2
 
 
-def _mend_spaces(lines: list[str], remarks: Remarks) -> None:
-    if remarks.text.isascii():
+def _replace_special_spaces(lines: list[str], log: ReadingLog) -> None:
+    if log.text.isascii():
         return
-    if first := next((index + 1 for index in _structure(lines) if _ODD_LAYOUT.match(lines[index])), None):
+    if first := next(
+        (index + 1 for index in _structural_lines(lines) if _SPECIAL_SPACE_IN_LAYOUT.match(lines[index])), None
+    ):
         lines[:] = [line.translate(_SPACES) for line in lines]
-        remarks.assume(first, "No-break and other special spaces, as web pages have them, were read as plain spaces.")
+        log.assume(first, AssumptionKind.SPECIAL_SPACES)
 
 
-def _drop_quote_marks(lines: list[str], remarks: Remarks) -> None:
+def _drop_quote_marks(lines: list[str], log: ReadingLog) -> None:
     if any(lines) and all(_QUOTE_MARK.match(line) for line in lines if line):
         lines[:] = [line.partition(">")[2].removeprefix(" ") for line in lines]
-        remarks.assume(1, "The `>` that quotes each line was passed over.")
+        log.assume(1, AssumptionKind.QUOTE_MARKS)
 
 
-def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
+def _keep_fenced(lines: list[str], log: ReadingLog) -> None:
     """Blank all but the code blocks that hold YAML, each of which becomes a document."""
-    if "```" not in remarks.text and "~~~" not in remarks.text:
+    if "```" not in log.text and "~~~" not in log.text:
         return
-    fences = [index for index in _structure(lines) if _FENCE.fullmatch(lines[index])]
-    tight = [index for index in _structure(lines) if lines[index].count("```") == 1]
+    fences = [index for index in _structural_lines(lines) if _FENCE.fullmatch(lines[index])]
+    tight = [index for index in _structural_lines(lines) if lines[index].count("```") == 1]
     if not fences and not (len(tight) > 1 and all(_TIGHT_FENCE.search(lines[index]) for index in tight)):
         return
     fences = sorted({*fences, *tight})
@@ -136,24 +141,24 @@ def _keep_fenced(lines: list[str], remarks: Remarks) -> None:
         if any(map(_FIELD_LINE.match, block)):
             kept[max(start, 0) : end + 1] = block[start < 0 :]
     lines[:] = kept
-    remarks.assume(max(fences[0], 0) + 1, "Only the YAML inside the code fences was read.")
+    log.assume(max(fences[0], 0) + 1, AssumptionKind.CODE_FENCES)
 
 
-def _drop_prompts(lines: list[str], remarks: Remarks) -> None:
-    """A shell command ends the output of the one before it."""
+def _drop_prompts(lines: list[str], log: ReadingLog) -> None:
+    """Replace each shell command with a document separator."""
     bare = (index for index, line in enumerate(lines) if line[:1] not in " #" and ": " not in line)
     prompts = [index for index in bare if _PROMPT.fullmatch(lines[index])]
     for index in prompts:
         lines[index] = "---"
     if prompts:
         lines[:] = ["" if _AFTER_COMMAND.fullmatch(line) else line for line in lines]
-        remarks.assume(prompts[0] + 1, "The shell command was passed over.")
+        log.assume(prompts[0] + 1, AssumptionKind.SHELL_COMMAND)
 
 
-def _drop_helm_report(lines: list[str], remarks: Remarks) -> None:
-    """`helm install --dry-run` and `--debug` print more than manifests."""
-    has_parts = "\nMANIFEST:" in remarks.text
-    if has_parts or "[debug]" in remarks.text:
+def _drop_helm_report(lines: list[str], log: ReadingLog) -> None:
+    """Blank what `helm install --dry-run` and `--debug` print besides manifests."""
+    has_parts = "\nMANIFEST:" in log.text
+    if has_parts or "[debug]" in log.text:
         before, is_manifest = lines.copy(), not has_parts
         for index, line in enumerate(before):
             if has_parts and (part := _HELM_PART.fullmatch(line)):
@@ -161,12 +166,12 @@ def _drop_helm_report(lines: list[str], remarks: Remarks) -> None:
             elif not is_manifest or _HELM_DEBUG.fullmatch(line):
                 lines[index] = ""
         if lines != before:
-            remarks.assume(1, "Of Helm's output, only the manifests were read.")
+            log.assume(1, AssumptionKind.HELM_OUTPUT)
 
 
-def _keep_heredocs(lines: list[str], remarks: Remarks) -> None:
-    """Terraform's `kubectl_manifest` holds its YAML between `<<YAML` and `YAML`."""
-    if "<<" not in remarks.text or not any(line.startswith('resource "') for line in lines):
+def _keep_heredocs(lines: list[str], log: ReadingLog) -> None:
+    """Blank all but the here-documents (`<<YAML` to `YAML`) of Terraform's `kubectl_manifest`."""
+    if "<<" not in log.text or not any(line.startswith('resource "') for line in lines):
         return
     kept, closing = [], None
     for line in lines:
@@ -178,51 +183,52 @@ def _keep_heredocs(lines: list[str], remarks: Remarks) -> None:
             kept.append("---" if closing else "")
     if "---" in kept:
         lines[:] = kept
-        remarks.assume(kept.index("---") + 1, "Only the YAML inside Terraform's here-documents was read.")
+        log.assume(kept.index("---") + 1, AssumptionKind.TERRAFORM_HEREDOCS)
 
 
-def _drop_prose(lines: list[str], remarks: Remarks) -> None:
-    """Sentences above and below the YAML, as in a message with no code fences."""
+def _drop_prose(lines: list[str], log: ReadingLog) -> None:
+    """Blank the sentences above and below the YAML, as in a message with no code fences."""
     for indices in (range(len(lines)), reversed(range(len(lines)))):
         for index in indices:
             if _SENTENCE.fullmatch(lines[index]):
                 lines[index] = ""
-                remarks.assume(index + 1, "This line was taken for a sentence, and passed over.")
+                log.assume(index + 1, AssumptionKind.PROSE)
             elif lines[index].strip():
                 break
 
 
-def _drop_gaps(lines: list[str], remarks: Remarks) -> bool:
-    if not any(mark in remarks.text for mark in ("..", "…", ". . .", "<snip>")):
+def _drop_ellipses(lines: list[str], log: ReadingLog) -> bool:
+    """Blank each `...` that stands for omitted fields, and return whether there was one."""
+    if not any(mark in log.text for mark in ("..", "…", ". . .", "<snip>")):
         return False
-    gaps = []
-    written = [index for index in _structure(lines) if lines[index].strip() and lines[index].lstrip()[0] != "#"]
+    ellipses = []
+    written = [index for index in _structural_lines(lines) if lines[index].strip() and lines[index].lstrip()[0] != "#"]
     for index, following in zip(written, [*written[1:], None], strict=False):
         line, after = lines[index], "---" if following is None else lines[following]
         if line.rstrip() == "..." and after.startswith(("---", "apiVersion:")):  # YAML's own end of a document
             lines[index] = "---"
             continue
-        lines[index] = "" if _GAP_LINE.fullmatch(line.rstrip()) else _GAP_VALUE.sub("", line)
+        lines[index] = "" if _ELLIPSIS_LINE.fullmatch(line.rstrip()) else _ELLIPSIS_VALUE.sub("", line)
         if lines[index] != line:
-            gaps.append(index + 1)
+            ellipses.append(index + 1)
             if not lines[index] and line.lstrip().startswith("- ") and _indent(after) == _indent(line) + 2:
                 lines[index] = line[: _indent(line) + 1]  # the item goes on below
-    if gaps:
-        remarks.assume(gaps[0], "`...` was taken for parts that are left out, here and wherever else it stands.")
-    return bool(gaps)
+    if ellipses:
+        log.assume(ellipses[0], AssumptionKind.ELLIPSIS)
+    return bool(ellipses)
 
 
-def _undo_escapes(text: str, remarks: Remarks) -> str:
-    """Write what Helm or Jinja would, where that takes no values."""
+def _undo_escapes(text: str, log: ReadingLog) -> str:
+    """Render the Helm and Jinja constructs that need no values: comments and escaped tags."""
     if "{{" not in text and "{%" not in text:
         return text
-    for pattern, render, message in (
-        (_HELM_COMMENT, lambda match: "\n" * match[0].count("\n"), "Helm's comments were passed over."),
-        (_HELM_ESCAPE, _helm_literal, "Helm's escapes around Argo's tags were undone, as `helm template` would."),
-        (_JINJA_ESCAPE, lambda match: match[1] or "", "Jinja's escapes around Argo's tags were undone."),
+    for pattern, render, kind in (
+        (_HELM_COMMENT, lambda match: "\n" * match[0].count("\n"), AssumptionKind.HELM_COMMENTS),
+        (_HELM_ESCAPE, _helm_literal, AssumptionKind.HELM_ESCAPES),
+        (_JINJA_ESCAPE, lambda match: match[1] or "", AssumptionKind.JINJA_ESCAPES),
     ):
         if first := next((match for match in pattern.finditer(text) if render(match) != match[0]), None):
-            remarks.assume(text.count("\n", 0, first.start()) + 1, message)
+            log.assume(text.count("\n", 0, first.start()) + 1, kind)
             text = pattern.sub(render, text)
     return text
 
@@ -234,18 +240,16 @@ def _helm_literal(match: re.Match[str]) -> str:
     return json.dumps(literal, ensure_ascii=False) + "\n" * literal.count("\n") if match[3] else literal
 
 
-def _with_brackets(text: str, remarks: Remarks) -> str:
-    """Fields or items copied from the middle of JSON lack what stood around them."""
-    if len(text) > _LONGEST_SELECTION or not (start := _JSON_PIECE.match(text)):
+def _with_brackets(text: str, log: ReadingLog) -> str:
+    """Add the brackets around fields or items that were copied from the middle of a JSON document."""
+    if len(text) > _MAX_RETRIED_CHARACTERS or not (start := _JSON_PIECE.match(text)):
         return text
     opening, closing = "[]" if start[1] else "{}"
     before, piece = text[: len(text) - len(text.lstrip())], text.strip()
     whole = f"{opening}{piece.removesuffix(',')}{closing}"
     if _is_json(piece) or not _is_json(whole):
         return text
-    remarks.assume(
-        before.count("\n") + 1, f"This was taken for a piece of JSON, and `{opening}{closing}` put around it."
-    )
+    log.assume(before.count("\n") + 1, AssumptionKind.PARTIAL_JSON, opening + closing)
     return before + whole + text[len(text.rstrip()) :]
 
 
@@ -257,9 +261,9 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _with_first_line_indented(text: str, remarks: Remarks) -> tuple[Stream, list[str]] | None:
-    """A selection that starts at the first word leaves that line's indentation behind."""
-    if len(text) > _LONGEST_SELECTION:
+def _with_first_line_indented(text: str, log: ReadingLog) -> tuple[Stream, list[str]] | None:
+    """Parse again with the first line indented: a selection that starts at a word loses that line's indentation."""
+    if len(text) > _MAX_RETRIED_CHARACTERS:
         return None
     lines = text.split("\n")
     written = [index for index, line in enumerate(lines) if line.strip(" -")[:1] not in ("", "#")]
@@ -272,9 +276,9 @@ def _with_first_line_indented(text: str, remarks: Remarks) -> tuple[Stream, list
     for indent in (least - 2, least, least - 4) if line.startswith("- ") else (least,):
         lines[first] = " " * indent + line
         try:
-            stream = yaml_text.parse("\n".join(lines))
+            stream = tree.parse("\n".join(lines))
         except ScenarioError:
             continue
-        remarks.assume(first + 1, "The first line was indented to fit the rest.")
+        log.assume(first + 1, AssumptionKind.FIRST_LINE_INDENT)
         return stream, lines
     return None

@@ -1,23 +1,27 @@
-"""What a fragment names and does not hold, added to its tree so that it runs. Each addition is told in a note."""
+"""Stand-ins for what a fragment refers to and lacks, added to its tree so that it runs. Each is recorded."""
 
 import json
 import re
 from typing import Any
 
 from playground.argo.templates import template_type
+from playground.model.reading import (
+    AssumptionKind,
+    StandIn,
+    StandInKind,
+)
+from playground.scenario.log import ReadingLog
 from playground.scenario.references import (
     STAND_IN_LIST,
-    Object,
-    Reach,
+    CallGraph,
+    KubeObject,
     calls,
     library_of,
     stand_in_container,
     stand_in_library,
     targets,
 )
-from playground.scenario.remarks import Remarks
 from playground.scenario.schema.fields import fields_of
-from playground.support.words import truncate
 from playground.support.yaml.tree import YamlNode
 
 _NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
@@ -39,20 +43,20 @@ _FITTING = {
 _DEPENDS_ON = re.compile(r"(?<![\w.-])[\w-]++")
 
 
-def complete(main: Object, objects: list[Object], remarks: Remarks) -> None:
+def complete(main: KubeObject, objects: list[KubeObject], log: ReadingLog) -> None:
     """Add to `main`, and to `objects`, whatever a run of it would miss."""
     spec = main.spec
     if not isinstance(spec.value, dict):
         return
     if "workflowTemplateRef" not in spec.fields:
-        _name_templates(spec, remarks)
-    for template in Reach(main, objects).templates:
-        _add_calls(template, remarks)
-    _add_templates(main, objects, remarks)
-    reach = Reach(main, objects)
-    _add_bodies(reach, spec, remarks)
-    _add_storage(reach, spec, remarks)
-    _add_parameters(reach, spec, remarks)
+        _name_templates(spec, log)
+    for template in CallGraph(main, objects).templates:
+        _add_calls(template, log)
+    _add_templates(main, objects, log)
+    graph = CallGraph(main, objects)
+    _add_bodies(graph, spec, log)
+    _add_storage(graph, spec, log)
+    _add_parameters(graph, spec, log)
 
 
 def _child(node: YamlNode, key: str, empty: Any) -> YamlNode:
@@ -73,7 +77,7 @@ def _names(pattern: re.Pattern[str], node: YamlNode) -> list[str]:
     return list(dict.fromkeys(dotted or quoted for dotted, quoted in pattern.findall(json.dumps(node.plain()))))
 
 
-def _name_templates(spec: YamlNode, remarks: Remarks) -> None:
+def _name_templates(spec: YamlNode, log: ReadingLog) -> None:
     """See that there is a template, that each has a name, and that one is the entrypoint."""
     entrypoint = spec.at("entrypoint").text
     if not spec.at("templates").items and not entrypoint:
@@ -94,11 +98,10 @@ def _name_templates(spec: YamlNode, remarks: Remarks) -> None:
         first = max(roots, key=lambda root: (bool(calls(root)), "retryStrategy" in root.fields))
         spec.fields["entrypoint"] = YamlNode(first.at("name").value)
         if len(templates) > 1:
-            message = f"There is no `entrypoint`, so the run starts at `{truncate(first.at('name').text)}`."
-            remarks.assume(first.line, message)
+            log.assume(first, AssumptionKind.ENTRYPOINT, first.at("name").text)
 
 
-def _add_calls(template: YamlNode, remarks: Remarks) -> None:
+def _add_calls(template: YamlNode, log: ReadingLog) -> None:
     """Add the steps and tasks that others wait for or read."""
     own = calls(template)
     known = {call.at("name").text for call in own}
@@ -126,10 +129,7 @@ def _add_calls(template: YamlNode, remarks: Remarks) -> None:
                     _append(template, ("dag", "tasks"), new)
                 else:
                     template.at("steps").items.insert(0, YamlNode.of([new]))
-                what = "task" if is_task else "step"
-                remarks.assume(
-                    call.line, f"The {what} `{truncate(other)}` is not in the text, so a stand-in was added."
-                )
+                log.add(StandIn(log.locate(call), StandInKind.TASK if is_task else StandInKind.STEP, other))
         if is_task and (unawaited := [other for other in read if other in added and other not in awaited]):
             _wait_for(call, unawaited, uses_depends)
 
@@ -141,26 +141,25 @@ def _wait_for(task: YamlNode, others: list[str], uses_depends: bool) -> None:
         depends.value = " && ".join([f"({depends.value})", *others] if depends.value else others)
 
 
-def _add_templates(main: Object, objects: list[Object], remarks: Remarks) -> None:
-    reach = Reach(main, objects)
-    for missing in reach.missing.values():
-        template, key = reach.stand_in(missing), missing.library
-        if key and key not in reach.libraries:
+def _add_templates(main: KubeObject, objects: list[KubeObject], log: ReadingLog) -> None:
+    graph = CallGraph(main, objects)
+    for missing in graph.missing.values():
+        template, key = graph.stand_in(missing), missing.library
+        if key and key not in graph.libraries:
             is_entry = key == library_of(main.spec.at("workflowTemplateRef"))
-            reach.libraries[key] = Object(key[0], YamlNode.of(stand_in_library(key, [template], is_entry)))
-            objects.append(reach.libraries[key])
+            graph.libraries[key] = KubeObject(key.kind, YamlNode.of(stand_in_library(key, [template], is_entry)))
+            objects.append(graph.libraries[key])
         else:
-            _append((reach.libraries[key] if key else main).spec, ("templates",), template)
-        name = f"`{truncate(missing.name)}`" + (f" of `{truncate(key[1])}`" if key else "")
-        remarks.assume(missing.line, f"The template {name} is not in the text, so a pod stands in for it.")
+            _append((graph.libraries[key] if key else main).spec, ("templates",), template)
+        log.add(StandIn(log.locate(missing.reference), StandInKind.TEMPLATE, missing.name, key.name if key else ""))
 
 
-def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+def _add_bodies(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
     """Give a container to each template that runs nothing, and an image to each container that has none."""
     callers: dict[int, list[str]] = {}
-    for call, template in reach.calls:
+    for call, template in graph.calls:
         callers.setdefault(id(template), []).append(call.at("name").text)
-    for template in reach.templates:
+    for template in graph.templates:
         fields = template.fields
         if template.at("steps").items:
             fields["steps"].value = [group for group in fields["steps"].items if group.value is not None]
@@ -175,20 +174,18 @@ def _add_bodies(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
         if not (body.at("image").value or spec.at("templateDefaults", kind, "image").value):
             for key, value in stand_in_container().items():
                 _child(body, key, YamlNode.of(value).value)
-            name = truncate(template.at("name").text) or "inline"
-            remarks.assume(
-                body.line or template.line, f"Nothing says what `{name}` runs, so a stand-in container was added."
-            )
-        if "outputs" not in fields and (outputs := reach.outputs_read_from(callers[id(template)])):
+            name = template.at("name").text or "inline"
+            log.add(StandIn(log.locate(body if body.line else template), StandInKind.CONTAINER, name))
+        if "outputs" not in fields and (outputs := graph.outputs_read_from(callers[id(template)])):
             fields["outputs"] = YamlNode.of(outputs)
-            remarks.assume(template.line, "The outputs that other steps read from this template were declared.")
+            log.add(StandIn(log.locate(template), StandInKind.OUTPUTS, template.at("name").text))
 
 
-def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+def _add_parameters(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
     """Give a value to each parameter that is read and has none. It goes in `arguments`, where the user can set it."""
     arguments = {argument.at("name").text: argument for argument in spec.at("arguments", "parameters").items}
-    reachable = YamlNode([spec, *reach.templates])
-    values = _fitting_values(reach, json.dumps(reachable.plain()))
+    reachable = YamlNode([spec, *graph.templates])
+    values = _fitting_values(graph, json.dumps(reachable.plain()))
 
     def supply(name: str) -> None:
         if name not in arguments:
@@ -197,15 +194,15 @@ def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
         if not _has_value(arguments[name]):
             value = values.get(name, "1")
             arguments[name].fields["value"] = YamlNode(value)
-            message = f"The parameter `{truncate(name)}` has no value in the text, so `{value}` stands in for one."
-            remarks.assume(remarks.line_with(f"parameters.{name}") or arguments[name].line, message)
+            location = log.find(f"parameters.{name}") or log.locate(arguments[name])
+            log.add(StandIn(location, StandInKind.PARAMETER, name, value=value))
 
     if "workflowTemplateRef" in spec.fields:
         return
     for name in (*arguments, *_names(_GLOBAL, reachable)):
         supply(name)
-    passed = _passed(reach, "parameters")
-    for template in reach.templates:
+    passed = _passed(graph, "parameters")
+    for template in graph.templates:
         if "name" not in template.fields:  # an inline template's inputs may be its holder's
             continue
         inputs = {one.at("name").text: one for one in template.at("inputs", "parameters").items}
@@ -221,22 +218,22 @@ def _add_parameters(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
                     declared.fields["default"] = YamlNode(f"{{{{workflow.parameters.{name}}}}}")
 
 
-def _fitting_values(reach: Reach, written: str) -> dict[str, str]:
+def _fitting_values(graph: CallGraph, written: str) -> dict[str, str]:
     """Values for the parameters that make up a whole field, by what that field takes."""
     values = {name: _FITTING[field] for field, name in _WHOLE_FIELD.findall(written) if field in _FITTING}
-    for call, _ in reach.calls:
+    for call, _ in graph.calls:
         source = _WHOLE_FIELD.search(json.dumps({"withParam": call.at("withParam").text}))
         if source and (keys := _names(_ITEM_KEY, call)):
             values[source[2]] = json.dumps([dict.fromkeys(keys, value) for value in ("1", "2")])
     return values
 
 
-def _add_storage(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
+def _add_storage(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
     """Add the volumes that are mounted, and let the artifacts that nothing supplies be empty."""
     declared = [*spec.at("volumes").items, *(claim.at("metadata") for claim in spec.at("volumeClaimTemplates").items)]
     volumes = {volume.at("name").text for volume in declared}
-    passed = _passed(reach, "artifacts")
-    for template in reach.templates:
+    passed = _passed(graph, "artifacts")
+    for template in graph.templates:
         own = {volume.at("name").text for volume in template.at("volumes").items}
         others = [*template.at("initContainers").items, *template.at("sidecars").items]
         for container in (template.at("container"), template.at("script"), template.at("containerSet"), *others):
@@ -244,22 +241,18 @@ def _add_storage(reach: Reach, spec: YamlNode, remarks: Remarks) -> None:
                 if (name := mount.at("name").text) not in volumes and name not in own:
                     volumes.add(name)
                     _append(spec, ("volumes",), {"name": name, "emptyDir": {}})
-                    remarks.assume(
-                        mount.line, f"The volume `{truncate(name)}` is not in the text, so an empty one was added."
-                    )
+                    log.add(StandIn(log.locate(mount), StandInKind.VOLUME, name))
         for artifact in template.at("inputs", "artifacts").items:
             name = artifact.at("name").text
             if name not in passed[id(template)] and artifact.fields.keys().isdisjoint(fields_of("ArtifactLocation")):
                 artifact.fields["raw"] = YamlNode.of({"data": ""})
-                remarks.assume(
-                    artifact.line, f"Nothing supplies the artifact `{truncate(name)}`, so an empty one stands in."
-                )
+                log.add(StandIn(log.locate(artifact), StandInKind.ARTIFACT, name))
 
 
-def _passed(reach: Reach, kind: str) -> dict[int, set[str]]:
+def _passed(graph: CallGraph, kind: str) -> dict[int, set[str]]:
     """The parameters or artifacts that every call passes, by the identity of the template."""
     passed: dict[int, set[str]] = {}
-    for call, template in reach.calls:
+    for call, template in graph.calls:
         names = {argument.at("name").text for argument in call.at("arguments", kind).items}
         passed[id(template)] = passed.get(id(template), names) & names
     return passed

@@ -1,4 +1,4 @@
-"""What a Workflow's `status` says has happened."""
+"""Reading the run that a Workflow's `status` records."""
 
 import base64
 import json
@@ -19,7 +19,7 @@ MAX_NODE_VALUES = 1_000_000
 MAX_NODES = 50_000
 
 ENDING = re.compile(r"(?:([\w-]++): )?(\w*+) \(exit code (-?\d{1,9})\)(?:: ?(.*))?", re.DOTALL)
-"""How a node's message tells of a container's end: its name (from 3.7), the reason, the code, and its own message."""
+"""A node's message for a terminated container: its name (from 3.7), the reason, the code, and its own message."""
 
 _ASK_ARGO = (
     "Paste the output of `argo get NAME -o yaml` through the Argo Server, or delete `status` to script the failures."
@@ -46,9 +46,8 @@ class RecordedNode(NamedTuple):
 class RecordedRun(NamedTuple):
     phase: str
     message: str
-    duration: int  # until the last thing that it tells of
+    duration: int  # until the last recorded event
     nodes: list[RecordedNode]
-    line: int
 
     @property
     def release(self) -> Release:
@@ -60,7 +59,7 @@ class RecordedRun(NamedTuple):
 
 
 def read_run(workflow: YamlNode) -> RecordedRun | None:
-    """None for a Workflow that has not run. Raises ScenarioError if its nodes are out of reach."""
+    """None for a Workflow that has not run. Raises ScenarioError if its nodes cannot be read."""
     status = workflow.at("status")
     if status.at("nodes").fields:
         nodes = status.at("nodes").plain()
@@ -79,7 +78,7 @@ def read_run(workflow: YamlNode) -> RecordedRun | None:
     recorded = [_node(key, node, start) for key, node in written.items()]
     times = [time for node in recorded for time in (node.started_at, node.finished_at)]
     duration = max(time or 0 for time in (*times, _time(status.at("finishedAt").value, start)))
-    return RecordedRun(status.at("phase").text, status.at("message").text, duration, recorded, status.line)
+    return RecordedRun(status.at("phase").text, status.at("message").text, duration, recorded)
 
 
 def _unpack(field: YamlNode) -> Json:

@@ -1,4 +1,4 @@
-"""A recorded run as failure rules, and where our run of them departs from it."""
+"""A recorded run turned into failure rules, and the comparison of its replay with the recording."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from playground.lang.go import duration
 from playground.model.errors import ArgoError, ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import DEFAULT_DURATION, SUCCESS, FailureRule, Kind, Outcome, Scenario
-from playground.scenario.paste.classify import Survey, survey
+from playground.scenario.paste.classify import ClassifiedManifest, classify
 from playground.scenario.replay.recorded import ENDING, RecordedNode, RecordedRun
 from playground.support.words import truncate
 
@@ -43,15 +43,15 @@ def departure(text: str, result: Result) -> str | None:
     return None
 
 
-def _find(text: str) -> tuple[Survey, RecordedRun] | None:
+def _find(text: str) -> tuple[ClassifiedManifest, RecordedRun] | None:
     try:
-        found = survey(text) if "nodes" in text or "compressedNodes" in text else None
+        found = classify(text) if "nodes" in text or "compressedNodes" in text else None
     except ScenarioError:
-        return None  # decoding the manifest tells of it
+        return None  # reported when the manifest is decoded
     return (found, found.run) if found and found.run else None
 
 
-def _rules(found: Survey, run: RecordedRun) -> tuple[FailureRule, ...]:
+def _rules(found: ClassifiedManifest, run: RecordedRun) -> tuple[FailureRule, ...]:
     """A rule for each call site of the recorded run, in order of start."""
     sites: dict[str, list[RecordedNode]] = {}
     for node in sorted(
@@ -59,17 +59,17 @@ def _rules(found: Survey, run: RecordedRun) -> tuple[FailureRule, ...]:
     ):
         if node.type in (*_SCRIPTED, "Suspend"):
             sites.setdefault(_RETRY_INDEX.sub("", node.name), []).append(node)
-    clock, timers = _Clock(run), _timers(found)
+    durations, timers = _Durations(run), _suspend_durations(found)
     rules = []
     for site, nodes in sites.items():
         last = nodes[-1]
         if last.type == "Suspend":
-            waited = clock.duration(last, None)
+            waited = durations.of(last, None)
             if last.phase == "Succeeded" and waited < timers.get(last.template, waited + 1):
                 rules.append(FailureRule(site=site, resume=waited, then=replace(SUCCESS, parameters=last.outputs)))
             continue
         played = (
-            _outcome(node, clock.duration(node, after)) for node, after in zip(nodes, [*nodes[1:], None], strict=True)
+            _outcome(node, durations.of(node, after)) for node, after in zip(nodes, [*nodes[1:], None], strict=True)
         )
         if sequence := tuple(filter(None, played)):
             rules.append(
@@ -78,7 +78,7 @@ def _rules(found: Survey, run: RecordedRun) -> tuple[FailureRule, ...]:
     return tuple(rules)
 
 
-def _timers(found: Survey) -> dict[str, int]:
+def _suspend_durations(found: ClassifiedManifest) -> dict[str, int]:
     """The seconds after which each suspend template ends by itself."""
     timers = {}
     for template in (template for one in found.objects for template in one.spec.at("templates").items):
@@ -90,15 +90,15 @@ def _timers(found: Survey) -> dict[str, int]:
     return timers
 
 
-class _Clock:
-    """Argo leaves `finishedAt` empty on some nodes. Those ended when the next thing happened that waited for them."""
+class _Durations:
+    """The durations of recorded nodes. Where `finishedAt` is empty, the next event that waited for it is used."""
 
     def __init__(self, run: RecordedRun) -> None:
         self._end = run.duration
         self._by_id = {node.id: node for node in run.nodes}
         self._parents = {child: node for node in run.nodes for child in node.children}
 
-    def duration(self, node: RecordedNode, next_attempt: RecordedNode | None) -> int:
+    def of(self, node: RecordedNode, next_attempt: RecordedNode | None) -> int:
         if (start := node.started_at) is None:
             return DEFAULT_DURATION
         if node.phase not in _FINISHED:
@@ -139,7 +139,7 @@ def _outcome(node: RecordedNode, seconds: int) -> Outcome | None:
 
 
 def _differences(run: RecordedRun, result: Result) -> Iterator[tuple[bool, int, int, str]]:
-    """Each with what orders them: pods before what holds them, then by time, then the innermost first."""
+    """Each difference after its sort key: pods before their parents, then by time, then the innermost first."""
     for real in run.nodes:
         ours, name = result.by_name.get(real.name), f"`{truncate(real.name)}`"
         if ours is None:

@@ -10,8 +10,13 @@ from playground.cluster.structs import list_item_type, map_value_type
 from playground.lang.go.fmt import format_float
 from playground.model.document import Document, Json, Path, Span
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.reading import (
+    Misreading,
+    MisreadValue,
+    UnrenderedValue,
+)
 from playground.model.releases import Release
-from playground.scenario.remarks import Remarks
+from playground.scenario.log import ReadingLog
 from playground.scenario.schema import stray_fields
 from playground.scenario.schema.fields import always_written, fields_of
 from playground.support.words import truncate
@@ -33,20 +38,20 @@ KINDS = {
 MAX_STRUCTS = 125_000  # in one document, with the empty ones that Go always writes
 
 _NULL = YamlNode(None)
-_CURLY_QUOTED = re.compile("[“”„‘’](.*)[“”‘’]")
+_CURLY_QUOTED = re.compile("[“”„‘’].*[“”‘’]")
 
 
-def decode(node: YamlNode, kind: str, release: Release, remarks: Remarks) -> Document:
+def decode(node: YamlNode, kind: str, release: Release, log: ReadingLog) -> Document:
     """Raises ScenarioError for a value of the wrong type."""
-    decoder = _Decoder(release, remarks, takes_scalars_as_text=kind == "workflowDefaults")
+    decoder = _Decoder(release, log, takes_scalars_as_text=kind == "workflowDefaults")
     data = decoder.read(node, KINDS[kind], ())
-    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, remarks.lines)
+    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, log.lines, log.file)
 
 
 class _Decoder:
-    def __init__(self, release: Release, remarks: Remarks, takes_scalars_as_text: bool) -> None:
+    def __init__(self, release: Release, log: ReadingLog, takes_scalars_as_text: bool) -> None:
         self.release = release
-        self.remarks = remarks
+        self.log = log
         # The controller reads its own settings with yaml.Unmarshal, which turns a number into text where it needs to.
         self.takes_scalars_as_text = takes_scalars_as_text
         self.spans: dict[Path, Span] = {}
@@ -81,7 +86,7 @@ class _Decoder:
             if key in fields and series in fields[key].series:
                 known.add(key)
             else:
-                stray_fields.report(self.remarks, self.release, self.types, node, key)
+                stray_fields.record(self.log, self.release, self.types, node, key)
         data = {}
         for key in sorted(known, key=fields.__getitem__):
             if (field := fields[key]).type != "Ignored":
@@ -97,18 +102,18 @@ class _Decoder:
             return
         if container is dict:
             advice = "Remove the dash." if node.items else "Write its fields beneath it, as `name: value`."
-            raise self.wrong(node, path, "a mapping", advice)
+            raise self.type_error(node, path, "a mapping", advice)
         if path[-2:-1] == ("steps",):
-            raise self.wrong(node, path, "a list", "Steps are a list of lists: start each group with `- - name:`.")
+            raise self.type_error(node, path, "a list", "Steps are a list of lists: start each group with `- - name:`.")
         if path[-1] == "withItems" and isinstance(node.value, str):
-            raise self.wrong(node, path, "a list", "For a list that comes from a tag, use `withParam`.")
-        raise self.wrong(node, path, "a list", "Start each item with a dash, or put them in [brackets].")
+            raise self.type_error(node, path, "a list", "For a list that comes from a tag, use `withParam`.")
+        raise self.type_error(node, path, "a list", "Start each item with a dash, or put them in [brackets].")
 
-    def wrong(self, node: YamlNode, path: Path, wanted: str, advice: str) -> ScenarioError:
+    def type_error(self, node: YamlNode, path: Path, wanted: str, advice: str) -> ScenarioError:
         message = f"{_label(path)} must be {wanted}, but YAML reads {node.describe()} here. {advice}"
         if isinstance(node.value, str):
             message = unrendered(node.value) or message
-        return ScenarioError(message, node.line or None)
+        return ScenarioError(message, self.log.locate(node))
 
     def read_text(self, node: YamlNode, path: Path) -> str:
         value = node.value
@@ -122,29 +127,22 @@ class _Decoder:
         if isinstance(value, dict | list):
             block = path[-1] in ("podSpecPatch", "manifest", "source")
             advice = f"Write `{path[-1]}: |`, with the text beneath it." if block else "Put it in quotes."
-            raise self.wrong(node, path, "text", advice)
+            raise self.type_error(node, path, "text", advice)
         if self.takes_scalars_as_text:
             return json.dumps(value)
-        raise self.wrong(node, path, "text", f'Put it in quotes: "{truncate(node.source or json.dumps(value))}".')
+        raise self.type_error(node, path, "text", f'Put it in quotes: "{truncate(node.source or json.dumps(value))}".')
 
     def read_value(self, node: YamlNode, path: Path) -> str:
-        """Argo's AnyString: a number passes through a float, and a list or mapping is lost without a word."""
+        """Argo's AnyString: a number passes through a float, and a list or mapping silently becomes empty text."""
         value = node.value
         if isinstance(value, dict | list):
-            message = f"Argo reads {node.describe()} given as {_label(path)} as empty text. Write it as JSON in quotes."
-            fix = None
-            if node.line == node.last and not self.remarks.full:
-                quoted = "'" + json.dumps(node.plain()).replace("'", "''") + "'"
-                fix = self.remarks.edit("Put it in quotes", node.line, r"(?<=: )[\[{][^{}\[\]]*[\]}](?=}?$)", quoted)
-            self.remarks.add("value-misread", "warning", node.line, message, fix)
+            self.record_collection(node, path)
             return ""
         if value is None or isinstance(value, str):
             return self.read_text(node, path)
         text = json.dumps(value) if isinstance(value, bool) else format_float(float(value))
         if node.source and node.source.lower() != text:
-            message = f'Unquoted, `{truncate(node.source)}` reaches the workflow as "{truncate(text)}".'
-            message += " Quotes keep it as it is."
-            self.offer_quotes(node, message)
+            self.record_misread(node, path, Misreading.UNQUOTED_SCALAR, text)
         return text
 
     def read_items(self, node: YamlNode, path: Path) -> list[Any]:
@@ -155,34 +153,53 @@ class _Decoder:
         for index, item in enumerate(node.items):
             if has_words and item.source in ("y", "n", "Y", "N"):
                 items[index] = item.source
-                reading = f"`kubectl` and `argo submit` read it as {item.describe()}"
-                self.offer_quotes(item, f"The item `{item.source}` is run as text here, but unquoted, {reading}.")
+                self.record_misread(item, path, Misreading.BOOLEAN_ITEM, item.describe())
         return items
 
-    def offer_quotes(self, node: YamlNode, message: str) -> None:
-        pattern = rf"(?<![^\s\[,]){re.escape(str(node.source))}(?![^\s\]}},])"
-        fix = self.remarks.edit("Put it in quotes", node.line, pattern, f'"{node.source}"')
-        self.remarks.add("value-misread", "note", node.line, message, fix)
+    def record_collection(self, node: YamlNode, path: Path) -> None:
+        """Record a list or mapping that stands where text should. Only one within a line can be put in quotes."""
+        if self.log.is_full:
+            return
+        text = self.log.line(node.line)[node.value_column - 1 : node.end_column - 1] if node.value_column else ""
+        can_quote = node.line == node.last and text.startswith(("[", "{"))
+        fact = MisreadValue(
+            self.log.locate(node),
+            Misreading.COLLECTION_AS_VALUE,
+            label=_label(path),
+            written="",
+            read_as=node.describe(),
+            quoted="'" + json.dumps(node.plain()).replace("'", "''") + "'" if can_quote else "",
+            range=self.log.range_of(text, node.line, node.value_column) if can_quote else None,
+        )
+        self.log.add(fact)
+
+    def record_misread(self, node: YamlNode, path: Path, kind: Misreading, read_as: str) -> None:
+        """Record an unquoted scalar that is not read as it looks."""
+        written = node.source or ""
+        meant = written[1:-1] if kind is Misreading.TYPOGRAPHIC_QUOTES else written
+        fact = MisreadValue(
+            self.log.locate(node),
+            kind,
+            label=_label(path),
+            written=written,
+            read_as=read_as,
+            quoted=json.dumps(meant, ensure_ascii=False),
+            range=self.log.range_of(written, node.value_line or node.line, node.value_column),
+        )
+        self.log.add(fact)
 
     def check_rendered(self, node: YamlNode, path: Path) -> None:
-        """A placeholder that YAML let through stops us only where it decides the retries. A script may mean it."""
+        """Look for a Helm or Jinja placeholder. It is an error only in a field that decides the retries."""
         is_decisive = "retryStrategy" in path or path[-1] == "podSpecPatch"
         if (is_decisive or "\n" not in node.value) and (found := placeholder(node.value, is_decisive)):
-            written = (number for number in range(node.line, node.last + 1) if found.text in self.remarks.line(number))
-            line = next(written, node.line) or None
+            location = self.log.find(found.text, node) or self.log.locate(node)
             if is_decisive:
-                raise ScenarioError(found.cause, line)
-            self.remarks.add("unrendered-template", "warning", line, f"{found.cause} Here it stays as text.")
+                raise ScenarioError(found.cause, location)
+            self.log.add(UnrenderedValue(location, found.cause))
 
     def check_quotes(self, node: YamlNode, path: Path) -> None:
-        if node.source and (match := _CURLY_QUOTED.fullmatch(node.source)) and path[-1] != "description":
-            message = (
-                f"{_label(path)} is in typographic quotes, which YAML takes for part of the value: "
-                f"Argo gets the text {truncate(node.source)}, quotes and all. Use straight quotes."
-            )
-            straight = json.dumps(match[1], ensure_ascii=False)
-            fix = self.remarks.edit("Use straight quotes", node.line, re.escape(node.source), straight)
-            self.remarks.add("value-misread", "warning", node.line, message, fix)
+        if node.source and _CURLY_QUOTED.fullmatch(node.source) and path[-1] != "description":
+            self.record_misread(node, path, Misreading.TYPOGRAPHIC_QUOTES, node.source)
 
     def read_integer(self, node: YamlNode, path: Path, bits: int = 64) -> int:
         value = node.value
@@ -194,7 +211,7 @@ class _Decoder:
             advice = f"It must fit in {bits} bits."
         else:
             advice = "Argo takes no fraction here." if isinstance(value, float) else "Write a number such as 2."
-        raise self.wrong(node, path, "a whole number", advice)
+        raise self.type_error(node, path, "a whole number", advice)
 
     def read_integer_or_text(self, node: YamlNode, path: Path) -> int | str:
         return self.read_text(node, path) if isinstance(node.value, str) else self.read_integer(node, path, 32)
@@ -202,7 +219,7 @@ class _Decoder:
     def read_bool(self, node: YamlNode, path: Path) -> bool:
         if node.value is None or isinstance(node.value, bool):
             return bool(node.value)
-        raise self.wrong(node, path, "true or false", "Write one of them, with no quotes and no tag.")
+        raise self.type_error(node, path, "true or false", "Write one of them, with no quotes and no tag.")
 
     def read_quantity(self, node: YamlNode, path: Path) -> str:
         text = "0" if node.value is None else node.value if isinstance(node.value, str) else json.dumps(node.plain())
@@ -210,7 +227,7 @@ class _Decoder:
             return quantity.parse(text.strip()).canonical
         except (ArgoError, OverBudget):
             if "{{" not in text or not isinstance(node.value, str):
-                raise self.wrong(node, path, "a quantity", "Write it like 512Mi, 2Gi or 0.5.") from None
+                raise self.type_error(node, path, "a quantity", "Write it like 512Mi, 2Gi or 0.5.") from None
         patch = (
             "podSpecPatch: |\n  containers:\n  - name: main\n    resources:\n"
             f"      {path[-2]}:\n        {path[-1]}: {json.dumps(text[:200], ensure_ascii=False)}"
@@ -219,7 +236,7 @@ class _Decoder:
             f"A tag cannot stand in `resources`: Argo reads `{path[-1]}` as a quantity before it replaces any tag. "
             f"Move it into a `podSpecPatch` on the template:\n{patch}"
         )
-        raise ScenarioError(unrendered(text) or message, node.line or None)
+        raise ScenarioError(unrendered(text) or message, self.log.locate(node))
 
     def read_object(self, node: YamlNode, path: Path) -> Any:
         self.require(node, dict, path)
@@ -229,7 +246,7 @@ class _Decoder:
 
     def read_plugin(self, node: YamlNode, path: Path) -> Any:
         if node.value is not None and len(node.fields) != 1:
-            raise self.wrong(node, path, "a mapping with exactly one key", "That key names the plugin.")
+            raise self.type_error(node, path, "a mapping with exactly one key", "That key names the plugin.")
         return self.read_object(node, path)
 
 

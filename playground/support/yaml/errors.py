@@ -1,4 +1,4 @@
-"""Why a text is not YAML, in words that say what to change.
+"""Messages for YAML syntax errors that name the cause and what to change.
 
 The cause is read from the text at the place where the parser stopped, since libyaml and PyYAML word things differently.
 """
@@ -17,7 +17,7 @@ _HELM = "This is a Helm value or action that has not been rendered. Paste the ou
 _JINJA = "This is Jinja that has not been rendered. Paste the rendered text"
 _TERRAFORM = "This is a Terraform or shell variable that has not been rendered. Paste the rendered text"
 _JSONNET = "This is jsonnet that has not been rendered. Paste the output of `jsonnet`"
-# What no finished manifest holds, even in quotes; then what is suspect only where something else is wrong.
+# _PLACEHOLDERS are never in a rendered manifest. _SUSPECTS can be, so they count only on a line with an error.
 _PLACEHOLDERS = (
     (re.compile(r"""\{\{[^{}\n]{0,80}?(?:(?<![\w)\]])\.(?:Values|Release|Chart)\.|\binclude ")"""), _HELM),
     (re.compile(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
@@ -38,12 +38,15 @@ class Placeholder(NamedTuple):
 
 
 def placeholder(value: str, needs_literal: bool) -> Placeholder | None:
-    """What some template language has left in a value. `needs_literal`: no shell will ever read the value."""
+    """The unrendered Helm, Jinja or Terraform placeholder in a value.
+
+    With `needs_literal`, no shell reads the value, so a bare `${NAME}` counts too.
+    """
     return _find(value, (*_PLACEHOLDERS, _WHOLE_VARIABLE) if needs_literal else _PLACEHOLDERS)
 
 
 def unrendered(line: str) -> str | None:
-    """What to say of a faulty line if it is still in some template language."""
+    """The message for a faulty line that is unrendered Helm, Jinja, Terraform or jsonnet; otherwise None."""
     found = _find(line[:1000], _PLACEHOLDERS + _SUSPECTS)
     return found.cause if found else None
 
@@ -56,7 +59,7 @@ def _find(text: str, patterns: tuple[tuple[re.Pattern[str], str], ...]) -> Place
 
 
 def unquoted_tag(line: str) -> str | None:
-    """What to say of a line with a value that starts with `{{`, or None."""
+    """The message for a line with a value that starts with `{{`, or None."""
     if not (match := _UNQUOTED_TAG.search(line[:1000])):
         return None
     quote = "'" if '"' in match[1] else '"'
@@ -94,10 +97,10 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
     if "flow" in context or "unexpected ':'" in problem:
         is_spread_out = lines[began].rstrip().endswith(("[", "{"))  # as JSON is, so its start may be far above
         return ScenarioError(BRACKETS, (stopped if is_spread_out else began) + 1)
-    return _slip(lines, stopped, context, problem)
+    return _explain_block_error(lines, stopped, context, problem)
 
 
-def _slip(lines: list[str], stopped: int, context: str, problem: str) -> ScenarioError:
+def _explain_block_error(lines: list[str], stopped: int, context: str, problem: str) -> ScenarioError:
     line = lines[stopped]
     before = next((number for number in range(stopped - 1, -1, -1) if lines[number].strip()), stopped)
     for number in (before, stopped):

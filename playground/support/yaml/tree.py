@@ -17,8 +17,7 @@ from playground.model.document import Span
 from playground.model.errors import ScenarioError
 from playground.support.words import truncate
 from playground.support.work import checkpoint
-from playground.support.yaml import errors as yaml_errors
-from playground.support.yaml import parsers as yaml_parsers
+from playground.support.yaml import errors, parsers
 from playground.support.yaml.scalars import Scalar, key_text, resolve, through_json
 
 MAX_CHARACTERS = 8_000_000  # of the text, and again of its values once aliases are written out
@@ -29,7 +28,7 @@ MAX_DEPTH = 100
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _NO_KEYS = (type(None), dict, list)
-_DEEPER: dict[type, int] = {
+_DEPTH_CHANGE: dict[type, int] = {
     **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
     **dict.fromkeys((yaml.ScalarEvent, yaml.AliasEvent), 0),
     **dict.fromkeys((yaml.MappingEndEvent, yaml.SequenceEndEvent), -1),
@@ -151,7 +150,7 @@ def parse(text: str, first_only: bool = False) -> Stream:
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
             raise _too_deep(error.problem_mark.line + 1 if error.problem_mark else None) from None
-        raise yaml_errors.explain(error, text) from None
+        raise errors.explain(error, text) from None
 
 
 def check_size(text: str) -> None:
@@ -164,11 +163,11 @@ def check_size(text: str) -> None:
 
 def _count_ahead(text: str) -> None:
     """Where there may be too many values, count them first: with libyaml that takes a third of the time of building."""
-    if yaml_parsers.Parser is yaml_parsers.PureParser or sum(map(text.count, "::,-[{")) <= MAX_VALUES:
+    if parsers.Parser is parsers.PureParser or sum(map(text.count, "::,-[{")) <= MAX_VALUES:
         return
     values = depth = 0
-    for event in iter(yaml_parsers.Parser(text).get_event, None):
-        if (deeper := _DEEPER.get(type(event))) is None:
+    for event in iter(parsers.Parser(text).get_event, None):
+        if (deeper := _DEPTH_CHANGE.get(type(event))) is None:
             continue
         if (depth := depth + deeper) > MAX_DEPTH:
             raise _too_deep(event.start_mark.line + 1)
@@ -196,7 +195,7 @@ class _Anchor(NamedTuple):
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class _Open:
+class _OpenCollection:
     """A list or mapping whose end has not been read."""
 
     node: YamlNode
@@ -212,7 +211,7 @@ class _Open:
 class _Builder:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.open = [_Open(YamlNode([]))]  # the outermost is the list of documents
+        self.open = [_OpenCollection(YamlNode([]))]  # the outermost is the list of documents
         self.anchors: dict[str, _Anchor] = {}
         self.duplicates: list[Duplicate] = []
         self.values = self.characters = 0
@@ -225,7 +224,7 @@ class _Builder:
         return self.lines[number - 1] if number <= len(self.lines) else ""
 
     def build(self, first_only: bool) -> Stream:
-        for count, event in enumerate(iter(yaml_parsers.Parser(self.text).get_event, None), 1):
+        for count, event in enumerate(iter(parsers.Parser(self.text).get_event, None), 1):
             if not count % 1000:
                 checkpoint()
             kind = type(event)
@@ -256,7 +255,7 @@ class _Builder:
             node.value = _tagged(event.tag.removeprefix(_CORE_TAG), text, line)
         elif not event.style:
             if "?" in text and self.open[-1].in_brackets:  # libyaml allows it, and go-yaml does not
-                raise ScenarioError(yaml_errors.BRACKETS, line)
+                raise ScenarioError(errors.BRACKETS, line)
             node.value, node.source = resolve(text), text
         if event.anchor:
             self.anchors[event.anchor] = _Anchor(node, 1, len(text), 0)
@@ -268,7 +267,7 @@ class _Builder:
         if len(self.open) > MAX_DEPTH:
             raise _too_deep(line)
         self.open.append(
-            _Open(
+            _OpenCollection(
                 _node_at(event, empty),
                 in_brackets=event.flow_style,
                 anchor=event.anchor,
@@ -333,7 +332,7 @@ class _Builder:
                 self.duplicates.append(Duplicate(name, holder[name], node))
             holder[name] = node
 
-    def merge(self, parent: _Open, node: YamlNode) -> None:
+    def merge(self, parent: _OpenCollection, node: YamlNode) -> None:
         """In go-yaml v2, unlike in the specification, `<<` also replaces the keys that stand above it."""
         for source in reversed(node.value) if isinstance(node.value, list) else [node]:
             if not isinstance(source.value, dict):
@@ -343,7 +342,7 @@ class _Builder:
 
     def bad_key(self, node: YamlNode) -> ScenarioError:
         line = self.line_text(node.line)
-        cause = yaml_errors.unrendered(line) or yaml_errors.unquoted_tag(line)
+        cause = errors.unrendered(line) or errors.unquoted_tag(line)
         return ScenarioError(
             cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line
         )
