@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from playground.model.phases import FAILED_OR_ERROR, NodeType
+from playground.model.phases import NodeType
 from playground.model.records import Decision
 from playground.model.result import Node, Result
 
-BAD_PHASES = FAILED_OR_ERROR
 GROUP_TYPES = (NodeType.STEP_GROUP, NodeType.TASK_GROUP)
 PARENT_TYPES = (NodeType.STEPS, NodeType.DAG)
 WORK_TYPES = (NodeType.POD, NodeType.HTTP, NodeType.PLUGIN)  # those that get an outcome from the failure rules

@@ -3,18 +3,18 @@
 from collections.abc import Hashable, Iterable
 from itertools import islice
 
+from playground.lint import registry
 from playground.lint.engine.run_index import RunIndex
-from playground.lint.registry import RULES
 from playground.lint.rule import Diagnostic, Rule
 from playground.model.findings import SEVERITY_RANK
 
 _MAX_YIELDED = 500  # by one check, duplicates included
 
 
-def check_run(run: RunIndex, rules: Iterable[Rule] = RULES) -> dict[Hashable, Diagnostic]:
-    """One diagnostic for each problem, by its key."""
+def check_run(run: RunIndex, rules: Iterable[Rule] | None = None) -> dict[Hashable, Diagnostic]:
+    """One diagnostic for each problem, by its key. Without `rules`, every registered rule runs."""
     diagnostics: dict[Hashable, Diagnostic] = {}
-    for rule in rules:
+    for rule in registry.RULES if rules is None else rules:
         limit = len(diagnostics) + rule.max_per_run
         for diagnostic in islice(rule.check(run), _MAX_YIELDED):
             known = diagnostics.get(diagnostic.key)

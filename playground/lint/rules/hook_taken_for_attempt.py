@@ -10,6 +10,7 @@ taken for the task's result. Either can turn a failure into a success.
   dag:
     tasks:
     - {name: build, template: work, hooks: {exit: {template: tell}}}
+    - {name: publish, template: tell, depends: build}
 - name: work
   retryStrategy: {limit: "2"}
   container: {image: alpine, command: [run]}

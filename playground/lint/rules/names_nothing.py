@@ -5,6 +5,7 @@ It has no effect, so the run is not the one that you meant.
 
 ## Example
 ```yaml
+scenario: 1
 failures:
 - {template: wrok, sequence: [oom]}
 manifest: |

@@ -5,6 +5,7 @@ The pod stays Pending, and the run waits for it. The size of the largest node is
 
 ## Example
 ```yaml
+scenario: 1
 cluster: {nodeMemory: 350Mi}
 manifest: |
   - name: work

@@ -1,14 +1,9 @@
-"""Small manifests with one mistake each, and the way to their findings."""
+"""Builders of manifests as text, and small manifests with one mistake each."""
 
-from dataclasses import replace
 from functools import partial
 from textwrap import indent
 
-import playground
-from playground import lint
-from playground.model.scenario import Scenario
-from playground.scenario.file.format import parse_failures
-from playground.support.work import run_to_end
+from playground.model.scenario import FailureRule
 from tests.helpers import runs
 
 POD = "container: {image: alpine, command: [run]}"
@@ -43,32 +38,6 @@ def dag(*tasks):
     return "name: main\ndag:\n  tasks:\n" + "".join("  - " + indent(task, "    ").strip() + "\n" for task in tasks)
 
 
-def scenario(manifest, fail="", **fields):
-    return Scenario(manifest, **{"failures": (parse_failures(fail),) if fail else (), **fields})
-
-
-def found(case):
-    return run_to_end(lint.complete(case, playground.simulate(case)))
-
-
-def only(case, code):
-    (finding,) = [one for one in found(case) if one.code == code]
-    return finding
-
-
-def alarms(case):
-    return {finding.code for finding in found(case) if finding.severity != "note"}
-
-
-def proof(case, finding):
-    """The scenario with the failures that show a finding."""
-    return case if finding.failures is None else replace(case, failures=finding.failures)
-
-
-def line_of(case, finding):
-    return case.manifest.splitlines()[finding.line - 1]
-
-
 WORK = pod("", name="work")
 STEPS = "name: main\nsteps:\n- - {name: first, template: work}\n- - {name: second, template: work}"
 GROWING = "100 + 100 * asInt(retries)"
@@ -100,3 +69,4 @@ LIBRARY = (
     + "---\nkind: WorkflowTemplate\nmetadata: {name: library}\nspec:\n  retryStrategy: {limit: 2}\n  templates:\n"
     + f"  - name: work\n    {POD}\n"
 )
+NEEDS_300MI = (FailureRule(needs={"memory": "300Mi"}),)

@@ -1,0 +1,10 @@
+from tests.lint import manifests as m
+from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, scenario
+
+
+def test_it_is_found_with_no_failure_scripted():
+    assert_found("no-limit", scenario(m.UNBOUNDED), "retryStrategy", "nothing counts the retries")
+
+
+def test_the_fix_improves_the_run():
+    assert_fixed("no-limit", scenario(m.UNBOUNDED), fewer_pods)

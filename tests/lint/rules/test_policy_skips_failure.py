@@ -1,0 +1,38 @@
+import pytest
+
+from tests.lint.helpers import assert_fixed, assert_found, finding_of, findings, scenario, succeeds
+from tests.lint.manifests import pod, with_expression, workflow
+
+
+@pytest.mark.parametrize(
+    ("case", "on_line", "said"),
+    [
+        (scenario(workflow(pod())), "retryStrategy", "A deleted pod is not retried"),
+        (scenario(workflow(pod("limit: 1\nretryPolicy: OnError"))), "OnError", "An evicted pod"),
+    ],
+)
+def test_it_is_found_with_no_failure_scripted(case, on_line, said):
+    assert_found("policy-skips-failure", case, on_line, said)
+
+
+@pytest.mark.parametrize(
+    ("case", "improves"),
+    [
+        (scenario(workflow(pod())), succeeds),
+        (scenario(with_expression("lastRetry.exitCode == '143'", "retryPolicy: OnError\n")), succeeds),
+    ],
+)
+def test_the_fix_improves_the_run(case, improves):
+    assert_fixed("policy-skips-failure", case, improves)
+
+
+def test_a_policy_that_skips_what_the_expression_names_is_a_warning():
+    case = scenario(with_expression("lastRetry.exitCode == '42'", "retryPolicy: OnError\n"))
+    finding = finding_of(case, "policy-skips-failure")
+    assert (finding.severity, finding.failures[0].sequence[0].exit_code) == ("warning", 42)
+
+
+def test_an_expression_that_rejects_an_eviction_is_reported_only_if_one_is_scripted():
+    manifest = with_expression("lastRetry.exitCode == '1'")
+    assert "policy-skips-failure" not in {finding.code for finding in findings(scenario(manifest))}
+    assert_found("policy-skips-failure", scenario(manifest, "evicted"), "expression", "the `expression` is false")

@@ -1,0 +1,24 @@
+from playground.model.scenario import ControllerSettings
+from tests.lint import manifests as m
+from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, finding_of, line_of, scenario
+from tests.lint.manifests import workflow
+
+
+def test_it_is_found_with_no_failure_scripted():
+    assert_found(
+        "retries-multiply",
+        scenario(m.MULTIPLIED),
+        "retryStrategy",
+        "9 pods (3 × 3) for one call of `work`, and 18 in all",
+    )
+
+
+def test_the_fix_improves_the_run():
+    assert_fixed("retries-multiply", scenario(m.MULTIPLIED), fewer_pods)
+
+
+def test_a_default_of_the_controller_is_shown_on_the_template_that_it_wraps():
+    case = scenario(workflow(m.STEPS, m.WORK), controller=ControllerSettings({"spec": {"retryStrategy": {"limit": 1}}}))
+    finding = finding_of(case, "retries-multiply")
+    assert "name: main" in line_of(case, finding)
+    assert "workflowDefaults" in finding.message

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.lint import manifests as m
+from tests.lint.helpers import assert_fixed, assert_found, scenario, succeeds
+from tests.lint.manifests import pod, with_expression, workflow
+
+
+@pytest.mark.parametrize(
+    ("case", "on_line", "said"),
+    [
+        (scenario(workflow(pod("", container=m.ECHO.format("{{retries}}")))), "args", "no `retryStrategy`"),
+        (scenario(with_expression("'{{lastRetry.exitCode}}' == '1'")), "'1'", "never replaced"),
+    ],
+)
+def test_it_is_found_with_no_failure_scripted(case, on_line, said):
+    assert_found("tag-left-as-text", case, on_line, said)
+
+
+def test_the_fix_improves_the_run():
+    assert_fixed("tag-left-as-text", scenario(with_expression("'{{lastRetry.exitCode}}' == '1'"), "1"), succeeds)

@@ -1,0 +1,16 @@
+from tests.lint.helpers import assert_fixed, assert_found, scenario, succeeds
+from tests.lint.manifests import with_expression
+
+
+def test_it_is_found_with_no_failure_scripted():
+    assert_found(
+        "unknown-field", scenario(with_expression("lastRetry.exitcode == '1'")), "exitcode", "`lastRetry.exitCode`?"
+    )
+
+
+def test_the_fix_improves_the_run():
+    assert_fixed("unknown-field", scenario(with_expression("lastRetry.exitcode == '1'"), "1"), succeeds)
+
+
+def test_a_member_with_no_near_spelling_lists_the_members():
+    assert_found("unknown-field", scenario(with_expression("lastRetry.host == 'a'")), "host", "It has `exitCode`")
