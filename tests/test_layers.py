@@ -30,6 +30,9 @@ CORE = LAYERS[LAYERS.index("analysis") :]
 OUTSIDE_WORLD = {"panel", "bokeh", "param", "tornado", "click", "os", "pathlib", "shutil", "tempfile", "time"} | {
     *("socket", "ssl", "http", "requests", "urllib.request", "subprocess", "threading", "asyncio", "random")
 }
+ENTRY_POINTS = {"playground.cli.commands", "playground.app.server", "playground.site.browser_page"}
+"""The modules that own a process: the command, the server, and the static site's worker."""
+PANEL_PACKAGES = {"playground.app", "playground.site"}
 
 
 class Import(NamedTuple):
@@ -110,9 +113,19 @@ def test_a_hidden_cycle_is_found(hidden):
     assert set(find_cycle(imports, modules)) == modules.keys()
 
 
+def test_functions_import_only_to_keep_panel_out_of_the_commands():
+    deferred = [one for one in all_imports() if one.is_in_function]
+    keeping_panel_out = [one for one in imports_in("cli") if is_within(one.name, PANEL_PACKAGES)]
+    assert set(deferred) == set(keeping_panel_out)
+
+
 def test_the_commands_start_without_panel():
     script = "import sys, playground.cli; print(sorted({'panel', 'bokeh'} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "[]"
+
+
+def test_only_entry_points_tune_the_garbage_collector():
+    assert {one.module for one in all_imports() if is_within(one.name, ["gc"])} <= ENTRY_POINTS
 
 
 def test_no_module_makes_up_its_attributes():
