@@ -14,6 +14,7 @@ from playground.cli.source import BadInput, SourceText
 from playground.explain.verdict import verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
+from playground.model.location import Location
 from playground.model.phases import Phase
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
@@ -67,7 +68,7 @@ def check_all(paths: Sequence[str], only_argo: bool) -> CheckReport:
             else:
                 report.passed_over.append(path)
         except BadInput as error:
-            problem = Finding("unreadable", "error", error.line, error.message)
+            problem = Finding("unreadable", "error", _on_line(error.line), error.message)
             report.files.append(FileResult(error.name or path, "unreadable", "Cannot be read.", [problem]))
     if not report.files and not only_argo:
         raise BadInput(f"There is no Argo manifest or scenario in {', '.join(paths)}.")
@@ -124,7 +125,7 @@ def _check(source: SourceText) -> FileResult:
     if scenario.lesson and scenario.lesson.solution and scenario.expect:
         return _check_solution(source, scenario.expect, with_alternative(scenario, scenario.lesson.solution))
     result = run_with_findings(source, scenario)
-    warnings = [replace(one, line=source.line(one.line)) for one in _warnings(result)]
+    warnings = [replace(one, location=_on_line(source.line(one.line))) for one in _warnings(result)]
     if scenario.expect:
         checked = _check_expectations(source, scenario.expect, result, warnings)
         unmatched = (one.message for one in result.findings if one.code == "names-nothing")
@@ -146,7 +147,8 @@ def _check_solution(source: SourceText, goal: Expect, solved: Scenario) -> FileR
         result = run_with_findings(SourceText(source.name, solved.manifest), solved)
     except BadInput as error:
         raise BadInput(f"The solution cannot be read. {error.message}", source.name, line) from None
-    checked = _check_expectations(source, goal, result, [replace(one, line=line) for one in _warnings(result)])
+    warnings = [replace(one, location=_on_line(line)) for one in _warnings(result)]
+    checked = _check_expectations(source, goal, result, warnings)
     return replace(checked, summary=f"With the lesson's solution: {checked.summary}")
 
 
@@ -156,7 +158,7 @@ def _check_expectations(source: SourceText, goal: Expect, result: Result, warnin
     for check in checks:
         if not check.passed:
             message = f"{check.label}: expected {check.expected}, got {check.actual}."
-            problems.append(Finding("expect", "error", source.line_of("expect", *check.field), message))
+            problems.append(Finding("expect", "error", _on_line(source.line_of("expect", *check.field)), message))
             if check.field == ("findings",):
                 problems += [one for one in warnings if one.code not in (goal.findings or ())]
     met = f"{sum(check.passed for check in checks)} of {words.count(len(checks), 'expectation')} met."
@@ -165,9 +167,13 @@ def _check_expectations(source: SourceText, goal: Expect, result: Result, warnin
     return FileResult(source.name, "passed", met, checks=checks)
 
 
+def _on_line(line: int | None) -> Location | None:
+    return None if line is None else Location(line)
+
+
 def _warnings(result: Result) -> list[Finding]:
     """The warnings and errors, including Argo's rejection of the manifest."""
     found = [finding for finding in result.findings if finding.severity != "note"]
     if not result.nodes and not result.unfinished and not any(one.severity == "error" for one in found):
-        found.append(Finding("invalid-spec", "error", verdict(result).line, result.message))
+        found.append(Finding("invalid-spec", "error", verdict(result).location, result.message))
     return sorted(found, key=lambda one: one.line or 0)

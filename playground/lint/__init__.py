@@ -52,8 +52,7 @@ def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
 
 
 def _finding(diagnostic: Diagnostic, fix: Fix | None) -> Finding:
-    location = diagnostic.location
-    return Finding(diagnostic.code, diagnostic.severity, location and location.line, diagnostic.message, fix=fix)
+    return Finding(diagnostic.code, diagnostic.severity, diagnostic.location, diagnostic.message, fix=fix)
 
 
 def _text_fix(diagnostic: Diagnostic, editor: Editor) -> Fix | None:

@@ -5,6 +5,7 @@ import pytest
 import playground
 from playground.analysis import expect
 from playground.model.findings import Finding
+from playground.model.location import Location
 from playground.model.result import Unfinished
 from tests.helpers.runs import growing, manifest, pod, scenario
 
@@ -39,7 +40,7 @@ def test_a_check_says_what_it_wanted_and_what_it_got():
 
 
 def test_findings_lists_the_only_warnings_and_errors_that_are_accepted():
-    findings = (Finding("memory-falls", "warning", 1, ""), Finding("assumed", "note", 1, ""))
+    findings = (Finding("memory-falls", "warning", Location(1), ""), Finding("assumed", "note", Location(1), ""))
     accepted = ([], ["no-limit"], ["memory-falls"], ["memory-falls", "no-limit"])
     assert [checked({"findings": codes}, findings=findings).passed for codes in accepted] == [False, False, True, True]
 

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 import playground
 from playground.explain import markdown
 from playground.model.findings import Finding
+from playground.model.location import Location
 from tests.helpers.runs import growing, manifest, pod, scenario, steps
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -34,7 +35,7 @@ def test_users_text_adds_no_markup(hostile):
     def tags(text):
         step = {"name": "a", "template": "work", "withItems": [text]}
         given = scenario(manifest(steps([step]), growing(0, expression=text)), [1], title=text, notes=f"```\n{text}")
-        html = PARSER.render(report(given, findings=(Finding("assumed", "note", 1, text),)))
+        html = PARSER.render(report(given, findings=(Finding("assumed", "note", Location(1), text),)))
         return [tag for tag in re.findall(r"</?\w+", html) if "code" not in tag]
 
     assert tags(hostile) == tags("harmless")
@@ -53,6 +54,6 @@ def test_a_long_series_keeps_its_end():
 
 def test_long_lists_of_steps_and_findings_are_cut_short():
     given = scenario(manifest(steps([f"s{number}" for number in range(12)]), pod()), [1])
-    text = report(given, findings=(Finding("assumed", "note", 1, "A guess."),) * 33)
+    text = report(given, findings=(Finding("assumed", "note", Location(1), "A guess."),) * 33)
     assert "2 more steps had failures." in text
     assert "- and 3 more" in text
