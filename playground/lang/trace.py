@@ -44,7 +44,6 @@ class Part:
     value: str = ""  # see `preview`
     truth: bool | None = None  # the value, if it is a bool
     children: tuple["Part", ...] = ()
-    variable: str = ""  # the dotted name, if the part only reads a variable
     compares_string_with_number: bool = False
 
 
@@ -57,12 +56,16 @@ class Record:
     value: Any = None
     snapshot: str | None = None  # the preview of a map, which sprig may change in place later
 
-    def part(self, text: str, kind: PartKind, children: tuple[Part, ...], **details: Any) -> Part:
-        if self.state is not PartState.EVALUATED:
-            return Part(text, self.state, kind, children=children, **details)
-        truth = self.value if isinstance(self.value, bool) else None
-        value = self.snapshot or preview(self.value)
-        return Part(text, self.state, kind, value=value, truth=truth, children=children, **details)
+    def part(self, text: str, kind: PartKind, children: tuple[Part, ...], is_mismatch: bool = False) -> Part:
+        return Part(
+            text=text,
+            state=self.state,
+            kind=kind,
+            value=(self.snapshot or preview(self.value)) if self.state is PartState.EVALUATED else "",
+            truth=self.value if isinstance(self.value, bool) else None,
+            children=children,
+            compares_string_with_number=is_mismatch,
+        )
 
 
 class Recorder:

@@ -1,16 +1,18 @@
 """The timeline, findings, what-if, compare and console tabs."""
 
+import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from playground.app.lessons import lesson
-from playground.app.views.tabs.console import as_expression
 from playground.model.scenario import Alternative
 from playground.scenario.file.format import dump
 from playground.scenario.reader import read
 from playground.support import diff
+from tests.helpers.runs import manifest, pod, steps
 
 INDEX = (Path(__file__).parent / "index.yaml").read_text()
 FLOW = Path(__file__).parents[1] / "conformance" / "flow"
@@ -232,8 +234,31 @@ def test_the_console_answers_in_either_scope_and_for_each_attempt(show):
     assert "| retries > 1 | ........^" in visitor.text("results")
 
 
-def test_a_variable_with_a_hyphen_is_inserted_as_an_index():
-    assert as_expression("steps.load-a.outputs.result") == "steps['load-a'].outputs.result"
+def test_the_consoles_scope_stays_as_chosen_whatever_the_attempt(show):
+    visitor = show("console")
+    visitor.do("console", "source", value="lastRetry.exitCode")
+    visitor.do("console", "attempt", value="nightly-index(4)")
+    assert "only after an attempt that has failed" in visitor.text("results")
+    assert "Switch to “The template's tags”" in visitor.text("results")
+    visitor.do("console", "attempt", value="nightly-index(0)")
+    assert '= "137" string' in visitor.text("results")
+
+
+def test_the_console_lays_out_a_condition(show):
+    visitor = show("console")
+    visitor.do("console", "source", value="lastRetry.exitCode == '1' && retries == '0'")
+    expected = "lastRetry.exitCode == '1' decides false lastRetry.exitCode \"137\" retries == '0' not evaluated"
+    assert expected in visitor.text("results")
+
+
+def test_a_chosen_node_says_why_its_condition_is_false(show):
+    work = pod(retryStrategy={"expression": "retries == '0' && lastRetry.exitCode == '9'"})
+    text = manifest(steps([{"name": "a", "when": "1 > 0 && x == y"}, "b"]), work)
+    visitor = show("timeline", json.dumps({"scenario": 1, "manifest": text, "failures": [{"sequence": [1]}]}))
+    visitor.do("timeline", "choose", name="wf[0].a")
+    assert re.search(r"Why when is false line \d+ .* x == y decides false", visitor.text("results"))
+    visitor.do("attempts", "show", name="wf[0].b(0)")
+    assert re.search("Why the retry expression is false .* == '9' decides false", visitor.text("results"))
 
 
 @pytest.mark.parametrize("tab", ["timeline", "findings", "what-if", "compare", "console"])

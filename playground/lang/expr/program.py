@@ -25,7 +25,7 @@ _COMPILE_STEPS_PER_CHARACTER = 20
 _total_steps = ContextVar("steps", default=0)  # per thread, so that visitors' budgets stay separate
 
 _Types = tuple[tuple[str, str | Function], ...]
-_Compile = Callable[[str, Dialect, _Types], Closure | LocatedError]
+Compiler = Callable[[str, Dialect, _Types], Closure | LocatedError]
 
 
 class _Parsed(NamedTuple):
@@ -43,23 +43,24 @@ def run(source: str, variables: Mapping[str, Any], release: Release, now: float 
 
     `variables` is flat, with dotted keys. The value may be shared with later runs, so it must not be changed.
     """
-    return _run(source, variables, release.expr, now, _compile_cached)
+    return run_with(_compile_cached, source, variables, release.expr, now, limits.MAX_STEPS)
 
 
-def run_recorded(
-    source: str, variables: Mapping[str, Any], release: Release, now: float, recorder: Recorder, rewrites: Rewrites
+def recording_compiler(recorder: Recorder, rewrites: Rewrites) -> Compiler:
+    """A compiler whose programs report each node's value to `recorder`. The optimiser's changes go to `rewrites`."""
+    return partial(_compile, recorder=recorder, rewrites=rewrites)
+
+
+def run_with(
+    compiler: Compiler, source: str, variables: Mapping[str, Any], dialect: Dialect, now: float, max_steps: int
 ) -> Any:
-    """As `run`, but each node's value goes to `recorder`, and the optimiser's changes to `rewrites`."""
-    return _run(source, variables, release.expr, now, partial(_compile, recorder=recorder, rewrites=rewrites))
-
-
-def _run(source: str, variables: Mapping[str, Any], dialect: Dialect, now: float, compile_source: _Compile) -> Any:
+    """As `run`, with a chosen compiler and step limit."""
     try:
         environment = _parsed(source, dialect).environment.build(variables)
-        program = compile_source(source, dialect, types_of(environment))
+        program = compiler(source, dialect, types_of(environment))
         if isinstance(program, LocatedError):
             raise program.bind("compile", source, dialect)
-        return _execute(program, ExprFrame(environment, dialect, now))
+        return _execute(program, ExprFrame(environment, dialect, now, max_steps))
     except LocatedError as error:
         raise error.bind("run", source, dialect) from None
     except RecursionError:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from playground.lang.expr import program
 from playground.lang.expr.check.optimizer import Rewrites
 from playground.lang.expr.evaluation import Evaluation, evaluation_of
+from playground.lang.expr.runtime.limits import MAX_STEPS
 from playground.lang.expr.syntax import nodes
 from playground.lang.expr.syntax.nodes import Node
 from playground.lang.trace import Part, PartKind, PartState, Record, Recorder, is_string_and_number
@@ -24,11 +25,14 @@ class TracedEvaluation(NamedTuple):
     root: Part | None  # None unless the expression ran to a value or to an error of Argo's
 
 
-def trace(source: str, variables: Mapping[str, Any], release: Release, now: float = 0) -> TracedEvaluation:
+def trace(
+    source: str, variables: Mapping[str, Any], release: Release, now: float = 0, max_steps: int = MAX_STEPS
+) -> TracedEvaluation:
     """Evaluate an expression as `evaluate` does, and also give the value of each of its parts."""
     recorder = Recorder()
     rewrites: Rewrites = {}
-    evaluation = evaluation_of(lambda: program.run_recorded(source, variables, release, now, recorder, rewrites))
+    compiler = program.recording_compiler(recorder, rewrites)
+    evaluation = evaluation_of(lambda: program.run_with(compiler, source, variables, release.expr, now, max_steps))
     if evaluation.stage not in (None, "run"):
         return TracedEvaluation(evaluation, None)
     root = _PartBuilder(source, recorder, rewrites).build(program.parse(source, release), since=0)
@@ -76,12 +80,12 @@ class _PartBuilder:
         record = self._record(node, since) or (self._folded(node, since) if may_be_folded else None)
         if record is None:
             return Part(text, PartState.SKIPPED)
-        if name := variable_name(node):
-            return record.part(text, PartKind.OTHER, (), variable=name)
+        if variable_name(node):
+            return record.part(text, PartKind.OTHER, ())
         kind = _kind(node)
         if kind is PartKind.OTHER:
             children = tuple(self._operands(node, record))
-            return record.part(text, kind, children, compares_string_with_number=self._is_mismatch(node, record))
+            return record.part(text, kind, children, self._is_mismatch(node, record))
         folds = kind not in (PartKind.TERNARY, PartKind.DEFAULT)
         children = tuple([self.build(child, record.order, folds) for child in self._logical_operands(node, kind)])
         return record.part(text, kind, children)

@@ -46,7 +46,7 @@ def _part(source: str, node: WhenNode, recorder: Recorder) -> Part:
     if kind is PartKind.OTHER:
         operands = [operand for operand in operands if not _is_literal(operand)]
     children = tuple([_part(source, operand, recorder) for operand in operands])
-    return record.part(text, kind, children, compares_string_with_number=mismatch)
+    return record.part(text, kind, children, mismatch)
 
 
 def _kind(symbols: list[str]) -> PartKind:

@@ -1,7 +1,7 @@
 """The table of attempts: what each got, how it ended, what Argo decided, and the variables on both sides."""
 
 from playground.app.views.base import Tab
-from playground.explain import details
+from playground.explain import details, evaluations
 from playground.explain.attempts import AttemptRow
 from playground.model.document import Json
 
@@ -18,7 +18,7 @@ class Attempts(Tab):
 
     def context(self) -> Json:
         rows = series.rows if (series := self.store.series) else ()
-        chosen = self._chosen()
+        run, chosen = self.store.run, self._chosen()
         # The last attempt says why Argo stopped, so it is never left out.
         shown = [row for row in rows if row.number <= self._shown or row is chosen or row is rows[-1]]
         names = (name for row in shown for name in (*row.expression_variables, *row.body_variables))
@@ -31,6 +31,8 @@ class Attempts(Tab):
             "columns": lambda seen: map(seen.get, variables),
             "chosen": chosen,
             "details": details.of(chosen.node) if chosen else None,
+            "conditions": evaluations.conditions(run.result, chosen.node) if run and chosen else (),
+            "formulas": evaluations.formulas(run.result, chosen.node) if run and chosen else {},
         }
 
     def _chosen(self) -> AttemptRow | None:

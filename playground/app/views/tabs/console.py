@@ -1,29 +1,42 @@
-"""Any expression, evaluated as it is typed with the variables of the chosen attempt."""
+"""The Console tab: any expression, tag or `when`, evaluated as it is typed with the variables of the chosen node."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from playground.analysis import console
-from playground.analysis.console import ConsoleScope
+from playground.analysis.console import Answer
 from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.app.views.base import Tab
-from playground.explain import nodes
+from playground.explain import nodes, scopes
 from playground.explain.attempts import AttemptRow
-from playground.lang.expr import Evaluation
+from playground.explain.scopes import ScopeKey, Variables
+from playground.explain.variable_hints import as_expression
 from playground.model.document import Json
 from playground.model.phases import NodeType
-from playground.model.result import Node, Result
+from playground.model.result import Node
 from playground.support.work import Work
 
 _MAX_LISTED = 200
 _MAX_COMPARED = 12
+_MAX_EXAMPLES = 4
+_SCOPE_TITLES: Mapping[ScopeKey, str] = {
+    "expression": "retryStrategy.expression",
+    "tags": "The template's tags",
+    "when": "when",
+}
 _EXAMPLES = {
     "lastRetry.exitCode": ("lastRetry.exitCode == '137'", "lastRetry.exitCode == 137"),
     "lastRetry.message": ("lastRetry.message matches 'OOM'",),
     "retries": ("100 * 2 ** asInt(retries)",),
     "workflow.name": ("sprig.trunc(8, workflow.name)",),
 }
+_WHEN_EXAMPLE = "'{{workflow.name}}' =~ '^[a-m]' && 2 > 1"
+
+
+class _Answers(NamedTuple):
+    by_node: Mapping[str, Answer]
+    better_scope: ScopeKey | None  # for the chosen node
 
 
 class Console(Tab):
@@ -33,36 +46,37 @@ class Console(Tab):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._evaluations = self.derive(_evaluate, self._inputs, pause=0)
+        self._answers = self.derive(_evaluate, self._inputs, pause=0)
 
     def reset(self) -> None:
         self.source = ""
-        self._scope_key = ""
+        self._scope_key: ScopeKey = "expression"  # only the user changes it
 
     def context(self) -> Json:
-        run, node = self.store.run, self._node()
+        run, node, key = self.store.run, self._node(), self._scope_key
         if run is None or node is None:
             return {"node": None}
-        scopes = console.scopes(run.result, node.name)
-        scope, rows = self._selected_scope(scopes), self._rows()
+        scope, rows = scopes.of(run.result, node).get(key), self._rows()
+        variables = scope.variables if scope else {}
         # The start time comes in some twenty formats, which would bury the rest.
-        listed = sorted(scope.variables, key=lambda name: ".creationTimestamp." in name)[:_MAX_LISTED]
+        listed = sorted(variables, key=lambda name: ".creationTimestamp." in name)[:_MAX_LISTED]
         return {
             "node": node,
             "node_title": nodes.title(run.result, node),
             "rows": rows,
             "is_listed": any(row.node is node for row in rows),
             "compared": self._compared(node),
-            "scopes": scopes,
-            "scope": scope,
-            "variables": [(as_expression(name), scope.variables[name]) for name in listed],
-            "examples": [one for name, examples in _EXAMPLES.items() if name in scope.variables for one in examples],
-            "display": _display,
-            "job": self._evaluations if self.source.strip() else None,
+            "scope_titles": _SCOPE_TITLES,
+            "key": key,
+            "no_scope": "" if scope else console.why_no_expression(node),
+            "variables": [(self._spelling(name), variables[name]) for name in listed],
+            "unlisted": len(variables) - len(listed),
+            "examples": self._examples(console.own_text(run.result, node, key), variables),
+            "job": self._answers if self.source.strip() else None,
         }
 
     def _node(self) -> Node | None:
-        """The chosen node, else the first attempt in the plot."""
+        """The chosen node, else the first attempt in the plot. A Retry node stands for its last attempt."""
         run, node, series = self.store.run, self.store.node, self.store.series
         if run is None:
             return None
@@ -70,23 +84,30 @@ class Console(Tab):
             return (nodes.attempts_of(run.result, node) or [node])[-1]
         return node or (series.rows[0].node if series else next(iter(run.result.nodes), None))
 
-    def _selected_scope(self, scopes: list[ConsoleScope]) -> ConsoleScope:
-        return next((scope for scope in scopes if scope.key == self._scope_key), scopes[0])
-
     def _rows(self) -> Sequence[AttemptRow]:
         return self.store.series.rows[:_MAX_LISTED] if self.store.series else ()
 
     def _compared(self, node: Node) -> Sequence[AttemptRow]:
-        """The attempts in which the expression is evaluated too, if `node` is one of several."""
+        """The attempts in which the text is evaluated too, if `node` is one of several. All share one `when`."""
         rows = self._rows()
-        return rows[:_MAX_COMPARED] if len(rows) > 1 and any(row.node is node for row in rows) else ()
+        is_one_of_several = len(rows) > 1 and any(row.node is node for row in rows)
+        return rows[:_MAX_COMPARED] if is_one_of_several and self._scope_key != "when" else ()
 
-    def _inputs(self) -> tuple[str, tuple[str, ...], str] | None:
-        run, node = self.store.run, self._node()
-        if run is None or node is None or not self.source.strip():
+    def _spelling(self, name: str) -> str:
+        return "{{" + name + "}}" if self._scope_key == "when" else as_expression(name)
+
+    def _examples(self, own: str, variables: Variables) -> list[str]:
+        general = [one for name, examples in _EXAMPLES.items() if name in variables for one in examples]
+        if self._scope_key == "when":
+            general = [_WHEN_EXAMPLE] if "workflow.name" in variables else []
+        return list(dict.fromkeys(filter(None, (own, *general))))[:_MAX_EXAMPLES]
+
+    def _inputs(self) -> tuple[str, tuple[str, ...], ScopeKey] | None:
+        node = self._node()
+        if node is None or not self.source.strip():
             return None
         names = (node.name, *(row.node.name for row in self._compared(node) if row.node is not node))
-        return self.source, names, self._selected_scope(console.scopes(run.result, node.name)).key
+        return self.source, names, self._scope_key
 
     def on_source(self, value: str) -> None:
         self.source = value
@@ -102,34 +123,16 @@ class Console(Tab):
         self.store.select(value, show_lines=False)
 
     def on_scope(self, value: str) -> None:
-        self._scope_key = value
+        self._scope_key = next((key for key in _SCOPE_TITLES if key == value), self._scope_key)
 
 
-def _evaluate(run: Run, source: str, node_names: Sequence[str], scope_key: str) -> Work[dict[str, Evaluation]]:
-    evaluations = {}
+def _evaluate(run: Run, source: str, node_names: Sequence[str], key: ScopeKey) -> Work[_Answers]:
+    """The answer in each node, of which the first is the chosen one."""
+    result, answers = run.result, {}
     for name in node_names:
         yield "Evaluating"
-        if scope := _scope(run.result, name, scope_key):
-            evaluations[name] = console.evaluate(source, scope)
-            if evaluations[name].stage == "budget":
-                break
-    return evaluations
-
-
-def as_expression(name: str) -> str:
-    """A variable as an expression must write it, since `a.b-c` would be a subtraction."""
-    first, *rest = name.split(".")
-    return first + "".join(f".{part}" if part.isidentifier() else f"[{_quoted(part)}]" for part in rest)
-
-
-def _display(answer: Evaluation) -> str:
-    """Text goes in quotes, so that "137" cannot be taken for 137."""
-    return json.dumps(answer.text, ensure_ascii=False) if answer.type == "string" else answer.text or ""
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text) if "'" in text or "\\" in text else f"'{text}'"
-
-
-def _scope(result: Result, name: str, key: str) -> ConsoleScope | None:
-    return next((scope for scope in console.scopes(result, name) if scope.key == key), None)
+        answers[name] = console.evaluate(source, result, result.by_name[name], key)
+        if answers[name].problem == "budget":
+            break
+    chosen = result.by_name[node_names[0]]
+    return _Answers(answers, console.better_scope(source, answers[chosen.name], result, chosen, key))

@@ -5,6 +5,7 @@ from playground.app.components.timeline_chart import ChartRow
 from playground.app.state.derived import PLOT_PAUSE
 from playground.app.state.store import Store
 from playground.app.views.base import Tab
+from playground.explain import evaluations
 from playground.model.document import Json
 
 _PAGE_SIZE = 60
@@ -29,7 +30,7 @@ class Timeline(Tab):
         self._page = 0
 
     def context(self) -> Json:
-        job, lines, node = self._chart, self._lines(), self.store.node
+        job, lines, run, node = self._chart, self._lines(), self.store.run, self.store.node
         first = self._existing_page() * _PAGE_SIZE
         shown = lines[first : first + _PAGE_SIZE]
         return {
@@ -40,6 +41,7 @@ class Timeline(Tab):
             "total": len(lines),
             "is_long": job.value is not None and len(job.value.lines) > _PAGE_SIZE,
             "chosen": next((line for line in shown if node and line.row.node.name == node.name), None),
+            "conditions": evaluations.conditions(run.result, node) if run and node else (),
             "branches": timeline_chart.branches,
             "continued": timeline_chart.continued,
         }

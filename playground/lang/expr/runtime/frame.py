@@ -14,9 +14,10 @@ class ExprFrame(ResourceMeter):
     index = 0
     accumulator: Any = None
 
-    def __init__(self, environment: dict[str, Any], dialect: Dialect, now: float) -> None:
+    def __init__(self, environment: dict[str, Any], dialect: Dialect, now: float, max_steps: int) -> None:
         self.environment = environment
         self.dialect = dialect
+        self.max_steps = max_steps
         self.now = now  # seconds since the run began
         self.variables: dict[object, Any] = {}  # keyed by a unique object for each `let`
         self.stack_leftovers: list[Any] = []  # see `find_last_bug`

@@ -47,6 +47,7 @@ class ResourceMeter:
 
     memory = 0
     steps = 0
+    max_steps = MAX_STEPS
     _next_check = _STEPS_PER_CHECKPOINT
 
     def allocate(self, items: int) -> None:
@@ -75,9 +76,9 @@ class ResourceMeter:
     def charge(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self._next_check:
-            if self.steps > MAX_STEPS:
-                raise over_budget("This expression", MAX_STEPS, "steps")
-            self._next_check = min(self.steps + _STEPS_PER_CHECKPOINT, MAX_STEPS)
+            if self.steps > self.max_steps:
+                raise over_budget("This expression", self.max_steps, "steps")
+            self._next_check = min(self.steps + _STEPS_PER_CHECKPOINT, self.max_steps)
             checkpoint()
 
     def charge_for_search(self, pattern: str, text: str) -> None:
