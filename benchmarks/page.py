@@ -9,6 +9,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
+from tests.browser.journey import in_editor
 from tests.browser.launch import chromium, serving
 
 VISITS = 5
@@ -36,10 +37,15 @@ const look = () => {
 };
 look();
 """
-SELECT_DIGIT = """() => {
+SELECT_DIGIT_IN_ACE = """() => {
   const editor = [...Bokeh.index.all_views()].find((view) => view._editor)._editor;
   editor.focus();
   editor.find(/\\d(?= : 2)/, { regExp: true, wrap: true });
+}"""
+SELECT_DIGIT = """(view) => {
+  const anchor = view.state.doc.toString().search(/\\d : 2/);
+  view.focus();
+  view.dispatch({ selection: { anchor, head: anchor + 1 }, scrollIntoView: true });
 }"""
 
 
@@ -75,7 +81,10 @@ def visit(browser, address):
         page.wait_for_function("times.first", polling=100)
         page.wait_for_timeout(500)
         for key in range(KEYS):
-            page.evaluate(SELECT_DIGIT)
+            if page.locator(".ace_editor").count():
+                page.evaluate(SELECT_DIGIT_IN_ACE)
+            else:
+                in_editor(page, SELECT_DIGIT)
             page.wait_for_timeout(150)
             page.keyboard.press(str(5 + key % 5))
             page.wait_for_function("count => times.keys.length > count", arg=key, polling=50)

@@ -17,9 +17,9 @@ from jinja2 import Template
 from panel.io.state import set_curdoc
 
 from playground.app.components.bridge import Bridge
+from playground.app.components.editor import ManifestEditor
 from playground.app.components.plot import MemoryPlot
 from playground.app.renderer import Renderer
-from playground.app.resources import STATIC
 from playground.app.state.jobs import JobContext
 from playground.app.templating import render
 from playground.model.scenario import Scenario
@@ -28,7 +28,6 @@ from playground.support.yaml.tree import MAX_CHARACTERS
 TITLE = "Argo retry playground"
 
 _WAIT_FOR_RUN = 0.15  # seconds
-_EDITOR_STYLE = (STATIC / "editor.css").read_text(encoding="utf-8")
 
 
 class _Template(pn.Template):
@@ -52,14 +51,7 @@ class Page:
         self._update_time = 0.0
         self._closed = False
 
-        editor = pn.widgets.CodeEditor(  # type: ignore[no-untyped-call]
-            theme="textmate",
-            indent=2,
-            soft_tabs=True,
-            sizing_mode="stretch_both",
-            margin=0,
-            stylesheets=[_EDITOR_STYLE],
-        )
+        editor = ManifestEditor()
         plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
         self.template = _Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
 

@@ -73,7 +73,6 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
         return page.template
 
     port = port or _free_port()
-    pn.extension("codeeditor")
     server = get_server(
         {"/": visit},
         port=port,

@@ -3,7 +3,7 @@
 index.html    the page, with the opening scenario's run pre-rendered
 assets/       static/, of which static/site/ starts Python and replaces the websocket
 docs/         the manual
-vendor/       the JavaScript of Bokeh, Panel and the editor
+vendor/       the JavaScript of Bokeh and Panel
 runtime/      Pyodide, and the Python that it runs
 """
 
@@ -20,7 +20,8 @@ _MARKER_FILE = "retry-playground-site.txt"
 _MARKER_TEXT = """This site was written by `retry-playground export`, which replaces it as long as this file is here.
 
 runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, and Python packages with their licences
-(packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel, Ace and es-module-shims.
+(packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel and es-module-shims, and
+assets/vendor/ those of CodeMirror and idiomorph, with their licences.
 """
 
 

@@ -20,7 +20,6 @@ def open_page(send: Callable[..., None]) -> tuple[str, Callable[[str], None]]:
     """Return the Bokeh document as JSON, and a function that applies the browser's patches. Ours go to `send`."""
     pyodide.init_doc()
     document: Any = pn.state.curdoc
-    pn.extension("codeeditor")
     Page().template.server_doc(document, location=False)
     document.unhold()  # the events held so far are already part of the serialized document
     serialized = json.dumps(document.to_json(deferred=False))

@@ -22,16 +22,10 @@ from playground.scenario.file import links
 
 _BOKEH = Path(bokeh.__file__).parent / "server" / "static" / "js"
 _PANEL = Path(panel.__file__).parent / "dist"
-_ACE = "bundled/aceplot/*/src-min-noconflict"
 
 # In the order in which they must run.
 _SCRIPTS = (
     (_BOKEH, "bokeh.min.js"),
-    (_PANEL, f"{_ACE}/ace.js"),
-    (_PANEL, f"{_ACE}/ext-language_tools.js"),
-    (_PANEL, f"{_ACE}/ext-modelist.js"),
-    (_PANEL, f"{_ACE}/ext-searchbox.js"),
-    (_PANEL, f"{_ACE}/mode-yaml.js"),
     (_PANEL, "bundled/reactiveesm/*/dist/es-module-shims.min.js"),
     (_BOKEH, "bokeh-widgets.min.js"),
     (_BOKEH, "bokeh-tables.min.js"),

@@ -5,9 +5,9 @@ import { listenForActions } from "./actions.js";
 import { copy, download, enableDivider, hideToast, positionPopovers, toast } from "./controls.js";
 import { $, closest } from "./dom.js";
 import * as drafts from "./drafts.js";
-import { Editor } from "./editor.js";
+import { Editor, editorComponent } from "./editor/editor.js";
 import { morph } from "./morph.js";
-import { documentOf, takeAceEditor } from "./panel_compat.js";
+import { documentOf } from "./panel_compat.js";
 import { colourPlot, toggleTheme } from "./theme.js";
 
 /** @typedef {import("./drafts.js").Draft} Draft */
@@ -217,7 +217,7 @@ async function connect(event) {
   doc.on_event("connection_lost", disconnect);
 
   const onOpen = (/** @type {string} */ text) => send("session", "open", { text, name: "What you pasted" });
-  editor = new Editor(await takeAceEditor(doc), { onEdit, onOpen, checkLength });
+  editor = new Editor(await editorComponent, { onEdit, onOpen, checkLength });
   const [own, link] = [drafts.ofThisTab(), fragment()];
   if (!link) resumed = own;
   send("session", "start", { link, own: own?.scenario ?? null, latest: drafts.all()[0]?.scenario ?? null });

@@ -16,18 +16,6 @@ const bokeh = () => Reflect.get(window, "Bokeh");
 export const documentOf = (view) => view.model.document;
 
 /**
- * Wait for Panel to create its Ace editor, and stop Panel from syncing the text. Tested by test_editing.py.
- * @param {BokehDocument} doc
- * @returns {Promise<any>}
- */
-export async function takeAceEditor(doc) {
-  const model = doc.get_model_by_name("editor");
-  while (!bokeh().index.find_one(model)?._editor) await new Promise((resolve) => setTimeout(resolve, 10));
-  model.syncable = false;
-  return bokeh().index.find_one(model)._editor;
-}
-
-/**
  * Set a property in the browser only. Tested by test_editing.py::test_the_plot_follows_the_theme.
  * @param {BokehModel} model
  * @param {string} property

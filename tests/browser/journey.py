@@ -9,23 +9,41 @@ import playground
 EXAMPLE = playground.load((Path(__file__).parents[1] / "app" / "index.yaml").read_text(encoding="utf-8"))
 
 DOCUMENT = "Bokeh.documents.find((doc) => doc.get_model_by_name('bridge'))"  # the site's preview has one too
-_EDITOR = f"Bokeh.index.find_one({DOCUMENT}.get_model_by_name('editor'))._editor"
 _BARS = f"{DOCUMENT}.get_model_by_name('bars').data"
 
 
+def in_editor(page, function, argument=None):
+    """Call a JavaScript function with CodeMirror's view and `argument`."""
+    script = f"""async (element, argument) => {{
+        const {{ EditorView }} = await import("./assets/vendor/codemirror.js");
+        return ({function})(EditorView.findFromDOM(element), argument);
+    }}"""
+    return page.locator(".cm-editor").evaluate(script, argument)
+
+
 def manifest(page):
-    return page.evaluate(f"{_EDITOR}.getValue()")
+    return in_editor(page, "(view) => view.state.doc.toString()")
+
+
+def select(page, text):
+    """Focus the editor, and select the first `text` in it."""
+    function = """(view, text) => {
+        const anchor = view.state.doc.toString().indexOf(text);
+        view.focus();
+        view.dispatch({ selection: { anchor, head: anchor + text.length }, scrollIntoView: true });
+    }"""
+    assert text in manifest(page)
+    in_editor(page, function, text)
 
 
 def retype(page, old, new):
-    """Select the first `old` in the editor, and type over it."""
-    assert page.evaluate(f"text => {{ const e = {_EDITOR}; e.focus(); e.gotoLine(1); return !!e.find(text) }}", old)
+    select(page, old)
     page.keyboard.type(new)
 
 
 def paste(page, text, over_everything=True):
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.locator(".ace_scroller").click()
+    page.locator(".cm-content").focus()
     if over_everything:
         page.keyboard.press("ControlOrMeta+a")
     page.keyboard.press("ControlOrMeta+v")

@@ -45,14 +45,14 @@ def test_a_broken_edit_keeps_the_last_run_in_place_under_the_error(indexer):
     line = manifest(page).splitlines().index("      limit: 5") + 1
     retype(page, "limit: 5", "limit: 5: 5")
     expect(verdict(page)).to_contain_text(f"Line {line} cannot be read")
-    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text(str(line))
+    expect(page.locator(".cm-line:has(.cm-lintRange-error)")).to_contain_text("limit: 5: 5")
     expect(page.locator(".run")).to_have_css("opacity", "0.45")
     expect_memory(page, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
     assert page.locator(".plot").bounding_box() == plot
 
     retype(page, "5: 5", "1")
     expect(verdict(page)).to_contain_text("no retries were left")
-    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_count(0)
+    expect(page.locator(".cm-lint-marker-error")).to_have_count(0)
     assert page.locator(".plot").bounding_box() == plot
 
 

@@ -108,8 +108,8 @@ def test_markup_stays_text(visit, address):
     page.locator("#attempt-1").click()
     expect(page.locator("#attempt-details")).to_contain_text(MARKUP)
 
-    page.locator(".ace_gutter-cell.ace_warning").first.hover()
-    expect(page.locator(".ace_tooltip").filter(has_text="<img")).to_be_visible()
+    page.locator(".cm-lint-marker-warning").first.hover()
+    expect(page.locator(".cm-tooltip").filter(has_text="<img")).to_be_visible()
     expect(page.locator(".made")).to_have_count(0)
     box = page.locator(".plot").bounding_box()
     page.mouse.move(box["x"] + 58 + (box["width"] - 58) / 2, box["y"] + box["height"] * 0.7, steps=3)

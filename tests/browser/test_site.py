@@ -119,9 +119,9 @@ def test_every_tab_the_search_box_and_a_lesson_work(running):
         expect(page.locator("#results .spinner, #results .stale")).to_have_count(0)
         expect(page.locator("#results")).not_to_contain_text("playground itself failed")
     page.get_by_role("tab", name="Attempts").click()
-    page.locator(".ace_scroller").click()
+    page.locator(".cm-scroller").click()
     page.keyboard.press("ControlOrMeta+f")
-    expect(page.locator(".ace_search")).to_be_visible()
+    expect(page.locator(".cm-search")).to_be_visible()
     first = lessons.lessons()[0].scenario
     page.get_by_role("button", name="Lessons").click()
     page.locator("#header").get_by_text(first.title).click()
