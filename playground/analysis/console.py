@@ -40,6 +40,7 @@ class Answer:
     replaced: str = ""  # the condition that was evaluated, if replacing tags changed it
     breakdowns: tuple[Breakdown, ...] = ()  # of its formulas, and last of the condition
     hints: tuple[str, ...] = ()
+    is_template_value: bool = False  # such as `{{=…}}Gi`: no retry expression, so the template's tags were used
 
 
 def evaluate(source: str, result: Result, node: Node, key: ScopeKey) -> Answer:
@@ -47,9 +48,7 @@ def evaluate(source: str, result: Result, node: Node, key: ScopeKey) -> Answer:
     known = scopes.of(result, node)
     is_value = bool(tags.find(source)) and bool(_PLAIN_VALUE.fullmatch(_outside_tags(source).strip()))
     if key == "expression" and is_value:
-        answer = _evaluate(source.strip(), known["tags"], known, as_text=True)
-        hint = "This is a value and not a condition, so it is read as the template's tags are, before the attempt."
-        return replace(answer, hints=(*answer.hints, hint))
+        return replace(_evaluate(source.strip(), known["tags"], known, as_text=True), is_template_value=True)
     if key not in known:
         return Answer(problem="no-scope", error=why_no_expression(node))
     if key == "when" and (step := _unrecorded_step(source, result, known["when"])):

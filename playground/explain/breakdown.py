@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from playground.lang.trace import Part, PartState, deciding_parts
+from playground.lang.trace import Part, PartKind, PartState, deciding_parts
 
 MAX_ROWS = 40
 
@@ -25,6 +25,7 @@ class BreakdownRow:
 class Breakdown:
     whole: BreakdownRow
     parts: tuple[BreakdownRow, ...]  # in source order, each before its own parts
+    is_compound: bool  # whether it is clauses joined by `&&` or `||`, so that the parts alone show all of it
     left_out: int  # parts beyond MAX_ROWS; those that decided are kept first
 
 
@@ -34,7 +35,7 @@ def lay_out(root: Part) -> Breakdown:
     whole, *parts = _rows(root, 0, deciding)
     by_priority = sorted(range(len(parts)), key=lambda index: not parts[index].decided)
     kept = tuple(parts[index] for index in sorted(by_priority[:MAX_ROWS]))
-    return Breakdown(whole, kept, len(parts) - len(kept))
+    return Breakdown(whole, kept, root.kind in (PartKind.AND, PartKind.OR), len(parts) - len(kept))
 
 
 def _rows(part: Part, depth: int, deciding: set[Part]) -> Iterator[BreakdownRow]:

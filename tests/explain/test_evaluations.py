@@ -52,12 +52,14 @@ def test_each_item_of_a_loop_has_its_own_when():
 
 
 def test_a_formula_in_an_argument_is_shown_with_the_callers_variables():
-    formula = "{{=asInt(inputs.parameters.size) > 0}}"
+    formula = "{{=asInt(inputs.parameters.size) > len(steps.first.status)}}"
     call = {"name": "a", "arguments": {"parameters": [{"name": "size", "value": "2"}, {"name": "m", "value": formula}]}}
-    main = steps([call], inputs={"parameters": [{"name": "size", "value": "7"}]})
-    result = run(manifest(main, pod(inputs={"parameters": [{"name": "size"}, {"name": "m"}]})))
-    found = evaluations.formulas(result, result.by_name["wf[0].a"])[formula]
-    assert found.breakdown.parts[-1].value == '"7"'
+    main = steps(
+        [{"name": "first", "template": "other"}], [call], inputs={"parameters": [{"name": "size", "value": "7"}]}
+    )
+    result = run(manifest(main, pod(inputs={"parameters": [{"name": "size"}, {"name": "m"}]}), pod("other")))
+    found = evaluations.formulas(result, result.by_name["wf[1].a"])[formula]
+    assert found.breakdown.parts[1].value == '"7"'
 
 
 def test_a_formula_that_cannot_be_reproduced_gets_no_breakdown():

@@ -141,6 +141,8 @@ class StepGroup:
             each = self._planned[index]
             step, node = each.resolved.step, each.node
             try:
+                if not node.phase:
+                    each.record_resolution()
                 if "when" in step and not self._passes_when(each):
                     if self._state.budget.step():
                         yield self._state.progress
@@ -172,8 +174,6 @@ class StepGroup:
 
     def _passes_when(self, each: ChildCall) -> bool:
         step = each.resolved.step
-        if not each.node.phase:
-            each.record_resolution()
         try:
             if conditions.proceeds(step, each.place):
                 return True
