@@ -25,6 +25,11 @@ MAX_SLICES = 700
 MAX_FAILED_PODS = 12_000
 """The most failed pods in a trial in which every call of the template fails."""
 
+_HANGS_ON_PLACEHOLDER = (
+    "Not complete: the run stalls on a value that had to be made up, so the figures leave out the rest of it. "
+    "Script the outputs and parameters that it reads."
+)
+
 
 @dataclass(frozen=True)
 class Witness:
@@ -98,12 +103,18 @@ def search(scenario: Scenario, result: Result, template: str, slices: int = MAX_
     searched_to = graph.searched_to
     is_unbounded = graph.endless is not None
     keeps_growing = is_unbounded and searched_to is not None and len(peak.witness.sequence) > searched_to
+    can_hang = any(hazard.code == never_ends.RULE.code for hazard in found)
+    unfinished = setup.baseline.result.unfinished
+    # The `never-ends` rule does not blame the manifest for a hang that a placeholder causes.
+    hangs_on_placeholder = unfinished is not None and unfinished.reason == "hangs" and not can_hang
     return WorstCase(
         template,
-        coverage=_coverage(setup, failures, searched_to, verifier.fell_short),
-        complete=searched_to is None and not verifier.fell_short,
+        coverage=_HANGS_ON_PLACEHOLDER
+        if hangs_on_placeholder
+        else _coverage(setup, failures, searched_to, verifier.fell_short),
+        complete=searched_to is None and not verifier.fell_short and not hangs_on_placeholder,
         pods=None if is_unbounded else pods,
-        duration=None if any(hazard.code == never_ends.RULE.code for hazard in found) else time,
+        duration=None if can_hang else time,
         peak_memory=peak if peak.value and not keeps_growing else None,
         hazards=found,
     )

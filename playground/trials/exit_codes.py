@@ -8,7 +8,7 @@ from playground.argo import tags
 from playground.lang.when import lexer
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.trials import inspection
-from playground.trials.inspection import Comparison
+from playground.trials.inspection import ConstantComparison
 from playground.trials.references import References
 
 MAX_EXIT_CODES = 12
@@ -35,7 +35,7 @@ def named_in(references: References) -> list[int]:
     return sorted(named)
 
 
-def _in_when(condition: str) -> Iterator[Comparison]:
+def _in_when(condition: str) -> Iterator[ConstantComparison]:
     """The comparisons of a `when` that have an exit code's tag on one side."""
     for tag in set(tags.find(condition)):
         condition = condition.replace(tag, _EXIT_CODE if tag[2:-2].strip().endswith(_EXIT_CODE) else "other")
@@ -49,4 +49,4 @@ def _in_when(condition: str) -> Iterator[Comparison]:
             operator = next((token.value for token in clause if token.kind == "COMPARATOR"), "")
             numbers = (f"{token.value:g}" for token in clause if token.kind == "NUMERIC")
             strings = (str(token.value) for token in clause if token.kind in ("STRING", "PATTERN"))
-            yield Comparison(_EXIT_CODE, operator, (*numbers, *strings))
+            yield ConstantComparison(_EXIT_CODE, operator, (*numbers, *strings))

@@ -59,7 +59,7 @@ class MessageTest(NamedTuple):
     transform: Callable[[str], str]  # the change of case that comes before the test, or `str` for none
 
 
-class Comparison(NamedTuple):
+class ConstantComparison(NamedTuple):
     """A variable, perhaps cast, that is compared with constants or passed to a function together with them."""
 
     variable: str
@@ -72,7 +72,7 @@ class ExpressionFacts(NamedTuple):
 
     variables: tuple[str, ...] = ()  # the dotted names that it reads, such as `lastRetry.exitCode` or `sprig.now`
     builtins: frozenset[str] = frozenset()
-    comparisons: tuple[Comparison, ...] = ()
+    comparisons: tuple[ConstantComparison, ...] = ()
     mismatches: tuple[Mismatch, ...] = ()
     casts: tuple[Edit, ...] = ()  # the edits that cast each variable which is used as a number
     message_tests: tuple[MessageTest, ...] = ()
@@ -244,7 +244,7 @@ def _mismatch(source: str, node: nodes.Binary, one: nodes.Node, other: nodes.Nod
     return None
 
 
-def _comparisons(node: nodes.Node) -> Iterator[Comparison]:
+def _comparisons(node: nodes.Node) -> Iterator[ConstantComparison]:
     match node:
         case nodes.Binary(operator, left, right) if operator in _COMPARISONS:
             operands: tuple[nodes.Node, ...] = (left, right)
@@ -254,7 +254,7 @@ def _comparisons(node: nodes.Node) -> Iterator[Comparison]:
             return
     values = (_constant(item) for operand in operands for item in _items(operand))
     if constants := tuple(str(value) for value in values if value is not None):
-        yield from (Comparison(name, operator, constants) for name in map(_variable_in, operands) if name)
+        yield from (ConstantComparison(name, operator, constants) for name in map(_variable_in, operands) if name)
 
 
 def _variable_in(node: nodes.Node) -> str:

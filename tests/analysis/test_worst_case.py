@@ -201,3 +201,30 @@ def test_a_hazard_is_the_finding_of_the_same_rule(text, code, story):
     (finding,) = [one for one in run_to_end(lint.complete(given, playground.simulate(given))) if one.code == code]
     assert (hazard.code, hazard.witness.story) == (code, story)
     assert (hazard.line, hazard.sentence) == (finding.line, finding.message)
+
+
+def test_a_hang_that_an_unscripted_output_causes_is_no_hazard_and_leaves_the_search_incomplete():
+    maybe = {"name": "b", "template": "other", "when": "'{{steps.a.outputs.result}}' == 'go'"}
+    last = {"name": "c", "template": "other", "when": "{{steps.b.exitCode}} == 0"}
+    given = scenario(manifest(steps(["a"], [maybe], [last]), growing(1), pod("other")))
+    assert playground.simulate(given).unfinished.reason == "hangs"
+    found = search(given)
+    assert (found.hazards, found.complete) == ((), False)
+    assert "made up" in found.coverage
+
+
+def test_memory_that_falls_from_one_level_of_recursion_to_the_next():
+    size = {"name": "size", "value": "{{=steps.a.exitCode == '137' ? 200 : 100}}"}
+    again = {
+        "name": "again",
+        "template": "main",
+        "when": "{{steps.a.status}} == Failed && {{inputs.parameters.left}} > 0",
+    }
+    again["arguments"] = {"parameters": [size, {"name": "left", "value": "{{=asInt(inputs.parameters.left) - 1}}"}]}
+    first = {"name": "a", "continueOn": {"failed": True}}
+    first["arguments"] = {"parameters": [{"name": "size", "value": "{{inputs.parameters.size}}"}]}
+    main = steps(
+        [first], [again], inputs={"parameters": [{"name": "size", "default": "100"}, {"name": "left", "default": "2"}]}
+    )
+    work = pod(inputs={"parameters": [{"name": "size"}]}, podSpecPatch=sized("inputs.parameters.size")["podSpecPatch"])
+    assert stories(search(scenario(manifest(main, work))))["memory-falls"] == "OOM, then exit 1"

@@ -1,6 +1,7 @@
-"""Edits of the text that might make a change, likeliest first. All else in the text is kept byte for byte.
+"""The candidate edits of the text for one change, likeliest first. The rest of the text is kept byte for byte.
 
-Pasted text may be fenced, quoted or escaped, so only its lines are known for sure. Within them a candidate guesses.
+A field's span says where to edit, but not how the text is quoted, escaped or indented there. So there is a candidate
+for each style, and the editor keeps the one that decodes as intended.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import Any
 from playground.lint.edits.changes import Change, Put, Rename, Splice
 from playground.lint.edits.source_text import SourceText
 from playground.model.document import Place, Span
+from playground.model.location import Location
 from playground.support.lines import LINE_END
 
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
@@ -34,10 +36,10 @@ def for_change(manifest: str, change: Change) -> Iterator[str]:
                 yield from _removed(text, key)
 
 
-def field_texts(manifest: str, name: str, line: int) -> Iterator[list[str]]:
-    """The lines that the field which starts on a line may consist of, without their indentation."""
+def field_texts(manifest: str, name: str, key_at: Location) -> Iterator[list[str]]:
+    """The lines that the field with its key at `key_at` may consist of, without their indentation."""
     text = SourceText(manifest)
-    for key in text.find(_key(name), Span(line, line)):
+    for key in text.find(_key(name), Span(key_at.line, key_at.line, key_at.column)):
         start, margin = text.line_start(key.start()), len(text.margin(key.start()))
         yield [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
         if end := _flow_end(text, key):
@@ -53,10 +55,12 @@ def _spliced(text: SourceText, span: Span, change: Splice) -> Iterator[str]:
     old, earlier = value[change.start : change.end], value[: change.start]
     line = earlier.rpartition("\n")[2] + old
     encodings: tuple[Callable[[str], str], ...] = (str, _double_quoted, lambda part: part.replace("'", "''"))
+    if span.value_line and span.value_column:
+        span = span._replace(first=span.value_line, column=span.value_column)
     tried = set()
     for encode in encodings:
         found = list(text.find(re.escape(encode(old)), span))
-        # The key, a comment or another field on the same line can hold the same words.
+        # Later matches are tried too: a block scalar's header comment, for one, can hold the same words.
         for match in found[earlier.count(old) :]:
             margin = text.margin(match.start())
             margin = margin[: max(len(margin) - (len(line) - len(line.lstrip(" -"))), 0)]
@@ -71,14 +75,14 @@ def _double_quoted(part: str) -> str:
 
 
 def _put_in_block(text: SourceText, change: Put) -> Iterator[str]:
-    """Below the field that is written first. A fragment's first field may not be: then below another."""
+    """Insert below the mapping's first field, or below its second if the first is not a plain line of the text."""
     document, path = change.place
     holder = Place(document, path[:-1])
     siblings = [
         (document.spans[place.path], place) for key in holder.value if (place := holder.at(key)).path in document.spans
     ]
-    for span, sibling in sorted(siblings, key=lambda pair: pair[0])[:2]:
-        for key in text.find(_key(sibling.path[-1]), Span(span.first, span.first)):
+    for span, sibling in sorted(siblings, key=lambda pair: pair[0].first)[:2]:
+        for key in text.find(_key(sibling.path[-1]), Span(span.first, span.first, span.column)):
             margin = text.margin(key.start())
             if text.line_start(key.start()) + len(margin) == key.start() and not key[1]:
                 end = _block_end(text, key.start())
@@ -99,7 +103,7 @@ def _flow(value: Any) -> str:
 
 
 def _put_in_flow(text: SourceText, change: Put) -> Iterator[str]:
-    """As the first field behind a `{`, in the manner of the field that is there."""
+    """Insert as the first field after the `{`, quoted like the field that is there."""
     document, path = change.place
     holder = Place(document, path[:-1])
     if holder.span is None:
@@ -115,7 +119,7 @@ def _put_in_flow(text: SourceText, change: Put) -> Iterator[str]:
 
 
 def _block_end(text: SourceText, at: int) -> int:
-    """The end of the last line of the field whose key is on the line at `at`. Its list may stand right under it."""
+    """The end of the last line of the field whose key is on the line at `at`. Its list need not be indented."""
     depth = len(text.margin(at))
     breaks = LINE_END.finditer(text.text, at)
     end = first.start() if (first := next(breaks, None)) else len(text.text)
@@ -155,5 +159,5 @@ def _removed(text: SourceText, key: re.Match[str]) -> Iterator[str]:
         following = LINE_END.match(text.text, _block_end(text, key.start()))
         if text.text[start : key.start()] == margin:
             yield text.splice(start, following.end(), "") if following else text.text[:start].rstrip("\r\n")
-        elif following:  # the first field of a list's item hands its dash on
+        elif following:  # the first field of a list item: the next field takes over the dash
             yield text.splice(key.start(), following.end() + len(margin), "")

@@ -19,8 +19,9 @@ class SourceText:
         self._ends = [*(each.start() for each in breaks), len(text)]
 
     def bounds(self, span: Span) -> tuple[int, int]:
-        """From the start of the first line to the end of the last, without its line end."""
-        return self._starts[span.first - 1], self._ends[min(span.last, len(self._ends)) - 1]
+        """The offsets of a span. Where a column is not known, it covers the whole line without its line end."""
+        start, last = self.offset(Location(span.first, span.column)), min(span.last, len(self._ends))
+        return start, self.offset(Location(last, span.end_column)) if span.end_column else self._ends[last - 1]
 
     def offset(self, location: Location) -> int:
         return self._starts[location.line - 1] + (location.column or 1) - 1

@@ -40,7 +40,7 @@ class Retry(NamedTuple):
         return attempt.decision if attempt else None
 
 
-class Call(NamedTuple):
+class WrittenCall(NamedTuple):
     """A step or task as it is written, in a template that the run entered."""
 
     data: Json
@@ -107,10 +107,10 @@ class RunIndex:
         return list({(wait.place, wait.details.tag): wait for wait in reversed(self.result.waits)}.values())
 
     @cached_property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[WrittenCall]:
         """The steps and tasks of the templates that the run entered."""
         return [
-            Call(data, place, parent)
+            WrittenCall(data, place, parent)
             for template, parent in self.parents.items()
             for data, place in templates.calls(template.value or {}, template)
         ]

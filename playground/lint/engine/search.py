@@ -31,6 +31,8 @@ class ReachedTemplate(NamedTuple):
 
 
 class Search:
+    """Tries each template in the whole workflow while the budget lasts, and then the remaining ones alone."""
+
     def __init__(self, submission: Submission, result: Result) -> None:
         self.collector = Collector(submission, result)
         self._submission = submission

@@ -37,7 +37,7 @@ from functools import partial
 from playground.argo import tags
 from playground.argo.controller.scope.expansion import is_loop
 from playground.lint.edits.changes import Change, FixProposal, Put, Remove
-from playground.lint.engine.run_index import Call, RunIndex, is_read
+from playground.lint.engine.run_index import RunIndex, WrittenCall, is_read
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Json, Place
 from playground.model.phases import NodeType, Phase
@@ -67,7 +67,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         for name, step in _exit_codes_in(run, use.tag) if use.value is None else ():
             if (place := next(run.fields_with(node, use.tag), None)) and is_read(node, place):
                 yield from _missing_at_run_time(run, name, step, place, node)
-    for wait in {(wait.place, wait.details.tag): wait for wait in run.result.waits}.values():
+    for wait in reversed(run.waits):
         if wait.rule == ReasonCode.MISSING_VALUE and wait.place:
             tag = wait.details.tag or ""
             place = next((field for field, value in strings_in(wait.place) if tag in value), wait.place)
@@ -88,7 +88,7 @@ def _consequence(run: RunIndex) -> str:
     return f"Argo {run.release.name} leaves the tag as text: it equals no number, and bare it breaks a `when`."
 
 
-def _of_loops(run: RunIndex, call: Call, loops: set[tuple[str, str | None]]) -> Iterator[Diagnostic]:
+def _of_loops(run: RunIndex, call: WrittenCall, loops: set[tuple[str, str | None]]) -> Iterator[Diagnostic]:
     for place, value in strings_in(call.place):
         for tag in tags.find(value):
             for name, step in _exit_codes_in(run, tag):
@@ -98,7 +98,7 @@ def _of_loops(run: RunIndex, call: Call, loops: set[tuple[str, str | None]]) -> 
                     yield Diagnostic(RULE, place, message, about=name, fixes=fixes)
 
 
-def _in_hooks(run: RunIndex, call: Call) -> Iterator[Diagnostic]:
+def _in_hooks(run: RunIndex, call: WrittenCall) -> Iterator[Diagnostic]:
     name = f"steps.{call.data.get('name')}{_SUFFIX}"
     for key, hook in call.data["hooks"].items():
         if name in inspection.inspect(hook.get("expression", ""), run.release).variables:

@@ -122,7 +122,7 @@ def _move_to_template(submission: Submission, at: Location) -> Iterator[FixPropo
     on_line = [call for call in calls if call.span and call.span.first <= at.line <= call.span.last]
     if len(on_line) != 1 or (template := _callee(submission, on_line[0])) is None or "retryStrategy" in template.value:
         return
-    for lines in candidates.field_texts(submission.scenario.manifest, "retryStrategy", at.line):
+    for lines in candidates.field_texts(submission.scenario.manifest, "retryStrategy", at):
         try:
             fields = yaml_tree.parse_value("\n".join(lines))
         except ScenarioError:

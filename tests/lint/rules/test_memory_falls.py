@@ -38,3 +38,15 @@ def test_memory_falls_on_the_line_of_the_memory():
     resources = memory("lastRetry.exitCode == '137' ? 200 : 100").replace("\n", '\n  cpu: "{{=1 + asInt(retries)}}"\n')
     case = scenario(workflow(pod(resources=resources)))
     assert "memory:" in line_of(case, finding_of(case, "memory-falls"))
+
+
+def test_a_request_that_falls_under_a_fixed_limit():
+    resources = memory("lastRetry.exitCode == '137' ? 200 : 100", "requests")
+    case = scenario(workflow(pod(resources=resources, container=m.CAPPED)))
+    assert_found("memory-falls", case, "lastRetry", "falls from 200Mi to 100Mi")
+
+
+def test_the_fix_converts_sizes_in_different_units():
+    resources = "limits:\n  memory: \"{{=lastRetry.exitCode == '137' ? '1Gi' : '512Mi'}}\""
+    fixed = finding_of(scenario(workflow(pod(resources=resources))), "memory-falls").fix.manifest
+    assert "{{=512 + 512 * asInt(retries)}}Mi" in fixed

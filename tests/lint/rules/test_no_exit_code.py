@@ -48,3 +48,9 @@ def test_the_exit_code_of_a_steps_template():
     case = scenario(workflow(m.dag("name: a\ntemplate: inner", reader), m.STEPS.replace("main", "inner"), m.WORK))
     assert warnings_and_errors(case) == {"invalid-spec", "no-exit-code"}
     assert "when" in line_of(case, finding_of(case, "no-exit-code"))
+
+
+def test_the_exit_code_of_a_skipped_step():
+    steps = "name: main\nsteps:\n- - {name: a, template: work, when: 1 == 2}\n"
+    steps += "- - {name: b, template: work, when: '{{steps.a.exitCode}} == 0'}"
+    assert_found("no-exit-code", scenario(workflow(steps, m.WORK)), "name: b", "`a` was skipped")

@@ -1,5 +1,6 @@
 from tests.lint import manifests as m
 from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, scenario
+from tests.lint.manifests import pod, workflow
 
 
 def test_it_is_found_with_no_failure_scripted():
@@ -8,3 +9,8 @@ def test_it_is_found_with_no_failure_scripted():
 
 def test_the_fix_improves_the_run():
     assert_fixed("no-limit", scenario(m.UNBOUNDED), fewer_pods)
+
+
+def test_an_expression_that_counts_the_retries_still_loses_the_backoff():
+    case = scenario(workflow(pod("expression: asInt(retries) < 3\nbackoff: {duration: 1m}")))
+    assert_found("no-limit", case, "retryStrategy", "each retry starts at once")

@@ -26,3 +26,10 @@ def test_it_is_found_with_no_failure_scripted(case, on_line, said):
 )
 def test_the_fix_improves_the_run(case, improves):
     assert_fixed("patch-broken", case, improves)
+
+
+def test_the_patch_of_the_workflow_sees_no_retry_variables():
+    patch = """podSpecPatch: '{"containers":[{"name":"main","resources":{"limits":{"memory":"{{retries}}Gi"}}}]}'\n"""
+    assert_found(
+        "patch-broken", scenario(workflow(pod(), spec=patch)), "podSpecPatch", "never sees the retry variables"
+    )

@@ -22,3 +22,8 @@ def test_a_default_of_the_controller_is_shown_on_the_template_that_it_wraps():
     finding = finding_of(case, "retries-multiply")
     assert "name: main" in line_of(case, finding)
     assert "workflowDefaults" in finding.message
+
+
+def test_a_default_with_no_limit_has_no_most_pods():
+    case = scenario(workflow(m.STEPS, m.WORK, spec="retryStrategy: {retryPolicy: Always}\n"))
+    assert_found("retries-multiply", case, "retryStrategy", "Nothing bounds the number of pods")

@@ -2,7 +2,7 @@ import pytest
 
 from tests.lint import manifests as m
 from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, scenario, succeeds
-from tests.lint.manifests import with_expression
+from tests.lint.manifests import memory, pod, with_expression, workflow
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,8 @@ def test_it_is_found_with_no_failure_scripted(case, on_line, said):
 )
 def test_the_fix_improves_the_run(case, improves):
     assert_fixed("string-vs-number", case, improves)
+
+
+def test_a_comparison_in_a_tag():
+    case = scenario(workflow(pod(resources=memory("lastRetry.exitCode == 137 ? 200 : 100"))))
+    assert_found("string-vs-number", case, "memory:", "never true")
