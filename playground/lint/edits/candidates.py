@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playground.lint.edits.changes import Change, Put, Rename, Splice
-from playground.lint.edits.source_text import SourceText
+from playground.lint.edits.manifest_text import ManifestText
 from playground.model.document import Place, Span
 from playground.model.location import Location
 from playground.support.lines import LINE_END
@@ -20,7 +20,7 @@ _FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
 
 
 def for_change(manifest: str, change: Change) -> Iterator[str]:
-    text, span = SourceText(manifest), change.place.span
+    text, span = ManifestText(manifest), change.place.span
     if span is None:
         return
     if isinstance(change, Splice):
@@ -38,7 +38,7 @@ def for_change(manifest: str, change: Change) -> Iterator[str]:
 
 def field_texts(manifest: str, name: str, key_at: Location) -> Iterator[list[str]]:
     """The lines that the field with its key at `key_at` may consist of, without their indentation."""
-    text = SourceText(manifest)
+    text = ManifestText(manifest)
     for key in text.find(_key(name), Span(key_at.line, key_at.line, key_at.column)):
         start, margin = text.line_start(key.start()), len(text.margin(key.start()))
         yield [one[margin:] for one in LINE_END.split(manifest[start : _block_end(text, start)])]
@@ -50,7 +50,7 @@ def _key(name: str | int) -> str:
     return rf"""(?<![\w-])(["']?)(?P<name>{re.escape(str(name))})\1\s*:"""
 
 
-def _spliced(text: SourceText, span: Span, change: Splice) -> Iterator[str]:
+def _spliced(text: ManifestText, span: Span, change: Splice) -> Iterator[str]:
     value: str = change.place.value
     old, earlier = value[change.start : change.end], value[: change.start]
     line = earlier.rpartition("\n")[2] + old
@@ -74,7 +74,7 @@ def _double_quoted(part: str) -> str:
     return json.dumps(part, ensure_ascii=False)[1:-1]
 
 
-def _put_in_block(text: SourceText, change: Put) -> Iterator[str]:
+def _put_in_block(text: ManifestText, change: Put) -> Iterator[str]:
     """Insert below the mapping's first field, or below its second if the first is not a plain line of the text."""
     document, path = change.place
     holder = Place(document, path[:-1])
@@ -102,7 +102,7 @@ def _flow(value: Any) -> str:
     return value if isinstance(value, str) and _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
-def _put_in_flow(text: SourceText, change: Put) -> Iterator[str]:
+def _put_in_flow(text: ManifestText, change: Put) -> Iterator[str]:
     """Insert as the first field after the `{`, quoted like the field that is there."""
     document, path = change.place
     holder = Place(document, path[:-1])
@@ -118,7 +118,7 @@ def _put_in_flow(text: SourceText, change: Put) -> Iterator[str]:
         yield text.splice(brace.end(), brace.end(), f"{field},{brace[1] or ' '}" if holder.value else field)
 
 
-def _block_end(text: SourceText, at: int) -> int:
+def _block_end(text: ManifestText, at: int) -> int:
     """The end of the last line of the field whose key is on the line at `at`. Its list need not be indented."""
     depth = len(text.margin(at))
     breaks = LINE_END.finditer(text.text, at)
@@ -135,7 +135,7 @@ def _block_end(text: SourceText, at: int) -> int:
     return end
 
 
-def _flow_end(text: SourceText, key: re.Match[str]) -> re.Match[str] | None:
+def _flow_end(text: ManifestText, key: re.Match[str]) -> re.Match[str] | None:
     """The comma or the brace that would end the field, if it stood between braces."""
     depth = 0
     for token in _FLOW_TOKEN.finditer(text.text, key.end()):
@@ -145,7 +145,7 @@ def _flow_end(text: SourceText, key: re.Match[str]) -> re.Match[str] | None:
     return None
 
 
-def _removed(text: SourceText, key: re.Match[str]) -> Iterator[str]:
+def _removed(text: ManifestText, key: re.Match[str]) -> Iterator[str]:
     before = text.text[: key.start()].rstrip()
     if before.endswith(("{", ",")) and (closing := _flow_end(text, key)):
         if closing[0] == ",":

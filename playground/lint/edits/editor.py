@@ -7,7 +7,7 @@ from typing import Any
 
 from playground.lint.edits import candidates
 from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Splice, TextFix
-from playground.lint.edits.source_text import SourceText
+from playground.lint.edits.manifest_text import ManifestText
 from playground.model.document import Document, Path, Place
 from playground.model.errors import ScenarioError
 from playground.model.reading import DroppedField, DuplicateKey
@@ -42,8 +42,8 @@ class Editor:
         return text.splice(text.offset(fix.start), text.offset(fix.end), fix.new.replace("\n", text.line_end))
 
     @cached_property
-    def _text(self) -> SourceText:
-        return SourceText(self._submission.scenario.manifest)
+    def _text(self) -> ManifestText:
+        return ManifestText(self._submission.scenario.manifest)
 
     def apply(self, proposal: FixProposal) -> Work[Submission | None]:
         """The edited manifest, decoded. None if no edit of the text has just the wanted effect, or over budget."""

@@ -10,7 +10,7 @@ from playground.support.lines import LINE_END
 _MARGIN = re.compile(r"(?:[^\S\r\n]|>|-(?=\s))*")
 
 
-class SourceText:
+class ManifestText:
     def __init__(self, text: str) -> None:
         self.text = text
         self.line_end = found[0] if (found := LINE_END.search(text)) else "\n"
