@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from playground.argo.pod.settings import PodSettings
 from playground.cluster.merge import strategic_merge
 from playground.model.document import Document, Json, Place
 from playground.model.errors import ArgoError
@@ -36,7 +37,8 @@ class Workflow:
     defaults: Json  # the spec of the controller's `workflowDefaults`
     template_documents: Mapping[tuple[str, str], Document]  # by kind and name
     config_maps: Mapping[str, Json]
-    limit_ranges: tuple[Json, ...]
+    pod_settings: PodSettings
+    max_pod_restarts: int  # how often `failedPodRestart` recreates one node's pod; 0 if it is off
 
     def place(self, *keys: str | int) -> Place:
         """Where a field of the spec is set; for one that is not, where the strongest layer would have it."""
@@ -98,6 +100,7 @@ def submit(submission: Submission) -> Workflow:
     for field in ("labels", "annotations"):
         metadata[field] = {**defaults.get("metadata", {}).get(field, {}), **metadata.get(field, {})}
 
+    restart = submission.scenario.controller.failed_pod_restart
     return Workflow(
         release=release,
         name=run_name(submission),
@@ -111,7 +114,13 @@ def submit(submission: Submission) -> Workflow:
         defaults=default_spec,
         template_documents=template_documents,
         config_maps={each.name: each.data for each in reversed(documents) if each.kind == "ConfigMap"},
-        limit_ranges=tuple(each.data for each in documents if each.kind == "LimitRange"),
+        pod_settings=PodSettings(
+            limit_ranges=tuple(each.data for each in documents if each.kind == "LimitRange"),
+            quotas=tuple(each.data for each in documents if each.kind == "ResourceQuota"),
+            main_container=dict(submission.scenario.controller.main_container or {}),
+            executor=dict(submission.scenario.controller.executor or {}),
+        ),
+        max_pod_restarts=restart.max_restarts if restart and restart.enabled and release.restarts_failed_pods else 0,
     )
 
 

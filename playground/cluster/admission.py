@@ -22,7 +22,8 @@ class Refusal(NamedTuple):
 class Review(NamedTuple):
     """The result of admitting a spec. It leaves out the name, labels and deadline, so similar pods can share it."""
 
-    containers: Sequence[Resources]  # as stored, in the order of `spec.containers`
+    containers: Mapping[str, Resources]  # as stored, by name; init containers too
+    total: Resources
     errors: Sequence[str]
     late_errors: Sequence[str]
     violations: Sequence[str]
@@ -53,7 +54,12 @@ def review(spec: Json, limit_ranges: LimitRanges) -> Review:
     containers, init_containers = stored.values()
     total = resources.of_pod(containers, init_containers)
     return Review(
-        containers=containers,
+        containers={
+            container.get("name", ""): each
+            for field in ("initContainers", "containers")
+            for container, each in zip(spec.get(field, ()), stored[field], strict=True)
+        },
+        total=total,
         errors=list(validation.spec_errors(spec, stored, total)),
         late_errors=list(validation.late_errors(spec)),
         violations=limit_ranges.violations(containers + init_containers, total),

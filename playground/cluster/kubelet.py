@@ -1,70 +1,64 @@
-"""The node that runs the pods: it ends each one as the scenario's `failures` say, unless something overrides that."""
+"""The simulated scheduler and kubelet: they turn a pod's scripted outcome into a timeline of statuses.
 
-from functools import lru_cache
+An outcome is overridden if no node takes the pod, if the pod has less than it `needs`, or if a deadline comes first.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from playground.cluster import quantity
-from playground.model.records import AppliedOutcome, Override, Pod
-from playground.model.scenario import FailureRule, Kind, Outcome, Scenario
+from playground.cluster import pod_status, quantity
+from playground.cluster.failure_script import Cursor, FailureScript
+from playground.cluster.hosts import Hosts
+from playground.cluster.pod_status import EXECUTOR_ERROR, SIGTERM_EXIT, PodStatus
+from playground.model.pod_summary import ContainerNames, InPlaceRetries
+from playground.model.records import AppliedOutcome, Pod
+from playground.model.scenario import FailureRule, Outcome, Scenario
 
-EXECUTOR_FAULT = 64
-"""The exit code with which Argo's own containers report a failure."""
-
-_TERMINATED = 143
-_EVICTED = "The node was low on resource: ephemeral-storage."
-_PREEMPTED = "Pod was terminated in response to imminent node shutdown."
-_NO_RULE = FailureRule()
-
-
-class Ending(NamedTuple):
-    """How one container ended."""
-
-    exit_code: int
-    reason: str = "Error"
-    message: str = ""
+TaskResult = Literal["none", "incomplete", "complete"]
+"""The state of the WorkflowTaskResult that Argo's `wait` container files when it starts and completes as it ends."""
 
 
-class PodStatus(NamedTuple):
-    """What Kubernetes reports. A container is None if it has no ending to report."""
+class PodEvent(NamedTuple):
+    """A change in a pod's status."""
 
-    phase: Literal["Pending", "Succeeded", "Failed", "Deleted"]
-    message: str = ""
-    init: Ending | None = None
-    main: Ending | None = None
-    wait: Ending | None = None
+    at: int
+    status: PodStatus
+    task_result: TaskResult = "none"
+    waits_for: Literal["", "node", "image"] = ""
 
 
 class PodPlan(NamedTuple):
-    ends_at: int | None  # None for a pod that is never scheduled
+    """What will happen to a pod unless Argo stops it first."""
+
     played: AppliedOutcome
-    status: PodStatus  # at `ends_at`
+    host: str | None  # None if it is never scheduled, or if the scenario does not count its nodes
+    events: tuple[PodEvent, ...]  # in order of time; the first is at the pod's creation
+    containers: ContainerNames = ContainerNames()
 
+    @property
+    def status(self) -> PodStatus:
+        """The last status."""
+        return self.events[-1].status
 
-_COMPLETED = Ending(0, "Completed")
-_UNSCHEDULABLE = PodStatus("Pending", "Unschedulable: 0/1 nodes are available: 1 Insufficient memory.")
-_PAST_DEADLINE = PodStatus(
-    "Failed", "Pod was active on the node longer than the specified deadline", _COMPLETED, Ending(_TERMINATED)
-)
+    @property
+    def ends_at(self) -> int | None:
+        """None for a pod that waits or serves for ever."""
+        return None if self.status.phase in ("Pending", "Running") else self.events[-1].at
 
 
 class Kubelet:
-    """Keeps each call site's place in its sequence, so it serves one run."""
+    """Plans the pods of one run. It keeps each call site's position in its sequence of outcomes."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._rules = scenario.failures
-        self._room = None if scenario.node_memory is None else quantity.stored(scenario.node_memory).value
-        self._positions: dict[tuple[int | None, str | None], int] = {}
-
-        # A replay has a rule for every call site, so rules are looked up by their selectors and never scanned.
-        self._first_with: dict[tuple[object, ...], int] = {}
-        for index, rule in enumerate(self._rules):
-            self._first_with.setdefault((rule.template, rule.step, rule.item, rule.site), index)
-        self._shapes = {tuple(selector is not None for selector in selectors) for selectors in self._first_with}
+        self._script = FailureScript(scenario.failures)
+        self._node_memory = None if scenario.node_memory is None else quantity.stored(scenario.node_memory).value
+        self._hosts = Hosts(scenario.node_count) if scenario.node_count else None
 
     def rule_for(self, template: str, step: str | None, item: int | None, site: str) -> FailureRule | None:
         """The first rule whose selectors all match."""
-        index = self._find(template, step, item, site)
-        return None if index is None else self._rules[index]
+        cursor = self._script.find(template, step, item, site)
+        return None if cursor.rule_index is None else cursor.rule
 
     def start(
         self,
@@ -76,79 +70,171 @@ class Kubelet:
         site: str,
         now: int,
         cut_off: int | None,
+        avoid_hosts: Collection[str] = (),
+        daemon: bool = False,
     ) -> PodPlan:
-        """Settle how a pod will end. `pod` is None for an http or plugin template; `cut_off` is `ARGO_DEADLINE`."""
-        index = self._find(template, step, item, site)
-        rule = _NO_RULE if index is None else self._rules[index]
-        needs_memory = quantity.stored(rule.needs["memory"]).value if "memory" in rule.needs else None
-        if pod and self._room is not None and (pod.memory_request or 0) > self._room:
-            return PodPlan(None, AppliedOutcome(None, "no-room", index, needs_memory=needs_memory), _UNSCHEDULABLE)
+        """Plan a new pod. `pod` is None for an http or plugin template, and `cut_off` is `ARGO_DEADLINE`."""
+        cursor = self._script.find(template, step, item, site)
+        if pod is None:
+            return _plan_request(self._take_outcome(cursor, None), now)
 
-        place = (index, None if rule.shared else site)
-        taken = self._positions.get(place, 0)
-        position = taken if taken < len(rule.sequence) else None
-        outcome = rule.then if position is None else rule.sequence[position]
-        override: Override = ""
-        if pod and rule.needs and (kind := _starvation(pod, rule)):
-            outcome, override = Outcome.of(kind, outcome.duration), "needs"
-        elif position is not None:
-            self._positions[place] = taken + 1
+        host = None
+        if self._node_memory is not None and _memory_request(pod) > self._node_memory:
+            return _unscheduled(AppliedOutcome(None, "no-room"), cursor, PodEvent(now, pod_status.NO_MEMORY))
+        if self._hosts and not (host := self._hosts.pick(pod.summary.host_rules, avoid_hosts)):
+            status = pod_status.no_matching_node(self._hosts.count)
+            return _unscheduled(AppliedOutcome(None, "no-host"), cursor, PodEvent(now, status))
 
-        if pod and pod.active_deadline is not None and pod.active_deadline < outcome.duration:
-            outcome, override = Outcome("exit", _TERMINATED, pod.active_deadline), "deadline"
-        if pod and cut_off is not None and cut_off < now + outcome.duration:
-            outcome, override = Outcome("exit", _TERMINATED, max(cut_off - now, 0)), "cut-off"
+        played, events = _timeline(self._take_outcome(cursor, pod), pod, now, cut_off, daemon)
+        return PodPlan(played, host, events, pod.summary.containers)
 
-        status = _PAST_DEADLINE if override == "deadline" else _status(outcome.kind, outcome.exit_code, outcome.message)
-        assumed = rule.assumed and position is None and override != "needs"
-        return PodPlan(
-            now + outcome.duration, AppliedOutcome(outcome, override, index, position, assumed, needs_memory), status
-        )
+    def stop(self, plan: PodPlan, now: int) -> tuple[PodEvent, ...]:
+        """The events that replace those after `now` when Argo gives the pod up."""
+        if plan.ends_at is not None and plan.ends_at <= now:
+            return ()
+        current = [event for event in plan.events if event.at <= now][-1]
+        task_result: TaskResult = "none" if current.task_result == "none" else "complete"
+        if current.waits_for:
+            return (PodEvent(now + 1, pod_status.DELETED, task_result),)
+        return (PodEvent(now + 1, pod_status.final(Outcome("exit", SIGTERM_EXIT), plan.containers), task_result),)
 
-    def _find(self, template: str, step: str | None, item: int | None, site: str) -> int | None:
-        first = None
-        for by_template, by_step, by_item, by_site in self._shapes:
-            index = self._first_with.get(
-                (
-                    template if by_template else None,
-                    step if by_step else None,
-                    item if by_item else None,
-                    site if by_site else None,
-                )
-            )
-            if index is not None and (first is None or index < first):
-                first = index
-        return first
+    def _take_outcome(self, cursor: Cursor, pod: Pod | None) -> AppliedOutcome:
+        """The pod's outcome before any deadline acts. One that is overridden stays in the sequence."""
+        outcome, position = self._script.peek(cursor)
+        played = AppliedOutcome(outcome, "", cursor.rule_index, position, needs_memory=_needed_memory(cursor.rule))
+        retries = pod.summary.in_place_retries if pod else InPlaceRetries()
+        if pod and cursor.rule.needs and (shortage := _shortage(pod, cursor.rule, outcome)):
+            return played._replace(outcome=shortage, override="needs")
+        if never_run := _without_running(retries, outcome):
+            return played._replace(outcome=never_run, position=None, tries=0)
+        self._script.advance(cursor, position)
+        played = played._replace(assumed=cursor.rule.assumed and position is None)
+        return self._retry_in_place(cursor, played, outcome, pod) if pod and retries.tries > 1 else played
+
+    def _retry_in_place(self, cursor: Cursor, played: AppliedOutcome, first: Outcome, pod: Pod) -> AppliedOutcome:
+        """Apply a `containerSet.retryStrategy` (the retry loop of Argo's `emissary`).
+
+        An exit that names its container is one try, and the next outcome follows in the same pod. Any other outcome
+        says how the pod ends.
+        """
+        (max_tries, delay), names = pod.summary.in_place_retries, pod.summary.containers
+        last, tries, duration = first, 1, first.duration
+        while tries < max_tries and _is_command_failure(last, names):
+            following, position = self._script.peek(cursor)
+            if _starts_main(following, names):
+                self._script.advance(cursor, position)
+                last = following
+                played = played._replace(assumed=cursor.rule.assumed and position is None)
+            repeats = max_tries - tries if position is None and _is_command_failure(last, names) else 1
+            if last is not following:  # a failure to start is left for the next pod, and this one keeps failing
+                repeats = max_tries - tries
+            tries += repeats
+            duration += repeats * ((delay or 0) + last.duration)
+        return played._replace(outcome=replace(last, duration=duration, pending=first.pending), tries=tries)
 
 
-def _starvation(pod: Pod, rule: FailureRule) -> Kind | None:
-    """How a pod ends that has less than it needs. It has its limit, or with no limit its request."""
-    shortages: tuple[tuple[str, Kind], ...] = (("memory", "oom"), ("ephemeral-storage", "evicted"))
-    for resource, kind in shortages:
-        has, needs = pod.limits.get(resource) or pod.requests.get(resource), rule.needs.get(resource)
-        if has and needs and quantity.stored(has).nanos < quantity.stored(needs).nanos:
-            return kind
+def _memory_request(pod: Pod) -> int:
+    """The bytes that are held against `nodeMemory`: the pod-level request if there is one, and else `main`'s."""
+    pod_level = pod.summary.pod_level_requests.get("memory")
+    return quantity.stored(pod_level).value if pod_level else pod.memory_request or 0
+
+
+def _needed_memory(rule: FailureRule) -> int | None:
+    return quantity.stored(rule.needs["memory"]).value if "memory" in rule.needs else None
+
+
+def _unscheduled(played: AppliedOutcome, cursor: Cursor, event: PodEvent) -> PodPlan:
+    played = played._replace(rule=cursor.rule_index, needs_memory=_needed_memory(cursor.rule))
+    return PodPlan(played, None, (event._replace(waits_for="node"),))
+
+
+def _plan_request(played: AppliedOutcome, now: int) -> PodPlan:
+    """Argo's agent runs http and plugin templates, so there are no containers: a request only succeeds or fails."""
+    outcome = played.outcome
+    assert outcome
+    status = PodStatus("Succeeded")
+    if pod_status.final(outcome).phase != "Succeeded":
+        status = PodStatus("Failed", message=outcome.message or "")
+    return PodPlan(
+        played, None, (PodEvent(now, PodStatus("Running")), PodEvent(now + outcome.duration, status, "complete"))
+    )
+
+
+def _shortage(pod: Pod, rule: FailureRule, scripted: Outcome) -> Outcome | None:
+    """The outcome of a pod that has less than it needs. It has its lowest limit, or with no limit its request."""
+    for resource in ("memory", "ephemeral-storage"):
+        limits = [each[resource] for each in (pod.limits, pod.summary.pod_level_limits) if resource in each]
+        available = limits or ([pod.requests[resource]] if resource in pod.requests else [])
+        needed = rule.needs.get(resource)
+        if needed and any(quantity.stored(each).nanos < quantity.stored(needed).nanos for each in available):
+            outcome = Outcome.of("oom" if resource == "memory" else "evicted", scripted.duration)
+            if outcome.kind == "evicted" and limits:
+                message = f"Pod ephemeral local storage usage exceeds the total limit of containers {limits[0]}. "
+                outcome = replace(outcome, message=message)
+            return replace(outcome, pending=scripted.pending)
     return None
 
 
-@lru_cache(maxsize=256)
-def _status(kind: Kind, exit_code: int | None, message: str | None) -> PodStatus:
-    main = Ending(exit_code) if exit_code else _COMPLETED
-    match kind:
-        case "deleted":
-            return PodStatus("Deleted")
-        case "init-error":
-            return PodStatus("Failed", init=_executor_fault(message, "artifact failed to load"))
-        case "wait-error":
-            return PodStatus("Failed", "", _COMPLETED, main, _executor_fault(message, "artifact failed to save"))
-        case "evicted" | "preempted":
-            message = message or (_EVICTED if kind == "evicted" else _PREEMPTED)
-            return PodStatus("Failed", message) if exit_code is None else PodStatus("Failed", message, _COMPLETED, main)
-        case "exit" | "oom" if exit_code:
-            main = Ending(exit_code, "OOMKilled" if kind == "oom" else "Error", message or "")
-            return PodStatus("Failed", "", _COMPLETED, main, _COMPLETED)
-    return PodStatus("Succeeded", "", _COMPLETED, _COMPLETED, _COMPLETED)
+def _without_running(retries: InPlaceRetries, scripted: Outcome) -> Outcome | None:
+    """The outcome of a container set whose own `retryStrategy` keeps its commands from running at all."""
+    if retries.delay is None:
+        return Outcome("exit", EXECUTOR_ERROR, 0, pending=scripted.pending)
+    return Outcome("success", 0, 0, pending=scripted.pending) if retries.tries < 1 else None
 
 
-def _executor_fault(message: str | None, default: str) -> Ending:
-    return Ending(EXECUTOR_FAULT, message=default if message is None else message)
+def _is_command_failure(outcome: Outcome, names: ContainerNames) -> bool:
+    """Whether it is one failed try of a command. An OOM kill takes the whole container, and the retry loop with it."""
+    container = outcome.container
+    return outcome.kind == "exit" and bool(outcome.exit_code) and container != "wait" and container in names.regular
+
+
+def _starts_main(outcome: Outcome, names: ContainerNames) -> bool:
+    return outcome.kind not in ("rejected", "image-pull") and not pod_status.failed_init_container(outcome, names)
+
+
+def _timeline(
+    played: AppliedOutcome, pod: Pod, now: int, cut_off: int | None, daemon: bool
+) -> tuple[AppliedOutcome, tuple[PodEvent, ...]]:
+    """The outcome after the deadlines have acted, and the events that lead to it."""
+    outcome, names = played.outcome, pod.summary.containers
+    assert outcome
+    starts_at, is_pulling = now + outcome.pending, outcome.kind == "image-pull"
+    duration = None if is_pulling or (daemon and outcome.kind == "success") else outcome.duration
+    if pod.active_deadline is not None and (duration is None or pod.active_deadline < duration):
+        duration = pod.active_deadline
+        if is_pulling:
+            outcome = replace(outcome, duration=duration)
+        else:
+            outcome = Outcome("exit", SIGTERM_EXIT, duration, pending=outcome.pending)
+        played = played._replace(outcome=outcome, override="deadline")
+    if cut_off is not None and not is_pulling and (duration is None or cut_off < starts_at + duration):
+        duration = max(cut_off - starts_at, 0)
+        outcome = Outcome("exit", SIGTERM_EXIT, duration, pending=outcome.pending)
+        played = played._replace(outcome=outcome, override="cut-off")
+
+    events = [PodEvent(now, pod_status.NO_MEMORY, waits_for="node")] if outcome.pending else []
+    events.append(start := _start_event(outcome, pod, starts_at))
+    if duration is None:
+        return played, tuple(events)
+
+    ends_at, task_result = starts_at + duration, start.task_result
+    if task_result == "incomplete" and outcome.kind != "lost" and outcome.container != "wait":
+        task_result = "complete"
+    if outcome.kind == "deleted" and outcome.exit_code:
+        events.append(PodEvent(ends_at, pod_status.running(names, outcome.exit_code), start.task_result))
+    if played.override == "deadline":
+        events.append(PodEvent(ends_at, pod_status.past_deadline(names, main_started=not is_pulling), task_result))
+    else:
+        events.append(PodEvent(ends_at, pod_status.final(outcome, names), task_result))
+    return played, tuple(events)
+
+
+def _start_event(outcome: Outcome, pod: Pod, at: int) -> PodEvent:
+    """The pod's first status on its node. It stays Pending if `main` never starts."""
+    names = pod.summary.containers
+    if outcome.kind == "image-pull":
+        return PodEvent(at, pod_status.pulling(names, pod.image), "incomplete", "image")
+    if not _starts_main(outcome, names):
+        return PodEvent(at, pod_status.STARTING)
+    leaves_no_trace = outcome.kind in ("evicted", "preempted") and outcome.exit_code is None
+    return PodEvent(at, pod_status.running(names), "none" if leaves_no_trace else "incomplete")

@@ -82,6 +82,11 @@ def total(parts: Sequence[Quantity]) -> Quantity:
     return _amount(_write(nanos, family), nanos)
 
 
+def from_nanos(nanos: int, like: Quantity) -> Quantity:
+    """An amount in billionths, written in the family of `like`."""
+    return _amount(_write(nanos, _family(like)), nanos)
+
+
 def _amount(canonical: str, nanos: int) -> Quantity:
     """Its value stops at the ends of 64 bits, where that of `parse` wraps around as Go's does."""
     return Quantity(canonical, max(-_INT64, min(_shift(nanos, -9), _INT64 - 1)), nanos)

@@ -36,6 +36,13 @@ def of_pod(containers: Sequence[Resources], init_containers: Sequence[Resources]
     )
 
 
+def pod_level(written: Json, total: Resources) -> Resources:
+    """A pod's own `resources`. With limits, a missing request is the containers' total, or else the limit."""
+    limits = amounts(written.get("limits"))
+    implied = {name: amount for name, amount in {**limits, **total.requests}.items() if name in ("cpu", "memory")}
+    return Resources((implied if limits else {}) | amounts(written.get("requests")), limits)
+
+
 def _peak(together: list[Amounts], alone: list[Amounts]) -> Amounts:
     peak = {}
     for name in sorted({name for each in (*together, *alone) for name in each}):

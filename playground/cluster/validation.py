@@ -9,13 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 
 from playground.cluster import names
 from playground.cluster.quantity import Quantity
-from playground.cluster.resources import Amounts, Resources, amounts
+from playground.cluster.resources import Resources, pod_level
 from playground.lang.go.fmt import quote
 from playground.model.document import Json
 
 _MAX_DEADLINE = 2**31 - 1
 _CONTAINER_RESOURCES = ("cpu", "memory", "ephemeral-storage")
-_POD_RESOURCES = ("cpu", "memory")
 _STANDARD_RESOURCE = re.compile(r"(requests\.|limits\.)?(cpu|memory|ephemeral-storage)|storage|pods|hugepages-.*")
 
 
@@ -179,9 +178,7 @@ def _claim_errors(path: str, resources: Json, known: Sequence[str]) -> Iterator[
 
 def _pod_resource_errors(written: Json, containers: Sequence[Resources], total: Resources) -> Iterator[str]:
     """`resources` at the top of a spec is a budget for the whole pod, and gives no container anything."""
-    limits = amounts(written.get("limits"))
-    implied = {name: amount for name, amount in {**limits, **total.requests}.items() if name in _POD_RESOURCES}
-    requests: Amounts = (implied if limits else {}) | amounts(written.get("requests"))
+    requests, limits = pod_level(written, total)
     yield from _resource_errors("spec.resources", Resources(requests, limits), _pod_resource_name_errors)
     for name, needed in total.requests.items():
         if name in requests and requests[name].nanos < needed.nanos:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from playground.model.document import Json, Place
 from playground.model.location import Location
 from playground.model.phases import Phase
+from playground.model.pod_summary import PodSummary
 from playground.model.reason_codes import ReasonCode
 from playground.model.scenario import Outcome
 
@@ -49,6 +50,7 @@ class Pod(NamedTuple):
     active_deadline: int | None
     memory_request: int | None  # bytes
     memory_limit: int | None
+    summary: PodSummary = PodSummary()
 
     def to_dict(self) -> Json:
         return {
@@ -62,7 +64,7 @@ class Pod(NamedTuple):
         }
 
 
-Override = Literal["", "no-room", "deadline", "cut-off", "needs"]
+Override = Literal["", "no-room", "no-host", "deadline", "cut-off", "needs"]
 
 
 class AppliedOutcome(NamedTuple):
@@ -74,6 +76,7 @@ class AppliedOutcome(NamedTuple):
     position: int | None = None  # index into that rule's sequence; None once `then` applies
     assumed: bool = False
     needs_memory: int | None = None  # bytes
+    tries: int = 1  # how often the command ran in this pod, under a `containerSet.retryStrategy`
 
 
 class Details(NamedTuple):

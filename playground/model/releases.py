@@ -45,6 +45,8 @@ class Release:
     # Pods
     names_container_in_message: bool = True
     init_failure_is_error: bool = True
+    failed_pod_needs_wait_success: bool = True  # else it succeeds if only a sidecar was killed, with or without `wait`
+    restarts_failed_pods: bool = True  # the controller has `failedPodRestart`
     pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
     timeout_accepts_bare_seconds: bool = True
     inherits_boundary_node_selector: bool = True
@@ -105,6 +107,7 @@ _3_7 = replace(
     name="3.7",
     version="v3.7.18",
     series="3.7",
+    restarts_failed_pods=False,
     step_fault_prefix="Failed to resolve references: ",
     refuses_input_in_step_name=True,
     full_stop_after_timeout_message=True,
@@ -148,6 +151,7 @@ _3_5 = replace(
     saturates_backoff=False,
     pod_name_follows_default_strategy=False,
     init_failure_is_error=False,
+    failed_pod_needs_wait_success=False,
     pod_template_carries_inputs=True,
     step_fault_prefix="",
     resolves_steps_concurrently=False,

@@ -6,7 +6,19 @@ from typing import Any, Literal
 
 from playground.model.releases import DEFAULT_RELEASE
 
-Kind = Literal["success", "exit", "oom", "evicted", "preempted", "deleted", "init-error", "wait-error"]
+Kind = Literal[
+    "success",
+    "exit",
+    "oom",
+    "evicted",
+    "preempted",
+    "deleted",
+    "init-error",
+    "wait-error",
+    "rejected",
+    "lost",
+    "image-pull",
+]
 
 DEFAULT_EXIT_CODES: Mapping[Kind, int | None] = {
     "success": 0,
@@ -17,8 +29,14 @@ DEFAULT_EXIT_CODES: Mapping[Kind, int | None] = {
     "deleted": None,
     "init-error": None,
     "wait-error": 0,
+    "rejected": None,
+    "lost": None,
+    "image-pull": None,
 }
+KINDS_WITH_CONTAINER: tuple[Kind, ...] = ("exit", "oom")
+KINDS_WITH_REASON: tuple[Kind, ...] = ("exit", "evicted", "preempted", "rejected")
 DEFAULT_DURATION = 10
+DEFAULT_MAX_RESTARTS = 3
 
 
 @dataclass(frozen=True)
@@ -26,11 +44,14 @@ class Outcome:
     """How one pod ends."""
 
     kind: Kind
-    exit_code: int | None  # `main`'s; None where Kubernetes reports none
+    exit_code: int | None  # that of `container`, or else of `main`; None where Kubernetes reports none
     duration: int = DEFAULT_DURATION  # seconds
     message: str | None = None  # None for the kind's own
     result: str | None = None
     parameters: Mapping[str, str] = field(default_factory=dict)
+    pending: int = 0  # seconds for which the pod first waits for a node
+    container: str | None = None  # the container that ends this way; None for `main`
+    reason: str | None = None  # Kubernetes' reason, of the container or the pod; None for the kind's own
 
     @classmethod
     def of(cls, kind: Kind, duration: int = DEFAULT_DURATION) -> "Outcome":
@@ -57,11 +78,34 @@ class FailureRule:
 
 
 @dataclass(frozen=True)
+class FailedPodRestart:
+    """The controller's `failedPodRestart`: it recreates a pod that failed before `main` started."""
+
+    enabled: bool = False
+    max_restarts: int = DEFAULT_MAX_RESTARTS
+
+
+@dataclass(frozen=True)
 class ControllerSettings:
     """The settings of the workflow controller."""
 
     workflow_defaults: Mapping[str, Any] | None = None
     transient_error_pattern: str = ""
+    failed_pod_restart: FailedPodRestart | None = None
+    main_container: Mapping[str, Any] | None = None  # defaults for every main container
+    executor: Mapping[str, Any] | None = None  # settings of Argo's `init` and `wait` containers
+
+
+@dataclass(frozen=True)
+class Action:
+    """One entry of `actions`: an `argo stop`, `argo terminate` or `argo retry` that a person runs."""
+
+    do: Literal["stop", "terminate", "retry"]
+    at: int = 0  # for `stop` and `terminate`: seconds from the first start
+    after: int = 0  # for `retry`: seconds from the run's end
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    restart_successful: bool = False
+    node_field_selector: str = ""
 
 
 @dataclass(frozen=True)
@@ -124,3 +168,5 @@ class Scenario:
     compare: tuple[Alternative, ...] = ()
     expect: Expect | None = None
     lesson: Lesson | None = None
+    node_count: int | None = None  # `cluster.nodes`; None for as many as the pods need
+    actions: tuple[Action, ...] = ()

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from playground.argo.pod.builder import PodBuilder, PodError
+from playground.argo.pod.settings import PodSettings
 from playground.lang.go import json as go_json
 from playground.model.errors import OverBudget
 from playground.model.records import TagUse
@@ -12,8 +13,8 @@ from playground.model.releases import RELEASES
 ALPINE = {"image": "alpine", "command": ["echo"]}
 
 
-def builder(argo="4.1", **spec):
-    return PodBuilder(RELEASES[argo], spec, ())
+def builder(argo="4.1", settings=None, **spec):
+    return PodBuilder(RELEASES[argo], spec, PodSettings(**settings or {}))
 
 
 def build(template, on=None, variables=None, **changes):
@@ -223,3 +224,36 @@ def test_without_a_token_the_executor_needs_an_account():
     on = builder(automountServiceAccountToken=False)
     assert fault(work(), on).message.startswith("executor.serviceAccountName must not be empty")
     assert build(work() | {"executor": {"serviceAccountName": "argo"}}, on).image == "alpine"
+
+
+def test_the_controllers_main_container_lies_under_the_template_and_the_patch():
+    defaults = {
+        "resources": {"limits": {"memory": "512Mi", "cpu": "1"}},
+        "env": [{"name": "POD", "value": "{{pod.name}}"}],
+    }
+    on = builder(settings={"main_container": defaults})
+    pod = build(work(resources={"limits": {"cpu": "2"}}), on, {"pod.name": "wf-1"})
+    assert (pod.limits, pod.env) == ({"cpu": "2", "memory": "512Mi"}, {"POD": "wf-1"})
+
+
+def test_a_pods_totals_count_the_executor_and_give_way_to_pod_resources():
+    on = builder(settings={"executor": {"resources": {"limits": {"memory": "64Mi"}}}})
+    template = work(resources={"limits": {"memory": "100Mi"}})
+    assert build(template, on).summary.limits == {"memory": "164Mi"}
+    assert build(template | {"podResources": {"limits": {"memory": "1Gi"}}}, on).summary.limits == {"memory": "1Gi"}
+
+
+def test_host_names_are_read_from_the_selector_and_the_required_affinity():
+    term = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "NotIn", "values": ["node-1"]}]}
+    affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
+    pod = build(work(), builder(affinity=affinity, nodeSelector={"kubernetes.io/hostname": "node-2"}))
+    assert pod.summary.host_rules == ((("node-2",), ("node-1",)),)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "retries"),
+    [({}, (1, 0)), ({"retries": "3", "duration": "1m"}, (3, 60)), ({"retries": 2, "duration": "5"}, (2, None))],
+)
+def test_a_container_sets_own_retry_strategy_is_read(strategy, retries):
+    template = {"containerSet": {"containers": [{"name": "a", **ALPINE}], "retryStrategy": strategy}}
+    assert build(template).summary.in_place_retries == retries

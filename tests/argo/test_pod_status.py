@@ -1,49 +1,77 @@
 import pytest
 
 from playground.argo.pod.status import assess
-from playground.cluster.kubelet import Kubelet
+from playground.cluster import pod_status
+from playground.cluster.pod_status import PodStatus
+from playground.model.pod_summary import ContainerNames
 from playground.model.releases import RELEASES
-from playground.model.scenario import FailureRule, Outcome, Scenario
+from playground.model.scenario import Outcome
 
 CONTAINER = {"container": {}}
+NAMES = ContainerNames(("init", "fetch"), ("wait", "main", "db"))
 SET = {"containerSet": {"containers": [{"name": "a"}, {"name": "b"}]}}
+SET_NAMES = ContainerNames(("init",), ("wait", "a", "b"), "b")
 
 
-def assessed(outcome, template=CONTAINER, argo="4.1"):
-    node = Kubelet(Scenario("", failures=(FailureRule(then=outcome),)))
-    fate = node.start(None, template="work", step=None, item=None, site="wf", now=0, cut_off=None)
-    return assess(fate, template, RELEASES[argo])
+def assessed(outcome, template=CONTAINER, argo="4.1", names=NAMES):
+    return assess(pod_status.final(outcome, SET_NAMES if template is SET else names), template, RELEASES[argo])
 
 
 @pytest.mark.parametrize(
-    ("outcome", "phase", "message", "exit_code", "reports_outputs"),
+    ("outcome", "phase", "message", "exit_code"),
     [
-        (Outcome.of("success"), "Succeeded", "", "0", True),
-        (Outcome("exit", 64, message="bad row"), "Failed", "main: Error (exit code 64): bad row", "64", True),
-        (Outcome.of("oom"), "Failed", "main: OOMKilled (exit code 137)", "137", True),
-        (Outcome.of("evicted"), "Failed", "The node was low on resource: ephemeral-storage.", "137", False),
-        (Outcome("preempted", None, message="gone"), "Failed", "gone", None, False),
-        (Outcome.of("deleted"), "Error", "pod deleted", None, False),
-        (Outcome.of("init-error"), "Error", "init: Error (exit code 64): artifact failed to load", None, False),
-        (Outcome.of("wait-error"), "Error", "wait: Error (exit code 64): artifact failed to save", "0", False),
-        (Outcome("wait-error", 2), "Failed", "main: Error (exit code 2)", "2", False),
+        (Outcome.of("success"), "Succeeded", "", "0"),
+        (Outcome("exit", 64, message="bad row"), "Failed", "main: Error (exit code 64): bad row", "64"),
+        (Outcome("exit", 137, reason="Unknown"), "Failed", "main: Unknown (exit code 137)", "137"),
+        (Outcome.of("oom"), "Failed", "main: OOMKilled (exit code 137)", "137"),
+        (Outcome("oom", 0), "Succeeded", "", "0"),
+        (Outcome("preempted", None, message="gone"), "Failed", "gone", None),
+        (Outcome.of("rejected"), "Failed", "Pod was rejected: The node had condition: [DiskPressure]. ", None),
+        (Outcome.of("lost"), "Error", "pod deleted", None),
+        (Outcome.of("image-pull"), "Pending", 'ImagePullBackOff: Back-off pulling image "IMAGE"', None),
+        (Outcome("init-error", None, message="no key"), "Error", "init: Error (exit code 64): no key", None),
+        (Outcome("wait-error", 0, message="no disk"), "Error", "wait: Error (exit code 64): no disk", "0"),
+        (Outcome("wait-error", 2), "Failed", "main: Error (exit code 2)", "2"),
+        (Outcome("oom", 137, container="wait"), "Error", "wait: OOMKilled (exit code 137)", "0"),
+        (Outcome("exit", 1, container="db"), "Failed", "db: Error (exit code 1)", "0"),
+        (Outcome("oom", 137, container="db"), "Succeeded", "", "0"),
+        (Outcome("exit", 1, container="fetch"), "Failed", "fetch: Error (exit code 1)", None),
     ],
 )
-def test_each_outcome(outcome, phase, message, exit_code, reports_outputs):
-    node = assessed(outcome)
-    assert (node.phase, node.message, node.exit_code, node.reports_outputs) == (
-        phase,
-        message,
-        exit_code,
-        reports_outputs,
-    )
+def test_each_outcome(outcome, phase, message, exit_code):
+    assert assessed(outcome)[:3] == (phase, message, exit_code)
 
 
-def test_the_oldest_release_fails_an_init_error_and_names_no_container():
-    assert assessed(Outcome.of("init-error"), argo="3.5")[:2] == (
-        "Failed",
-        "Error (exit code 64): artifact failed to load",
-    )
+@pytest.mark.parametrize(("argo", "phase"), [("3.5", "Failed"), ("3.6", "Error")])
+def test_an_oom_in_the_users_init_container_is_overlooked_so_main_is_blamed(argo, phase):
+    node = assessed(Outcome("oom", 137, container="fetch"), argo=argo)
+    assert node[:2] == (phase, "Pod failed before main container starts due to PodInitializing: ")
+
+
+@pytest.mark.parametrize(("argo", "phase"), [("3.5", "Succeeded"), ("3.6", "Failed")])
+def test_a_killed_sidecar_in_a_pod_with_no_wait_container(argo, phase):
+    names = ContainerNames(regular=("main", "db"))
+    assert assessed(Outcome("oom", 137, container="db"), {"resource": {}}, argo, names).phase == phase
+
+
+@pytest.mark.parametrize(
+    ("outcome", "is_restartable"),
+    [
+        (Outcome.of("rejected"), True),
+        (Outcome("rejected", None, reason="OutOfmemory"), False),
+        (Outcome("evicted", None), True),
+        (Outcome.of("evicted"), False),
+        (Outcome("preempted", None), False),
+        (Outcome("preempted", None, reason="NodeShutdown"), True),
+    ],
+)
+def test_only_some_failures_before_main_starts_can_be_restarted(outcome, is_restartable):
+    assert (assessed(outcome).restart_message is not None) == is_restartable
+
+
+def test_argo_stops_waiting_for_the_task_result_of_a_failed_or_evicted_wait_container():
+    outcomes = (Outcome("oom", 137, container="wait"), Outcome("evicted", None), Outcome.of("evicted"))
+    assert [assessed(outcome).abandons_task_result for outcome in outcomes] == [True, True, False]
 
 
 def test_with_no_container_statuses_nothing_finishes():
@@ -70,4 +98,4 @@ def test_containers_that_never_ended(kind, argo, state):
 
 
 def test_a_request_has_no_exit_code():
-    assert assessed(Outcome("exit", 1, message="503"), {"http": {}})[:3] == ("Failed", "503", None)
+    assert assess(PodStatus("Failed", message="503"), {"http": {}}, RELEASES["4.1"])[:3] == ("Failed", "503", None)

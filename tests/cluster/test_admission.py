@@ -29,7 +29,7 @@ def memory(request=None, limit=None):
     ],
 )
 def test_what_is_missing_is_filled_in(main, item, stored):
-    resources = review(main, {"type": "Container", **item}).containers[1]
+    resources = review(main, {"type": "Container", **item}).containers["main"]
     assert tuple(side["memory"].canonical for side in resources) == stored
 
 

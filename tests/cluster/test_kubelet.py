@@ -2,21 +2,22 @@ import pytest
 
 from playground.cluster import quantity
 from playground.cluster.kubelet import Kubelet
+from playground.model.pod_summary import HostRule, InPlaceRetries, PodSummary
 from playground.model.records import Pod
 from playground.model.scenario import FailureRule, Outcome, Scenario
 
 OOM, EXIT = Outcome.of("oom"), Outcome.of("exit")
+TRY = Outcome("exit", 1, container="main")
 
 
 def kubelet(*rules, **settings):
     return Kubelet(Scenario("", failures=rules, **settings))
 
 
-def pod(requests=None, limits=None, deadline=None):
+def pod(requests=None, limits=None, deadline=None, **summary):
     memory = (requests or {}).get("memory")
-    return Pod(
-        "p", requests or {}, limits or {}, "", (), {}, {}, deadline, memory and quantity.parse(memory).value, None
-    )
+    request = memory and quantity.parse(memory).value
+    return Pod("p", requests or {}, limits or {}, "img", (), {}, {}, deadline, request, None, PodSummary(**summary))
 
 
 def start(node, what=None, **changes):
@@ -24,8 +25,8 @@ def start(node, what=None, **changes):
     return node.start(what or pod(), **call | changes)
 
 
-def kinds(fates):
-    return [fate.played.outcome.kind for fate in fates]
+def kinds(plans):
+    return [plan.played.outcome.kind for plan in plans]
 
 
 @pytest.mark.parametrize(
@@ -81,8 +82,8 @@ def test_a_pod_with_no_room_waits_and_takes_no_outcome():
     ],
 )
 def test_the_earlier_deadline_acts(deadline, cut_off, ends_at, override):
-    fate = start(kubelet(), pod(deadline=deadline), cut_off=cut_off)
-    assert (fate.ends_at, fate.played.override, fate.status.main.exit_code) == (
+    plan = start(kubelet(), pod(deadline=deadline), cut_off=cut_off)
+    assert (plan.ends_at, plan.played.override, plan.status.containers[1].exit_code) == (
         ends_at,
         override,
         143 if override else 0,
@@ -110,3 +111,92 @@ def test_a_rule_is_found_for_a_suspend_without_taking_an_outcome():
     node = kubelet(rule)
     assert (node.rule_for("work", None, None, "wf.a"), node.rule_for("other", None, None, "wf.a")) == (rule, None)
     assert kinds([start(node)]) == ["oom"]
+
+
+def timeline(events):
+    return [(event.at - 100, event.status.phase, event.task_result, event.waits_for) for event in events]
+
+
+RUNS = (0, "Running", "incomplete", "")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "events"),
+    [
+        (EXIT, [RUNS, (10, "Failed", "complete", "")]),
+        (Outcome.of("lost"), [RUNS, (10, "Deleted", "incomplete", "")]),
+        (Outcome("deleted", 143), [RUNS, (10, "Running", "incomplete", ""), (10, "Deleted", "complete", "")]),
+        (Outcome("oom", 137, container="wait"), [RUNS, (10, "Failed", "incomplete", "")]),
+        (Outcome("evicted", None), [(0, "Running", "none", ""), (10, "Failed", "none", "")]),
+        (Outcome.of("rejected"), [(0, "Pending", "none", ""), (10, "Failed", "none", "")]),
+        (Outcome.of("image-pull"), [(0, "Pending", "incomplete", "image")]),
+        (
+            Outcome("success", 0, pending=60),
+            [(0, "Pending", "none", "node"), (60, "Running", "incomplete", ""), (70, "Succeeded", "complete", "")],
+        ),
+    ],
+)
+def test_the_timeline_of_an_outcome(outcome, events):
+    assert timeline(start(kubelet(FailureRule(then=outcome))).events) == events
+
+
+def test_a_pods_own_deadline_starts_after_its_wait_and_argos_does_not():
+    node = kubelet(FailureRule(then=Outcome("success", 0, pending=60)))
+    assert (start(node, pod(deadline=5)).ends_at, start(node, cut_off=130).ends_at) == (165, 160)
+
+
+def test_a_daemon_serves_until_it_is_stopped():
+    node = kubelet()
+    plan = start(node, daemon=True)
+    assert (plan.ends_at, timeline(node.stop(plan, 150))) == (None, [(51, "Failed", "complete", "")])
+
+
+def test_stopping_deletes_a_pod_that_waits_and_leaves_one_that_has_ended():
+    node = kubelet(FailureRule(then=Outcome("success", 0, pending=60)))
+    plan = start(node)
+    assert (timeline(node.stop(plan, 110)), node.stop(plan, 170)) == ([(11, "Deleted", "none", "")], ())
+
+
+@pytest.mark.parametrize(
+    ("rules", "avoid", "host"),
+    [
+        ((), (), "node-1"),
+        ((), ("node-1",), "node-2"),
+        ((), ("node-1", "node-2", "node-3"), None),
+        ((HostRule(excluded=("node-1",)),), ("node-2",), "node-3"),
+        ((HostRule(only=("node-2",)),), ("node-2",), None),
+        ((HostRule(only=("gpu-7",)),), ("node-1",), None),
+        ((HostRule(), HostRule()), ("node-1",), "node-1"),
+    ],
+)
+def test_a_pod_takes_the_first_host_that_it_is_allowed(rules, avoid, host):
+    plan = start(kubelet(node_count=3), pod(host_rules=rules), avoid_hosts=avoid)
+    assert (plan.host, plan.played.override) == (host, "" if host else "no-host")
+
+
+def test_a_pod_level_limit_caps_main():
+    node = kubelet(FailureRule(needs={"memory": "2Gi"}))
+    assert kinds(
+        [start(node, pod({"memory": "1Gi"}, pod_level_limits={"memory": limit})) for limit in ("1Gi", "2Gi")]
+    ) == [
+        "oom",
+        "success",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("retries", "rule", "kind", "tries", "seconds"),
+    [
+        (InPlaceRetries(3, 5), FailureRule(sequence=(TRY, TRY)), "success", 3, 40),
+        (InPlaceRetries(1, 5), FailureRule(sequence=(TRY,)), "exit", 1, 10),
+        (InPlaceRetries(3), FailureRule(sequence=(TRY, OOM)), "oom", 2, 20),
+        (InPlaceRetries(3), FailureRule(sequence=(TRY, Outcome.of("rejected"))), "exit", 3, 30),
+        (InPlaceRetries(10**9), FailureRule(then=TRY), "exit", 10**9, 10**10),
+        (InPlaceRetries(3, 5), FailureRule(then=EXIT), "exit", 1, 10),
+        (InPlaceRetries(0), FailureRule(then=EXIT), "success", 0, 0),
+        (InPlaceRetries(2, None), FailureRule(), "exit", 0, 0),
+    ],
+)
+def test_a_container_set_reruns_its_command_in_place(retries, rule, kind, tries, seconds):
+    plan = start(kubelet(rule), pod(in_place_retries=retries))
+    assert (plan.played.outcome.kind, plan.played.tries, plan.ends_at - 100) == (kind, tries, seconds)

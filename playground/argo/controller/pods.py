@@ -19,7 +19,6 @@ from playground.model.errors import ArgoError
 from playground.model.phases import FULFILLED, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, Reason, UnscriptedOutput
-from playground.model.scenario import Outcome
 from playground.support import words
 
 _NODE_TYPES = {"http": NodeType.HTTP, "plugin": NodeType.PLUGIN}
@@ -65,8 +64,8 @@ def start(
     state.events.schedule(table.now, partial(_read_start, state, node, plan, containers))
     if plan.ends_at is not None:
         reason = _override_reason(state, node, bound.data, by_workflow=stops_at == deadline)
-        assessment = pod_status.assess(plan, bound.data, state.release)
-        outputs = reported_outputs(node, bound.data, plan.played.outcome, assessment, keeps_result)
+        assessment = pod_status.assess(plan.status, bound.data, state.release)
+        outputs = reported_outputs(node, bound.data, plan, assessment, keeps_result)
         state.events.schedule(plan.ends_at, partial(read_end, state, node, assessment, outputs, containers, reason))
 
 
@@ -171,10 +170,11 @@ def _override_reason(state: RunState, node: LiveNode, template: Json, by_workflo
 
 
 def reported_outputs(
-    node: LiveNode, template: Json, outcome: Outcome | None, assessment: pod_status.Assessment, keeps_result: bool
+    node: LiveNode, template: Json, plan: PodPlan, assessment: pod_status.Assessment, keeps_result: bool
 ) -> NodeOutputs | None:
     declared = template.get("outputs", {})
-    if not outcome or not assessment.reports_outputs or not (declared or keeps_result):
+    outcome = plan.played.outcome
+    if not outcome or plan.events[-1].task_result != "complete" or not (declared or keeps_result):
         return _exit_code_alone(assessment.exit_code)
 
     parameters, unscripted = {}, []
@@ -204,7 +204,7 @@ def _read_start(state: RunState, node: LiveNode, plan: PodPlan, containers: dict
     if node.phase in FULFILLED:
         return
     if plan.ends_at is None:
-        state.table.mark(node, Phase.PENDING, plan.status.message)
+        state.table.mark(node, Phase.PENDING, pod_status.assess(plan.status, {}, state.release).message)
         request = node.pod.requests.get("memory") if node.pod else ""
         text = (
             f"The pod asks for {request}, more than the {state.scenario.node_memory} that any node can give, "

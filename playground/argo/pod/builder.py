@@ -5,19 +5,21 @@ patches, the images' entrypoints, `timeout`, and at last the API server.
 """
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from playground.argo import tags as argo_tags
 from playground.argo.pod import layout as pod_layout
 from playground.argo.pod import patch as pod_patch
+from playground.argo.pod import record
 from playground.argo.pod.error import Level, PodError
-from playground.argo.pod.layout import ARGO_VARIABLE, OWN_ARGS, OWN_DEADLINE, Placeholder, Workload
+from playground.argo.pod.layout import OWN_DEADLINE, Workload
+from playground.argo.pod.settings import PodSettings
 from playground.argo.pod.tags import PodTags
 from playground.cluster import admission, pod_spec
 from playground.cluster.limit_range import LimitRanges
-from playground.cluster.resources import Resources
+from playground.cluster.quota import Quotas
 from playground.lang.go.duration import whole_number
 from playground.lang.go.fmt import quote
 from playground.model.document import Json
@@ -26,16 +28,13 @@ from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, TagUse
 from playground.model.releases import Release
 
-IMAGE_ARGS = ("sh",)
-"""Where no command is given, Argo asks the registry what the image runs. We take every image to run a shell."""
-
 _MAX_CACHED = 1024
 _LARGEST_SHARED = 20_000  # characters
 _IMAGE_REFERENCE = re.compile(r"([\w.:-]+/)?[a-z0-9_./-]+(:[\w.-]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
 
 
 class _AdmittedPod(NamedTuple):
-    """A patched and admitted pod that similar pods share. `pod` still has the placeholders of `pod_layout`."""
+    """A patched and admitted pod that similar pods share. `pod` still has the placeholders of `layout`."""
 
     pod: Pod
     review: admission.Review
@@ -50,15 +49,17 @@ def _shared_cache_slot(setting: Hashable, key: Hashable) -> list[_AdmittedPod]:
 class PodBuilder:
     """Builds the pods of one run. `spec` is the workflow's, with its global tags replaced."""
 
-    def __init__(self, release: Release, spec: Json, limit_ranges: Sequence[Json]) -> None:
+    def __init__(self, release: Release, spec: Json, settings: PodSettings) -> None:
         self._release = release
         self._spec = spec
-        self._limit_ranges = LimitRanges(limit_ranges)
+        self._settings = settings
+        self._limit_ranges = LimitRanges(settings.limit_ranges)
+        self._quotas = Quotas(settings.quotas)
         self._labels = spec.get("podMetadata", {}).get("labels", {})
         self._admitted: dict[Hashable, _AdmittedPod] = {}
         self._context_key = (
             release,
-            repr((limit_ranges, {key: value for key, value in spec.items() if key != "templates"})),
+            repr((settings, {key: value for key, value in spec.items() if key != "templates"})),
         )
         self.work = 0  # characters parsed and validated so far, for the run's budget
 
@@ -92,12 +93,15 @@ class PodBuilder:
         scope = PodTags(variables, self._release, now, tags)
         if "{{" in template_text:
             template = scope.in_template(template)
-        settings = self._settings(template, boundary, scope)
-        labels = settings.pop("labels")
+        inherited = self._inherited_fields(template, boundary, scope)
+        labels = inherited.pop("labels")
         self._add_patches(template, scope, patches)
 
-        work = pod_layout.workload(template, self._release)
-        key = (pod_layout.shape(template, work), repr(settings) if any(settings.values()) else "", *patches)
+        main_defaults = self._settings.main_container
+        if main_defaults and "{{" in repr(main_defaults):
+            main_defaults = scope.in_fields(main_defaults)
+        work = pod_layout.workload(template, self._release, main_defaults, self._settings.executor)
+        key = (pod_layout.shape(template, work), repr(inherited) if any(inherited.values()) else "", *patches)
         if (admitted := self._admitted.get(key)) is None:
             if len(self._admitted) == _MAX_CACHED:
                 self._admitted.clear()
@@ -106,7 +110,7 @@ class PodBuilder:
             is_small = size + len(template_text) + len(self._context_key[1]) < _LARGEST_SHARED
             known = _shared_cache_slot(self._context_key, key) if is_small else []
             if not known:
-                known.append(self._admit(template, work, settings, patches))
+                known.append(self._admit(template, work, inherited, patches))
             admitted = self._admitted[key] = known[0]
 
         if admitted.pod.active_deadline is not OWN_DEADLINE:
@@ -116,20 +120,27 @@ class PodBuilder:
             raise PodError(f"{node_name} exceeded its deadline", ReasonCode.TIMEOUT, cause, field="timeout")
         if refusal := admitted.review.refusal(pod_name, labels, deadline):
             raise _refused(refusal, template, work, patches)
-        return _fill_placeholders(admitted.pod, pod_name, work.main, deadline)
+        pod = record.fill_placeholders(admitted.pod, pod_name, work.main, deadline)
+        if self._quotas and (error := self._quotas.unspecified(pod, admitted.review.containers)):
+            raise PodError(f"pods {quote(pod_name)} is forbidden: {error}", ReasonCode.POD_REFUSED, error)
+        return pod
 
-    def _settings(self, template: Json, boundary: Json | None, scope: PodTags) -> Json:
+    def _inherited_fields(self, template: Json, boundary: Json | None, scope: PodTags) -> Json:
         """The fields that a pod can inherit. Labels add up; of the others the nearest wins."""
-        spec, selector = self._spec, template.get("nodeSelector")
-        if not selector and boundary and self._release.inherits_boundary_node_selector:
-            selector = boundary.get("nodeSelector")
-        settings = {
+        spec = self._spec
+        boundary = boundary if boundary and self._release.inherits_boundary_node_selector else {}
+        affinity = template.get("affinity") or boundary.get("affinity") or spec.get("affinity") or {}
+        fields = {
             "labels": self._labels | template.get("metadata", {}).get("labels", {}),
-            "nodeSelector": selector or spec.get("nodeSelector") or None,
+            "nodeSelector": template.get("nodeSelector")
+            or boundary.get("nodeSelector")
+            or spec.get("nodeSelector")
+            or None,
+            "affinity": {"nodeAffinity": affinity["nodeAffinity"]} if "nodeAffinity" in affinity else None,
             "serviceAccountName": template.get("serviceAccountName") or spec.get("serviceAccountName"),
             "priorityClassName": template.get("priorityClassName") or spec.get("podPriorityClassName"),
         }
-        return scope.in_fields(settings) if any(settings.values()) and "{{" in repr(settings) else settings
+        return scope.in_fields(fields) if any(fields.values()) and "{{" in repr(fields) else fields
 
     def _add_patches(self, template: Json, scope: PodTags, patches: list[PatchUse]) -> None:
         if text := self._spec.get("podSpecPatch"):
@@ -137,8 +148,8 @@ class PodBuilder:
         if text := template.get("podSpecPatch"):
             patches.append(PatchUse("template", scope.in_patch(text, "template") if "{{" in text else text))
 
-    def _admit(self, template: Json, work: Workload, settings: Json, patches: list[PatchUse]) -> _AdmittedPod:
-        spec = _patched(pod_layout.lay_out(template, work, settings, self._spec, self._release), patches)
+    def _admit(self, template: Json, work: Workload, inherited: Json, patches: list[PatchUse]) -> _AdmittedPod:
+        spec = _patched(pod_layout.lay_out(template, work, inherited, self._spec, self._release), patches)
         if not self._release.pod_spec_has_resources:
             spec.pop("resources", None)
         containers = spec.get("containers", [])
@@ -146,11 +157,7 @@ class PodBuilder:
             self._check_entrypoint(container, work, patches)
 
         review = admission.review(spec, self._limit_ranges)
-        pairs = zip(containers, review.containers, strict=True)
-        main, resources = next(
-            (pair for pair in pairs if pair[0].get("name") == work.main_name), ({}, Resources({}, {}))
-        )
-        return _AdmittedPod(_describe(spec, main, resources), review)
+        return _AdmittedPod(record.describe(template, work, spec, review), review)
 
     def _check_entrypoint(self, container: Json, work: Workload, patches: list[PatchUse]) -> None:
         image, name = container.get("image", ""), container.get("name", "")
@@ -226,29 +233,3 @@ def _refused(refusal: admission.Refusal, template: Json, work: Workload, patches
     elif field not in template:
         field = f"{work.kind}.{field}" if field in work.main else ""
     return PodError(refusal.message, ReasonCode.POD_REFUSED, refusal.errors, field=field, level=level)
-
-
-def _describe(spec: Json, main: Json, resources: Resources) -> Pod:
-    request, limit = resources.requests.get("memory"), resources.limits.get("memory")
-    literals = [entry for entry in main.get("env", ()) if "valueFrom" not in entry]
-    return Pod(
-        name="",
-        requests={name: amount.canonical for name, amount in resources.requests.items()},
-        limits={name: amount.canonical for name, amount in resources.limits.items()},
-        image=main.get("image", ""),
-        args=tuple(main.get("args", () if main.get("command") else IMAGE_ARGS)),
-        env={entry.get("name", ""): entry.get("value", "") for entry in literals if entry.get("name") != ARGO_VARIABLE},
-        node_selector=spec.get("nodeSelector", {}),
-        active_deadline=spec.get("activeDeadlineSeconds"),
-        memory_request=request.value if request else None,
-        memory_limit=limit.value if limit else None,
-    )
-
-
-def _fill_placeholders(shared: Pod, name: str, main: Json, deadline: int | None) -> Pod:
-    args = tuple(main.get("args", ())) if shared.args and shared.args[0] is OWN_ARGS else shared.args
-    env = {
-        variable: main["env"][int(value)]["value"] if type(value) is Placeholder else value
-        for variable, value in shared.env.items()
-    }
-    return shared._replace(name=name, args=args, env=env, active_deadline=deadline)

@@ -8,6 +8,8 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from playground.argo.pod.error import PodError
+from playground.argo.templates import template_type
+from playground.cluster.merge import patch_pod_spec
 from playground.model.document import Json
 from playground.model.reason_codes import ReasonCode
 from playground.model.releases import Release
@@ -48,28 +50,33 @@ class Workload(NamedTuple):
     containers: list[Json]
     main: Json  # the one that a result describes
     main_name: str
+    executor_settings: Json  # the controller's `executor`
 
 
-def workload(template: Json, release: Release) -> Workload:
-    """The containers of a template that Argo runs as its main ones."""
-    for kind in ("container", "script"):
-        if kind in template:
-            return Workload(kind, [template[kind]], template[kind], "main")
-    if "containerSet" in template:
-        mounts = template["containerSet"].get("volumeMounts", [])
-        members = [
+def workload(template: Json, release: Release, main_defaults: Json, executor_settings: Json) -> Workload:
+    """The containers that Argo runs as a template's main ones, each merged over the controller's `mainContainer`."""
+    kind, main_name = template_type(template), "main"
+    if kind in ("container", "script"):
+        containers = [template[kind]]
+    elif kind == "containerSet":
+        mounts = template[kind].get("volumeMounts", [])
+        containers = [
             member | {"name": member.get("name") or "main", "volumeMounts": member.get("volumeMounts", []) + mounts}
-            for member in template["containerSet"].get("containers") or ()
+            for member in template[kind].get("containers") or ()
         ]
-        main: Json = next((member for member in members if member["name"] == "main"), members[-1] if members else {})
-        return Workload("containerSet", members, main, main.get("name", "main"))
-    executor = _executor("main", release)
-    return Workload("resource" if "resource" in template else "data", [executor], executor, "main")
+        if containers and all(member["name"] != "main" for member in containers):
+            main_name = containers[-1]["name"]
+    else:
+        containers = [_executor("main", release, executor_settings)]
+    if main_defaults:
+        containers = [patch_pod_spec(main_defaults, container) for container in containers]
+    mains = (container for container in containers if kind != "containerSet" or container["name"] == main_name)
+    return Workload(kind, containers, next(mains, {}), main_name, executor_settings)
 
 
 def shape(template: Json, work: Workload) -> Hashable:
     """A cache key that is equal for two templates only if `lay_out` gives the same for both."""
-    parts: list[object] = [work.kind]
+    parts: list[object] = [work.kind, template.get("containerSet", {}).get("retryStrategy")]
     for container in work.containers:
         get = container.get
         parts += (get("name"), get("image"), "command" in container, "args" in container, get("imagePullPolicy"))
@@ -79,8 +86,8 @@ def shape(template: Json, work: Workload) -> Hashable:
     return repr(parts)
 
 
-def lay_out(template: Json, work: Workload, settings: Json, spec: Json, release: Release) -> Json:
-    """The unpatched pod spec. `settings` are copied in as they are, and `spec` is the workflow's. Raises PodError."""
+def lay_out(template: Json, work: Workload, inherited: Json, spec: Json, release: Release) -> Json:
+    """The unpatched pod spec. The `inherited` fields are copied in, and `spec` is the workflow's. Raises PodError."""
     _check_executor_account(template, spec)
     mains = [
         _with_placeholders(container, work.main_name) if container is work.main else _container(container)
@@ -92,11 +99,15 @@ def lay_out(template: Json, work: Workload, settings: Json, spec: Json, release:
     has_wait = work.kind != "data" and (work.kind != "resource" or archives_logs)
     is_paused = any(entry["name"] in _PAUSE_VARIABLES for container in mains for entry in container["env"])
     pod = {
-        "containers": [*([_container(_executor("wait", release))] if has_wait else ()), *mains, *sidecars],
-        "initContainers": [_container(_executor("init", release)), *init_containers],
+        "containers": [
+            *([_container(_executor("wait", release, work.executor_settings))] if has_wait else ()),
+            *mains,
+            *sidecars,
+        ],
+        "initContainers": [_container(_executor("init", release, work.executor_settings)), *init_containers],
         "volumes": _volumes([*mains, *init_containers, *sidecars], template, spec),
         "activeDeadlineSeconds": None if is_paused else OWN_DEADLINE,
-        **settings,
+        **inherited,
         "resources": template.get("podResources", spec.get("podResources")),
         "resourceClaims": template.get("resourceClaims") or spec.get("resourceClaims"),
     }
@@ -116,8 +127,11 @@ def _check_executor_account(template: Json, spec: Json) -> None:
         )
 
 
-def _executor(name: str, release: Release) -> Json:
-    return {"name": name, "image": f"quay.io/argoproj/argoexec:{release.version}", "command": ["argoexec"]}
+def _executor(name: str, release: Release, settings: Json) -> Json:
+    """Argo's `newExecContainer`."""
+    configured: Json = {field: settings[field] for field in ("resources", "env") if field in settings}
+    image = f"quay.io/argoproj/argoexec:{release.version}"
+    return {"name": name, "image": image, "command": ["argoexec"], **configured}
 
 
 def _container(written: Json) -> Json:

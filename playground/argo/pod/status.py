@@ -1,89 +1,114 @@
-"""What the controller makes of a pod's status (`assessNodeStatus`, `inferFailedReason`, `podReconciliation`)."""
+"""The node state that the controller derives from a pod's status (`assessNodeStatus`, `inferFailedReason`)."""
 
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from playground.cluster.kubelet import EXECUTOR_FAULT, Ending, PodPlan, PodStatus
+from playground.cluster.pod_status import EXECUTOR_ERROR, SIGKILL_EXIT, SIGTERM_EXIT, ContainerStatus, PodStatus
 from playground.model.document import Json
+from playground.model.phases import Phase
 from playground.model.releases import Release
+
+_RESTARTABLE_REASONS = ("Evicted", "NodeShutdown", "NodeAffinity", "UnexpectedAdmissionError")
 
 
 class Assessment(NamedTuple):
-    phase: str
+    """The state of a pod's node. Daemons, and the limit on restarts, are left to the controller."""
+
+    phase: Phase
     message: str = ""
-    exit_code: str | None = None
-    has_finish_time: bool = True
-    reports_outputs: bool = False
-    containers: Mapping[str, tuple[str, str]] = {}  # phase and message of each container of a set that has news
+    exit_code: str | None = None  # that of the container called `main`
+    has_finish_time: bool = False  # Argo takes it from the containers, so a pod with no statuses has none
+    containers: Mapping[str, tuple[Phase, str]] = {}  # phase and message of each member of a set that has a status
+    restart_message: str | None = None  # set if `failedPodRestart` would recreate the pod: the node's new message
+    abandons_task_result: bool = False  # `wait` failed or was evicted, so Argo marks the task result complete itself
 
 
-def assess(fate: PodPlan, template: Json, release: Release) -> Assessment:
-    """The node's state once its pod has ended; for a pod that is never scheduled, while it waits."""
+def assess(status: PodStatus, template: Json, release: Release) -> Assessment:
+    """The state of a node whose pod, made from `template`, has this status."""
     if "http" in template or "plugin" in template:
-        return _assess_request(fate)
+        return Assessment(Phase(status.phase), status.message, has_finish_time=status.phase != "Running")
     members = template.get("containerSet", {}).get("containers")
-    names = tuple(member.get("name") or "main" for member in members) if members else ()
-    return _assess_pod(fate.status, names, release)
-
-
-def _assess_request(fate: PodPlan) -> Assessment:
-    """Argo's agent runs these, so there is no container and no exit code."""
-    if fate.status.phase == "Succeeded":
-        return Assessment("Succeeded", reports_outputs=True)
-    outcome = fate.played.outcome
-    return Assessment("Failed", (outcome and outcome.message) or "", reports_outputs=True)
+    return _assess_pod(status, tuple(member.get("name") or "main" for member in members or ()), release)
 
 
 @lru_cache(maxsize=256)
-def _assess_pod(status: PodStatus, names: tuple[str, ...], release: Release) -> Assessment:
-    if status.phase == "Pending":
-        return Assessment("Pending", status.message, has_finish_time=False)
-    if status.phase == "Deleted":
-        return Assessment("Error", "pod deleted", containers=dict.fromkeys(names, ("Error", "container deleted")))
+def _assess_pod(status: PodStatus, members: tuple[str, ...], release: Release) -> Assessment:
+    if status.phase == "Deleted":  # `podReconciliation`
+        deleted = dict.fromkeys(members, (Phase.ERROR, "container deleted"))
+        return Assessment(Phase.ERROR, "pod deleted", has_finish_time=True, containers=deleted)
 
-    main_name = "main" if "main" in names or not names else names[-1]
-    phase, message = _verdict(status, main_name, release)
+    main_names = members or ("main",)
+    phase, message = Phase(status.phase), ""
+    if status.phase == "Pending":
+        message = _pending_reason(status)
+    elif status.phase == "Failed":
+        phase, message = _failed_reason(status, main_names, release)
+    if not release.init_failure_is_error and any(container.exit_code for container in status.init_containers):
+        phase = Phase.FAILED
+
+    by_name = {container.name: container for container in status.containers}
+    exit_code = by_name["main"].exit_code if "main" in by_name else None
     return Assessment(
         phase,
         message,
-        exit_code=str(status.main.exit_code) if status.main and main_name == "main" else None,
-        has_finish_time=status.init is not None,
-        reports_outputs=status.wait is not None and status.wait.exit_code == 0,
-        containers=_containers(status, names, main_name, release),
+        exit_code=None if exit_code is None else str(exit_code),
+        has_finish_time=status.phase in ("Succeeded", "Failed") and bool(status.containers),
+        containers={name: _member_state(by_name[name], status, release) for name in members if name in by_name},
+        restart_message=_restart_message(status, main_names),
+        abandons_task_result=bool(by_name["wait"].exit_code) if "wait" in by_name else status.reason == "Evicted",
     )
 
 
-def _verdict(status: PodStatus, main_name: str, release: Release) -> tuple[str, str]:
-    """The pod's own message wins; else the first container that failed decides."""
+def _pending_reason(status: PodStatus) -> str:
+    """Argo's `getPendingReason`."""
+    for container in status.containers:
+        if container.state == "waiting":
+            return f"{container.reason}: {container.message}" if container.message else container.reason
+    return status.unschedulable and f"Unschedulable: {status.unschedulable}"
+
+
+def _failed_reason(status: PodStatus, main_names: tuple[str, ...], release: Release) -> tuple[Phase, str]:
+    """The pod's own message wins. Otherwise the first failed container decides: init, main, `wait`, then sidecars."""
     if status.message:
-        return "Failed", status.message
-    for name, ending, phase in (
-        ("init", status.init, "Error" if release.init_failure_is_error else "Failed"),
-        (main_name, status.main, "Failed"),
-        ("wait", status.wait, "Error"),
-    ):
-        if ending and ending.exit_code:
-            return phase, _describe(name, ending, release) + (f": {ending.message}" if ending.message else "")
-    return "Succeeded", ""
+        return Phase.FAILED, status.message
+    ranked = sorted(status.containers, key=lambda each: (each.name not in main_names, each.name != "wait"))
+    for container in (*status.init_containers, *ranked):
+        if container.state == "waiting":
+            cause = f"{container.reason}: {container.message}"
+            return Phase.ERROR, f"Pod failed before {container.name} container starts due to {cause}"
+        if not container.exit_code:
+            continue
+        message = _describe(container, release) + (f": {container.message}" if container.message else "")
+        if container.name in ("init", "wait") and container.name not in main_names:
+            return Phase.ERROR, message
+        # Argo stops sidecars with signals, so it overlooks those exit codes, also in the user's init containers.
+        if container.name in main_names or container.exit_code not in (SIGKILL_EXIT, SIGTERM_EXIT):
+            return Phase.FAILED, message
+    if release.failed_pod_needs_wait_success and all(container.name != "wait" for container in status.containers):
+        return Phase.FAILED, "pod failed: wait container did not complete successfully"
+    return Phase.SUCCEEDED, ""
 
 
-def _containers(
-    status: PodStatus, names: tuple[str, ...], main_name: str, release: Release
-) -> dict[str, tuple[str, str]]:
-    if status.init is None:
-        return {}
-    if (main := status.main) is None:
-        # Kubernetes reports the containers behind a failed init container as waiting.
-        waiting = ("Failed", "Pod Failed whilst container running")
-        return dict.fromkeys(names, waiting if release.fails_unstarted_containers else ("Pending", ""))
-    states = dict.fromkeys(names, ("Succeeded", ""))
-    if names and main.exit_code:
-        phase = "Error" if main.exit_code == EXECUTOR_FAULT else "Failed"
-        states[main_name] = phase, f"{_describe(main_name, main, release)}: {main.message}"
-    return states
+def _member_state(container: ContainerStatus, status: PodStatus, release: Release) -> tuple[Phase, str]:
+    if container.exit_code == 0:
+        return Phase.SUCCEEDED, ""
+    if container.exit_code:
+        phase = Phase.ERROR if container.exit_code == EXECUTOR_ERROR else Phase.FAILED
+        return phase, f"{_describe(container, release)}: {container.message}"
+    if status.phase == "Failed" and release.fails_unstarted_containers:
+        return Phase.FAILED, "Pod Failed whilst container running"
+    return Phase.PENDING if container.state == "waiting" else Phase.RUNNING, ""
 
 
-def _describe(name: str, ending: Ending, release: Release) -> str:
-    prefix = f"{name}: " if release.names_container_in_message else ""
-    return f"{prefix}{ending.reason} (exit code {ending.exit_code})"
+def _restart_message(status: PodStatus, main_names: tuple[str, ...]) -> str | None:
+    """Argo's `analyzePodForRestart`: the pod failed for one of a few reasons, and no main container had started."""
+    has_started = any(each.name in main_names and each.state != "waiting" for each in status.containers)
+    if status.phase != "Failed" or has_started or status.reason not in _RESTARTABLE_REASONS:
+        return None
+    return f"Pod auto-restarting due to {status.reason}: {status.message}"
+
+
+def _describe(container: ContainerStatus, release: Release) -> str:
+    prefix = f"{container.name}: " if release.names_container_in_message else ""
+    return f"{prefix}{container.reason} (exit code {container.exit_code})"

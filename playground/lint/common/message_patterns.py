@@ -5,17 +5,18 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from playground.argo.pod import status as pod_status
-from playground.cluster.kubelet import Kubelet
+from playground.argo.pod.status import assess
+from playground.cluster import pod_status
 from playground.lang.go import regex
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.releases import Release
-from playground.model.scenario import DEFAULT_EXIT_CODES, FailureRule, Outcome, Scenario
+from playground.model.scenario import Kind, Outcome
 from playground.trials import inspection
 from playground.trials.inspection import MessageTest
 
+_KINDS: tuple[Kind, ...] = ("oom", "evicted", "preempted", "deleted", "init-error", "wait-error", "exit")
 _OUTCOMES = (
-    *(Outcome.of(kind) for kind in sorted(DEFAULT_EXIT_CODES, key=lambda kind: kind == "exit") if kind != "success"),
+    *map(Outcome.of, _KINDS),
     *(
         replace(Outcome.of("evicted"), message=message)
         for message in (
@@ -84,9 +85,7 @@ def _matches(operator: str, pattern: str, message: str) -> bool:
 @lru_cache(maxsize=8)
 def _known_messages(release: Release) -> dict[str, Outcome]:
     """The node message for each kind of failure on this release."""
-    kubelet = Kubelet(Scenario("", failures=(FailureRule(sequence=_OUTCOMES),)))
-    plans = (kubelet.start(None, template="", step=None, item=None, site="", now=0, cut_off=None) for _ in _OUTCOMES)
-    return {pod_status.assess(plan, {}, release).message: one for plan, one in zip(plans, _OUTCOMES, strict=True)}
+    return {assess(pod_status.final(outcome), {}, release).message: outcome for outcome in _OUTCOMES}
 
 
 def _alternatives(test: MessageTest) -> list[str]:

@@ -12,18 +12,22 @@ from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.releases import find_release
 from playground.model.scenario import (
     DEFAULT_EXIT_CODES,
+    KINDS_WITH_CONTAINER,
+    KINDS_WITH_REASON,
     SUCCESS,
+    Action,
     Alternative,
     Bounds,
     ControllerSettings,
     Expect,
+    FailedPodRestart,
     FailureRule,
     Kind,
     Lesson,
     Outcome,
     Scenario,
 )
-from playground.support.words import nearest, truncate
+from playground.support.words import listing, nearest, truncate
 from playground.support.yaml.tree import YamlNode
 
 FORMAT = 1
@@ -31,13 +35,28 @@ FORMAT = 1
 T = TypeVar("T")
 Reader = Callable[[YamlNode, str], T]  # takes a value and the name of its field
 
+MAX_NODES = 10_000
+MAX_ACTIONS = 20
+
 _RENAMED = {
     "exitCode": "exit_code",
     "peakMemory": "peak_memory",
     "gibHours": "gib_hours",
     "workflowDefaults": "workflow_defaults",
+    "transientErrorPattern": "transient_error_pattern",
+    "failedPodRestart": "failed_pod_restart",
+    "maxRestarts": "max_restarts",
+    "mainContainer": "main_container",
+    "nodeMemory": "node_memory",
+    "nodes": "node_count",
+    "restartSuccessful": "restart_successful",
+    "nodeFieldSelector": "node_field_selector",
 }
-_RENAMED |= {"transientErrorPattern": "transient_error_pattern"}
+_FIELDS_OF_ACTION = {
+    "stop": ("at",),
+    "terminate": ("at",),
+    "retry": ("after", "parameters", "restartSuccessful", "nodeFieldSelector"),
+}
 _KINDS: Mapping[str, Kind] = {kind: kind for kind in DEFAULT_EXIT_CODES}
 _PHASES = ("Succeeded", "Failed", "Error", "Running")
 
@@ -56,7 +75,7 @@ def read_scenario(node: YamlNode) -> Scenario:
     if "manifest" not in values:
         raise _error(node, "A scenario needs a `manifest`. Add `manifest: |`, with the workflow beneath it.")
     del values["scenario"]
-    return Scenario(node_memory=values.pop("cluster", {}).get("nodeMemory"), **values)
+    return Scenario(**values.pop("cluster", {}), **values)
 
 
 def read_outcome(node: YamlNode, name: str) -> Outcome:
@@ -67,6 +86,10 @@ def read_outcome(node: YamlNode, name: str) -> Outcome:
         kind = values["kind"]
         if kind in ("evicted", "preempted") and "exitCode" in node.fields:
             values.setdefault("exit_code", None)
+        for field, kinds in (("container", KINDS_WITH_CONTAINER), ("reason", KINDS_WITH_REASON)):
+            if field in values and kind not in kinds:
+                allowed = listing([f"`{each}`" for each in kinds], len(kinds))
+                raise _error(node.at(field), f"`{kind}` takes no `{field}`. Only {allowed} do.")
         return replace(Outcome.of(kind), **values)
     if type(node.value) is int or (isinstance(node.value, str) and node.value.removeprefix("-").isdecimal()):
         code = _exit_code(node, "exitCode")
@@ -215,6 +238,32 @@ def _defaults(node: YamlNode, name: str) -> Any:
     return node.plain()
 
 
+def _container(node: YamlNode, name: str) -> Any:
+    if not isinstance(node.value, dict):
+        raise _wrong(node, name, "a mapping of a container's fields, such as `resources`")
+    return node.plain()
+
+
+def _action(node: YamlNode, name: str) -> Action:
+    values = _fields(node, "an action", _ACTION)
+    if "do" not in values:
+        raise _error(node, f"An action needs `do`: one of {', '.join(_FIELDS_OF_ACTION)}.")
+    verb = values["do"]
+    for key, child in node.fields.items():
+        if key != "do" and key not in _FIELDS_OF_ACTION[verb]:
+            timing = "`after`, counted from the run's end" if verb == "retry" else "`at`, counted from the run's start"
+            raise _error(child, f"`{verb}` takes no `{key}`. Its time is given by {timing}.")
+    if verb != "retry" and "at" not in values:
+        raise _error(node, f"`{verb}` needs `at`, the time from the run's start, such as `at: 10m`.")
+    return Action(**values)
+
+
+def _actions(node: YamlNode, name: str) -> tuple[Action, ...]:
+    if len(node.items) > MAX_ACTIONS:
+        raise _error(node, f"There are more than the playground's limit of {MAX_ACTIONS} `actions`.")
+    return _list_of(_action)(node, name)
+
+
 def _lesson(node: YamlNode, name: str) -> Lesson:
     lesson = Lesson(**_fields(node, "`lesson`", _LESSON))
     if lesson.answer is not None and lesson.answer > len(lesson.choices):
@@ -225,10 +274,22 @@ def _lesson(node: YamlNode, name: str) -> Lesson:
 _count = _whole(0, 2**31 - 1)
 _exit_code = _whole(-(2**31), 2**31 - 1)
 _values = _mapping_of(_value)
-_controller = _record(
-    ControllerSettings, "`controller`", {"workflowDefaults": _defaults, "transientErrorPattern": _text}
-)
 
+_CONTROLLER: Mapping[str, Reader[Any]] = {
+    "workflowDefaults": _defaults,
+    "transientErrorPattern": _text,
+    "failedPodRestart": _record(FailedPodRestart, "`failedPodRestart`", {"enabled": _flag, "maxRestarts": _count}),
+    "mainContainer": _container,
+    "executor": _container,
+}
+_ACTION: Mapping[str, Reader[Any]] = {
+    "do": lambda node, _: _one_of(node, "action", _FIELDS_OF_ACTION),
+    "at": _seconds,
+    "after": _seconds,
+    "parameters": _values,
+    "restartSuccessful": _flag,
+    "nodeFieldSelector": _text,
+}
 _OUTCOME: Mapping[str, Reader[Any]] = {
     "kind": _kind,
     "exitCode": _exit_code,
@@ -236,6 +297,9 @@ _OUTCOME: Mapping[str, Reader[Any]] = {
     "message": _text,
     "result": _value,
     "parameters": _values,
+    "pending": _seconds,
+    "container": _text,
+    "reason": _text,
 }
 _RULE: Mapping[str, Reader[Any]] = {
     "template": _text,
@@ -254,7 +318,7 @@ _ALTERNATIVE: Mapping[str, Reader[Any]] = {
     "argo": _release,
     "manifest": _manifest,
     "parameters": _values,
-    "controller": _controller,
+    "controller": _record(ControllerSettings, "`controller`", _CONTROLLER),
 }
 _EXPECT: Mapping[str, Reader[Any]] = {
     "phase": lambda node, name: _one_of(node, name, _PHASES),
@@ -278,8 +342,9 @@ _SCENARIO: Mapping[str, Reader[Any]] = {
     "scenario": _text,
     **_ALTERNATIVE,
     "notes": _text,
-    "cluster": _record(dict, "`cluster`", {"nodeMemory": _quantity}),
+    "cluster": _record(dict, "`cluster`", {"nodeMemory": _quantity, "nodes": _whole(1, MAX_NODES)}),
     "failures": _list_of(_record(FailureRule, "a rule of `failures`", _RULE)),
+    "actions": _actions,
     "compare": _list_of(_record(Alternative, "an entry of `compare`", _ALTERNATIVE)),
     "expect": _record(Expect, "`expect`", _EXPECT),
     "lesson": _lesson,

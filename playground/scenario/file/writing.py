@@ -1,6 +1,7 @@
 """Writing a scenario as plain data and as a file. Fields that have their default value are left out."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -10,6 +11,7 @@ from playground.model.scenario import (
     DEFAULT_DURATION,
     DEFAULT_EXIT_CODES,
     SUCCESS,
+    Action,
     Alternative,
     Bounds,
     ControllerSettings,
@@ -36,8 +38,9 @@ def to_data(scenario: Scenario) -> Json:
         manifest=scenario.manifest,
         parameters=dict(scenario.parameters) or None,
         controller=_controller(scenario.controller) or None,
-        cluster=_given(nodeMemory=scenario.node_memory) or None,
+        cluster=_given(nodeMemory=scenario.node_memory, nodes=scenario.node_count) or None,
         failures=[_rule(rule) for rule in scenario.failures] or None,
+        actions=[_action(action) for action in scenario.actions] or None,
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
         expect=scenario.expect and _expect(scenario.expect),
         lesson=scenario.lesson and _lesson(scenario.lesson),
@@ -72,6 +75,9 @@ def _outcome(outcome: Outcome) -> Json | str | int:
         data["exitCode"] = outcome.exit_code
     return data | _given(
         duration=None if outcome.duration == DEFAULT_DURATION else _duration(outcome.duration),
+        pending=_duration(outcome.pending) if outcome.pending else None,
+        container=outcome.container,
+        reason=outcome.reason,
         message=outcome.message,
         result=outcome.result,
         parameters=dict(outcome.parameters) or None,
@@ -94,10 +100,29 @@ def _rule(rule: FailureRule) -> Json:
 
 
 def _controller(controller: ControllerSettings) -> Json:
-    defaults = controller.workflow_defaults
+    restart = controller.failed_pod_restart
     return _given(
-        workflowDefaults=None if defaults is None else dict(defaults),
+        workflowDefaults=_as_dict(controller.workflow_defaults),
         transientErrorPattern=controller.transient_error_pattern or None,
+        failedPodRestart=restart and {"enabled": restart.enabled, "maxRestarts": restart.max_restarts},
+        mainContainer=_as_dict(controller.main_container),
+        executor=_as_dict(controller.executor),
+    )
+
+
+def _as_dict(mapping: Mapping[str, Any] | None) -> Json | None:
+    return None if mapping is None else dict(mapping)
+
+
+def _action(action: Action) -> Json:
+    if action.do != "retry":
+        return {"do": action.do, "at": _duration(action.at)}
+    return _given(
+        do=action.do,
+        after=_duration(action.after),
+        parameters=dict(action.parameters) or None,
+        restartSuccessful=action.restart_successful or None,
+        nodeFieldSelector=action.node_field_selector or None,
     )
 
 
@@ -169,7 +194,8 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_dict(self, data: Any) -> yaml.MappingNode:
         node = super().represent_dict(data)
-        is_small = data.keys() <= {"min", "max", "memory", "nodeMemory", "ephemeral-storage"} or "kind" in data
+        is_small = data.keys() <= {"min", "max", "memory", "nodeMemory", "nodes", "ephemeral-storage"}
+        is_small = is_small or "kind" in data or "do" in data
         node.flow_style = is_small and _fit_one_line([item for pair in node.value for item in pair])
         return node
 

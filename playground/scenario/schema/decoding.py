@@ -31,6 +31,7 @@ KINDS = {
     "ClusterWorkflowTemplate": "WorkflowTemplate",
     "ConfigMap": "ConfigMap",
     "LimitRange": "LimitRange",
+    "ResourceQuota": "ResourceQuota",
     "workflowDefaults": "Workflow",
 }
 """The type of each kind of document that a run reads."""

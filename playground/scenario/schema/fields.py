@@ -173,6 +173,12 @@ TYPES = {
         kind string, apiVersion string, metadata ObjectMeta always, immutable *bool, data map[string]string,
         binaryData map[string]string
     """,
+    "ResourceQuota": """
+        kind string, apiVersion string, metadata ObjectMeta always, spec ResourceQuotaSpec always, status Ignored
+    """,
+    "ResourceQuotaSpec": "hard map[string]Quantity, scopes []string, scopeSelector *ScopeSelector",
+    "ScopeSelector": "matchExpressions []ScopeRequirement",
+    "ScopeRequirement": "scopeName string always, operator string always, values []string",
     "LimitRange": "kind string, apiVersion string, metadata ObjectMeta always, spec LimitRangeSpec always",
     "LimitRangeSpec": "limits []LimitRangeItem always",
     "LimitRangeItem": """

@@ -63,4 +63,4 @@ def _can_grow_freely(state: RunState, attempts: Sequence[LiveNode]) -> bool:
     if first is None or last is None or (first.requests, first.limits) == (last.requests, last.limits):
         return True
     outgrows_limit = first.limits == last.limits and bool(last.limits)
-    return not (outgrows_limit or state.scenario.node_memory or state.workflow.limit_ranges)
+    return not (outgrows_limit or state.scenario.node_memory or state.workflow.pod_settings.limit_ranges)

@@ -83,7 +83,7 @@ class RunState:
         self.spec = spec
         self.deadline: int | None = spec.get("activeDeadlineSeconds")
         self.parallelism.limit = spec.get("parallelism")
-        self.pod_builder = PodBuilder(self.release, spec, self.workflow.limit_ranges)
+        self.pod_builder = PodBuilder(self.release, spec, self.workflow.pod_settings)
         self.templates = TemplateCache(self.workflow, spec.get("templateDefaults"))
 
     @property
