@@ -73,6 +73,12 @@ class Release:
     literal_argument_beats_config_map: bool = True
     supplied_output_takes_input_default: bool = True
 
+    # `argo retry`
+    manual_retry_follows_paths: bool = True  # else each node is judged by its own phase
+    manual_retry_resets_succeeded_retry_nodes: bool = False  # those on the way from a failed node up to the root
+    manual_retry_resets_enclosing_task_groups: bool = True
+    manual_retry_with_parameters_clears_groups: bool = True  # the succeeded nodes of a reset group run again too
+
     # Validation
     placeholder_prefix: str = "__argo__internal__placeholder-"
     placeholder_mark: str = "__argo__internal__placeholder-"  # a `templateRef` that contains it need not resolve
@@ -117,6 +123,9 @@ _3_6 = replace(
     name="3.6",
     version="v3.6.19",
     series="3.6",
+    manual_retry_resets_succeeded_retry_nodes=True,
+    manual_retry_resets_enclosing_task_groups=False,
+    manual_retry_with_parameters_clears_groups=False,
     expr=EXPR_3_6,
     finds_late_variables_in_syntax_tree=False,
     strict_expression_tags=False,
@@ -145,6 +154,7 @@ _3_5 = replace(
     name="3.5",
     version="v3.5.15",
     series="3.5",
+    manual_retry_follows_paths=False,
     expr=EXPR_3_5,
     late_variables=_EARLY_LATE_VARIABLES,
     writes_expression_values_as_json=False,
