@@ -66,6 +66,8 @@ LIMITS = {
     "Characters of a pasted fragment that is completed into a workflow": ("scenario/paste", "MAX_FRAGMENT_CHARACTERS"),
     "Nodes of a finished run": ("scenario/replay", "MAX_NODES"),
     "Bytes of its compressed nodes": ("scenario/replay", "MAX_NODE_BYTES"),
+    "Nodes of the cluster": ("scenario/file", "MAX_NODES"),
+    "Actions": ("scenario/file", "MAX_ACTIONS"),
     "Nodes in a run": ("argo/controller", "MAX_NODES"),
     "Attempts with no `limit`": ("argo/controller", "MAX_UNBOUNDED_ATTEMPTS"),
     "Characters of a template once its tags are replaced": ("argo/tags", "MAX_TEXT"),

@@ -15,7 +15,8 @@ from playground.support import words
 
 _MAX_QUESTIONS = 3
 
-REPORTING_KINDS = ("success", "exit", "oom")  # the outcomes that report outputs
+REPORTING_KINDS = ("success", "exit", "oom", "evicted", "preempted", "deleted", "wait-error")
+"""The kinds of outcome in which `wait` lives to report the outputs."""
 
 
 class Target(NamedTuple):

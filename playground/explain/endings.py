@@ -21,8 +21,12 @@ _VERB_PHRASES: dict[Mark, str] = {
     "deleted": "was deleted mid-run",
     "init-error": "failed in Argo's `init` container",
     "wait-error": "failed in Argo's `wait` container",
+    "rejected": "was rejected by its node",
+    "lost": "was lost with its node",
+    "image-pull": "could not pull its image",
     "running": "was left running",
 }
+_UNSCHEDULED_PHRASES = {"no-room": "found no node with room for it", "no-host": "found no node that it may run on"}
 
 
 def mark(node: Node) -> tuple[Mark, str]:
@@ -30,6 +34,10 @@ def mark(node: Node) -> tuple[Mark, str]:
     applied = node.played
     if applied and applied.override == "no-room":
         return "pending", "no room"
+    if applied and applied.override == "no-host":
+        return "pending", "no node"
+    if applied and applied.outcome and applied.outcome.kind == "image-pull" and node.phase == Phase.PENDING:
+        return "image-pull", words.outcome(applied.outcome)
     if node.phase == Phase.PENDING:
         return "pending", "pending"
     if node.phase == Phase.RUNNING:
@@ -42,6 +50,8 @@ def mark(node: Node) -> tuple[Mark, str]:
         return "deadline", "cut off"
     if applied.override == "deadline" or (node.reason and node.reason.rule == ReasonCode.DEADLINE):
         return "deadline", "deadline"
+    if node.phase == Phase.SUCCEEDED and applied.outcome.kind in ("exit", "oom"):
+        return "success", "success"  # such as a sidecar's OOM, which Argo overlooks
     if applied.outcome.kind == "success" and node.phase in FAILED_OR_ERROR:
         return "failed", node.phase.lower()
     return applied.outcome.kind, words.outcome(applied.outcome)
@@ -52,6 +62,9 @@ def verb_phrase(node: Node) -> str:
     kind, _ = mark(node)
     pod, applied = node.pod, node.played
     override = applied.override if applied else ""
+    container = applied.outcome.container if applied and applied.outcome else None
+    if kind in ("oom", "exit") and container not in (None, "main"):
+        return f"{'ran out of memory' if kind == 'oom' else 'failed'} in its {words.code(container or '')} container"
     if kind == "oom":
         size = pod and (pod.memory_limit or pod.memory_request)
         return "ran out of memory" + (f" at {words.memory(size)}" if size else "")
@@ -62,7 +75,7 @@ def verb_phrase(node: Node) -> str:
     if kind == "no-pod":
         return "got no pod" if node.type in WORK_TYPES else "could not start"
     if kind == "pending":
-        return "found no node with room for it" if override == "no-room" else "never started"
+        return _UNSCHEDULED_PHRASES.get(override, "never started")
     return _VERB_PHRASES.get(kind) or ("raised an error" if node.phase == Phase.ERROR else "failed")
 
 

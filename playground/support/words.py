@@ -18,6 +18,9 @@ _KINDS = {
     "deleted": "deleted",
     "init-error": "init error",
     "wait-error": "wait error",
+    "rejected": "rejected",
+    "lost": "lost",
+    "image-pull": "image pull",
 }
 _CODE = re.compile(r"`([^`]+)`")
 
@@ -57,7 +60,8 @@ def duration(seconds: int) -> str:
 
 
 def outcome(ending: Outcome) -> str:
-    return f"exit {ending.exit_code}" if ending.kind == "exit" else _KINDS[ending.kind]
+    label = f"exit {ending.exit_code}" if ending.kind == "exit" else _KINDS[ending.kind]
+    return f"{label} in {ending.container}" if ending.container not in (None, "main") else label
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -58,7 +58,7 @@ def test_a_recorded_refusal_has_a_line(path):
     for recording in json.loads(path.read_text()):
         for argo in recording["argo"]:
             error = refusal(prepare(scenario, argo))
-            if recording["message"].startswith("invalid spec: "):
+            if recording.get("message", "").startswith("invalid spec: "):
                 assert error.location
 
 

@@ -26,13 +26,13 @@ def test_step_groups_are_brackets():
 
 def test_the_items_of_a_looped_task_are_listed_flat():
     tasks = [
-        {"name": "a", "template": "work", "withItems": ["x", "y"]},
+        {"name": "a", "template": "work", "withItems": ["x", "z"]},
         {"name": "b", "template": "work", "depends": "a"},
     ]
     assert drawing(run(manifest({"name": "main", "dag": {"tasks": tasks}}, pod()))) == [
         "wf",
         "├─a(0:x)",
-        "├─a(1:y)",
+        "├─a(1:z)",
         "└─b",
     ]
 

@@ -133,9 +133,9 @@ def test_a_field_of_a_later_release_is_dropped():
     assert (template(newer)["retryStrategy"], newer.facts) == ({"backoff": {"cap": "1m"}}, ())
 
 
-def test_a_bare_y_is_text_only_among_words():
+def test_a_bare_y_is_a_boolean_and_gets_a_finding_only_among_words():
     submission = submit("steps: [[{template: work, withItems: [x, y]},\n      {template: work, withItems: [y, n]}]]")
-    assert [step["withItems"] for step in template(submission)["steps"][0]] == [["x", "y"], [True, False]]
+    assert [step["withItems"] for step in template(submission)["steps"][0]] == [["x", True], [True, False]]
     (finding,) = findings(submission)
     assert '[x, "y"]' in finding.fix.manifest
 

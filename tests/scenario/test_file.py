@@ -30,7 +30,13 @@ controller:
     spec:
       parallelism: 2
   transientErrorPattern: spot
-cluster: {nodeMemory: 16Gi}
+  failedPodRestart:
+    enabled: true
+    maxRestarts: 2
+  mainContainer:
+    resources:
+      limits: {memory: 512Mi}
+cluster: {nodeMemory: 16Gi, nodes: 3}
 failures:
 - template: scan
   item: 0
@@ -38,6 +44,8 @@ failures:
   - oom
   - 1
   - {kind: evicted, exitCode: null, duration: 1m30s}
+  - {kind: exit, exitCode: 255, pending: 2m, container: init, reason: Unknown}
+  - lost
   then: 3
   assumed: true
   needs: {memory: 3Gi}
@@ -45,6 +53,9 @@ failures:
   sequence: [oom, success]
   shared: true
   resume: 5m
+actions:
+- {do: stop, at: 10m}
+- {do: retry, after: 1h, restartSuccessful: true, nodeFieldSelector: displayName=b}
 compare:
 - title: Before
   argo: "3.6"
@@ -79,7 +90,7 @@ def link_of(data):
 
 
 def test_a_tidy_file_is_written_back_as_it_was():
-    assert SCENARIO.failures[0].sequence == (Outcome.of("oom"), Outcome("exit", 1), Outcome("evicted", None, 90))
+    assert SCENARIO.failures[0].sequence[:3] == (Outcome.of("oom"), Outcome("exit", 1), Outcome("evicted", None, 90))
     assert SCENARIO.expect.pods == Bounds("8", "8")
     assert file.dump(SCENARIO) == FULL
 
@@ -122,6 +133,12 @@ def test_any_text_survives_a_file_and_a_link(manifest, other, kind, code, second
         (HEAD + "failures: [oom]", 3, "must be a mapping"),
         (HEAD + "failures:\n- item: -1", 4, "whole number"),
         (HEAD + "cluster: {nodeMemory: 16GB}", 3, "a quantity"),
+        (HEAD + "cluster: {nodes: 0}", 3, "from 1 to"),
+        (HEAD + "failures:\n- then: {kind: lost, container: wait}", 4, "Only `exit` and `oom` do"),
+        (HEAD + "actions:\n- {do: stop}", 4, "needs `at`"),
+        (HEAD + "actions:\n- {do: retry, at: 1m}", 4, "given by `after`"),
+        (HEAD + "actions:\n- {do: rerty}", 4, "Did you mean `retry`?"),
+        (HEAD + f"actions: [{'{do: retry}, ' * 21}]", 3, "limit of 20"),
         (HEAD + "expect: {phase: succeeded}", 3, "Did you mean `Succeeded`?"),
         (HEAD + "argo: 3.10", 3, "'3.10'"),
         (HEAD + "lesson: {choices: [a], answer: 2}", 3, "1 choices"),

@@ -28,6 +28,9 @@ _KINDS: dict[Kind, str] = {
     "deleted": "Deleted while it runs",
     "init-error": "Argo's init container fails",
     "wait-error": "Argo's wait container fails",
+    "rejected": "Rejected by its node",
+    "lost": "Lost: its node dies",
+    "image-pull": "Its image cannot be pulled",
     "success": "Success",
 }
 _QUICK_KINDS: tuple[Kind, ...] = ("oom", "exit", "evicted", "preempted", "deleted", "success")
@@ -283,7 +286,7 @@ class Failures(View):
             self._change(sequence=(*sequence[:position], outcome, *sequence[position + 1 :]))
 
     def on_kind(self, position: int, value: Kind) -> None:
-        self._set(position, kind=value, exit_code=DEFAULT_EXIT_CODES[value], message=None)
+        self._set(position, kind=value, exit_code=DEFAULT_EXIT_CODES[value], message=None, container=None, reason=None)
 
     def on_exit_code(self, position: int, value: str) -> None:
         kind = self._outcome(position).kind

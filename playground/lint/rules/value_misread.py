@@ -44,10 +44,7 @@ def _message(fact: MisreadValue) -> str:
         case Misreading.UNQUOTED_SCALAR:
             return f'Unquoted, `{written}` reaches the workflow as "{read_as}". Quotes keep it as it is.'
         case Misreading.BOOLEAN_ITEM:
-            return (
-                f"The item `{written}` is run as text here, but unquoted, "
-                f"`kubectl` and `argo submit` read it as {read_as}."
-            )
+            return f"Unquoted, the item `{written}` is read as {read_as}. Quotes keep it as text."
         case Misreading.TYPOGRAPHIC_QUOTES:
             return (
                 f"{fact.label} is in typographic quotes, which YAML takes for part of the value: "

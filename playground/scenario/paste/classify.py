@@ -11,7 +11,6 @@ from playground.model.reading import (
     AssumptionKind,
     DuplicateKey,
     ExitCodeUnderOutputs,
-    UnsimulatedSetting,
 )
 from playground.scenario.log import ReadingLog
 from playground.scenario.paste import other_formats, repair, stand_ins
@@ -61,8 +60,6 @@ def classify(manifest: str) -> ClassifiedManifest:
             objects.append(KubeObject(kind, node))
         elif kind:
             other_kinds.append(node)
-            if kind == "ResourceQuota":
-                log.add(UnsimulatedSetting(log.locate(node.at("kind")), "ResourceQuota"))
         elif not defaults:
             fragments.append(node)
 

@@ -147,13 +147,12 @@ class _Decoder:
         return text
 
     def read_items(self, node: YamlNode, path: Path) -> list[Any]:
-        """A bare `y` or `n` among words is a word to some clients, as in the recordings, and a boolean to others."""
+        """A bare `y` or `n` is a boolean. Among words, that is probably not what was meant."""
         self.require(node, list, path)
         items = [item.plain(sort_keys=True) for item in node.items]
         has_words = any(isinstance(item, str) for item in items)
-        for index, item in enumerate(node.items):
+        for item in node.items:
             if has_words and item.source in ("y", "n", "Y", "N"):
-                items[index] = item.source
                 self.record_misread(item, path, Misreading.BOOLEAN_ITEM, item.describe())
         return items
 
