@@ -10,7 +10,7 @@ from playground.model.phases import NodeType
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
-from playground.scenario.outline import Outline, Template
+from playground.scenario.outline import Outline, TemplateOutline
 from playground.support import words
 
 _MAX_QUESTIONS = 3
@@ -48,7 +48,7 @@ class Target(NamedTuple):
         return FailureRule(self.template, self.step, self.item, self.site)
 
 
-def scriptable(outline: Outline) -> list[Template]:
+def scriptable(outline: Outline) -> list[TemplateOutline]:
     """The templates that a failure rule can select: all but steps and DAGs."""
     return [template for template in outline.templates if template.type not in ("steps", "dag", "")]
 

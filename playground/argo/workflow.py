@@ -9,7 +9,7 @@ from playground.model.document import Document, Json, Place
 from playground.model.errors import ArgoError
 from playground.model.location import Location
 from playground.model.releases import Release
-from playground.model.submission import Submission
+from playground.model.submission import StandInValues, Submission
 
 UID = "00000000-0000-4000-8000-000000000000"
 _DEFAULT_NAMESPACE = "argo"
@@ -38,6 +38,7 @@ class Workflow:
     template_documents: Mapping[tuple[str, str], Document]  # by kind and name
     config_maps: Mapping[str, Json]
     pod_settings: PodSettings
+    stand_ins: StandInValues
     max_pod_restarts: int  # how often `failedPodRestart` recreates one node's pod; 0 if it is off
 
     def place(self, *keys: str | int) -> Place:
@@ -114,6 +115,7 @@ def submit(submission: Submission) -> Workflow:
         defaults=default_spec,
         template_documents=template_documents,
         config_maps={each.name: each.data for each in reversed(documents) if each.kind == "ConfigMap"},
+        stand_ins=submission.stand_ins,
         pod_settings=PodSettings(
             limit_ranges=tuple(each.data for each in documents if each.kind == "LimitRange"),
             quotas=tuple(each.data for each in documents if each.kind == "ResourceQuota"),

@@ -19,7 +19,7 @@ from playground.model.phases import Phase
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
 from playground.scenario.file.format import with_alternative
-from playground.scenario.paste.classify import RUNNABLE
+from playground.scenario.objects import RUNNABLE
 from playground.support import words
 from playground.support.yaml import tree as yaml_text
 

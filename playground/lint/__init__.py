@@ -56,9 +56,7 @@ def _finding(diagnostic: Diagnostic, fix: Fix | None) -> Finding:
 
 
 def _text_fix(diagnostic: Diagnostic, editor: Editor) -> Fix | None:
-    fix = diagnostic.text_fix
-    manifest = editor.apply_text_fix(fix) if fix else None
-    return Fix(fix.title, manifest) if fix and manifest is not None else None
+    return editor.apply_text_fix(diagnostic.text_fix) if diagnostic.text_fix else None
 
 
 def _with_failures(finding: Finding, observation: Observation, scenario: Scenario) -> Finding:
@@ -72,8 +70,10 @@ def _with_failures(finding: Finding, observation: Observation, scenario: Scenari
 
 
 def _sorted(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """By severity and then by line, without the repeats that a YAML alias gives."""
+    """By severity, file and line, without the repeats that a YAML alias gives."""
     distinct: dict[Hashable, Finding] = {}
     for finding in findings:
-        distinct.setdefault((finding.code, finding.line, finding.message), finding)
-    return tuple(sorted(distinct.values(), key=lambda finding: (SEVERITY_RANK[finding.severity], finding.line or 0)))
+        distinct.setdefault((finding.code, finding.file, finding.line, finding.message), finding)
+    return tuple(
+        sorted(distinct.values(), key=lambda one: (SEVERITY_RANK[one.severity], one.file or "", one.line or 0))
+    )

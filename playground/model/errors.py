@@ -12,7 +12,14 @@ class ScenarioError(ValueError):
     def __init__(self, message: str, line: int | Location | None = None) -> None:
         self.message = message
         self.location = Location(line) if isinstance(line, int) else line
-        super().__init__(message if self.location is None else f"line {self.location.line}: {message}")
+        file = f"{self.location.file}, " if self.location and self.location.file else ""
+        super().__init__(message if self.location is None else f"{file}line {self.location.line}: {message}")
+
+    def in_file(self, file: str | None) -> "ScenarioError":
+        """The same error in one of a scenario's `files`. One that has no position gets the file's first line."""
+        if file is None:
+            return self
+        return ScenarioError(self.message, (self.location or Location(1))._replace(file=file))
 
     @property
     def line(self) -> int | None:

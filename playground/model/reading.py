@@ -3,9 +3,10 @@
 They hold no sentences. The lint rules turn them into findings.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from playground.model.location import Location
 
@@ -24,6 +25,19 @@ class ReadingFact:
     location: Location | None
     in_settings: bool = field(default=False, kw_only=True)
     """It is about the scenario's `controller.workflowDefaults`, which has no position in any file."""
+
+    def in_file(self, file: str | None) -> Self:
+        return self.with_files(lambda _: file)
+
+    def with_files(self, rename: Callable[[str | None], str | None]) -> Self:
+        """A copy in which the `file` of every location is changed."""
+
+        def moved(value: Any) -> Any:
+            if isinstance(value, TextRange):
+                return TextRange(moved(value.start), moved(value.end))
+            return value._replace(file=rename(value.file)) if isinstance(value, Location) else value
+
+        return replace(self, **{name: moved(value) for name, value in vars(self).items()})
 
 
 class AssumptionKind(Enum):
@@ -54,6 +68,10 @@ class AssumptionKind(Enum):
     DEFAULTS_FOUND = auto()
     DEFAULTS_ALONE = auto()
     DEFAULTS_OVERRIDDEN = auto()
+
+    # Several files.
+    NEAREST_DEFINITION = auto()  # the name, the file that is used, and another that defines it
+    SAME_NAMESPACE = auto()  # the kind and name of a LimitRange or ResourceQuota
 
     # A finished run.
     RECORDED_RUN = auto()
@@ -104,6 +122,9 @@ class StandInKind(Enum):
     PARAMETER = auto()
     VOLUME = auto()
     ARTIFACT = auto()
+    CONFIG_MAP_KEY = auto()
+    VARIABLE = auto()  # a `workflow.*` variable other than a parameter
+    OUTPUT = auto()  # the value of a pod's output, used unless one is scripted
 
 
 @dataclass(frozen=True)
@@ -112,8 +133,8 @@ class StandIn(ReadingFact):
 
     kind: StandInKind
     name: str
-    owner: str = ""  # the library of a template
-    value: str = ""  # of a parameter
+    of: str = ""  # the library of a template, the ConfigMap of a key, or the template of an output
+    value: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A scenario: what a user saves, links to and checks in. The manifest in it is still only text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from playground.model.releases import DEFAULT_RELEASE
@@ -117,6 +117,8 @@ class Alternative:
     manifest: str | None = None
     parameters: Mapping[str, str] | None = None
     controller: ControllerSettings | None = None
+    files: Mapping[str, str] | None = None
+    workflow: str | None = None
 
 
 @dataclass(frozen=True)
@@ -168,5 +170,19 @@ class Scenario:
     compare: tuple[Alternative, ...] = ()
     expect: Expect | None = None
     lesson: Lesson | None = None
+    files: Mapping[str, str] = field(default_factory=dict)  # further texts by path, which serve references
+    path: str | None = None  # the manifest's own path among them, which decides what is nearest
+    source: str | None = None  # `from`: a path that only commands follow. Until one does, `manifest` is empty
+    workflow: str | None = None  # which of several runnable documents runs
+    entrypoint: str | None = None  # as `argo submit --entrypoint`
+    stand_ins: bool = False  # make up what a submitter, a caller or the cluster would supply
+
+    def text_of(self, file: str | None) -> str:
+        """The text that the `file` of a location refers to."""
+        return self.manifest if file is None else self.files[file]
+
+    def with_text(self, file: str | None, text: str) -> "Scenario":
+        return replace(self, manifest=text) if file is None else replace(self, files={**self.files, file: text})
+
     node_count: int | None = None  # `cluster.nodes`; None for as many as the pods need
     actions: tuple[Action, ...] = ()

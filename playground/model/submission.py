@@ -1,11 +1,24 @@
 """The input of the controller: a scenario whose manifest has been decoded for one release."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from playground.model.document import Document
 from playground.model.reading import ReadingFact
 from playground.model.releases import Release
 from playground.model.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class StandInValues:
+    """Made-up values that no document can hold. The rest of the stand-ins are in the documents, without spans."""
+
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """The `workflow.*` variables that a calling workflow would set."""
+    outputs: Mapping[tuple[str, str], Mapping[str | None, str]] = field(default_factory=dict)
+    """For outputs that are not scripted: by the names of document and template, then by parameter (None: `result`)."""
+    parameters: frozenset[str] = frozenset()
+    """The names of the parameters that read a made-up ConfigMap key."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,3 +29,4 @@ class Submission:
     documents: tuple[Document, ...]  # every Argo object, ConfigMap and LimitRange, `main` included
     workflow_defaults: Document | None  # from the scenario's `controller`, or a pasted ConfigMap
     facts: tuple[ReadingFact, ...] = ()  # what the reader repaired, assumed, dropped or made up
+    stand_ins: StandInValues = field(default_factory=StandInValues)

@@ -6,12 +6,13 @@ from itertools import count
 from playground.model.scenario import Alternative, Scenario
 from playground.scenario.file.format import with_alternative
 
-_FIELDS = ("argo", "manifest", "parameters", "controller")
+_FIELDS = ("argo", "manifest", "parameters", "controller", "files", "workflow")
 
 
 def snapshot(scenario: Scenario) -> Alternative:
     """An alternative that sets every field, so that later edits to the scenario do not affect it."""
-    return Alternative(_unused_title(scenario), **{name: getattr(scenario, name) for name in _FIELDS})
+    fields = {name: getattr(scenario, name) for name in _FIELDS}
+    return Alternative(_unused_title(scenario), **{**fields, "files": scenario.files or None})
 
 
 def release(name: str) -> Alternative:

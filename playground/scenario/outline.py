@@ -9,7 +9,7 @@ from playground.model.document import Document, Place
 from playground.model.submission import Submission
 
 
-class Template(NamedTuple):
+class TemplateOutline(NamedTuple):
     name: str  # empty for an inline template, which only its step selects
     type: str
     line: int | None
@@ -18,7 +18,7 @@ class Template(NamedTuple):
     outputs: tuple[str, ...]  # the names of its output parameters
 
 
-class Parameter(NamedTuple):
+class ParameterOutline(NamedTuple):
     name: str
     value: str | None  # None if the user has to give one
     enum: tuple[str, ...]
@@ -26,8 +26,8 @@ class Parameter(NamedTuple):
 
 
 class Outline(NamedTuple):
-    templates: tuple[Template, ...]
-    parameters: tuple[Parameter, ...]
+    templates: tuple[TemplateOutline, ...]
+    parameters: tuple[ParameterOutline, ...]
 
 
 def outline(submission: Submission) -> Outline:
@@ -53,7 +53,7 @@ def calls_in(template: Place) -> Iterator[Place]:
             yield from calls_in(call.at("inline"))
 
 
-def _templates(documents: list[Document]) -> tuple[Template, ...]:
+def _templates(documents: list[Document]) -> tuple[TemplateOutline, ...]:
     named: dict[str, Place] = {}  # a failure rule selects by name alone, so one name is one entry
     callers: dict[str, dict[str, None]] = {}
     callees: dict[str, list[str]] = {}
@@ -83,12 +83,12 @@ def _templates(documents: list[Document]) -> tuple[Template, ...]:
     )
 
 
-def _template(name: str, place: Place, steps: tuple[str, ...], looped: bool) -> Template:
+def _template(name: str, place: Place, steps: tuple[str, ...], looped: bool) -> TemplateOutline:
     outputs = tuple(output["name"] for output in place.at("outputs", "parameters").value or ())
-    return Template(name, template_type(place.value), place.line, steps, looped, outputs)
+    return TemplateOutline(name, template_type(place.value), place.line, steps, looped, outputs)
 
 
-def _parameters(submission: Submission) -> tuple[Parameter, ...]:
+def _parameters(submission: Submission) -> tuple[ParameterOutline, ...]:
     """The workflow's arguments, strongest first, then the entrypoint's inputs that nothing supplies."""
     main = spec_of(submission.main)
     library = main.at("workflowTemplateRef", "name").value
@@ -100,10 +100,12 @@ def _parameters(submission: Submission) -> tuple[Parameter, ...]:
         if template.value.get("name") == entrypoint:
             inputs = each(template.at("inputs", "parameters"))
             places += [place for place in inputs if not {"value", "default", "valueFrom"} & place.value.keys()]
-    parameters: dict[str, Parameter] = {}
+    parameters: dict[str, ParameterOutline] = {}
     for place in places:
         data = place.value
         known = parameters.get(data["name"])
         if "valueFrom" not in data and (known is None or (known.value is None and "value" in data)):
-            parameters[data["name"]] = Parameter(data["name"], data.get("value"), (*data.get("enum", ()),), place.line)
+            parameters[data["name"]] = ParameterOutline(
+                data["name"], data.get("value"), (*data.get("enum", ()),), place.line
+            )
     return tuple(parameters.values())

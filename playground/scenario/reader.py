@@ -53,7 +53,10 @@ def _located(error: ScenarioError, text: str, scenario: Scenario) -> ScenarioErr
             decoding.decode(defaults, "workflowDefaults", find_release(scenario.argo), ReadingLog(text))
         except ScenarioError as placed:
             return placed
-    if error.line is not None and (offset := file.manifest_line_offset(text)):
-        return ScenarioError(error.message, error.line + offset)
-    message = error.message if error.line is None else f"On line {error.line} of the manifest: {error.message}"
-    return ScenarioError(message, node.at("manifest").line if node else None)
+    in_file = error.location.file if error.location else None
+    if error.location and (offset := file.manifest_line_offset(text, in_file)):
+        return ScenarioError(error.message, error.location.line + offset)
+    where = f"`{in_file}`" if in_file else "the manifest"
+    message = error.message if error.line is None else f"On line {error.line} of {where}: {error.message}"
+    field = node and (node.at("files", in_file) if in_file else node.at("from" if scenario.source else "manifest"))
+    return ScenarioError(message, field.line if field else None)

@@ -1,53 +1,39 @@
-"""The call graph of a workflow as it is written, before decoding. It finds references to missing templates."""
+"""The call graph of a workflow as it is written, before decoding."""
 
-import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-from playground.model.document import Json
+from playground.scenario.objects import KubeObject, ObjectKey
+from playground.support.work import checkpoint
 from playground.support.yaml.tree import YamlNode
 
-STAND_IN_LIST = '["a", "b"]'
-_OUTPUT = re.compile(
-    r"""\b(?:steps|tasks)(?:\.|\[\\?["'])([\w-]++)[\\"'\]]*+\.outputs\.(parameters|artifacts)\.([\w-]++)"""
-)
+FindLibrary = Callable[[ObjectKey], KubeObject | None]
 
-
-class LibraryKey(NamedTuple):
-    """Identifies a WorkflowTemplate or ClusterWorkflowTemplate."""
-
-    kind: str
-    name: str
-
-
-class KubeObject(NamedTuple):
-    """A Kubernetes object that a run reads."""
-
-    kind: str
-    node: YamlNode
-
-    @property
-    def name(self) -> str:
-        return self.node.at("metadata", "name").text
-
-    @property
-    def spec(self) -> YamlNode:
-        return self.node.at("spec", "workflowSpec") if self.kind == "CronWorkflow" else self.node.at("spec")
+_TAG = re.compile(r"\{\{.*?\}\}")
+_WORD = re.compile(r"[\w.-]++")
+_MAX_WORDS = 5000  # that are tried as the value of a tag in a library's name
 
 
 class MissingTemplate(NamedTuple):
     """A template that is called and not there."""
 
-    library: LibraryKey | None  # None for one of the workflow's own
+    library: ObjectKey | None  # None for one of the workflow's own
     name: str
     reference: YamlNode  # the field that first names it
+    referrer: KubeObject  # the object that this field is in
     callers: list[str]  # the steps and tasks that call it
 
 
-def library_of(reference: YamlNode) -> LibraryKey:
+class _Call(NamedTuple):
+    scope: ObjectKey | None  # where a bare template name is looked up
+    owner: KubeObject
+    node: YamlNode
+
+
+def library_of(reference: YamlNode) -> ObjectKey:
     kind = "ClusterWorkflowTemplate" if reference.at("clusterScope").value is True else "WorkflowTemplate"
-    return LibraryKey(kind, reference.at("name").text)
+    return ObjectKey(kind, reference.at("name").text)
 
 
 def calls(template: YamlNode) -> list[YamlNode]:
@@ -65,98 +51,144 @@ def targets(holder: YamlNode) -> Iterator[YamlNode]:
     yield from holder.at("hooks").fields.values()
 
 
-def stand_in_container() -> Json:
-    return {"image": "alpine", "command": ["echo"]}
-
-
 class CallGraph:
-    """The templates that a run of `main` can reach, the calls to them, and the templates that are missing."""
+    """The templates that a run of `main` can reach, the calls to them, and the templates that are missing.
 
-    def __init__(self, main: KubeObject, objects: list[KubeObject]) -> None:
-        self.libraries = {
-            LibraryKey(one.kind, one.name): one for one in reversed(objects) if one.kind.endswith("Template")
-        }
+    `entrypoint` replaces the workflow's own.
+    With `all_templates` it also starts from each template of the workflow's own, as Argo's validation does.
+    `parameters` are values that a tag in the name of a library may have, besides the words of the manifests.
+    """
+
+    def __init__(
+        self,
+        main: KubeObject,
+        find: FindLibrary,
+        defaults: KubeObject | None = None,
+        *,
+        entrypoint: str | None = None,
+        all_templates: bool = False,
+        parameters: Iterable[str] = (),
+    ) -> None:
+        self.main = main
+        self.layers = [main, *([defaults] if defaults else [])]
+        """The objects whose specs are merged into the workflow's, strongest first."""
+        self.libraries: dict[ObjectKey, KubeObject] = {}  # those that are referred to and found
         self.templates: list[YamlNode] = []
+        self.owners: dict[int, KubeObject] = {}  # by the identity of the template
         self.calls: list[tuple[YamlNode, YamlNode]] = []  # each with its template
-        self.missing: dict[tuple[LibraryKey | None, str], MissingTemplate] = {}
-        self._scopes: dict[LibraryKey | None, dict[str, YamlNode]] = {}
-        self._read_outputs: dict[str, dict[tuple[str, str], bool]] | None = None
+        self.missing: dict[tuple[ObjectKey | None, str], MissingTemplate] = {}
+        self.dynamic_calls: list[YamlNode] = []  # those with a tag in their `templateRef`
+        self._find = find
+        self._defaults = defaults
+        self._parameters = tuple(parameters)
+        self._entrypoint = entrypoint
 
-        specs = [main.spec, *(one.spec for one in objects if one.kind == "workflowDefaults")]
-        reference = main.spec.at("workflowTemplateRef")
-        if reference.fields:
-            if (library := self.libraries.get(key := library_of(reference))) is None:
-                name = main.spec.at("entrypoint").text or "main"
-                self.missing[key, name] = MissingTemplate(key, name, reference, [])
+        if (reference := main.spec.at("workflowTemplateRef")).fields:
+            if (library := self._library(key := library_of(reference))) is None:
+                self._miss_workflow_template(key, reference)
                 return
-            specs.insert(1, library.spec)
-        self._scopes[None] = _by_name(specs)
-        entrypoint = next((spec.at("entrypoint") for spec in specs if spec.at("entrypoint").text), YamlNode(None))
-        self._walk(
-            YamlNode({**(specs[1].fields if reference.fields else {}), **main.spec.fields, "entrypoint": entrypoint})
-        )
+            self.layers.insert(1, library)
+        self._walk(self._roots())
+        for layer in self.layers if all_templates else ():
+            for name, template in layer.templates.items():
+                if id(template) not in self.owners:
+                    self._walk([_Call(None, layer, YamlNode.of({"template": name}))], are_calls=False)
+        if self.dynamic_calls:
+            self._walk(self._dynamic_candidates())
 
-    def _walk(self, spec: YamlNode) -> None:
-        waiting: list[tuple[LibraryKey | None, YamlNode]] = [(None, call) for call in targets(spec)]
-        seen = set()
-        for scope, call in waiting:
-            scope, template = self._resolve(scope, call)
-            if template is None:
+    def with_libraries(self, libraries: dict[ObjectKey, KubeObject]) -> "CallGraph":
+        """The graph of all templates once these libraries are there too."""
+        find = (self.libraries | libraries).get
+        return CallGraph(self.main, find, self._defaults, all_templates=True, parameters=self._parameters)
+
+    def absent_libraries(self) -> dict[ObjectKey, list[MissingTemplate]]:
+        """The libraries that are not there, each with the templates that are called in it."""
+        absent: dict[ObjectKey, list[MissingTemplate]] = {}
+        for missing in self.missing.values():
+            if missing.library and missing.library not in self.libraries:
+                absent.setdefault(missing.library, []).append(missing)
+        return absent
+
+    def setting(self, key: str) -> tuple[KubeObject, YamlNode]:
+        """A field of the merged spec, with the strongest layer that sets it."""
+        found = ((layer, layer.spec.at(key)) for layer in self.layers)
+        return next((pair for pair in found if pair[1].value), (self.main, YamlNode(None)))
+
+    def own_template(self, name: str) -> tuple[KubeObject, YamlNode] | None:
+        """A template of the merged spec, with the layer that it is in."""
+        return next(((layer, layer.templates[name]) for layer in self.layers if name in layer.templates), None)
+
+    def _library(self, key: ObjectKey) -> KubeObject | None:
+        if key not in self.libraries and (library := self.main if key == self.main.key else self._find(key)):
+            self.libraries[key] = library
+        return self.libraries.get(key)
+
+    def _miss_workflow_template(self, key: ObjectKey, reference: YamlNode) -> None:
+        handlers = (call.node.at("template").text for call in self._roots())
+        for name in filter(None, (self.main.spec.at("entrypoint").text or "main", *handlers)):
+            if not self.own_template(name):
+                self.missing[key, name] = MissingTemplate(key, name, reference, self.main, [])
+
+    def _roots(self) -> list[_Call]:
+        entrypoint = (self.main, YamlNode(self._entrypoint)) if self._entrypoint else self.setting("entrypoint")
+        named = [entrypoint, self.setting("onExit")]
+        roots = [_Call(None, owner, YamlNode({"template": name})) for owner, name in named]
+        hooks = {
+            name: _Call(None, layer, hook)
+            for layer in reversed(self.layers)
+            for name, hook in layer.spec.at("hooks").fields.items()
+        }
+        roots += hooks.values()
+        return roots
+
+    def _walk(self, waiting: list[_Call], are_calls: bool = True) -> None:
+        """Follow these calls and all below them. Unless `are_calls`, the first only names a template to start at."""
+        for index, call in enumerate(waiting):
+            if (callee := self._resolve(call)) is None:
                 continue
-            self.calls.append((call, template))
-            if id(template) not in seen:
-                seen.add(id(template))
+            scope, owner, template = callee
+            if are_calls or index:
+                self.calls.append((call.node, template))
+            if id(template) not in self.owners:
+                self.owners[id(template)] = owner
                 self.templates.append(template)
-                waiting += [(scope, target) for step in calls(template) for target in targets(step)]
+                waiting += [_Call(scope, owner, target) for step in calls(template) for target in targets(step)]
+                if not len(self.templates) % 200:
+                    checkpoint()
 
-    def _resolve(self, scope: LibraryKey | None, call: YamlNode) -> tuple[LibraryKey | None, YamlNode | None]:
-        if "inline" in call.fields:
-            return scope, call.at("inline")
-        field = call.at("template")
-        if (reference := call.at("templateRef")).fields:
+    def _resolve(self, call: _Call) -> tuple[ObjectKey | None, KubeObject, YamlNode] | None:
+        """The scope, owner and tree of the template that is called."""
+        scope, owner, node = call
+        if "inline" in node.fields:
+            return scope, owner, node.at("inline")
+        field = node.at("template")
+        if (reference := node.at("templateRef")).fields:
             scope, field = library_of(reference), reference.at("template")
-        if not (name := field.text) or "{{" in name or (scope and "{{" in scope.name):
-            return scope, None
-        if scope and scope not in self._scopes:
-            self._scopes[scope] = _by_name([self.libraries[scope].spec] if scope in self.libraries else [])
-        if name not in self._scopes[scope]:
-            missing = self.missing.setdefault((scope, name), MissingTemplate(scope, name, field, []))
-            missing.callers.append(call.at("name").text)
-        return scope, self._scopes[scope].get(name)
+            if "{{" in scope.name + field.text:
+                self.dynamic_calls.append(node)
+                return None
+        if not (name := field.text) or "{{" in name or (scope and not scope.name):
+            return None
+        if scope is None and (own := self.own_template(name)):
+            return None, *own
+        if scope and (library := self._library(scope)) and name in library.templates:
+            return scope, library, library.templates[name]
+        missing = self.missing.setdefault((scope, name), MissingTemplate(scope, name, field, owner, []))
+        missing.callers.append(node.at("name").text)
+        return None
 
-    def outputs_read_from(self, callers: list[str]) -> Json:
-        """The `outputs` that a pod must declare for all that is read from those steps or tasks."""
-        if self._read_outputs is None:
-            self._read_outputs = {}
-            for template in self.templates:
-                loops = {found for call in calls(template) for found in _OUTPUT.findall(call.at("withParam").text)}
-                for found in _OUTPUT.findall(json.dumps(template.plain())):
-                    self._read_outputs.setdefault(found[0], {})[found[1:]] = found in loops
-        read = {key: is_list for caller in callers for key, is_list in self._read_outputs.get(caller, {}).items()}
-        outputs: dict[str, list[Any]] = {}
-        for (kind, name), is_list in read.items():
-            source = {"path": f"/tmp/{name}", **({"default": STAND_IN_LIST} if is_list else {})}
-            outputs.setdefault(kind, []).append(
-                {"name": name, **({"valueFrom": source} if kind == "parameters" else source)}
-            )
-        return outputs
-
-    def stand_in(self, missing: MissingTemplate) -> Json:
-        """A pod that can take the place of a missing template."""
-        outputs = self.outputs_read_from(missing.callers)
-        return {"name": missing.name, "container": stand_in_container(), **({"outputs": outputs} if outputs else {})}
-
-
-def stand_in_library(library: LibraryKey, templates: list[Json], is_entry: bool) -> Json:
-    spec = {**({"entrypoint": templates[0]["name"]} if is_entry else {}), "templates": templates}
-    return {
-        "apiVersion": "argoproj.io/v1alpha1",
-        "kind": library.kind,
-        "metadata": {"name": library.name},
-        "spec": spec,
-    }
-
-
-def _by_name(specs: list[YamlNode]) -> dict[str, YamlNode]:
-    templates = [template for spec in specs for template in spec.at("templates").items]
-    return {template.at("name").text: template for template in reversed(templates)}
+    def _dynamic_candidates(self) -> list[_Call]:
+        """A call to each template that a `templateRef` with tags could name, judging by the values in sight."""
+        trees = [*(layer.spec.at("arguments") for layer in self.layers), *self.templates]
+        texts = [*self._parameters, *(node.text for tree in trees for _, node in tree.strings())]
+        words = list(dict.fromkeys(word for text in texts for word in _WORD.findall(text)))[:_MAX_WORDS]
+        references = (call.at("templateRef") for call in self.dynamic_calls)
+        candidates: list[_Call] = []
+        for key, name in dict.fromkeys((library_of(one), one.at("template").text) for one in references):
+            checkpoint()
+            for library_name in dict.fromkeys(_TAG.sub(word, key.name) for word in words):
+                found = ObjectKey(key.kind, library_name)
+                if library := self._library(found):
+                    names = (each for each in library.templates if "{{" in name or each == name)
+                    candidates += (_Call(found, library, YamlNode.of({"template": each})) for each in names)
+        return candidates

@@ -1,8 +1,9 @@
-"""The controller's `workflowDefaults`, wherever in its ConfigMap or its Helm values they were pasted."""
+"""The controller's `workflowDefaults`, found in its ConfigMap or in the values of its Helm chart."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from playground.model.errors import ScenarioError
 from playground.model.reading import (
@@ -10,30 +11,55 @@ from playground.model.reading import (
     UnsimulatedSetting,
 )
 from playground.scenario.log import ReadingLog
+from playground.scenario.objects import CONTROLLER_SETTINGS, DEFAULTS, KubeObject
 from playground.scenario.paste.columns import restore_columns
 from playground.support.yaml import tree
 from playground.support.yaml.tree import YamlNode
 
+_SETTING = re.compile("^(?:workflowDefaults|mainContainer):", re.MULTILINE)
+_INDENTED_SETTING = re.compile("^ ++(?:workflowDefaults|mainContainer):", re.MULTILINE)
 
-def find_defaults(document: YamlNode, log: ReadingLog) -> YamlNode | None:
-    """The tree of the defaults, with lines that point into the whole text."""
-    is_config_map = document.at("kind").value == "ConfigMap"
-    for holder in [document.at("data")] + ([] if is_config_map else [document, document.at("controller")]):
+
+def find_settings(document: YamlNode, log: ReadingLog) -> list[KubeObject]:
+    """The controller's `workflowDefaults` and its other settings, if the document has them."""
+    found = []
+    for holder in _holders(document, log):
         config = holder.at("config")
-        if isinstance(config.value, str) and re.search(
-            "^(workflowDefaults|mainContainer):", config.value, re.MULTILINE
-        ):
-            config = _parse_embedded(config, log.lines)
+        if _SETTING.search(config.text):
+            config = parse_embedded(config, log.lines)
         settings = holder.fields | config.fields
         if main_container := settings.get("mainContainer"):
             log.add(UnsimulatedSetting(log.locate(main_container), "mainContainer"))
+            found.append(KubeObject(CONTROLLER_SETTINGS, holder.with_value(settings)))
         if defaults := settings.get("workflowDefaults"):
             log.assume(defaults, AssumptionKind.DEFAULTS_FOUND)
-            return _parse_embedded(defaults, log.lines) if isinstance(defaults.value, str) else defaults
-    return None
+            return [*found, KubeObject(DEFAULTS, parse_embedded(defaults, log.lines) if defaults.text else defaults)]
+    return found
 
 
-def _parse_embedded(node: YamlNode, lines: Sequence[str]) -> YamlNode:
+def defaults_object(setting: Mapping[str, Any] | None) -> KubeObject | None:
+    """A scenario's own `controller.workflowDefaults`."""
+    return None if setting is None else KubeObject(DEFAULTS, YamlNode.of(dict(setting)))
+
+
+def _holders(document: YamlNode, log: ReadingLog) -> Iterator[YamlNode]:
+    """The mappings in a document that may hold the controller's settings."""
+    match document.at("kind").text:
+        case "ConfigMap":
+            yield document.at("data")
+        case "":  # Helm values, also those of a chart that wraps Argo's
+            yield from (document.at("data"), document, document.at("controller"))
+            yield from (values.at("controller") for key, values in document.fields.items() if "argo" in key.lower())
+        case "HelmRelease":  # Flux
+            yield document.at("spec", "values", "controller")
+        case "Application":  # Argo CD
+            for source in (document.at("spec", "source"), *document.at("spec", "sources").items):
+                yield source.at("helm", "valuesObject", "controller")
+                if _INDENTED_SETTING.search((values := source.at("helm", "values")).text):
+                    yield parse_embedded(values, log.lines).at("controller")
+
+
+def parse_embedded(node: YamlNode, lines: Sequence[str]) -> YamlNode:
     """Parse the YAML that a string holds. In a `|` block its nodes get their own positions; otherwise the string's."""
     is_block = "".join(lines[node.line - 1 : node.line]).partition(":")[2].lstrip().startswith("|")
     try:

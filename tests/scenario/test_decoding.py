@@ -9,7 +9,7 @@ from playground.model.phases import Phase
 from playground.model.result import Result
 from playground.model.scenario import ControllerSettings, Scenario
 from playground.scenario import reader
-from playground.scenario.outline import Parameter, Template, outline
+from playground.scenario.outline import ParameterOutline, TemplateOutline, outline
 from playground.scenario.prepare import prepare
 from playground.scenario.schema import fields as schema
 
@@ -169,9 +169,9 @@ def test_the_outline_lists_what_can_be_scripted_and_set():
     )
     found = outline(prepare(Scenario(text)))
     assert found.templates == (
-        Template("work", "steps", 6, (), False, ()),
-        Template("group", "dag", 9, ("each",), True, ()),
-        Template("pod", "script", 10, ("scan",), True, ("found",)),
-        Template("", "container", 8, ("own",), False, ()),
+        TemplateOutline("work", "steps", 6, (), False, ()),
+        TemplateOutline("group", "dag", 9, ("each",), True, ()),
+        TemplateOutline("pod", "script", 10, ("scan",), True, ("found",)),
+        TemplateOutline("", "container", 8, ("own",), False, ()),
     )
-    assert found.parameters == (Parameter("size", "s", ("s", "l"), 11), Parameter("day", None, (), 7))
+    assert found.parameters == (ParameterOutline("size", "s", ("s", "l"), 11), ParameterOutline("day", None, (), 7))

@@ -160,7 +160,7 @@ def test_a_task_list_gets_stand_ins_and_shows_its_fault():
         ("name: b\ntemplate: x\nwhen: '{{tasks.a.status}} == Succeeded'", ["a", "b"]),
         ("- {name: B, dependencies: [A]}", ["A", "B"]),
         ("- {name: b, template: x, depends: a.AnySucceeded}", ["a", "a", "b"]),
-        ("- {name: a, template: x, withParam: '{{inputs.parameters.p}}', when: '{{item.size}} > 1'}", ["a"]),
+        ("- {name: a, template: x, withParam: '{{inputs.parameters.p}}', when: '{{item.size}} > 1'}", ["a", "a"]),
         ("container: {volumeMounts: [{name: v, mountPath: /v}]}\ninputs: {artifacts: [{name: a, path: /a}]}", [None]),
         ("timeout: '{{inputs.parameters.t}}'\nactiveDeadlineSeconds: '{{workflow.parameters.d}}'", [None]),
         ("- {name: a, template: x, hooks: {exit: {template: tell}}}", ["a", None]),

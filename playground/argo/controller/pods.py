@@ -65,7 +65,7 @@ def start(
     if plan.ends_at is not None:
         reason = _override_reason(state, node, bound.data, by_workflow=stops_at == deadline)
         assessment = pod_status.assess(plan.status, bound.data, state.release)
-        outputs = reported_outputs(node, bound.data, plan, assessment, keeps_result)
+        outputs = reported_outputs(state, node, bound.data, plan, assessment, keeps_result)
         state.events.schedule(plan.ends_at, partial(read_end, state, node, assessment, outputs, containers, reason))
 
 
@@ -170,26 +170,34 @@ def _override_reason(state: RunState, node: LiveNode, template: Json, by_workflo
 
 
 def reported_outputs(
-    node: LiveNode, template: Json, plan: PodPlan, assessment: pod_status.Assessment, keeps_result: bool
+    state: RunState,
+    node: LiveNode,
+    template: Json,
+    plan: PodPlan,
+    assessment: pod_status.Assessment,
+    keeps_result: bool,
 ) -> NodeOutputs | None:
     declared = template.get("outputs", {})
     outcome = plan.played.outcome
     if not outcome or plan.events[-1].task_result != "complete" or not (declared or keeps_result):
         return _exit_code_alone(assessment.exit_code)
 
+    place = node.record.place
+    stand_ins = state.workflow.stand_ins.outputs.get((place.document.name if place else "", node.template), {})
     parameters, unscripted = {}, []
     for parameter in declared.get("parameters", ()):
         name = parameter["name"]
         value = outcome.parameters.get(name, parameter.get("value", parameter.get("valueFrom", {}).get("default")))
-        parameters[name] = OutputParameter(value or "", parameter.get("globalName", ""))
-        if value is None:
+        if value is None or (name in stand_ins and name not in outcome.parameters):
+            value = stand_ins.get(name, "")
             unscripted.append(name)
+        parameters[name] = OutputParameter(value, parameter.get("globalName", ""))
     if keeps_result and outcome.result is None:
         unscripted.append(None)
     return NodeOutputs(
         parameters,
         {artifact["name"]: artifact | {"s3": {"key": artifact["name"]}} for artifact in declared.get("artifacts", ())},
-        (outcome.result or "") if keeps_result else None,
+        (stand_ins.get(None, "") if outcome.result is None else outcome.result) if keeps_result else None,
         assessment.exit_code,
         {name: UnscriptedOutput(node.template, node.call.step, name, None) for name in unscripted},
     )

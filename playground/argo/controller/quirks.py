@@ -83,7 +83,7 @@ def _run_stray_pod(
     state.events.schedule(table.now, partial(_uncount, table))
     if plan.ends_at is not None and plan.status.phase != "Deleted":
         assessment = pod_status.assess(plan.status, bound.data, state.release)
-        outputs = pods.reported_outputs(stray, bound.data, plan, assessment, keeps_result=False)
+        outputs = pods.reported_outputs(state, stray, bound.data, plan, assessment, keeps_result=False)
         text = (
             f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
             "the hook's name, and gave the hook that pod's ending."

@@ -113,6 +113,7 @@ def _declare_globals(
     sources = [workflow.metadata, *(spec.get("workflowMetadata", {}) for spec in specs)]
     for field, kind in (("annotations", "annotations"), ("labels", "labels"), ("labelsFrom", "labels")):
         names += [kind, f"{kind}.json", *(f"{kind}.{key}" for source in sources for key in source.get(field, ()))]
+    context.globals.update(workflow.stand_ins.variables)
     context.globals.update((f"workflow.{name}", context.placeholder()) for name in names)
     for parameter in parameters:
         value = parameter["value"] if "value" in parameter else context.placeholder()

@@ -1,7 +1,5 @@
 """The editor, which applies a fix to the user's text."""
 
-from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -10,6 +8,7 @@ from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Spli
 from playground.lint.edits.manifest_text import ManifestText
 from playground.model.document import Document, Path, Place
 from playground.model.errors import ScenarioError
+from playground.model.findings import Fix
 from playground.model.reading import DroppedField, DuplicateKey
 from playground.model.submission import Submission
 from playground.scenario.prepare import prepare
@@ -26,24 +25,25 @@ _MAX_CANDIDATES = 40  # for one change
 
 
 class Editor:
-    """Applies fixes to one manifest, each to the original text, within a budget."""
+    """Applies fixes to one scenario's manifest and files, each to the original text, within a budget."""
 
     def __init__(self, submission: Submission) -> None:
         self._submission = submission
-        self._characters_left = MAX_CHARACTERS if len(submission.scenario.manifest) <= MAX_MANIFEST else 0
+        self._characters_left = MAX_CHARACTERS
         self._text_fix_characters_left = MAX_TEXT_FIX_CHARACTERS
+        self._texts: dict[str | None, ManifestText] = {}
 
-    def apply_text_fix(self, fix: TextFix) -> str | None:
-        """The edited text, or None once the budget is spent."""
+    def apply_text_fix(self, fix: TextFix) -> Fix | None:
+        """None once the budget is spent."""
         if self._text_fix_characters_left <= 0:
             return None
-        text = self._text
+        scenario, file = self._submission.scenario, fix.start.file
+        if file not in self._texts:
+            self._texts[file] = ManifestText(scenario.text_of(file))
+        text = self._texts[file]
         self._text_fix_characters_left -= len(text.text)
-        return text.splice(text.offset(fix.start), text.offset(fix.end), fix.new.replace("\n", text.line_end))
-
-    @cached_property
-    def _text(self) -> ManifestText:
-        return ManifestText(self._submission.scenario.manifest)
+        edited = text.splice(text.offset(fix.start), text.offset(fix.end), fix.new.replace("\n", text.line_end))
+        return Fix.between(fix.title, scenario, scenario.with_text(file, edited))
 
     def apply(self, proposal: FixProposal) -> Work[Submission | None]:
         """The edited manifest, decoded. None if no edit of the text has just the wanted effect, or over budget."""
@@ -59,21 +59,21 @@ class Editor:
     def _change(self, before: Submission, index: int, change: Change) -> Work[Submission | None]:
         documents = _documents(before)
         place = Place(documents[index], change.place.path)
-        if place.span is None or Place(place.document, place.path[:-1]).value is None:
+        file = place.document.file
+        original = before.scenario.text_of(file)
+        if len(original) > MAX_MANIFEST or place.span is None or Place(place.document, place.path[:-1]).value is None:
             return None
         if isinstance(change, Splice | Rename) and place.value is None:
             return None
         wanted = [document.data for document in documents]
         wanted[index] = _changed(wanted[index], place.path, change)
-        for text in islice(
-            candidates.for_change(before.scenario.manifest, change._replace(place=place)), _MAX_CANDIDATES
-        ):
+        for text in islice(candidates.for_change(original, change._replace(place=place)), _MAX_CANDIDATES):
             if (left := self._characters_left - len(text)) < 0:
                 return None
             self._characters_left = left
             yield "Trying a fix"
             try:
-                after = prepare(replace(before.scenario, manifest=text), before.release.name)
+                after = prepare(before.scenario.with_text(file, text), before.release.name)
             except ScenarioError:
                 continue
             if [document.data for document in _documents(after)] == wanted and _count_problems(

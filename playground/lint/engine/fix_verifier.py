@@ -42,7 +42,7 @@ class FixVerifier:
                 break
             edited = yield from self._editor.apply(proposal)
             if edited and (not can_run or (yield from self._resolves(observation, edited))):
-                return Fix(proposal.title, edited.scenario.manifest)
+                return Fix.between(proposal.title, self._submission.scenario, edited.scenario)
         return None
 
     def _resolves(self, observation: Observation, edited: Submission) -> Work[bool]:
@@ -63,7 +63,8 @@ def _may_cause(other: Diagnostic, error: Diagnostic) -> bool:
     """Whether `error` is an error that may follow from `other`."""
     if other is error or error.severity != "error" or error.location is None:
         return False
-    is_on_same_line = other.location is not None and other.location.line == error.location.line
+    at = other.location
+    is_on_same_line = at is not None and (at.file, at.line) == (error.location.file, error.location.line)
     return is_on_same_line or (error.place is not None and _field(other) == _field(error))
 
 

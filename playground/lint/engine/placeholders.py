@@ -23,7 +23,7 @@ class Placeholders:
         self._result = result
 
     def __bool__(self) -> bool:
-        return bool(self._result.questions or self._made_up_parameters)
+        return bool(self._result.questions or self._made_up_parameters or self._submission.stand_ins.variables)
 
     def reach(self, node: Node, place: Place | None) -> bool:
         """Whether the field at `place`, as the node read it, may hold a placeholder."""
@@ -36,6 +36,8 @@ class Placeholders:
         return any(map(self._is_made_up, references.variables))
 
     def _is_made_up(self, variable: str) -> bool:
+        if variable in self._submission.stand_ins.variables:
+            return True
         match variable.split("."):
             case ["workflow", "outputs", *_]:
                 return bool(self._result.questions)
@@ -49,7 +51,8 @@ class Placeholders:
     def _made_up_parameters(self) -> set[str]:
         given, spec = self._submission.scenario.parameters, spec_of(self._submission.main)
         made_up = (place for place in each(spec.at("arguments", "parameters")) if not is_written(place.at("value")))
-        return {place.value["name"] for place in made_up if "value" in place.value} - given.keys()
+        names = {place.value["name"] for place in made_up if "value" in place.value}
+        return (names | self._submission.stand_ins.parameters) - given.keys()
 
     @cached_property
     def _scripted_steps(self) -> set[str | None]:

@@ -30,7 +30,7 @@ from playground.model.reading import (
     StandIn,
     StandInKind,
 )
-from playground.support.words import truncate
+from playground.support.words import shorten, truncate
 
 # Each is formatted with the `subjects` of the assumption.
 _ASSUMPTIONS = {
@@ -60,6 +60,8 @@ _ASSUMPTIONS = {
     AssumptionKind.DEFAULTS_OVERRIDDEN: (
         "The cluster settings have their own `workflowDefaults`, which are used in place of these."
     ),
+    AssumptionKind.NEAREST_DEFINITION: "More than one file defines `{}`. The nearest is used: `{}`, not `{}`.",
+    AssumptionKind.SAME_NAMESPACE: "The {} `{}` is taken to be in the workflow's namespace.",
     AssumptionKind.RECORDED_RUN: (
         "This is a recorded run, so a replay takes its failures, durations and outputs from `status`. Past the "
         "recorded attempts a pod is assumed to end as it last did, and one that never ran is assumed to succeed."
@@ -92,6 +94,9 @@ _STAND_INS = {
     StandInKind.PARAMETER: "The parameter {name} has no value in the text, so `{value}` stands in for one.",
     StandInKind.VOLUME: "The volume {name} is not in the text, so an empty one was added.",
     StandInKind.ARTIFACT: "Nothing supplies the artifact {name}, so an empty one stands in.",
+    StandInKind.CONFIG_MAP_KEY: "The ConfigMap key {name} is not in the text, so `{value}` stands in for its value.",
+    StandInKind.VARIABLE: "Nothing here sets {name}, so `{value}` stands in for it.",
+    StandInKind.OUTPUT: "Only a real pod knows the output {name}, so `{value}` stands in unless you script another.",
 }
 
 
@@ -99,14 +104,14 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     for fact in run.submission.facts:
         match fact:
             case Assumption():
-                subjects = (truncate(subject) if isinstance(subject, str) else subject for subject in fact.subjects)
+                subjects = (shorten(subject) if isinstance(subject, str) else subject for subject in fact.subjects)
                 yield reading.report(RULE, fact, _ASSUMPTIONS[fact.kind].format(*subjects))
             case Fragment():
                 message = f"This was taken for {_FRAGMENTS[fact.kind]}, and a Workflow was put around it."
                 yield reading.report(RULE, fact, message)
             case StandIn():
-                name = f"`{truncate(fact.name)}`" + (f" of `{truncate(fact.owner)}`" if fact.owner else "")
-                yield reading.report(RULE, fact, _STAND_INS[fact.kind].format(name=name, value=fact.value))
+                name = f"`{truncate(fact.name)}`" + (f" of `{truncate(fact.of)}`" if fact.of else "")
+                yield reading.report(RULE, fact, _STAND_INS[fact.kind].format(name=name, value=truncate(fact.value)))
             case MissingReference():
                 yield _missing(fact)
 

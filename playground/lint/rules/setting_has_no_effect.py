@@ -118,11 +118,16 @@ def _copy_to(strategy: Place, templates: Sequence[Place]) -> Iterator[FixProposa
 
 def _move_to_template(submission: Submission, at: Location) -> Iterator[FixProposal]:
     """Move a step's or task's strategy to its template. The decoder dropped it, so it is read from the text."""
-    calls = (call for template in strategies.all_templates(submission) for call in calls_in(template))
+    calls = (
+        call
+        for template in strategies.all_templates(submission)
+        for call in calls_in(template)
+        if call.document.file == at.file
+    )
     on_line = [call for call in calls if call.span and call.span.first <= at.line <= call.span.last]
     if len(on_line) != 1 or (template := _callee(submission, on_line[0])) is None or "retryStrategy" in template.value:
         return
-    for lines in candidates.field_texts(submission.scenario.manifest, "retryStrategy", at):
+    for lines in candidates.field_texts(submission.scenario.text_of(at.file), "retryStrategy", at):
         try:
             fields = yaml_tree.parse_value("\n".join(lines))
         except ScenarioError:

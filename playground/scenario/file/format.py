@@ -18,7 +18,7 @@ __all__ = ["dump", "find", "from_data", "manifest_line_offset", "parse_failures"
 _FORMAT_FIELD = re.compile(r"""(?:^ *+|[{,] ?)["']?scenario["']? *+:|^manifest:""", re.MULTILINE)
 _SURELY_A_SCENARIO = re.compile(r"^scenario:", re.MULTILINE)
 _OPENING_FENCE = re.compile(r"^```\w*+ *+\n(?=scenario:)", re.MULTILINE)
-_BLOCK_HEADER = re.compile(r"manifest[\"']? *: +(&\S+ +)?\|")
+_BLOCK_HEADER = re.compile(r"(&\S+ +)?\|")
 
 
 def find(text: str) -> YamlNode | None:
@@ -52,11 +52,17 @@ def from_data(data: Any) -> Scenario:
     return read_scenario(YamlNode.of(data))
 
 
-def manifest_line_offset(text: str) -> int:
-    """What to add to a line of the manifest to get the line of `text`; 0 unless it is a block in a scenario file."""
-    node = find(text)
-    line = node.at("manifest").line if node else 0
-    return line if line and _BLOCK_HEADER.search(LINE_END.split(text, line)[line - 1]) else 0
+def manifest_line_offset(text: str, file: str | None = None) -> int:
+    """What to add to a line of the manifest, or of one of `files`, to get the line of the scenario file `text`.
+
+    It is 0 unless that text is written as a `|` block.
+    """
+    node = find(text) or YamlNode(None)
+    field = node.at("manifest") if file is None else node.at("files", file)
+    if not field.line:
+        return 0
+    header = LINE_END.split(text, field.value_line)[field.value_line - 1].removeprefix("\ufeff")
+    return field.value_line if _BLOCK_HEADER.match(header, field.value_column - 1) else 0
 
 
 def parse_failures(text: str) -> FailureRule:

@@ -49,6 +49,8 @@ _RENAMED = {
     "mainContainer": "main_container",
     "nodeMemory": "node_memory",
     "nodes": "node_count",
+    "from": "source",
+    "standIns": "stand_ins",
     "restartSuccessful": "restart_successful",
     "nodeFieldSelector": "node_field_selector",
 }
@@ -72,6 +74,10 @@ def read_scenario(node: YamlNode) -> Scenario:
     if _text(version, "scenario") != str(FORMAT):
         raise _wrong(version, "scenario", f"the number of the format, {FORMAT}")
     values = _fields(node, "a scenario", _SCENARIO)
+    if "source" in values and "manifest" in values:
+        raise _error(node.at("from"), "A scenario has either `manifest` or `from`. Remove one of them.")
+    if "source" in values:
+        values["manifest"] = ""
     if "manifest" not in values:
         raise _error(node, "A scenario needs a `manifest`. Add `manifest: |`, with the workflow beneath it.")
     del values["scenario"]
@@ -161,6 +167,14 @@ def _value(node: YamlNode, name: str) -> str:
 def _manifest(node: YamlNode, name: str) -> str:
     if not isinstance(node.value, str):
         raise _error(node, "`manifest` must be text. Write `manifest: |`, with the workflow beneath it.")
+    return node.value
+
+
+def _file(node: YamlNode, name: str) -> str:
+    if not name:
+        raise _error(node, "Each entry of `files` needs a path for its key.")
+    if not isinstance(node.value, str):
+        raise _error(node, f"A file must be text. Write `{name}: |`, with the text beneath it.")
     return node.value
 
 
@@ -317,6 +331,8 @@ _ALTERNATIVE: Mapping[str, Reader[Any]] = {
     "title": _text,
     "argo": _release,
     "manifest": _manifest,
+    "files": _mapping_of(_file),
+    "workflow": _text,
     "parameters": _values,
     "controller": _record(ControllerSettings, "`controller`", _CONTROLLER),
 }
@@ -342,6 +358,10 @@ _SCENARIO: Mapping[str, Reader[Any]] = {
     "scenario": _text,
     **_ALTERNATIVE,
     "notes": _text,
+    "from": _text,
+    "path": _text,
+    "entrypoint": _text,
+    "standIns": _flag,
     "cluster": _record(dict, "`cluster`", {"nodeMemory": _quantity, "nodes": _whole(1, MAX_NODES)}),
     "failures": _list_of(_record(FailureRule, "a rule of `failures`", _RULE)),
     "actions": _actions,

@@ -81,7 +81,7 @@ def _rules(found: ClassifiedManifest, run: RecordedRun) -> tuple[FailureRule, ..
 def _suspend_durations(found: ClassifiedManifest) -> dict[str, int]:
     """The seconds after which each suspend template ends by itself."""
     timers = {}
-    for template in (template for one in found.objects for template in one.spec.at("templates").items):
+    for template in (template for one in found.file.objects for template in one.spec.at("templates").items):
         try:
             written = template.at("suspend", "duration").text
             timers[template.at("name").text] = duration.parse(written) // duration.SECOND

@@ -2,11 +2,11 @@
 
 from playground.model.reading import AssumptionKind
 from playground.scenario.log import ReadingLog
-from playground.scenario.references import KubeObject, LibraryKey, library_of
+from playground.scenario.objects import PARAMETER_LABELS, KubeObject, ObjectKey
+from playground.scenario.references import library_of
 from playground.scenario.replay.recorded import RecordedRun
 from playground.support.yaml.tree import YamlNode
 
-_PARAMETER_LABELS = {"workflows.argoproj.io/configmap-type": "Parameter"}
 _KINDS = {"namespaced": "WorkflowTemplate", "cluster": "ClusterWorkflowTemplate"}
 
 
@@ -23,19 +23,19 @@ def recover(main: KubeObject, objects: list[KubeObject], run: RecordedRun, log: 
         for (kind, name), spec in specs.items()
     ]
     return libraries + [
-        KubeObject("ConfigMap", YamlNode.of({"metadata": {"name": name, "labels": _PARAMETER_LABELS}, "data": data}))
+        KubeObject("ConfigMap", YamlNode.of({"metadata": {"name": name, "labels": PARAMETER_LABELS}, "data": data}))
         for name, data in _config_maps(run).items()
         if ("ConfigMap", name) not in pasted
     ]
 
 
-def _stored_specs(main: KubeObject, log: ReadingLog) -> dict[LibraryKey, YamlNode]:
+def _stored_specs(main: KubeObject, log: ReadingLog) -> dict[ObjectKey, YamlNode]:
     status = main.node.at("status")
-    templates: dict[LibraryKey, dict[str, YamlNode]] = {}
+    templates: dict[ObjectKey, dict[str, YamlNode]] = {}
     for key, template in status.at("storedTemplates").fields.items():
         scope, *names = key.split("/")
         if scope in _KINDS and len(names) == 2:  # an inline template has a longer key, and is inside its holder too
-            templates.setdefault(LibraryKey(_KINDS[scope], names[0]), {})[names[1]] = template
+            templates.setdefault(ObjectKey(_KINDS[scope], names[0]), {})[names[1]] = template
     specs = {library: YamlNode.of({"templates": list(named.values())}) for library, named in templates.items()}
 
     whole = status.at("storedWorkflowTemplateSpec")

@@ -46,7 +46,7 @@ def decode(node: YamlNode, kind: str, release: Release, log: ReadingLog) -> Docu
     """Raises ScenarioError for a value of the wrong type."""
     decoder = _Decoder(release, log, takes_scalars_as_text=kind == "workflowDefaults")
     data = decoder.read(node, KINDS[kind], ())
-    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, log.lines, log.file)
+    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, log.lines)
 
 
 class _Decoder:

@@ -7,6 +7,7 @@ work that it guards against is done.
 import base64
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -65,6 +66,20 @@ class YamlNode:
     def with_value(self, value: Any) -> "YamlNode":
         """A node at the same position that holds another value."""
         return replace(self, value=value, source=None, key=None)
+
+    def with_field(self, keys: tuple[str, ...], child: "YamlNode") -> "YamlNode":
+        """A copy with `child` at that path. Only the mappings on the path are copied, or made."""
+        inner = self.at(keys[0]).with_field(keys[1:], child) if keys[1:] else child
+        return self.with_value({**self.fields, keys[0]: inner})
+
+    def strings(self, key: str = "") -> Iterator[tuple[str, "YamlNode"]]:
+        """Every string at or below this node, each with the key of the nearest field around it."""
+        if isinstance(self.value, str):
+            yield key, self
+        for name, child in self.fields.items():
+            yield from child.strings(name)
+        for item in self.items:
+            yield from item.strings(key)
 
     @property
     def span(self) -> Span:

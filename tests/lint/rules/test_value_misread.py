@@ -1,16 +1,22 @@
-import playground
-from tests.lint.helpers import changed_lines, finding_of, scenario
-from tests.lint.manifests import pod, workflow
+import pytest
+
+from tests.lint.helpers import finding_of, findings, scenario
 
 
-def test_typographic_quotes_are_a_warning_and_are_straightened():
-    case = scenario(workflow(pod("limit: “3”")))
-    assert finding_of(case, "value-misread").severity == "warning"
-    assert changed_lines(case, "value-misread") == ["-       limit: “3”", '+       limit: "3"']
+@pytest.mark.parametrize(
+    ("written", "severity", "quoted"),
+    [("“3”", "warning", '"3"'), ("3.10", "note", '"3.10"'), ("[a, {b: 1}]", "warning", """'["a", {"b": 1}]'""")],
+)
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_the_fix_quotes_just_that_value(written, severity, quoted, margin):
+    text = margin + "inputs: {parameters: [{name: p, value: %s}]}  # was %s\n"
+    finding = finding_of(scenario(text % (written, written)), "value-misread")
+    assert finding.severity == severity
+    assert finding.fix.manifest == text % (quoted, written)
+    assert "value-misread" not in {one.code for one in findings(scenario(finding.fix.manifest))}
 
 
-def test_an_unquoted_version_is_a_note_that_one_run_already_fixes():
-    case = scenario(workflow(pod(), spec="arguments:\n  parameters:\n  - {name: python, value: 3.10}\n"))
-    (finding,) = [one for one in playground.simulate(case).findings if one.code == "value-misread"]
-    assert finding.severity == "note"
-    assert finding.fix.manifest == case.manifest.replace("3.10", '"3.10"')
+def test_a_list_over_several_lines_has_no_fix():
+    case = scenario("inputs:\n  parameters:\n  - name: p\n    value:\n    - a\n")
+    finding = finding_of(case, "value-misread")
+    assert (finding.line, finding.fix) == (4, None)

@@ -37,6 +37,7 @@ def fixed(workflow: Workflow, spec: Json, labels: Json, annotations: Json) -> di
         "workflow.mainEntrypoint": spec.get("entrypoint", ""),
         "workflow.serviceAccountName": spec.get("serviceAccountName", ""),
         **_CREATION,
+        **workflow.stand_ins.variables,
     }
     if scheduled := annotations.get("workflows.argoproj.io/scheduled-time"):
         variables["workflow.scheduledTime"] = scheduled

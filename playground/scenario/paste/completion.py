@@ -1,7 +1,11 @@
-"""Stand-ins for what a fragment refers to and lacks, added to its tree so that it runs. Each is recorded."""
+"""Completion of a fragment: the names, steps, templates, containers and inputs that it lacks are added to its tree.
+
+Parameters, volumes and missing libraries are made up afterwards, by `stand_ins.supply`.
+"""
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from playground.argo.templates import template_type
@@ -11,52 +15,39 @@ from playground.model.reading import (
     StandInKind,
 )
 from playground.scenario.log import ReadingLog
-from playground.scenario.references import (
-    STAND_IN_LIST,
-    CallGraph,
-    KubeObject,
-    calls,
-    library_of,
-    stand_in_container,
-    stand_in_library,
-    targets,
-)
+from playground.scenario.objects import DEFAULTS, KubeObject
+from playground.scenario.references import CallGraph, calls, targets
 from playground.scenario.schema.fields import fields_of
+from playground.scenario.stand_ins.templates import STAND_IN_LIST, Stubs, stand_in_container
 from playground.support.yaml.tree import YamlNode
 
 _NAMED = r"""(?:\.([\w-]++)|\[\\?["']([\w-]++))"""
 _STEP = re.compile(rf"(?<![\w./-])steps{_NAMED}[\\\"'\]]*+\.")
 _TASK = re.compile(rf"(?<![\w./-])tasks{_NAMED}[\\\"'\]]*+\.")
 _INPUT = re.compile(rf"\binputs\.parameters{_NAMED}")
-_GLOBAL = re.compile(rf"\bworkflow\.parameters{_NAMED}")
-_ITEM_KEY = re.compile(rf"(?<![\w.-])item{_NAMED}")
-_WHOLE_FIELD = re.compile(r"""\b(\w++)[\\"':]++ [\\"']*+\{\{ ?\w++\.parameters\.([\w-]++) ?\}\}[\\"']""")
-_FITTING = {
-    "withParam": STAND_IN_LIST,
-    "when": "true",
-    "memory": "100Mi",
-    "podSpecPatch": "{}",
-    "retryPolicy": "OnFailure",
-    "activeDeadlineSeconds": "3600",
-    **dict.fromkeys(("timeout", "maxDuration", "cap"), "1h"),
-}
 _DEPENDS_ON = re.compile(r"(?<![\w.-])[\w-]++")
 
 
 def complete(main: KubeObject, objects: list[KubeObject], log: ReadingLog) -> None:
-    """Add to `main`, and to `objects`, whatever a run of it would miss."""
+    """Change the trees of `main` and of the libraries among `objects` until they are a well-formed workflow."""
     spec = main.spec
     if not isinstance(spec.value, dict):
         return
     if "workflowTemplateRef" not in spec.fields:
         _name_templates(spec, log)
-    for template in CallGraph(main, objects).templates:
+    for template in _graph(main, objects).templates:
         _add_calls(template, log)
-    _add_templates(main, objects, log)
-    graph = CallGraph(main, objects)
+    _add_templates(_graph(main, objects), log)
+    graph = _graph(main, objects)
     _add_bodies(graph, spec, log)
-    _add_storage(graph, spec, log)
-    _add_parameters(graph, spec, log)
+    _add_inputs(graph, spec, log)
+
+
+def _graph(main: KubeObject, objects: list[KubeObject]) -> CallGraph:
+    """The graph of the trees as they are now. It is made of copies of the objects, which cache their templates."""
+    copies = {one.key: replace(one) for one in reversed(objects)}
+    defaults = next((one for one in copies.values() if one.kind == DEFAULTS), None)
+    return CallGraph(replace(main), copies.get, defaults, all_templates=True)
 
 
 def _child(node: YamlNode, key: str, empty: Any) -> YamlNode:
@@ -141,21 +132,19 @@ def _wait_for(task: YamlNode, others: list[str], uses_depends: bool) -> None:
         depends.value = " && ".join([f"({depends.value})", *others] if depends.value else others)
 
 
-def _add_templates(main: KubeObject, objects: list[KubeObject], log: ReadingLog) -> None:
-    graph = CallGraph(main, objects)
+def _add_templates(graph: CallGraph, log: ReadingLog) -> None:
+    """Add the templates that are missing from the workflow, or from a library that is in the text."""
+    stubs = Stubs(graph)
     for missing in graph.missing.values():
-        template, key = graph.stand_in(missing), missing.library
-        if key and key not in graph.libraries:
-            is_entry = key == library_of(main.spec.at("workflowTemplateRef"))
-            graph.libraries[key] = KubeObject(key.kind, YamlNode.of(stand_in_library(key, [template], is_entry)))
-            objects.append(graph.libraries[key])
-        else:
-            _append((graph.libraries[key] if key else main).spec, ("templates",), template)
-        log.add(StandIn(log.locate(missing.reference), StandInKind.TEMPLATE, missing.name, key.name if key else ""))
+        if holder := graph.libraries.get(missing.library) if missing.library else graph.main:
+            _append(holder.spec, ("templates",), stubs.template(missing))
+            library = missing.library.name if missing.library else ""
+            log.add(StandIn(log.locate(missing.reference), StandInKind.TEMPLATE, missing.name, library))
 
 
 def _add_bodies(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
     """Give a container to each template that runs nothing, and an image to each container that has none."""
+    stubs = Stubs(graph)
     callers: dict[int, list[str]] = {}
     for call, template in graph.calls:
         callers.setdefault(id(template), []).append(call.at("name").text)
@@ -166,6 +155,9 @@ def _add_bodies(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
         for kind in ("steps", "dag", "containerSet", "resource", "data", "http", "plugin"):
             if kind in fields and (fields[kind].value is None or (kind == "dag" and not calls(template))):
                 del fields[kind]
+        if not template_type(fields):  # these belong to the steps or the DAG that was left out
+            fields.pop("parallelism", None)
+            fields.pop("failFast", None)
         kind = template_type(fields) or "container"
         if kind not in ("container", "script"):
             _child(template, kind, {})
@@ -176,77 +168,38 @@ def _add_bodies(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
                 _child(body, key, YamlNode.of(value).value)
             name = template.at("name").text or "inline"
             log.add(StandIn(log.locate(body if body.line else template), StandInKind.CONTAINER, name))
-        if "outputs" not in fields and (outputs := graph.outputs_read_from(callers[id(template)])):
+        if "outputs" not in fields and (outputs := stubs.outputs(callers.get(id(template), ()))):
             fields["outputs"] = YamlNode.of(outputs)
             log.add(StandIn(log.locate(template), StandInKind.OUTPUTS, template.at("name").text))
 
 
-def _add_parameters(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
-    """Give a value to each parameter that is read and has none. It goes in `arguments`, where the user can set it."""
-    arguments = {argument.at("name").text: argument for argument in spec.at("arguments", "parameters").items}
-    reachable = YamlNode([spec, *graph.templates])
-    values = _fitting_values(graph, json.dumps(reachable.plain()))
+def _add_inputs(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
+    """Declare the inputs that are read, and give a source to those that some call does not pass.
 
-    def supply(name: str) -> None:
-        if name not in arguments:
-            arguments[name] = YamlNode.of({"name": name})
-            _append(spec, ("arguments", "parameters"), arguments[name])
-        if not _has_value(arguments[name]):
-            value = values.get(name, "1")
-            arguments[name].fields["value"] = YamlNode(value)
-            location = log.find(f"parameters.{name}") or log.locate(arguments[name])
-            log.add(StandIn(location, StandInKind.PARAMETER, name, value=value))
-
-    if "workflowTemplateRef" in spec.fields:
-        return
-    for name in (*arguments, *_names(_GLOBAL, reachable)):
-        supply(name)
-    passed = _passed(graph, "parameters")
+    Such a parameter defaults to the workflow's parameter of the same name, which the user can then set.
+    """
+    parameters, artifacts = _passed(graph, "parameters"), _passed(graph, "artifacts")
     for template in graph.templates:
-        if "name" not in template.fields:  # an inline template's inputs may be its holder's
-            continue
+        for artifact in template.at("inputs", "artifacts").items:
+            name = artifact.at("name").text
+            if name not in artifacts.get(id(template), (name,)) and artifact.fields.keys().isdisjoint(
+                fields_of("ArtifactLocation")
+            ):
+                artifact.fields["raw"] = YamlNode.of({"data": ""})
+                log.add(StandIn(log.locate(artifact), StandInKind.ARTIFACT, name))
+        if "name" not in template.fields or "workflowTemplateRef" in spec.fields:
+            continue  # an inline template's inputs may be its holder's
         inputs = {one.at("name").text: one for one in template.at("inputs", "parameters").items}
         has_inline = any("inline" in call.fields for call in calls(template))
         for name in () if has_inline else _names(_INPUT, template):
             if name not in inputs:
                 inputs[name] = YamlNode.of({"name": name})
                 _append(template, ("inputs", "parameters"), inputs[name])
-        for name, declared in inputs.items():
-            if name and not _has_value(declared) and name not in passed[id(template)]:
-                supply(name)
-                if template.at("name").text != spec.at("entrypoint").text:
-                    declared.fields["default"] = YamlNode(f"{{{{workflow.parameters.{name}}}}}")
-
-
-def _fitting_values(graph: CallGraph, written: str) -> dict[str, str]:
-    """Values for the parameters that make up a whole field, by what that field takes."""
-    values = {name: _FITTING[field] for field, name in _WHOLE_FIELD.findall(written) if field in _FITTING}
-    for call, _ in graph.calls:
-        source = _WHOLE_FIELD.search(json.dumps({"withParam": call.at("withParam").text}))
-        if source and (keys := _names(_ITEM_KEY, call)):
-            values[source[2]] = json.dumps([dict.fromkeys(keys, value) for value in ("1", "2")])
-    return values
-
-
-def _add_storage(graph: CallGraph, spec: YamlNode, log: ReadingLog) -> None:
-    """Add the volumes that are mounted, and let the artifacts that nothing supplies be empty."""
-    declared = [*spec.at("volumes").items, *(claim.at("metadata") for claim in spec.at("volumeClaimTemplates").items)]
-    volumes = {volume.at("name").text for volume in declared}
-    passed = _passed(graph, "artifacts")
-    for template in graph.templates:
-        own = {volume.at("name").text for volume in template.at("volumes").items}
-        others = [*template.at("initContainers").items, *template.at("sidecars").items]
-        for container in (template.at("container"), template.at("script"), template.at("containerSet"), *others):
-            for mount in container.at("volumeMounts").items:
-                if (name := mount.at("name").text) not in volumes and name not in own:
-                    volumes.add(name)
-                    _append(spec, ("volumes",), {"name": name, "emptyDir": {}})
-                    log.add(StandIn(log.locate(mount), StandInKind.VOLUME, name))
-        for artifact in template.at("inputs", "artifacts").items:
-            name = artifact.at("name").text
-            if name not in passed[id(template)] and artifact.fields.keys().isdisjoint(fields_of("ArtifactLocation")):
-                artifact.fields["raw"] = YamlNode.of({"data": ""})
-                log.add(StandIn(log.locate(artifact), StandInKind.ARTIFACT, name))
+        for name, declared in inputs.items() if template.at("name").text != spec.at("entrypoint").text else ():
+            if name and not _has_value(declared) and name not in parameters.get(id(template), (name,)):
+                read = log.find(f"parameters.{name}", template)
+                line = read.line if read else declared.line
+                declared.fields["default"] = YamlNode(f"{{{{workflow.parameters.{name}}}}}", line, line)
 
 
 def _passed(graph: CallGraph, kind: str) -> dict[int, set[str]]:

@@ -1,0 +1,92 @@
+"""Recognition of files and documents that are not Argo workflows, or not complete ones."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from playground.model.errors import ScenarioError
+from playground.model.location import Location
+from playground.scenario.objects import LIBRARY_KINDS, RUNNABLE, KubeObject
+from playground.support.lines import split_lines
+from playground.support.yaml import tree
+from playground.support.yaml.errors import placeholder, unrendered
+
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_RUNNABLE_KIND = re.compile(rf"""^[ \t>-]*+["']?kind["']?: *+["']?(?:{"|".join(RUNNABLE)})\b""", re.MULTILINE)
+_RUNNABLE_KIND_IN_JSON = re.compile(rf'''"kind": *+"(?:{"|".join(RUNNABLE)})"''')
+_API_GROUP = re.compile(r"""apiVersion["']?: *+["']?([\w.-]++)/""")
+_DEFAULTS_KEY = re.compile(r"^ *+workflowDefaults:", re.MULTILINE)
+_WORTH_PARSING = re.compile(r"Workflow|ConfigMap|LimitRange|ResourceQuota|workflowDefaults|mainContainer")
+
+
+class PassReason(StrEnum):
+    """Why a file or document is not checked. The values are for output that programs read."""
+
+    KUSTOMIZE_PATCH = "kustomize-patch"
+    UNRENDERED = "unrendered-template"  # a Helm chart, or Jinja or Terraform
+    OTHER_PROJECT = "other-project"  # a kind named like one of Argo's, in another API group
+    NOT_ARGO = "not-argo"
+
+
+class PassedOver(NamedTuple):
+    """A document that is not checked, or a whole file, whose location is then its line 1."""
+
+    location: Location
+    reason: PassReason
+    kind: str = ""
+    name: str = ""
+
+
+def is_worth_parsing(text: str) -> bool:
+    """A quick test that spares us most of the files of a large repository."""
+    return bool(_WORTH_PARSING.search(text))
+
+
+def _has_workflow_kind(text: str) -> bool:
+    groups = _API_GROUP.findall(text)
+    has_kind = _RUNNABLE_KIND.search(text) or _RUNNABLE_KIND_IN_JSON.search(text)
+    return bool(has_kind) and (not groups or any(group.startswith("argo") for group in groups))
+
+
+def is_meant_for_argo(text: str) -> bool:
+    """Whether a text that cannot be parsed was meant to hold a workflow or the controller's defaults."""
+    return _has_workflow_kind(text) or bool(_DEFAULTS_KEY.search(text))
+
+
+def is_unrendered(text: str, error: ScenarioError) -> bool:
+    """Whether a text cannot be parsed because it is still a Helm, Jinja or Terraform template."""
+    lines = split_lines(text)
+    faulty = "".join(lines[error.line - 1 : error.line]) if error.line else ""
+    code = (line for line in lines if not line.lstrip().startswith("#"))
+    return bool(unrendered(faulty)) or any(placeholder(line, needs_literal=False) for line in code if "{" in line)
+
+
+def is_chart_template(path: str, text: str) -> bool:
+    """Whether a file is in a `templates` folder and has Helm values, even though it may be valid YAML."""
+    found = "templates/" in path and placeholder(text, needs_literal=False)
+    return bool(found and found.text.startswith("{{"))
+
+
+def looks_like_patch(one: KubeObject) -> bool:
+    """Whether an object has too little to be more than a strategic merge patch of the one that it names."""
+    if one.kind not in RUNNABLE or one.container or not one.name:
+        return False
+    has_body = one.has_entrypoint or "templates" in one.spec.fields
+    templates = one.spec.at("templates").items if one.kind in LIBRARY_KINDS else []
+    return not has_body or any("$patch" in node.fields for node in (one.node, one.spec, *templates))
+
+
+def listed_patches(files: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """The paths of the files that the kustomizations among these paths and texts apply as patches."""
+    for path, text in files:
+        if posixpath.basename(path) in _KUSTOMIZATIONS:
+            try:
+                documents = tree.parse(text, first_only=True).documents
+            except ScenarioError:
+                continue
+            for kustomization in documents:
+                entries = (*kustomization.at("patchesStrategicMerge").items, *kustomization.at("patches").items)
+                for name in filter(None, (entry.text or entry.at("path").text for entry in entries)):
+                    yield posixpath.normpath(posixpath.join(posixpath.dirname(path), name))

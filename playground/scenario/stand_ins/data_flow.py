@@ -1,0 +1,285 @@
+"""A static data-flow analysis that finds a fitting value for a parameter or an output from the places that read it.
+
+A value that is passed on whole, as an argument, a default, an output or a loop's item, takes on the demands of where it
+arrives. So a workflow parameter that reaches a `withParam` three templates further down becomes a list.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from playground.scenario.objects import KubeObject
+from playground.scenario.references import CallGraph, calls, targets
+from playground.scenario.stand_ins import demands
+from playground.scenario.stand_ins.demands import ANY_VALUE, Avoids, Rank, Wants
+from playground.support.work import checkpoint
+from playground.support.yaml.tree import YamlNode
+
+_INDEXED = re.compile(r"""\[\\?["']([\w./-]++)\\?["']\]""")
+_VARIABLE = re.compile(
+    r"(?<![\w.-])(?:(?P<global>workflow\.(?:(?:outputs\.)?(?:parameters|artifacts)\.[\w-]++"
+    r"|(?:labels|annotations)\.[\w./-]++|failures))"
+    r"|inputs\.parameters\.(?P<input>[\w-]++)"
+    r"|(?:steps|tasks)\.(?P<step>[\w-]++)\.outputs\.(?:result|parameters\.(?P<output>[\w-]++))"
+    r"|(?P<item>item)\b(?P<keys>(?:\.[\w-]++)*+))"
+)
+_JSON_PATH = re.compile(r"jsonpath\(\s*+$"), re.compile(r"""\s*+,\s*+['"]\$((?:\.[\w-]++)*+)[^'"]*+['"]\s*+\)""")
+_FROM_JSON = re.compile(r"(?:sprig\.)?from(?:Json|JSON)\(\s*+$"), re.compile(r"\s*+\)((?:\.\w++)*+)")
+_TAG_OPENS, _TAG_CLOSES = re.compile(r"\{\{=?\s*+$"), re.compile(r"\s*+\}\}")
+_CONDITIONS = ("when", "expression", "fromExpression")  # these read variables without a tag
+_CONTEXT = 200  # characters on either side of a variable that are looked at
+_MAX_NESTING = 8
+
+
+@dataclass(frozen=True)
+class Input:
+    template: int  # by identity
+    name: str
+
+
+class Output(NamedTuple):
+    template: int
+    name: str  # empty for `result`
+    is_aggregated: bool = False  # it is the list of the outputs of a loop's iterations
+
+
+@dataclass(frozen=True)
+class _Item:
+    call: int
+
+
+class _Member(NamedTuple):
+    of: Hashable
+    key: str
+
+
+Variable = Hashable
+"""An `Input`, an `Output`, or the whole name of a `workflow.*` variable."""
+
+
+class _PassedTo(NamedTuple):
+    variable: Variable
+
+
+class _ListOf(NamedTuple):
+    item: Variable
+
+
+_Use = Wants | Avoids | _PassedTo | _ListOf | _Member
+
+
+class _Scope(NamedTuple):
+    """Where a string is written."""
+
+    owner: KubeObject
+    template: YamlNode | None
+    steps: dict[str, YamlNode]
+    call: YamlNode | None = None
+
+
+class DataFlow:
+    def __init__(self, graph: CallGraph) -> None:
+        self.first_reads: dict[Variable, tuple[KubeObject, YamlNode]] = {}
+        self._uses: dict[Variable, list[_Use]] = defaultdict(list)
+        self._declared: dict[int, Variable] = {}
+        self._callees = {id(call): template for call, template in graph.calls}
+        self._recursive = _on_cycles(graph)
+        for layer in graph.layers:
+            self._scan_spec(layer, graph)
+        for template in graph.templates:
+            checkpoint()
+            self._scan_template(graph.owners[id(template)], template)
+
+    def decides_anything(self, variable: Variable) -> bool:
+        """Whether the variable reaches a loop, a condition, an expression or a field that takes only some values."""
+        return bool(self._demands([variable]))
+
+    def needs_a_value(self, variable: Variable) -> bool:
+        """Whether an empty string would break a loop or a field that the variable reaches, with no test for that."""
+        found = self._demands([variable])
+        is_tested = any(isinstance(use, Wants | Avoids) and not use.text for use in found)
+        is_needed = (
+            isinstance(use, _ListOf | _Member) or (isinstance(use, Wants) and use.rank is Rank.FIELD) for use in found
+        )
+        return any(is_needed) and not is_tested
+
+    def variable_of(self, parameter: YamlNode) -> Variable:
+        """The variable that the declaration of an argument or an input gives its value to."""
+        return self._declared.get(id(parameter))
+
+    def value(self, variable: Variable, choices: tuple[str, ...] = ()) -> str:
+        """A value that fits the uses of a variable, and is one of `choices` if there are any."""
+        value = self._value([variable], 0)
+        text = value if isinstance(value, str) else json.dumps(value)
+        return text if not choices or text in choices else choices[0]
+
+    def _demands(self, variables: list[Variable]) -> list[_Use]:
+        """The uses of these variables and of all that they are passed to."""
+        seen = set(variables)
+        found: list[_Use] = []
+        for variable in (pending := list(variables)):
+            for use in self._uses.get(variable, ()):
+                if not isinstance(use, _PassedTo):
+                    found.append(use)
+                elif use.variable not in seen:
+                    seen.add(use.variable)
+                    pending.append(use.variable)
+        return found
+
+    def _value(self, variables: list[Variable], depth: int) -> Any:
+        found = self._demands(variables) if depth < _MAX_NESTING else []
+        if items := [use.item for use in found if isinstance(use, _ListOf)]:
+            return [self._value(items, depth + 1)] * 2 if self._demands(items) else ["a", "b"]
+        members: dict[str, list[Variable]] = {}
+        for use in found:
+            if isinstance(use, _Member):
+                members.setdefault(use.key, []).append(use)
+        if members:
+            return {key: self._value(named, depth + 1) for key, named in members.items()}
+        avoided = {use.text for use in found if isinstance(use, Avoids)}
+        wanted = sorted((use for use in found if isinstance(use, Wants)), key=lambda use: use.rank)
+        fitting = (use.text for use in wanted if use.rank is Rank.FIELD or use.text not in avoided)
+        return next(fitting, "2" if ANY_VALUE.text in avoided else ANY_VALUE.text)
+
+    def _scan_spec(self, layer: KubeObject, graph: CallGraph) -> None:
+        scope = _Scope(layer, None, {})
+        for parameter in layer.spec.at("arguments", "parameters").items:
+            self._scan_parameter(parameter, scope, f"workflow.parameters.{parameter.at('name').text}")
+        self._scan_fields(layer.spec, ("arguments", "templates"), scope)
+        for key in ("entrypoint", "onExit"):  # their inputs come from the workflow's arguments
+            if own := graph.own_template(graph.setting(key)[1].text):
+                for name in (one.at("name").text for one in own[1].at("inputs", "parameters").items):
+                    self._uses[f"workflow.parameters.{name}"].append(_PassedTo(Input(id(own[1]), name)))
+
+    def _scan_template(self, owner: KubeObject, template: YamlNode) -> None:
+        scope = _Scope(owner, template, {call.at("name").text: call for call in calls(template)})
+        for parameter in template.at("inputs", "parameters").items:
+            self._scan_parameter(parameter, scope, Input(id(template), parameter.at("name").text))
+        for parameter in template.at("outputs", "parameters").items:
+            output = Output(id(template), parameter.at("name").text)
+            for source in (parameter.at("value"), parameter.at("valueFrom", "parameter")):
+                self._scan(source, "value", scope, output)
+            self._scan(parameter.at("valueFrom", "expression"), "expression", scope, output)
+            if name := parameter.at("globalName").text:
+                self._uses[output].append(_PassedTo(f"workflow.outputs.parameters.{name}"))
+        for artifacts in (template.at("inputs", "artifacts"), template.at("outputs", "artifacts")):
+            self._scan_fields(YamlNode({"artifacts": artifacts}), (), scope)
+        self._scan_fields(template, ("inputs", "outputs", "steps", "dag"), scope)
+        for call in calls(template):
+            self._scan_call(call, scope._replace(call=call))
+
+    def _scan_call(self, call: YamlNode, scope: _Scope) -> None:
+        for holder in targets(call):
+            callee = self._callees.get(id(holder))
+            for parameter in holder.at("arguments", "parameters").items:
+                self._scan_parameter(parameter, scope, Input(id(callee), parameter.at("name").text))
+            self._scan_fields(holder.at("arguments"), ("parameters",), scope)
+            self._scan_fields(holder, ("arguments", "inline", "hooks"), scope)
+
+    def _scan_parameter(self, parameter: YamlNode, scope: _Scope, variable: Variable) -> None:
+        self._declared[id(parameter)] = variable
+        for key in ("default", "value"):
+            self._scan(parameter.at(key), key, scope, variable)
+        self._scan_fields(parameter.at("valueFrom"), (), scope)
+
+    def _scan_fields(self, node: YamlNode, skipped: tuple[str, ...], scope: _Scope) -> None:
+        rest = YamlNode({key: child for key, child in node.fields.items() if key not in skipped})
+        for field, string in rest.strings():
+            self._scan(string, field, scope)
+
+    def _scan(self, node: YamlNode, field: str, scope: _Scope, destination: Variable | None = None) -> None:
+        """Record the uses in one string. `destination` is the variable that takes the string for its value."""
+        if "{{" not in node.text and field not in _CONDITIONS:
+            return
+        text = _INDEXED.sub(r".\1", node.text)
+        for match in _VARIABLE.finditer(text):
+            before, after = (
+                text[max(match.start() - _CONTEXT, 0) : match.start()],
+                text[match.end() : match.end() + _CONTEXT],
+            )
+            is_in_tag = before.rfind("{{") > before.rfind("}}")
+            if not (is_in_tag or field in _CONDITIONS) or (variable := self._variable(match, scope)) is None:
+                continue
+            self.first_reads.setdefault(variable, (scope.owner, node))
+            variable, before, after = self._through_json(self._member(variable, match["keys"] or ""), before, after)
+            if (opens := _TAG_OPENS.search(before)) and (closes := _TAG_CLOSES.match(after)):
+                before, after, is_in_tag = before[: opens.start()], after[closes.end() :], False
+            is_whole = not before.strip() and not after.strip()
+            if is_whole and destination is not None:
+                self._uses[variable].append(_PassedTo(destination))
+            elif is_whole and field == "withParam":
+                self._add_loop(variable, _Item(id(scope.call)))
+            elif field in _CONDITIONS or (is_in_tag and "?" in after):
+                recurses = {id(scope.template), id(self._callees.get(id(scope.call)))} <= self._recursive
+                self._uses[variable].append(demands.of_condition(before, after, should_hold=not recurses))
+                if destination is not None and not before.rstrip().endswith(("=", "(")) and after.lstrip()[:1] in ":":
+                    self._uses[variable].append(_PassedTo(destination))  # a branch of `a ? b : c`
+            elif demand := ANY_VALUE if is_in_tag else demands.of_field(field, before, after):
+                self._uses[variable].append(demand)
+
+    def _variable(self, match: re.Match[str], scope: _Scope) -> Variable | None:
+        if match["global"]:
+            return match["global"]
+        if match["input"]:
+            return Input(id(scope.template), match["input"])
+        if match["item"]:
+            return _Item(id(scope.call)) if scope.call else None
+        if (step := scope.steps.get(match["step"])) is None or (callee := self._callees.get(id(step))) is None:
+            return None
+        is_loop = not step.fields.keys().isdisjoint(("withItems", "withParam", "withSequence"))
+        output = Output(id(callee), match["output"] or "")
+        if is_loop:
+            self._uses[output].append(_PassedTo(_Member(output._replace(is_aggregated=True), "")))
+        return output._replace(is_aggregated=is_loop)
+
+    def _add_loop(self, variable: Variable, item: Variable) -> None:
+        self._uses[variable].append(_ListOf(item))
+        self._uses[_Member(variable, "")].append(_PassedTo(item))  # for an aggregated output
+
+    def _member(self, variable: Variable, keys: str) -> Variable:
+        """The variable for a member of a JSON object, by a path such as `.a.b`."""
+        for key in keys.split(".")[1:]:
+            member = _Member(variable, key)
+            self._uses[variable].append(member)
+            variable = member
+        return variable
+
+    def _through_json(self, variable: Variable, before: str, after: str) -> tuple[Variable, str, str]:
+        """Look through `jsonpath(x, '$.a')` or `fromJson(x).a`: the member, and the text around the call."""
+        for opening, closing in (_JSON_PATH, _FROM_JSON):
+            if (opens := opening.search(before)) and (closes := closing.match(after)):
+                if not closes[1]:
+                    self._uses[variable].append(_ListOf(_Item(0)))
+                return self._member(variable, closes[1]), before[: opens.start()], after[closes.end() :]
+        return variable, before, after
+
+
+def _on_cycles(graph: CallGraph) -> set[int]:
+    """The identities of the templates that are part of a recursion, or lie between two."""
+    callees = {id(call): id(template) for call, template in graph.calls}
+    edges = {
+        (id(template), callees[id(call)])
+        for template in graph.templates
+        for call in calls(template)
+        if id(call) in callees
+    }
+    return set(_reachable_from_cycles(edges)) & set(_reachable_from_cycles({(to, start) for start, to in edges}))
+
+
+def _reachable_from_cycles(edges: set[tuple[int, int]]) -> Iterator[int]:
+    """The vertices that a topological sort leaves over."""
+    successors: dict[int, list[int]] = defaultdict(list)
+    incoming: dict[int, int] = defaultdict(int)
+    for start, end in edges:
+        successors[start].append(end)
+        incoming[end] += 1
+    free = [vertex for vertex in successors if vertex not in incoming]
+    for vertex in free:
+        for successor in successors[vertex]:
+            incoming[successor] -= 1
+            if not incoming[successor]:
+                free.append(successor)
+    return (vertex for vertex, count in incoming.items() if count)
