@@ -4,7 +4,7 @@ index.html    the page, with the opening scenario's run pre-rendered
 assets/       static/, of which static/site/ starts Python and replaces the websocket
 docs/         the manual
 vendor/       the JavaScript of Bokeh and Panel
-runtime/      Pyodide, and the Python that it runs
+runtime/      Pyodide, the Python that it runs, and RE2
 """
 
 import shutil
@@ -19,8 +19,8 @@ from playground.site import index_page, runtime
 _MARKER_FILE = "retry-playground-site.txt"
 _MARKER_TEXT = """This site was written by `retry-playground export`, which replaces it as long as this file is here.
 
-runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, and Python packages with their licences
-(packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel and es-module-shims, and
+runtime/ holds Pyodide (https://pyodide.org/), Python's standard library, re2js and Python packages, with their
+licences (packages.tar.packed is a .tar.gz). vendor/ holds the scripts of Bokeh, Panel and es-module-shims, and
 assets/vendor/ those of CodeMirror and idiomorph, with their licences.
 """
 

@@ -1,8 +1,9 @@
-"""Writes what static/site/worker.js loads: Pyodide, its standard library, and our packages."""
+"""Writes what static/site/worker.js loads: Pyodide, its standard library, RE2 and our packages."""
 
 import gzip
 import shutil
 import tarfile
+from collections.abc import Container
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from playground.site import bytecode, contents, downloads
 
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
+_RE2JS_FILES = {"build/index.js": "re2js.js", "LICENSE": "re2js.LICENSE.txt"}
 
 
 def write(folder: Path) -> int:
@@ -20,7 +22,7 @@ def write(folder: Path) -> int:
     folder.mkdir()
     with TemporaryDirectory() as scratch:
         pyodide, python = Path(scratch, "pyodide"), Path(scratch, "python")
-        _save(_untarred(tarball), pyodide)
+        _save(_untarred(tarball, _PYODIDE_FILES), pyodide)
         _save(contents.standard_library(pyodide / "python_stdlib.zip"), python / "stdlib")
         _save(chain(contents.libraries(), contents.numpy(wheel), contents.own_package()), python / "packages")
         bytecode.compile_in_place(python, pyodide)
@@ -31,14 +33,15 @@ def write(folder: Path) -> int:
         shutil.copy(pyodide / "pyodide.mjs", folder / "pyodide.js")
         shutil.copy(pyodide / "pyodide.asm.mjs", folder / "pyodide.asm.js")
         shutil.copy(pyodide / "pyodide-lock.json", folder)
-    return sum(file.stat().st_size for file in folder.iterdir() if file.suffix != ".js")
+    _save(((_RE2JS_FILES[name], content) for name, content in _untarred(downloads.re2js(), _RE2JS_FILES)), folder)
+    return sum(file.stat().st_size for file in folder.iterdir() if file.suffix not in (".js", ".txt"))
 
 
-def _untarred(tarball: Path) -> contents.Files:
+def _untarred(tarball: Path, names: Container[str]) -> contents.Files:
     with tarfile.open(tarball) as archive:
         for member in archive:
             name = member.name.removeprefix("package/")
-            if name in _PYODIDE_FILES and (file := archive.extractfile(member)):
+            if name in names and (file := archive.extractfile(member)):
                 yield name, file.read()
 
 

@@ -5,6 +5,7 @@ import createPyodideModule from "../../runtime/pyodide.asm.js";
 // @ts-expect-error: `retry-playground export` writes this file.
 import { loadPyodide } from "../../runtime/pyodide.js";
 import { interceptDownloads, onFatalError } from "./pyodide_compat.js";
+import { compile } from "./re2.js";
 import { filesOf } from "./tar.js";
 
 const RUNTIME = new URL("../../runtime/", import.meta.url).href;
@@ -45,6 +46,7 @@ async function start() {
   onFatalError(pyodide, fail);
   post("booted");
   install(pyodide, packages);
+  pyodide.registerJsModule("browser_re2", { compile });
   /** @type {(patch: object, buffers: unknown) => void} */
   const sendPatch = (patch, buffers) => post("patch", { patch, buffers });
   const page = pyodide.pyimport("browser_page");

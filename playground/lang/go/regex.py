@@ -1,14 +1,13 @@
 """Go's `regexp`. This is the only module that knows which engine does the work.
 
-RE2 has Go's syntax and runs in linear time. Where it is not installed (Pyodide) Python's `re` stands in, for the
-patterns that mean the same to both and cannot take it long; the others are not simulated.
+The engine is RE2, which has Go's syntax and runs in linear time: the C++ library under CPython, and re2js, a port of
+Go's own package, under Pyodide. Both search UTF-8 bytes, and only report where the groups of a match are.
 """
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 from playground.lang.go.values import from_bytes, to_bytes
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
@@ -16,6 +15,8 @@ from playground.model.errors import ArgoError, NotSimulated, OverBudget
 try:
     import re2
 except ImportError:
+    import browser_re2  # static/site/re2.js
+
     re2 = None
 
 MAX_PATTERN_LENGTH = 20_000
@@ -32,99 +33,72 @@ _GO_WORDING = {
     "trailing \\": "trailing backslash at end of expression",
 }
 
-
-class _Linear:
-    """A pattern in RE2, which reads bytes."""
-
-    def __init__(self, re2: Any, pattern: str) -> None:
-        options = re2.Options()
-        options.log_errors = False
-        options.max_mem = 1 << 20
-        try:
-            self.compiled = re2.compile(to_bytes(pattern), options)
-        except re2.error as problem:
-            kind, _, part = from_bytes(problem.args[0]).partition(": ")
-            if kind.startswith("pattern too large"):
-                raise OverBudget("This regular expression is larger than the playground allows.") from None
-            if part.startswith(("(?<=", "(?<!")):  # to Go, the start of a group's name
-                kind, part = "invalid named capture", "".join(pattern[pattern.index(part) :].partition(">")[:2])
-            raise ArgoError(f"error parsing regexp: {_GO_WORDING.get(kind, kind)}: `{part}`") from None
-
-    def work(self, text: str) -> int:
-        return (len(text) + 50) * int(self.compiled.programsize)
-
-    def subject(self, text: str) -> Any:
-        if self.work(text) > MAX_WORK:
-            raise OverBudget("This regular expression and this text together are larger than the playground allows.")
-        return to_bytes(text)
+_Spans = list[tuple[int, int]]
+"""The byte offsets of each group of a match, (-1, -1) for one that took no part. Empty if there is no match."""
 
 
-class _Backtracking:
-    """A pattern in `re`, which reads characters."""
+class _Program(NamedTuple):
+    """A compiled pattern."""
 
-    _PIECE = r"""(?x)
-        (?P<repeat>  (?:[*+?] | \{\d{1,3}(?:,\d{0,3})?\}) \?? (?![*+?{]) )
-      | (?P<open>    \((?:\?:|\?P<\w+>|\?i:|(?!\?)) )
-      | (?P<plain>   \\[dDwWsSbBAzfnrtv] | \\x[0-9a-fA-F]{2} | \\[ -/:-@\[-`{-~] | [^\\\[({*+?] | \{(?![\d,])
-                   | \[\^?+ (?: \\[dDwWsfnrtv] | \\[ -/:-@\[-`{-~] | (?!--|&&|~~|\|\|)[^\\\[\]] )+ \] )
-    """
+    size: int  # in instructions
+    groups: int
+    names: Mapping[str, int]
+    searcher: Callable[[bytes], Callable[[int], _Spans]]  # for a subject, the search from an offset
 
-    def __init__(self, pattern: str) -> None:
-        self._pattern = pattern
-        self._loops = 0
-        self._choices = 1
-        flags = re.match(r"(?:\(\?[ims]+\))?", pattern)
-        assert flags
-        try:
-            self.compiled = re.compile(flags[0] + "".join(self._translate(flags.end(), "m" in flags[0])), re.ASCII)
-        except (re.error, RecursionError):
-            raise self._refusal("is not valid here") from None
 
-    def _translate(self, at: int, multiline: bool) -> Iterator[str]:
-        branches = [1]  # of each open group
-        ambiguous = [False]  # whether each open group holds a repetition or a choice
-        follows_ambiguous_group = False
-        while at < len(self._pattern):
-            found = re.compile(self._PIECE).match(self._pattern, at)
-            if found is None:
-                raise self._refusal("has syntax that Python reads otherwise than Go")
-            at, piece = found.end(), found[0]
-            if found["repeat"] and piece[0] == "?":
-                self._choices *= 2
-            elif found["repeat"]:
-                if follows_ambiguous_group:
-                    raise self._refusal("repeats a repetition or a choice")
-                self._loops += "," in piece or piece[0] != "{"
-            follows_ambiguous_group = False
-            if found["open"]:
-                branches.append(1)
-                ambiguous.append(False)
-            elif piece == ")" and len(branches) > 1:
-                self._choices *= branches.pop()
-                follows_ambiguous_group = ambiguous.pop()
-            branches[-1] += piece == "|"
-            ambiguous[-1] |= follows_ambiguous_group or piece == "|" or bool(found["repeat"])
-            yield r"\Z" if piece == r"\z" or (piece == "$" and not multiline) else piece
+def _syntax_error(description: str, part: str) -> ArgoError:
+    return ArgoError(f"error parsing regexp: {description}: `{part}`")
 
-    def work(self, text: str) -> int:
-        return (self._choices * math.comb(len(text) + self._loops + 1, self._loops + 1)) + 500 * len(self._pattern)
 
-    def subject(self, text: str) -> Any:
-        if self.work(text) > MAX_WORK:
-            raise self._refusal("could take too long on this text")
-        if "\v" in text or (not (text + self._pattern).isascii() and "(?i" in self._pattern):
-            raise self._refusal("may match this text otherwise in Python than in Go")
-        return text
+def _too_large() -> OverBudget:
+    return OverBudget("This regular expression is larger than the playground allows.")
 
-    def _refusal(self, reason: str) -> NotSimulated:
-        return NotSimulated(f"The regular expression `{self._pattern}` {reason}, so it is not simulated without RE2.")
+
+def _compile_native(pattern: str) -> _Program:
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = 1 << 20
+    try:
+        compiled = re2.compile(to_bytes(pattern), options)
+    except re2.error as error:
+        description, _, part = from_bytes(error.args[0]).partition(": ")
+        if description.startswith("pattern too large"):
+            raise _too_large() from None
+        if part.startswith(("(?<=", "(?<!")):  # to Go, the start of a group's name
+            description, part = "invalid named capture", "".join(pattern[pattern.index(part) :].partition(">")[:2])
+        raise _syntax_error(_GO_WORDING.get(description, description), part) from None
+
+    def searcher(subject: bytes) -> Callable[[int], _Spans]:
+        groups = range(compiled.groups + 1)
+        return lambda at: [found.span(group) for group in groups] if (found := compiled.search(subject, at)) else []
+
+    names = {from_bytes(name): number for name, number in compiled.groupindex.items()}
+    return _Program(compiled.programsize, compiled.groups, names, searcher)
+
+
+def _compile_in_browser(pattern: str) -> _Program:
+    compiled = browser_re2.compile(pattern)
+    if compiled.error == "duplicate capture group name":  # which Go allows
+        raise NotSimulated("Two groups of one name in a regular expression are not simulated in the browser.")
+    if compiled.error == "expression too large":
+        raise _too_large()
+    if compiled.error:
+        raise _syntax_error(compiled.error, compiled.part)
+
+    def searcher(subject: bytes) -> Callable[[int], _Spans]:
+        search_from = compiled.searcher(subject)
+        return lambda at: [(start, end) for start, end in search_from(at).to_py()]
+
+    return _Program(compiled.size, compiled.groups, dict(compiled.names.to_py()), searcher)
 
 
 @lru_cache(maxsize=64)
-def _compile(pattern: str) -> _Linear | _Backtracking:
+def _compile(pattern: str) -> _Program:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise OverBudget(f"A regular expression is longer than the playground's limit of {MAX_PATTERN_LENGTH:,}.")
-    return _Linear(re2, pattern) if re2 else _Backtracking(pattern)
+    if invalid := re.search("[\ud800-\udfff]", pattern):
+        raise _syntax_error("invalid UTF-8", pattern[invalid.start() :])
+    return _compile_native(pattern) if re2 else _compile_in_browser(pattern)
 
 
 def check(pattern: str) -> None:
@@ -133,50 +107,49 @@ def check(pattern: str) -> None:
 
 
 def worst_work(pattern: str, text: str) -> int:
-    """The most steps that one search can take, for a caller that makes many."""
-    engine = _compile(pattern)
-    engine.subject(text)
-    return engine.work(text)
+    """The most steps that one search can take. Raises OverBudget, as every search here does, above MAX_WORK."""
+    work = (len(text) + 50) * _compile(pattern).size
+    if work > MAX_WORK:
+        raise OverBudget("This regular expression and this text together are larger than the playground allows.")
+    return work
 
 
 def search(pattern: str, text: str) -> bool:
     """`regexp.MatchString`."""
-    engine = _compile(pattern)
-    return engine.compiled.search(engine.subject(text)) is not None
+    worst_work(pattern, text)
+    return bool(_compile(pattern).searcher(to_bytes(text))(0))
 
 
-def _scan(pattern: str, text: str) -> Iterator[tuple[str, Any]]:
-    """Yield each match with the text before it, and last the rest of the text with None.
+def _scan(pattern: str, text: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield the text before each match with the match's groups, and last the rest of the text with no groups.
 
     As in Go, an empty match right after another match does not count.
     """
-    engine = _compile(pattern)
-    subject = engine.subject(text)
+    worst_work(pattern, text)
+    subject = to_bytes(text)
+    search_from = _compile(pattern).searcher(subject)
     at = done = count = 0
-    while at <= len(subject) and (found := engine.compiled.search(subject, at)):
-        start, end = found.span()
+    while at <= len(subject) and (spans := search_from(at)):
+        start, end = spans[0]
         if end > done or not count:
-            yield _text(subject[done:start]), found
+            yield from_bytes(subject[done:start]), [from_bytes(subject[slice(*span)]) for span in spans]
             done, count = end, count + 1
         if count * len(subject) > MAX_WORK:
             raise OverBudget("This regular expression matches more often in a long text than the playground allows.")
         at = end if end > start else end + 1
-        while end == start and isinstance(subject, bytes) and b"\x80" <= subject[at : at + 1] < b"\xc0":
+        while end == start and b"\x80" <= subject[at : at + 1] < b"\xc0":  # to the start of the next character
             at += 1
-    yield _text(subject[done:]), None
-
-
-def _text(part: str | bytes | None) -> str:
-    return from_bytes(part) if isinstance(part, bytes) else part or ""
+    yield from_bytes(subject[done:]), []
 
 
 def find_all(pattern: str, text: str) -> Iterator[str]:
-    return (_text(found[0]) for _, found in _scan(pattern, text) if found)
+    """`Regexp.FindAllString`."""
+    return (groups[0] for _, groups in _scan(pattern, text) if groups)
 
 
 def split(pattern: str, text: str, limit: int) -> list[str]:
     """`Regexp.Split` into at most `limit` parts, or into all if that is negative."""
-    pieces = [(before, _text(found[0]) if found else "") for before, found in _scan(pattern, text)]
+    pieces = [(before, groups[0] if groups else "") for before, groups in _scan(pattern, text)]
     if not text:
         return [""] if pattern else []
     if pieces[0] == ("", ""):
@@ -190,14 +163,13 @@ def split(pattern: str, text: str, limit: int) -> list[str]:
 
 def replace_all(pattern: str, text: str, template: str) -> Iterator[str]:
     """The pieces of `Regexp.ReplaceAllString`, in which `$1`, `${name}` and `$$` are expanded."""
-    compiled = _compile(pattern).compiled
-    groups = {str(number): number for number in range(compiled.groups + 1)}
-    groups |= {_text(name): number for name, number in compiled.groupindex.items()}
+    program = _compile(pattern)
+    numbers = {**{str(number): number for number in range(program.groups + 1)}, **program.names}
     parts = re.split(r"\$(\$|\w+|\{\w+\})", template)
-    for before, found in _scan(pattern, text):
+    for before, groups in _scan(pattern, text):
         yield before
-        for index, part in enumerate(parts if found else ()):
+        for index, part in enumerate(parts if groups else ()):
             if index % 2 == 0 or part == "$":
                 yield part
             else:
-                yield _text(found[groups[name]]) if (name := part.strip("{}")) in groups else ""
+                yield groups[numbers[name]] if (name := part.strip("{}")) in numbers else ""
