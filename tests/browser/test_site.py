@@ -1,6 +1,8 @@
 """The exported site, under a sub-path of a plain static host, with every other address blocked."""
 
+import inspect
 import json
+import os
 import re
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import playground
 from playground.app import lessons
 from playground.scenario.file import links
 from playground.site import downloads
+from tests.browser import core_answers
 from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
 from tests.site.hosting import hosting
 
@@ -24,23 +27,6 @@ CONFORMANCE = Path(__file__).parents[1] / "conformance"
 STARTING = 180_000  # milliseconds
 WORKER = "**/assets/site/worker.js"
 
-COMPARE = """
-import json, pathlib, runpy
-
-def compare(files):
-    folder = pathlib.Path("/tmp")
-    for name, text in json.loads(files).items():
-        (folder / name).write_text(text)
-    checks = runpy.run_path("/tmp/compare.py")["checks"]
-    paths = [*folder.glob("*.yaml"), folder / "expr.jsonl"]
-    found = [
-        [f"{label} on {release}: {text}" for _, text in differences()]
-        for path in paths for label, release, differences in checks(path)
-    ]
-    return json.dumps(found)
-
-compare
-"""
 EVALUATE = "import json, playground; lambda source: json.dumps(playground.evaluate(source).to_dict())"
 # A browser has 32-bit sizes and a short stack, whose overflow ends Python.
 EDGES = [
@@ -157,19 +143,14 @@ def test_a_saved_file_opens_again(running, site, tmp_path):
     expect_memory(page, "3Gi")
 
 
-def test_the_core_agrees_with_argo_in_the_browser(running):
-    scenarios = [
-        path for kind in ("retry", "flow", "reports", "mixed") for path in sorted(CONFORMANCE.glob(f"{kind}/*.yaml"))
-    ]
-    paths = [path.with_suffix(suffix) for path in scenarios[::12] for suffix in (".yaml", ".json")]
-    paths += [CONFORMANCE / "compare.py", CONFORMANCE / "variables.json"]
-    files = {path.name: path.read_text(encoding="utf-8") for path in paths}
-    vectors = (CONFORMANCE / "vectors/expr.jsonl").read_text(encoding="utf-8").split("\n")[:-1:8]
-    files["expr.jsonl"] = "".join(f"{line}\n" for line in vectors)
-    checks = in_python(running, COMPARE, json.dumps(files))
-    disagreements = [" ".join(differences) for differences in checks if differences]
-    assert [text for text in disagreements if "not simulated without RE2" not in text] == []
-    assert len(disagreements) < len(checks) / 50
+def test_the_core_answers_in_the_browser_as_it_does_here(running):
+    """Set SITE_SAMPLE=1 to compare every recording and vector, which takes some minutes."""
+    cases = core_answers.cases(CONFORMANCE, every=int(os.environ.get("SITE_SAMPLE", 23)))
+    assert {kind for kind, *_ in cases} == {"scenario", "expr", "tags", "when", "duration", "quantity", "regex"}
+    request = json.dumps([json.loads((CONFORMANCE / "variables.json").read_text(encoding="utf-8")), cases])
+    in_browser = in_python(running, inspect.getsource(core_answers) + "answers", request)
+    here = json.loads(core_answers.answers(request))
+    assert [(case, one, other) for case, one, other in zip(cases, in_browser, here, strict=True) if one != other] == []
 
 
 def test_the_browser_has_the_same_edges(running):

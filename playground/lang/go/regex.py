@@ -6,7 +6,7 @@ Go's own package, under Pyodide. Both search UTF-8 bytes, and only report where 
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from playground.lang.go.values import from_bytes, to_bytes
@@ -22,6 +22,7 @@ except ImportError:
 MAX_PATTERN_LENGTH = 20_000
 MAX_WORK = 200_000_000  # the most steps that a search may need at worst
 
+_ESCAPE = re.compile(r"\\Q.*?(?:\\E|\Z)|\\.", re.DOTALL)
 _GO_WORDING = {
     "missing )": "missing closing )",
     "missing ]": "missing closing ]",
@@ -54,6 +55,10 @@ def _too_large() -> OverBudget:
     return OverBudget("This regular expression is larger than the playground allows.")
 
 
+def _is_inside_character(subject: bytes, at: int) -> bool:
+    return b"\x80" <= subject[at : at + 1] < b"\xc0"
+
+
 def _compile_native(pattern: str) -> _Program:
     options = re2.Options()
     options.log_errors = False
@@ -68,12 +73,17 @@ def _compile_native(pattern: str) -> _Program:
             description, part = "invalid named capture", "".join(pattern[pattern.index(part) :].partition(">")[:2])
         raise _syntax_error(_GO_WORDING.get(description, description), part) from None
 
-    def searcher(subject: bytes) -> Callable[[int], _Spans]:
-        groups = range(compiled.groups + 1)
-        return lambda at: [found.span(group) for group in groups] if (found := compiled.search(subject, at)) else []
+    if r"\C" in _ESCAPE.findall(pattern):  # any one byte, to RE2 but not to Go
+        raise _syntax_error("invalid escape sequence", r"\C")
+
+    def search_from(subject: bytes, at: int) -> _Spans:
+        found = compiled.search(subject, at)
+        while found and _is_inside_character(subject, found.start()):  # as `\B` can be, to RE2 but not to Go
+            found = compiled.search(subject, found.start() + 1)
+        return [found.span(group) for group in range(compiled.groups + 1)] if found else []
 
     names = {from_bytes(name): number for name, number in compiled.groupindex.items()}
-    return _Program(compiled.programsize, compiled.groups, names, searcher)
+    return _Program(compiled.programsize, compiled.groups, names, lambda subject: partial(search_from, subject))
 
 
 def _compile_in_browser(pattern: str) -> _Program:
@@ -137,7 +147,7 @@ def _scan(pattern: str, text: str) -> Iterator[tuple[str, list[str]]]:
         if count * len(subject) > MAX_WORK:
             raise OverBudget("This regular expression matches more often in a long text than the playground allows.")
         at = end if end > start else end + 1
-        while end == start and b"\x80" <= subject[at : at + 1] < b"\xc0":  # to the start of the next character
+        while end == start and _is_inside_character(subject, at):
             at += 1
     yield from_bytes(subject[done:]), []
 

@@ -24,6 +24,10 @@ def test_an_empty_match_right_after_another_does_not_count():
     assert list(regex.find_all("a*", "baé")) == ["", "a", ""]
 
 
+def test_no_match_starts_inside_a_character():
+    assert not regex.search(r"\B", "aéa")
+
+
 def test_replace():
     assert "".join(regex.replace_all(r"(?P<n>\d+)Mi", "a 512Mi", "${n}M $1M $$")) == "a 512M  $"
 
@@ -38,6 +42,7 @@ def test_split():
         ("(", "missing closing ): `(`"),
         ("*OOM*", "missing argument to repetition operator: `*`"),
         ("(?!a)", "invalid or unsupported Perl syntax: `(?!`"),
+        (r"a\C", r"invalid escape sequence: `\C`"),
         ("(?<=a)b", "invalid named capture: `(?<=a)b`"),
     ],
 )
