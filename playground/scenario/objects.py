@@ -10,6 +10,7 @@ from playground.support.yaml.tree import YamlNode
 
 LIBRARY_KINDS = ("WorkflowTemplate", "ClusterWorkflowTemplate")
 RUNNABLE = ("Workflow", "CronWorkflow", *LIBRARY_KINDS)
+CLUSTER_KINDS = ("ConfigMap", "LimitRange", "ResourceQuota")
 PARAMETER_LABELS = {"workflows.argoproj.io/configmap-type": "Parameter"}
 """The labels without which the controller does not read parameters from a ConfigMap."""
 

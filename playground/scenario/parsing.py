@@ -11,7 +11,7 @@ from playground.model.location import Location
 from playground.model.reading import AssumptionKind, DuplicateKey, ExitCodeUnderOutputs
 from playground.scenario.embedded import objects_inside, unwrap_lists
 from playground.scenario.log import ReadingLog
-from playground.scenario.objects import RUNNABLE, KubeObject
+from playground.scenario.objects import CLUSTER_KINDS, RUNNABLE, KubeObject
 from playground.scenario.paste import other_formats, repair
 from playground.scenario.paste.fragments import nest_under
 from playground.scenario.settings import find_settings
@@ -20,7 +20,6 @@ from playground.support.yaml.tree import Duplicate, YamlNode
 
 LARGE_TEXT = 50_000  # characters; caches keep few results for such texts
 
-_CLUSTER_KINDS = ("ConfigMap", "LimitRange", "ResourceQuota")
 _OUTPUTS_EXIT_CODE = re.compile(r"\b((?:steps|tasks)\.[\w-]++)\.outputs\.exitCode\b")
 
 
@@ -120,7 +119,7 @@ def _sort(node: YamlNode, parsed: ParsedFile) -> None:
 def _is_ours(kind: str, node: YamlNode) -> bool:
     """Other projects have a kind named Workflow too. Text that was pasted may have no `apiVersion`."""
     group = node.at("apiVersion").text.rpartition("/")[0]
-    return kind in _CLUSTER_KINDS or (kind in RUNNABLE and (not group or group.startswith("argo")))
+    return kind in CLUSTER_KINDS or (kind in RUNNABLE and (not group or group.startswith("argo")))
 
 
 def _kind_of(node: YamlNode, log: ReadingLog) -> str:

@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 from playground.model.errors import ScenarioError
 from playground.model.location import Location
-from playground.scenario.objects import LIBRARY_KINDS, RUNNABLE, KubeObject
+from playground.scenario.objects import CLUSTER_KINDS, LIBRARY_KINDS, RUNNABLE, KubeObject
 from playground.support.lines import split_lines
 from playground.support.yaml import tree
 from playground.support.yaml.errors import placeholder, unrendered
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_RUNNABLE_KIND = re.compile(rf"""^[ \t>-]*+["']?kind["']?: *+["']?(?:{"|".join(RUNNABLE)})\b""", re.MULTILINE)
-_RUNNABLE_KIND_IN_JSON = re.compile(rf'''"kind": *+"(?:{"|".join(RUNNABLE)})"''')
+# A CustomResourceDefinition names the kind that it defines in the same way, but follows it with `listKind` or `plural`.
+_KIND = r"""\bkind["']?: *+["']?(?:%s)\b(?!["',\s]++(?:listKind|plural))"""
+_RUNNABLE_KIND = re.compile(_KIND % "|".join(RUNNABLE))
 _API_GROUP = re.compile(r"""apiVersion["']?: *+["']?([\w.-]++)/""")
 _DEFAULTS_KEY = re.compile(r"^ *+workflowDefaults:", re.MULTILINE)
-_WORTH_PARSING = re.compile(r"Workflow|ConfigMap|LimitRange|ResourceQuota|workflowDefaults|mainContainer")
+_WORTH_PARSING = re.compile(_KIND % "|".join((*RUNNABLE, *CLUSTER_KINDS)) + "|workflowDefaults|mainContainer")
 
 
 class PassReason(StrEnum):
@@ -46,8 +47,7 @@ def is_worth_parsing(text: str) -> bool:
 
 def _has_workflow_kind(text: str) -> bool:
     groups = _API_GROUP.findall(text)
-    has_kind = _RUNNABLE_KIND.search(text) or _RUNNABLE_KIND_IN_JSON.search(text)
-    return bool(has_kind) and (not groups or any(group.startswith("argo") for group in groups))
+    return bool(_RUNNABLE_KIND.search(text)) and (not groups or any(group.startswith("argo") for group in groups))
 
 
 def is_meant_for_argo(text: str) -> bool:

@@ -23,11 +23,15 @@ _VARIABLE = re.compile(
     r"(?<![\w.-])(?:(?P<global>workflow\.(?:(?:outputs\.)?(?:parameters|artifacts)\.[\w-]++"
     r"|(?:labels|annotations)\.[\w./-]++|failures))"
     r"|inputs\.parameters\.(?P<input>[\w-]++)"
-    r"|(?:steps|tasks)\.(?P<step>[\w-]++)\.outputs\.(?:result|parameters\.(?P<output>[\w-]++))"
+    r"|(?:steps|tasks)\.(?P<step>[\w-]++)\.outputs\.(?:result|parameters\.(?P<output>[\w-]++)|(?P<all>parameters))"
     r"|(?P<item>item)\b(?P<keys>(?:\.[\w-]++)*+))"
 )
+# Pairs of patterns, for the text before a variable and the text after it.
 _JSON_PATH = re.compile(r"jsonpath\(\s*+$"), re.compile(r"""\s*+,\s*+['"]\$((?:\.[\w-]++)*+)[^'"]*+['"]\s*+\)""")
 _FROM_JSON = re.compile(r"(?:sprig\.)?from(?:Json|JSON)\(\s*+$"), re.compile(r"\s*+\)((?:\.\w++)*+)")
+_TO_JSON = re.compile(r"(?:sprig\.)?to(?:Json|JSON)\(\s*+$"), re.compile(r"\s*+\)")
+_BRANCH = re.compile(r"[?:]\s*+$"), re.compile(r"\s*+(?::|\)?\s*+(?:\}\}|$))")
+_LIST_ITEM = re.compile(r"""(?:\[|\[[^\[\]]*,)\s*+"?$"""), re.compile(r""""?\s*+[,\]]""")
 _TAG_OPENS, _TAG_CLOSES = re.compile(r"\{\{=?\s*+$"), re.compile(r"\s*+\}\}")
 _CONDITIONS = ("when", "expression", "fromExpression")  # these read variables without a tag
 _CONTEXT = 200  # characters on either side of a variable that are looked at
@@ -48,7 +52,10 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class _Item:
+    """The `item` of a step or task, or the list that its `withParam` gives."""
+
     call: int
+    is_list: bool = False
 
 
 class _Member(NamedTuple):
@@ -60,8 +67,13 @@ Variable = Hashable
 """An `Input`, an `Output`, or the whole name of a `workflow.*` variable."""
 
 
+_Path = tuple[str | None, ...]
+"""Keys of JSON objects, and None for any item of a list."""
+
+
 class _PassedTo(NamedTuple):
     variable: Variable
+    path: _Path = ()  # where in that variable's JSON it ends up
 
 
 class _ListOf(NamedTuple):
@@ -80,7 +92,18 @@ class _Scope(NamedTuple):
     call: YamlNode | None = None
 
 
+class _Surroundings(NamedTuple):
+    """The place in which a variable is read."""
+
+    field: str
+    before: str
+    after: str
+    is_in_tag: bool
+
+
 class DataFlow:
+    """The uses of every variable in the templates of a call graph."""
+
     def __init__(self, graph: CallGraph) -> None:
         self.first_reads: dict[Variable, tuple[KubeObject, YamlNode]] = {}
         self._uses: dict[Variable, list[_Use]] = defaultdict(list)
@@ -102,7 +125,7 @@ class DataFlow:
         found = self._demands([variable])
         is_tested = any(isinstance(use, Wants | Avoids) and not use.text for use in found)
         is_needed = (
-            isinstance(use, _ListOf | _Member) or (isinstance(use, Wants) and use.rank is Rank.FIELD) for use in found
+            isinstance(use, _ListOf | _Member) or (isinstance(use, Wants) and use.rank <= Rank.JSON) for use in found
         )
         return any(is_needed) and not is_tested
 
@@ -118,15 +141,25 @@ class DataFlow:
 
     def _demands(self, variables: list[Variable]) -> list[_Use]:
         """The uses of these variables and of all that they are passed to."""
-        seen = set(variables)
         found: list[_Use] = []
-        for variable in (pending := list(variables)):
+        pending: list[tuple[Variable, _Path]] = [(variable, ()) for variable in variables]
+        seen = set(pending)
+        for variable, path in pending:  # the path leads from the variable down to the value that we started with
             for use in self._uses.get(variable, ()):
-                if not isinstance(use, _PassedTo):
+                if isinstance(use, _PassedTo):
+                    onward = use.variable, use.path + path
+                elif not path:
                     found.append(use)
-                elif use.variable not in seen:
-                    seen.add(use.variable)
-                    pending.append(use.variable)
+                    continue
+                elif isinstance(use, _ListOf) and path[0] is None:
+                    onward = use.item, path[1:]
+                elif isinstance(use, _Member) and path[0] == use.key:
+                    onward = use, path[1:]
+                else:
+                    continue
+                if onward not in seen and len(onward[1]) < _MAX_NESTING:
+                    seen.add(onward)
+                    pending.append(onward)
         return found
 
     def _value(self, variables: list[Variable], depth: int) -> Any:
@@ -141,7 +174,7 @@ class DataFlow:
             return {key: self._value(named, depth + 1) for key, named in members.items()}
         avoided = {use.text for use in found if isinstance(use, Avoids)}
         wanted = sorted((use for use in found if isinstance(use, Wants)), key=lambda use: use.rank)
-        fitting = (use.text for use in wanted if use.rank is Rank.FIELD or use.text not in avoided)
+        fitting = (use.text for use in wanted if use.rank <= Rank.JSON or use.text not in avoided)
         return next(fitting, "2" if ANY_VALUE.text in avoided else ANY_VALUE.text)
 
     def _scan_spec(self, layer: KubeObject, graph: CallGraph) -> None:
@@ -205,20 +238,28 @@ class DataFlow:
                 continue
             self.first_reads.setdefault(variable, (scope.owner, node))
             variable, before, after = self._through_json(self._member(variable, match["keys"] or ""), before, after)
-            if (opens := _TAG_OPENS.search(before)) and (closes := _TAG_CLOSES.match(after)):
-                before, after, is_in_tag = before[: opens.start()], after[closes.end() :], False
-            is_whole = not before.strip() and not after.strip()
-            if is_whole and destination is not None:
-                self._uses[variable].append(_PassedTo(destination))
-            elif is_whole and field == "withParam":
-                self._add_loop(variable, _Item(id(scope.call)))
-            elif field in _CONDITIONS or (is_in_tag and "?" in after):
-                recurses = {id(scope.template), id(self._callees.get(id(scope.call)))} <= self._recursive
-                self._uses[variable].append(demands.of_condition(before, after, should_hold=not recurses))
-                if destination is not None and not before.rstrip().endswith(("=", "(")) and after.lstrip()[:1] in ":":
-                    self._uses[variable].append(_PassedTo(destination))  # a branch of `a ? b : c`
-            elif demand := ANY_VALUE if is_in_tag else demands.of_field(field, before, after):
-                self._uses[variable].append(demand)
+            self._add_use(variable, _Surroundings(field, before, after, is_in_tag), scope, destination)
+
+    def _add_use(self, variable: Variable, around: _Surroundings, scope: _Scope, destination: Variable | None) -> None:
+        field, before, after, is_in_expression = around
+        uses = self._uses[variable]
+        if (opens := _TAG_OPENS.search(before)) and (closes := _TAG_CLOSES.match(after)):
+            before, after, is_in_expression = before[: opens.start()], after[closes.end() :], False
+        if field == "withParam":
+            destination = _Item(id(scope.call), is_list=True)
+            self._uses[destination] = [_ListOf(_Item(id(scope.call)))]
+        is_branch = (
+            (is_in_expression or field in _CONDITIONS) and _BRANCH[0].search(before) and _BRANCH[1].match(after)
+        )  # of `a ? b : c`
+        if destination is not None and (is_branch or not (before.strip() or after.strip())):
+            uses.append(_PassedTo(destination))
+        elif destination is not None and _LIST_ITEM[0].search(before) and _LIST_ITEM[1].match(after):
+            uses.append(_PassedTo(destination, (None,)))
+        elif field in _CONDITIONS or (is_in_expression and "?" in after):
+            recurses = {id(scope.template), id(self._callees.get(id(scope.call)))} <= self._recursive
+            uses.append(demands.of_condition(before, after, should_hold=not recurses))
+        elif demand := ANY_VALUE if is_in_expression else demands.of_field(field, before, after):
+            uses.append(demand)
 
     def _variable(self, match: re.Match[str], scope: _Scope) -> Variable | None:
         if match["global"]:
@@ -229,15 +270,18 @@ class DataFlow:
             return _Item(id(scope.call)) if scope.call else None
         if (step := scope.steps.get(match["step"])) is None or (callee := self._callees.get(id(step))) is None:
             return None
-        is_loop = not step.fields.keys().isdisjoint(("withItems", "withParam", "withSequence"))
         output = Output(id(callee), match["output"] or "")
-        if is_loop:
-            self._uses[output].append(_PassedTo(_Member(output._replace(is_aggregated=True), "")))
-        return output._replace(is_aggregated=is_loop)
-
-    def _add_loop(self, variable: Variable, item: Variable) -> None:
-        self._uses[variable].append(_ListOf(item))
-        self._uses[_Member(variable, "")].append(_PassedTo(item))  # for an aggregated output
+        if step.fields.keys().isdisjoint(("withItems", "withParam", "withSequence")):
+            return output
+        if match["all"]:  # a list with one object of all parameters for each iteration
+            aggregate = Output(id(callee), "*", is_aggregated=True)
+            for name in (one.at("name").text for one in callee.at("outputs", "parameters").items):
+                self._uses[output._replace(name=name)].append(_PassedTo(aggregate, (None, name)))
+            return aggregate
+        if not output.name:
+            self._uses[output].append(ANY_VALUE)  # Argo parses each result as JSON
+        self._uses[output].append(_PassedTo(output._replace(is_aggregated=True), (None,)))
+        return output._replace(is_aggregated=True)
 
     def _member(self, variable: Variable, keys: str) -> Variable:
         """The variable for a member of a JSON object, by a path such as `.a.b`."""
@@ -248,12 +292,14 @@ class DataFlow:
         return variable
 
     def _through_json(self, variable: Variable, before: str, after: str) -> tuple[Variable, str, str]:
-        """Look through `jsonpath(x, '$.a')` or `fromJson(x).a`: the member, and the text around the call."""
+        """Look through `jsonpath(x, '$.a')`, `fromJson(x).a` and `toJson`: the member, and the text around them."""
         for opening, closing in (_JSON_PATH, _FROM_JSON):
             if (opens := opening.search(before)) and (closes := closing.match(after)):
-                if not closes[1]:
-                    self._uses[variable].append(_ListOf(_Item(0)))
-                return self._member(variable, closes[1]), before[: opens.start()], after[closes.end() :]
+                self._uses[variable].append(Wants('["a", "b"]', Rank.JSON))
+                variable = self._member(variable, closes[1])
+                before, after = before[: opens.start()], after[closes.end() :]
+        if (opens := _TO_JSON[0].search(before)) and (closes := _TO_JSON[1].match(after)):
+            before, after = before[: opens.start()], after[closes.end() :]
         return variable, before, after
 
 

@@ -9,9 +9,11 @@ class Rank(IntEnum):
     """Where demands conflict, the lowest is met."""
 
     FIELD = 1  # the field takes nothing else
-    ENDS_RECURSION = 2
-    RUNS_STEP = 3
-    ANY = 4
+    JSON = 2  # it is parsed
+    MEMORY_LIMIT = 3  # large, so that it is not below a fixed request, unless it is the request too
+    ENDS_RECURSION = 4
+    RUNS_STEP = 5
+    ANY = 6
 
 
 class Wants(NamedTuple):
@@ -39,12 +41,15 @@ _BY_FIELD = {
     **dict.fromkeys(("limit", "factor", "start"), "1"),
 }
 _QUANTITY_KEY = re.compile(r"""\b(?:memory|ephemeral-storage|storage)[\\"']*+ *+: *+[\\"']*+$""")
+_MAPPING_KEY = re.compile(r"""\b(?:resources|limits|requests|nodeSelector|affinity|securityContext)["']?: *+$""")
+_LIST_KEY = re.compile(r"""\b(?:tolerations|env|envFrom|volumes|volumeMounts|imagePullSecrets)["']?: *+$""")
 _RESOURCE_SIDE = re.compile(r"limits|requests")
 _SMALL_UNIT = re.compile(r"Mi?\b")
 _UNIT = re.compile(r"[A-Za-z]")
 _LITERAL = r"""(?:'(?P<single>[^']*+)'|"(?P<double>[^"]*+)"|(?P<bare>-?[\w:/-]++(?:\.\d++)?)(?![.(\[]))"""
 _COMPARED = re.compile(rf"""['"]?[\s)]*+(?P<operator>==|!=|=~|>=|<=|>|<|matches|contains)\s*+{_LITERAL}""")
 _COMPARED_FROM_LEFT = re.compile(rf"""(?<![\w.]){_LITERAL}\s*+(?P<operator>==|!=)\s*+['"]?$""")
+_ORDERED = re.compile(r"[\s)]*+([<>])")
 _ALONE = re.compile(r"\s*+(?:$|&&|\|\||\))")
 _PATTERN_WORD = re.compile(r"[\w-]++")
 _STEP_FROM_BOUND = {">": (1, 0), ">=": (0, -1), "<": (-1, 0), "<=": (0, 1)}  # to be true, and to be false
@@ -57,8 +62,10 @@ def of_field(field: str, before: str, after: str) -> Wants | None:
     if _SMALL_UNIT.match(after):
         return Wants("100", Rank.FIELD)
     if field == "podSpecPatch" and _QUANTITY_KEY.search(before) and not _UNIT.match(after):
-        is_limit = _RESOURCE_SIDE.findall(before)[-1:] == ["limits"]  # it must not be below a fixed request
-        return Wants("64Gi", Rank.ENDS_RECURSION) if is_limit else Wants("100Mi", Rank.FIELD)
+        is_limit = _RESOURCE_SIDE.findall(before)[-1:] == ["limits"]
+        return Wants("64Gi", Rank.MEMORY_LIMIT) if is_limit else Wants("100Mi", Rank.FIELD)
+    if field == "podSpecPatch" and (_MAPPING_KEY.search(before) or _LIST_KEY.search(before)):
+        return Wants("[]" if _LIST_KEY.search(before) else "{}", Rank.FIELD)
     return ANY_VALUE if field in _BY_FIELD else None
 
 
@@ -66,6 +73,8 @@ def of_condition(before: str, after: str, should_hold: bool) -> Wants | Avoids:
     """The demand on an operand of a condition, so that its step runs or, if the step recurses, does not."""
     rank = Rank.RUNS_STEP if should_hold else Rank.ENDS_RECURSION
     if not (match := _COMPARED.match(after) or _COMPARED_FROM_LEFT.search(before)):
+        if ordered := _ORDERED.match(after):  # with another variable
+            return Wants("1000" if should_hold == (ordered[1] == ">") else "0", rank)
         is_negated = before.rstrip().endswith("!")
         return Wants(str(should_hold != is_negated).lower(), rank) if _ALONE.match(after) else ANY_VALUE
     operator, literal = match["operator"], match["single"] or match["double"] or match["bare"] or ""
