@@ -61,7 +61,7 @@ class Visitor:
         self.send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]})
 
     def act(self, action, **args):
-        message = json.dumps({"view": "session", "action": action, "args": args})
+        message = json.dumps({"view": "session", "action": action, "args": args, "number": 0})
         self.event("data_event", model={"id": self.bridge}, data=message)
 
     async def wait_for(self, text):

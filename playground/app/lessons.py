@@ -28,3 +28,10 @@ def lesson(name: str) -> Scenario:
 def opening() -> Scenario:
     """What a newcomer sees."""
     return lesson(_OPENING)
+
+
+def original_of(scenario: Scenario) -> Scenario | None:
+    """The course's version of a lesson, or the scenario itself for a teacher's own. None if it is not a lesson."""
+    if scenario.lesson is None:
+        return None
+    return next((example.scenario for example in lessons() if example.scenario.lesson == scenario.lesson), scenario)

@@ -61,7 +61,7 @@ class Page:
 
     def _receive(self, event: Any) -> None:
         message = json.loads(event.data)
-        self._renderer.handle(message["view"], message["action"], message["args"])
+        self._renderer.handle(message["view"], message["action"], message["args"], message["number"])
 
     def _select_attempt(self, node_name: str) -> None:
         self._renderer.handle("attempts", "show", {"name": node_name})

@@ -5,12 +5,13 @@ from playground.app.state.jobs import JobContext
 from playground.app.state.store import Store
 from playground.app.views.failures import Failures
 from playground.app.views.header import Header
+from playground.app.views.history import UndoButtons
 from playground.app.views.intro import Intro
 from playground.app.views.legend import Legend
 from playground.app.views.results import Results
 from playground.app.views.session import Session
 from playground.app.views.source import Source
-from playground.app.views.verdict import Verdict
+from playground.app.views.verdict import VerdictBanner
 from playground.model.document import Json
 from playground.model.scenario import Scenario
 from playground.support import words
@@ -28,19 +29,33 @@ class Renderer:
         intro, results = Intro(store), Results(store)
         self._card = intro.card
         self._legend = Legend(store, results)
-        self._regions = (Header(store), Source(store), Failures(store), intro, Verdict(store), self._legend, results)
+        self._regions = (
+            Header(store),
+            UndoButtons(store),
+            Source(store),
+            Failures(store),
+            intro,
+            VerdictBanner(store),
+            self._legend,
+            results,
+        )
         views = (*self._regions, *results.tabs.values(), intro.card, Session(store, served))
         self.views = {view.name: view for view in views}
         self._sent: Json = {}
+        self._last_handled = 0
 
     @property
     def plot_data(self) -> PlotData:
         return self._legend.plot_data
 
-    def handle(self, view: str, action: str, args: Json) -> None:
-        self.views[view].handle(action, args)
-        if (view, action) != ("session", "edit"):  # a keystroke shows nothing until its run ends or reports progress
-            self._notify()
+    def handle(self, view: str, action: str, args: Json, number: int = 0) -> None:
+        """Pass an action to its view. The browser numbers its messages, and each update acknowledges the last."""
+        self._last_handled = max(self._last_handled, number)
+        try:
+            self.views[view].handle(action, args)
+        finally:
+            if (view, action) != ("session", "edit") or not self.store.busy:  # else its run will notify
+                self._notify()
 
     def render(self) -> dict[str, str]:
         """The HTML of every region, by the id of its element. It has no side effects."""
@@ -49,18 +64,26 @@ class Renderer:
     def update(self) -> Json | None:
         """The message that brings the browser up to date, or None if nothing has changed since the last one."""
         store = self.store
-        if not store.open_count:
+        if not store.opening:
             return None
         regions = {name: html for name, html in self.render().items() if self._is_new(name, html)}
         commands = store.take_commands()
-        if self._is_new("markers", (store.revision, markers := self._markers())):
+        if self._is_new("markers", (store.editor.revision, markers := self._markers())):
             commands.append(("markers", {"markers": markers}))
-        if store.run and self._is_new("name", (store.open_count, store.run.result.name)):
-            commands.append(("named", {"name": store.run.result.name}))
+        steps, draft = store.editor.take_messages(), store.history.current.draft
+        if store.run and store.simulation.fresh and self._is_new("name", (draft, store.run.result.name)):
+            commands.append(("named", {"key": draft, "name": store.run.result.name}))
         state = "busy" if store.progress else "broken" if store.error else "ready"
-        if self._is_new("state", state) or regions or commands:
-            return {"regions": regions, "commands": commands, "state": state}
-        return None
+        if not (self._is_new("state", (state, self._last_handled)) or steps or regions or commands):
+            return None
+        return {
+            "ack": self._last_handled,
+            "steps": steps,
+            "regions": regions,
+            "restored": self._is_new("restored", store.restore_count),
+            "commands": commands,
+            "state": state,
+        }
 
     def _is_new(self, name: str, value: object) -> bool:
         """Whether `value` differs from the last one sent under this name. It then counts as sent."""

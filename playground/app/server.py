@@ -84,6 +84,7 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
         sign_sessions=True,
         secret_key=secrets.token_bytes(32),
         unused_session_lifetime_milliseconds=60_000,  # a slow line needs this long to fetch the scripts
+        check_unused_sessions_milliseconds=5_000,
         websocket_max_message_size=8 * MAX_CHARACTERS,
         websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_ALL_INTERFACES})],
         extra_patterns=[

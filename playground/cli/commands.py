@@ -167,7 +167,10 @@ def check(context: click.Context, paths: tuple[str, ...], output_format: str, on
 @click.option("--base", default=links.DEFAULT, show_default=True, metavar="URL", help="The page's address.")
 def link(source: str, base: str) -> None:
     """Print a share link. It holds the whole manifest."""
-    terminal.show([[Text(links.encode(sources.read(source).scenario(), base))]])
+    address = links.encode(sources.read(source).scenario(), base)
+    terminal.show([[Text(address)]])
+    if warning := links.length_warning(address):
+        terminal.show([[Text(f"Warning: {warning}")]], err=True)
 
 
 @main.command()

@@ -186,3 +186,4 @@ class Scenario:
 
     node_count: int | None = None  # `cluster.nodes`; None for as many as the pods need
     actions: tuple[Action, ...] = ()
+    typed: Mapping[str, str] = field(default_factory=dict)  # the page's fields as typed, valid or not; no run reads it

@@ -2,7 +2,7 @@
 
 import { closest } from "./dom.js";
 
-/** @typedef {(view: string, action: string, args?: object) => void} Send */
+/** @typedef {(view: string, action: string, args?: object, options?: {once?: boolean}) => void} Send */
 /** @typedef {[name: string, args: object]} Action */
 
 const TYPING_PAUSE_MS = 200;
@@ -19,15 +19,18 @@ const data = (element, name) => JSON.parse(element.dataset[name] ?? "null");
 /** @param {Event} event */
 const fieldOf = (event) => /** @type {HTMLInputElement} */ (event.target);
 
-/** @param {Send} send */
+/**
+ * @param {Send} send
+ * @returns {() => boolean} sends any text that is waiting for a pause in the typing, and returns whether there was any
+ */
 export function listenForActions(send) {
   /**
    * @param {HTMLElement} element
    * @param {Action} action
    */
-  function dispatch(element, [name, args], moreArgs = {}) {
+  function dispatch(element, [name, args], moreArgs = {}, once = false) {
     const view = element.closest("[data-view]")?.getAttribute("data-view");
-    if (view) send(view, name, { ...args, ...moreArgs });
+    if (view) send(view, name, { ...args, ...moreArgs }, { once });
   }
 
   /** @param {HTMLInputElement} field */
@@ -36,10 +39,19 @@ export function listenForActions(send) {
     dispatch(field, data(field, "action"), { value });
   }
 
+  // The second click of a double click does nothing, except on a button that is marked `data-repeat`.
+  function ignoreSecondClick(/** @type {MouseEvent} */ event) {
+    const element = closest(event, `button, [data-action], ${FIELD}`);
+    if (event.detail < 2 || !element || element.matches(`[data-repeat], ${FIELD}`)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("click", ignoreSecondClick, true);
+
   document.addEventListener("click", (event) => {
     const element = closest(event, `[data-action], a, summary, ${FIELD}`);
     if (element?.dataset.action && !element.matches(FIELD)) {
-      dispatch(element, data(element, "action"));
+      dispatch(element, data(element, "action"), {}, !("repeat" in element.dataset));
       closest(event, ".menu")?.hidePopover();
     }
     for (const card of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-dismiss]"))) {
@@ -79,7 +91,12 @@ export function listenForActions(send) {
       if (!action) continue;
       event.preventDefault();
       flushTyping(target);
-      return dispatch(owner, action, target === owner && target.matches(TEXT_FIELD) ? { value: target.value } : {});
+      return dispatch(
+        owner,
+        action,
+        target === owner && target.matches(TEXT_FIELD) ? { value: target.value } : {},
+        true,
+      );
     }
     if (target.role === "tab") moveBetweenTabs(event, target);
   });
@@ -102,6 +119,12 @@ export function listenForActions(send) {
     event.preventDefault();
     dispatch(target, data(target, "drop"), data(dragged, "drag"));
   });
+
+  return () => {
+    const fields = [...typingTimers.keys()];
+    fields.forEach(flushTyping);
+    return fields.length > 0;
+  };
 }
 
 /**

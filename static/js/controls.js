@@ -8,14 +8,16 @@ let toastTimer = 0;
 
 /**
  * Show a short message, with an optional button. An error stays until it is dismissed.
+ * With `untilChange` it is hidden when the scenario changes.
  * @param {string} text
- * @param {{error?: boolean, action?: [label: string, run: () => void] | null}} options
+ * @param {{error?: boolean, action?: [label: string, run: () => void] | null, untilChange?: boolean}} options
  */
-export function toast(text, { error = false, action = null } = {}) {
+export function toast(text, { error = false, action = null, untilChange = false } = {}) {
   const [box, button] = [$("#toast"), $("#toast-action")];
   clearTimeout(toastTimer);
   box.hidden = false;
   box.classList.toggle("bad", error);
+  box.toggleAttribute("data-until-change", untilChange);
   $("#toast-text").textContent = text;
   button.hidden = !action;
   button.textContent = action?.[0] ?? "";

@@ -1,8 +1,8 @@
 // Drafts: the visitor's scenarios, stored in their browser.
 //
 // Each tab keeps its current draft in sessionStorage, for a reload. An edited draft is also saved in localStorage,
-// where every tab lists it. Text is never overwritten by unrelated text: opening another scenario starts a new draft,
-// and so does replacing most of the manifest, or editing a draft that another tab has saved in the meantime.
+// where every tab lists it. Only the visitor deletes a draft: if storage is full, saving fails and the page says so.
+// A draft that another tab has saved in the meantime is saved under a new id. sync.js decides when to do all this.
 
 /** @typedef {{manifest: string, title?: string}} Scenario The data of a scenario file. Only Python reads the rest. */
 
@@ -18,7 +18,6 @@
 
 const TAB_KEY = "retry-playground:current";
 const KEY_PREFIX = "retry-playground:draft:";
-const MAX_DRAFTS = 30;
 
 const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
 
@@ -67,41 +66,28 @@ export const all = () =>
 export const remove = (id) => orNull(() => localStorage.removeItem(KEY_PREFIX + id));
 
 /**
- * Create an unedited draft, and delete the oldest saved ones beyond the limit.
+ * A new, unedited draft.
  * @param {Scenario} scenario
- * @param {Draft | null} [continued] an earlier draft whose id the new one takes over
  * @returns {Draft}
  */
-export function create(scenario, continued) {
-  for (const draft of all().slice(MAX_DRAFTS)) remove(draft.id);
-  const id = continued?.id ?? newId();
-  return { id, version: continued?.version, name: "", time: Date.now(), edited: false, scenario };
-}
+export const create = (scenario) => ({ id: newId(), name: "", time: Date.now(), edited: false, scenario });
+
+/** @type {(one: Scenario | undefined, other: Scenario) => boolean} */
+export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** @param {Draft} draft */
+export const isWorthSaving = (draft) => draft.edited && draft.scenario.manifest.trim() !== "";
+
+/** @type {(before: string, after: string) => boolean} */
+export const isMostlyDeleted = (before, after) =>
+  after.length < before.length / 2 - 40 || (before.trim() !== "" && after.trim() === "");
 
 /**
- * The draft after an edit of its manifest. Replacing or deleting most of the text starts a new draft.
- * @param {Draft} draft
- * @param {string} manifest
- * @param {boolean} replacedAll
- * @returns {Draft}
- */
-export function withManifest(draft, manifest, replacedAll) {
-  const isMostlyGone = replacedAll || manifest.length < draft.scenario.manifest.length / 2 - 40;
-  return {
-    ...(isMostlyGone ? create(draft.scenario) : draft),
-    edited: true,
-    scenario: { ...draft.scenario, manifest },
-  };
-}
-
-/**
- * Store the draft as this tab's, and save it too if it is edited and not blank. Returns whether the browser stored it.
+ * Store the draft as the one to show after a reload. If that fails, no older one is left in its place.
  * @param {Draft} draft
  */
-export function store(draft) {
-  draft.time = Date.now();
-  const saved = draft.edited && draft.scenario.manifest.trim() ? save(draft) : true;
-  return write("sessionStorage", TAB_KEY, draft) && saved;
+export function keepForThisTab(draft) {
+  if (!write("sessionStorage", TAB_KEY, draft)) orNull(() => sessionStorage.removeItem(TAB_KEY));
 }
 
 /**
@@ -110,10 +96,10 @@ export function store(draft) {
  */
 export function save(draft) {
   const existing = read("localStorage", KEY_PREFIX + draft.id);
-  const isUnchanged = JSON.stringify(existing?.scenario) === JSON.stringify(draft.scenario);
+  const isUnchanged = isSame(existing?.scenario, draft.scenario);
   if (existing && !isUnchanged && existing.version !== draft.version) draft.id = newId();
   const version = isUnchanged ? existing?.version : newId();
-  const saved = write("localStorage", KEY_PREFIX + draft.id, { ...draft, version });
+  const saved = write("localStorage", KEY_PREFIX + draft.id, { ...draft, version }) || isUnchanged;
   if (saved) draft.version = version;
   return saved;
 }

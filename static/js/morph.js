@@ -40,3 +40,16 @@ export function morph(region, html) {
   }
   Idiomorph.morph(region, [...template.content.childNodes], { morphStyle: "innerHTML", callbacks });
 }
+
+/**
+ * Make the focused text field show the text in a region's new HTML, which `morph` leaves to the visitor's typing.
+ * @param {string} html
+ */
+export function refreshFocusedField(html) {
+  const field = /** @type {HTMLInputElement | null} */ (document.querySelector(FOCUSED_TEXT_FIELD));
+  if (!field?.id) return;
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  const wanted = /** @type {HTMLInputElement | null} */ (template.content.getElementById(field.id));
+  if (wanted && field.value !== wanted.value) field.value = wanted.value;
+}

@@ -1,13 +1,15 @@
 // The browser side of the page. Python (playground/app/page.py) sends HTML for regions and a few commands.
-// This module sends back the visitor's actions, and handles links, drafts and files.
+// This module sends back the visitor's actions, and handles links and files. sync.js looks after the drafts.
 
 import { listenForActions } from "./actions.js";
 import { copy, download, enableDivider, hideToast, positionPopovers, toast } from "./controls.js";
 import { $, closest } from "./dom.js";
-import * as drafts from "./drafts.js";
+import { listDrafts, titleOf } from "./draft_list.js";
 import { Editor, editorComponent } from "./editor/editor.js";
-import { morph } from "./morph.js";
+import { morph, refreshFocusedField } from "./morph.js";
 import { documentOf } from "./panel_compat.js";
+import { readText } from "./read_text.js";
+import { Sync } from "./sync.js";
 import { colourPlot, toggleTheme } from "./theme.js";
 
 /** @typedef {import("./drafts.js").Draft} Draft */
@@ -15,6 +17,7 @@ import { colourPlot, toggleTheme } from "./theme.js";
 
 const { body } = document;
 const TITLE = document.title;
+const FIELD_WITH_OWN_UNDO = ".editor, :is(textarea, input):not([type=checkbox], [type=radio], [data-history])";
 const MAX_CHARACTERS = Number(body.dataset.longestText);
 
 /** @type {BokehModel | null} Null until Python connects, and after it has disconnected. */
@@ -23,68 +26,84 @@ let bridge = null;
 let plot = null;
 /** @type {Editor | null} */
 let editor = null;
-/** @type {Draft | null} */
-let draft = null;
-/** @type {Draft | null} The earlier draft that Python has been asked to open, if any. */
-let resumed = null;
-/** Counts the texts that Python has put in the editor, so that it can ignore edits to an older one. */
-let revision = 0;
-let hasWarnedAboutStorage = false;
+/** The numbers of the last messages that asked for a link, and that changed the scenario from a text field. */
+let lastShare = 0;
+let lastFieldChange = 0;
+
+const sync = new Sync({
+  transmit: (message) => bridge?.send_msg(message),
+  showText: (text, opened) => editor?.show(text, { undoable: !opened }),
+  onLeave,
+  onChange,
+});
+
+/** Send all typing that is still waiting for a pause, so that what follows acts on it. */
+function flush() {
+  editor?.flush();
+  flushFields();
+}
 
 /** @type {import("./actions.js").Send} */
-function send(view, action, args = {}) {
-  editor?.flush();
-  bridge?.send_msg(JSON.stringify({ view, action, args }));
+function send(view, action, args = {}, options = {}) {
+  flush();
+  sync.send(view, action, args, options);
+  if ("value" in args) lastFieldChange = sync.sent;
+}
+
+/**
+ * Returns whether Python was there to do it.
+ * @param {"undo" | "redo"} action
+ */
+function moveInHistory(action) {
+  send("history", action);
+  return bridge !== null;
 }
 
 // Drafts
 
+/** @param {string} id */
+function restore(id) {
+  flush();
+  if (bridge) sync.restore(id);
+  else toast("Opening a draft needs the server.", { error: true });
+}
+
 /**
- * Change the current draft and store it.
- * @param {Partial<Draft>} changes
+ * @param {Draft} draft
+ * @param {boolean} isStored
  */
-function updateDraft(changes = {}) {
-  if (!draft) return;
-  Object.assign(draft, changes);
-  document.title = [draft.scenario.title || draft.name, TITLE].filter(Boolean).join(" · ");
-  if (changes.edited) clearFragment();
-  if (drafts.store(draft) || hasWarnedAboutStorage) return;
-  hasWarnedAboutStorage = true;
-  toast("This browser will not store your draft. Use Save, or discard old drafts to make room.", { error: true });
+function onLeave(draft, isStored) {
+  const text = isStored
+    ? "Your edits are kept under Drafts."
+    : "This browser has not stored your edits. Go back and use Save, or they are lost when you close this page.";
+  toast(text, { error: !isStored, action: ["Go back", () => restore(draft.id)] });
 }
 
-function clearFragment() {
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+/** Take away what the change has made untrue: a toast's Undo, a link on show, and the link in the address bar. */
+function onChange() {
+  if ($("#toast").hasAttribute("data-until-change")) hideToast();
+  $("#share").hidePopover();
+  const address = location.pathname + location.search + (sync.linked ? location.hash : "");
+  const draft = sync.current?.id;
+  if (history.state?.draft !== draft || (location.hash && !sync.linked)) history.replaceState({ draft }, "", address);
+  showDraftStatus();
 }
 
-/** @param {Draft} earlier */
-function restore(earlier) {
-  resumed = earlier;
-  send("session", "restore", { scenario: earlier.scenario });
+function showDraftStatus() {
+  document.title = [sync.current && titleOf(sync.current), TITLE].filter(Boolean).join(" · ");
+  $("#unstored").hidden = sync.unstored.size === 0;
 }
 
-function listDrafts() {
-  const template = /** @type {HTMLTemplateElement} */ ($("#draft-row"));
-  const rows = drafts.all().map((earlier) => {
-    const row = document.importNode(template.content, true);
-    const [open, discard] = row.querySelectorAll("button");
-    const name = earlier.scenario.title || earlier.name || "Untitled";
-    const when = new Date(earlier.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    open.children[0].textContent = name;
-    open.children[1].textContent = earlier.id === draft?.id ? "open now" : when;
-    open.onclick = () => {
-      $("#drafts").hidePopover();
-      restore(earlier);
-    };
-    discard.ariaLabel = `Discard ${name}`;
-    discard.onclick = () => {
-      drafts.remove(earlier.id);
-      listDrafts();
-      toast(`Discarded ${name}.`, { action: ["Undo", () => drafts.save(earlier)] });
-    };
-    return row;
-  });
-  $("#draft-list").replaceChildren(...rows);
+/** Follow the browser's Back and Forward buttons, and a link that is put in the address bar. */
+function followAddress() {
+  if (fragment()) send("session", "open_link", { link: location.hash });
+  else if (history.state?.draft) restore(history.state.draft);
+}
+
+/** @param {BeforeUnloadEvent} event */
+function confirmIfWorkWouldBeLost(event) {
+  flush();
+  if (sync.unstored.size || (bridge && sync.acknowledged < lastFieldChange)) event.preventDefault();
 }
 
 // Incoming text
@@ -100,23 +119,14 @@ function checkLength(length) {
   return false;
 }
 
-/**
- * @param {string} text
- * @param {boolean} replacedAll
- */
-function onEdit(text, replacedAll) {
-  if (!draft) return;
-  if (checkLength(text.length)) send("session", replacedAll ? "paste" : "edit", { text, revision });
-  updateDraft(drafts.withManifest(draft, text, replacedAll));
-}
-
 /** @param {File | undefined} file */
-function openFile(file) {
+async function openFile(file) {
   if (!file || !checkLength(file.size)) return;
-  const reader = new FileReader(); // unlike `file.text()`, it honours a UTF-16 byte order mark
-  reader.onload = () => send("session", "open", { text: reader.result, name: file.name });
-  reader.onerror = () => toast(`${file.name} could not be read.`, { error: true });
-  reader.readAsText(file);
+  try {
+    send("session", "open", { text: await readText(file), name: file.name });
+  } catch (error) {
+    toast(`${file.name} was not opened. ${/** @type {Error} */ (error).message}`, { error: true });
+  }
 }
 
 /** The shared link in the address bar, or "". */
@@ -124,25 +134,9 @@ const fragment = () => (location.hash.length > 1 && checkLength(location.hash.le
 
 /** @type {Record<string, (args: any) => unknown>} The commands that Python can send. */
 const commands = {
-  opened({ scenario, text, pasted, linked }) {
-    const earlier = draft?.edited && !pasted && draft.id !== resumed?.id ? draft : null;
-    draft = drafts.create({ ...scenario, manifest: text }, pasted ? draft : resumed);
-    if (!linked) clearFragment();
-    updateDraft();
-    draft.edited = drafts.all().some(({ id }) => id === draft?.id);
-    if (pasted) updateDraft({ edited: true });
-    resumed = null;
-    hideToast();
-    if (earlier) toast("Your edits are kept under Drafts.", { action: ["Go back", () => restore(earlier)] });
-  },
-  settings({ scenario }) {
-    updateDraft({ edited: true, scenario: { ...scenario, manifest: draft?.scenario.manifest } });
-  },
-  named: ({ name }) => updateDraft({ name }),
-  manifest({ text, undoable, revision: newRevision }) {
-    revision = newRevision;
-    editor?.show(text, { undoable });
-    if (undoable) updateDraft({ edited: true, scenario: { ...draft?.scenario, manifest: text } });
+  named({ key, name }) {
+    sync.name(key, name);
+    showDraftStatus();
   },
   markers: ({ markers }) => editor?.mark(markers),
   reveal: ({ first, last, focus }) => editor?.reveal(first, last, focus),
@@ -159,10 +153,16 @@ const commands = {
     field.dispatchEvent(new Event("input", { bubbles: true }));
   },
   scroll: ({ id }) => document.getElementById(id)?.scrollIntoView({ block: "nearest" }),
-  toast: ({ text, error, undo }) =>
-    toast(text, { error, action: undo ? ["Undo", () => send("session", "undo")] : null }),
+  toast({ text, error, undo }) {
+    if (error) $("#share").hidePopover();
+    // If the visitor has acted since, Undo would take back that action instead.
+    const offersUndo = undo && sync.isIdle;
+    toast(text, { error, untilChange: undo, action: offersUndo ? ["Undo", () => moveInHistory("undo")] : null });
+  },
   download: ({ name, text }) => download(name, text),
-  async share({ text, what }) {
+  async share({ text, what, warning }) {
+    if (sync.acknowledged < lastShare) return;
+    $("#share-warning").textContent = warning;
     const field = /** @type {HTMLTextAreaElement} */ ($("#share-text"));
     field.value = text;
     field.ariaLabel = what;
@@ -172,19 +172,38 @@ const commands = {
   },
 };
 
+/**
+ * @typedef {object} Update
+ * @property {number} ack the number of the last message that Python has handled
+ * @property {import("./sync.js").StepMessage[]} steps
+ * @property {Record<string, string>} regions
+ * @property {boolean} restored whether an undo, a redo or an opening has changed what the fields should show
+ * @property {[string, object][]} commands
+ * @property {string} state
+ */
+
 /** @param {string} message */
 function receive(message) {
-  /** @type {{regions: Record<string, string>, state: string, commands: [string, object][]}} */
+  /** @type {Update} */
   const update = JSON.parse(message);
-  for (const [id, html] of Object.entries(update.regions)) morph($(`#${id}`), html);
+  if (update.steps.length) editor?.flush();
+  if (update.restored) flushFields();
+  sync.receive(update);
+  for (const [id, html] of Object.entries(update.regions)) {
+    morph($(`#${id}`), html);
+    if (update.restored && update.ack >= lastFieldChange) refreshFocusedField(html);
+  }
   if (body.dataset.state !== update.state) body.dataset.state = update.state;
   for (const [name, args] of update.commands) commands[name](args);
 }
 
 /** @param {string} action */
 function share(action) {
+  /** @type {HTMLTextAreaElement} */ ($("#share-text")).value = "";
+  $("#share-warning").textContent = "";
   $("#share-status").textContent = bridge ? "Copying…" : "A link needs the server. Use Save.";
   send("session", action, { base: location.origin + location.pathname });
+  lastShare = sync.sent;
 }
 
 /** @type {Record<string, () => void>} The handlers of the buttons that have a `data-button`. */
@@ -193,11 +212,11 @@ const buttons = {
   save() {
     send("session", "save");
     // JSON is YAML, so a scenario can be saved with no server.
-    if (!bridge && draft) download("scenario.yaml", JSON.stringify(draft.scenario, null, 2));
+    if (!bridge && sync.current) download("scenario.yaml", JSON.stringify(sync.current.scenario, null, 2));
   },
   link: () => share("share_link"),
   markdown: () => share("share_markdown"),
-  drafts: listDrafts,
+  drafts: () => listDrafts(sync, { restore, onChange: showDraftStatus }),
   reload: () => location.reload(),
   dismiss: hideToast,
   theme() {
@@ -216,11 +235,29 @@ async function connect(event) {
   bridge.on("msg:custom", receive);
   doc.on_event("connection_lost", disconnect);
 
-  const onOpen = (/** @type {string} */ text) => send("session", "open", { text, name: "What you pasted" });
-  editor = new Editor(await editorComponent, { onEdit, onOpen, checkLength });
-  const [own, link] = [drafts.ofThisTab(), fragment()];
-  if (!link) resumed = own;
-  send("session", "start", { link, own: own?.scenario ?? null, latest: drafts.all()[0]?.scenario ?? null });
+  editor = new Editor(await editorComponent, {
+    onEdit: (text, pasted, typing = true) => sync.edit(text, { pasted, typing }),
+    onOpen: (text) => send("session", "open", { text, name: "What you pasted" }),
+    onUndo: () => moveInHistory("undo"),
+    onRedo: () => moveInHistory("redo"),
+    checkLength,
+  });
+  sync.start(fragment());
+}
+
+/**
+ * Ctrl+S, and the undo keys outside the editor. A text field that is not part of the scenario keeps its own undo.
+ * @param {KeyboardEvent} event
+ */
+function onShortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented) return;
+  const key = event.key.toLowerCase();
+  if (key === "s") buttons.save();
+  else if (closest(event, FIELD_WITH_OWN_UNDO)) return;
+  else if (key === "z") moveInHistory(event.shiftKey ? "redo" : "undo");
+  else if (key === "y" && event.ctrlKey) moveInHistory("redo");
+  else return;
+  event.preventDefault();
 }
 
 function disconnect() {
@@ -237,21 +274,18 @@ function acceptDroppedFile(event) {
   if (event.type === "drop") openFile(event.dataTransfer.files[0]);
 }
 
-listenForActions(send);
+const flushFields = listenForActions(send);
 positionPopovers();
 enableDivider($("#divider"));
 addEventListener("playground:connect", connect);
 addEventListener("playground:disconnect", disconnect);
-addEventListener("hashchange", () => fragment() && send("session", "open_link", { link: location.hash }));
+addEventListener("popstate", followAddress);
+addEventListener("beforeunload", confirmIfWorkWouldBeLost);
 addEventListener("pagehide", () => editor?.flush());
 addEventListener("dragover", acceptDroppedFile, true);
 addEventListener("drop", acceptDroppedFile, true);
 document.addEventListener("click", (event) => buttons[closest(event, "[data-button]")?.dataset.button ?? ""]?.());
-document.addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey) || event.key !== "s") return;
-  event.preventDefault();
-  buttons.save();
-});
+document.addEventListener("keydown", onShortcut);
 const fileInput = /** @type {HTMLInputElement} */ ($("#file"));
 fileInput.addEventListener("change", () => {
   openFile(fileInput.files?.[0]);

@@ -26,7 +26,7 @@ function fail(reason) {
   hasFailed = true;
   const hadStarted = body.dataset.state !== "loading";
   if (hadStarted) dispatchEvent(new Event("playground:disconnect"));
-  showProgress(hadStarted ? "The playground has stopped. Your text is kept." : "The playground could not start.");
+  showProgress(hadStarted ? "The playground has stopped. Your text is still here." : "The playground could not start.");
   $("#startup-detail").textContent = reason;
   document.getElementById("loading")?.replaceChildren("Not started");
   startup.classList.add("failed");

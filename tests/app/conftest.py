@@ -40,6 +40,7 @@ class Visitor:
         self.html = {}
         self.commands = []
         self.state = None
+        self.editor_text = ""  # the last text that Python has put in the editor
 
     def _update_soon(self):
         self.loop.create_task(self._update())
@@ -49,6 +50,8 @@ class Visitor:
             self.html.update(update["regions"])
             self.commands += update["commands"]
             self.state = update["state"]
+            for step in update["steps"]:
+                self.editor_text = step.get("text", self.editor_text)
 
     def do(self, view, action, /, **args):
         """Act, and wait until all work that follows from it is done."""
@@ -78,11 +81,18 @@ class Visitor:
         self.do("session", "open", text=text, name="file.yaml")
 
     def paste(self, text):
-        self.do("session", "paste", text=text, revision=self.store.revision)
+        """Paste over the whole manifest."""
+        revision, draft = self.store.editor.revision, f"pasted-{len(self.commands)}"
+        self.do("session", "edit", text=text, revision=revision, typing=False, pasted=True, draft=draft)
 
     def edit(self, old, new):
         assert old in self.store.scenario.manifest
-        self.do("session", "edit", text=self.store.scenario.manifest.replace(old, new), revision=self.store.revision)
+        self.do(
+            "session", "edit", text=self.store.scenario.manifest.replace(old, new), revision=self.store.editor.revision
+        )
+
+    def undo(self):
+        self.do("history", "undo")
 
     def text(self, region):
         """What a region says, with no markup."""

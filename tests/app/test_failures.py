@@ -62,8 +62,8 @@ def test_an_edit_leaves_alone_what_the_builder_does_not_show(new_visitor, exampl
         ("needs", {"value": "1e999999"}, "Give a size such as"),
         ("duration", {"position": 1, "value": "soon"}, "Give a time such as"),
         ("duration", {"position": 1, "value": "1.5s"}, "Give whole seconds"),
-        ("exit_code", {"position": 1, "value": "0"}, "is a success"),
-        ("exit_code", {"position": 1, "value": "9999999999"}, "2,147,483,647"),
+        ("failing_exit_code", {"position": 1, "value": "0"}, "from 1 to 255"),
+        ("failing_exit_code", {"position": 1, "value": "300"}, "from 1 to 255"),
     ],
 )
 def test_a_bad_value_stays_in_its_field_with_a_hint(indexer, example, action, args, hint):
@@ -71,7 +71,7 @@ def test_a_bad_value_stays_in_its_field_with_a_hint(indexer, example, action, ar
     indexer.do("failures", action, **args)
     assert hint in indexer.text("failures")
     assert f'value="{args["value"]}"' in indexer.html["failures"]
-    assert indexer.store.scenario == example
+    assert replace(indexer.store.scenario, typed={}) == example
 
 
 @pytest.mark.parametrize("kind", ["success", "exit", "evicted", "preempted", "deleted", "init-error", "wait-error"])
@@ -127,7 +127,7 @@ def test_failures_that_lose_their_template_say_so_and_can_follow_it(indexer):
 def test_clearing_can_be_undone(indexer, example):
     indexer.do("failures", "clear")
     assert indexer.store.scenario.failures == ()
-    indexer.do("session", "undo")
+    indexer.undo()
     assert indexer.store.scenario == example
 
 

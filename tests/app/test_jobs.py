@@ -93,7 +93,11 @@ def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():
 
 def test_of_two_quick_edits_only_the_newer_is_shown(indexer, example):
     edits = [
-        ("session", "edit", {"text": example.manifest.replace("? 4", f"? {size}"), "revision": indexer.store.revision})
+        (
+            "session",
+            "edit",
+            {"text": example.manifest.replace("? 4", f"? {size}"), "revision": indexer.store.editor.revision},
+        )
         for size in (5, 6)
     ]
     indexer.together(*edits)

@@ -102,7 +102,7 @@ def test_a_solution_is_applied_and_undone(visitor, name):
     assert not is_solved(visitor)
     visitor.do("lesson", "solve")
     assert "Solved." in visitor.text("brief")
-    visitor.do("session", "undo")
+    visitor.undo()
     assert visitor.store.scenario == lessons.lesson(name)
 
 

@@ -60,7 +60,7 @@ def test_a_broken_workflow_takes_over_once_it_is_mended(indexer):
     assert indexer.text("verdict").startswith("Line 10 cannot be read.")
     indexer.edit("{{ .Values.retries }}", "1")
     assert indexer.plotted == [(100, "OOM"), (200, "exit 1")]
-    assert indexer.last_command("toast")["text"] == "The scripted failures now apply to work."
+    assert indexer.last_command("toast")["text"].startswith("The scripted failures now apply to work.")
 
 
 def test_the_same_workflow_pasted_back_keeps_everything(indexer, example):
@@ -77,14 +77,7 @@ def test_a_pasted_scenario_file_opens_once_it_is_mended(indexer, example):
 
     indexer.edit("failurs:", "failures:")
     assert indexer.store.scenario == replace(example, argo="3.7")
-    assert indexer.last_command("manifest")["text"] == example.manifest
-
-
-def test_an_edit_to_text_that_has_since_been_replaced_is_dropped(indexer, example):
-    revision = indexer.store.revision
-    indexer.open(dump(replace(example, title="newer")))
-    indexer.do("session", "edit", text="late", revision=revision)
-    assert indexer.store.scenario.manifest == example.manifest
+    assert indexer.editor_text == example.manifest
 
 
 def test_save_and_share_carry_the_whole_scenario(indexer, example):

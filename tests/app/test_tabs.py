@@ -117,7 +117,7 @@ def test_a_fix_is_previewed_applied_and_undone(show):
     visitor.do("findings", "fix", **finding)
     assert "memory-falls" not in codes(visitor)
     assert visitor.last_command("reveal")["last"] == 18
-    visitor.do("session", "undo")
+    visitor.undo()
     assert visitor.store.scenario == before
 
 
@@ -125,7 +125,7 @@ def test_a_fix_for_an_older_text_is_refused(show):
     visitor = show("findings")
     edited = visitor.store.scenario.manifest.replace("limit: 5", "limit: 6")
     visitor.together(
-        ("session", "edit", {"text": edited, "revision": visitor.store.revision}),
+        ("session", "edit", {"text": edited, "revision": visitor.store.editor.revision}),
         ("findings", "fix", {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}),
     )
     assert visitor.store.scenario.manifest == edited
@@ -179,14 +179,14 @@ def test_a_kept_version_stays_as_it_was_and_can_be_swapped_back_in(show):
     assert read(dump(visitor.store.scenario)) == visitor.store.scenario
 
     visitor.do("compare", "swap", place=0)
-    assert "? 4" in visitor.last_command("manifest")["text"]
+    assert "? 4" in visitor.editor_text
     assert curves(visitor) == {"Version 1": [2, 6, 2, 6, 2]}
     visitor.do("compare", "swap", place=0)
     assert titles(visitor) == ["Doubling"]
 
-    visitor.do("compare", "remove", place=0)
+    visitor.do("compare", "remove", place=0, length=1)
     assert curves(visitor) == {}
-    visitor.do("session", "undo")
+    visitor.undo()
     assert titles(visitor) == ["Doubling"]
 
 

@@ -88,7 +88,7 @@ def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
 def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(indexer, name, scenario):
     assert scenario.title in indexer.text("header")
     indexer.do("header", "lesson", name=name)
-    assert indexer.last_command("manifest")["text"] == scenario.manifest
+    assert indexer.editor_text == scenario.manifest
     assert indexer.store.run.unmatched_rules == {}
     assert indexer.renderer.views["failures"].context()["notice"] == ""
 

@@ -1,120 +1,145 @@
+// Drafts, through the class that stores them. tests/app/test_no_lost_work.py runs the same code against Python.
+
 import assert from "node:assert/strict";
 import { beforeEach, mock, test } from "node:test";
 import * as drafts from "../../static/js/drafts.js";
+import { Sync } from "../../static/js/sync.js";
+import { defineStorage, emptyStorages } from "./storage.js";
 
-/** As in a browser, the stored keys are the object's own properties. */
-class FakeStorage {
-  #capacity;
-  constructor(capacity = Infinity) {
-    this.#capacity = capacity;
+class Tab {
+  sent = [];
+  left = [];
+  text = "";
+  #edits = 0;
+  #revision = 0;
+  sync = new Sync({
+    transmit: (message) => this.sent.push(JSON.parse(message)),
+    showText: (text) => Object.assign(this, { text }),
+    onLeave: (draft, isStored) => this.left.push([draft.scenario.manifest, isStored]),
+    onChange() {},
+  });
+
+  /** Python's message for an opened scenario, which can be delivered later. */
+  opening({ manifest, ...settings }, key = `opened-${this.#revision}`) {
+    const step = { key, settings, text: manifest, opened: true, revision: ++this.#revision, edits: this.#edits };
+    return () => this.sync.receive({ ack: this.sync.sent, steps: [step] });
   }
-  getItem(key) {
-    return this[key] ?? null;
+  open(scenario, key) {
+    this.opening(scenario, key)();
+    return this;
   }
-  setItem(key, value) {
-    if (value.length > this.#capacity) throw new DOMException("Full", "QuotaExceededError");
-    this[key] = value;
+  restoring(draft) {
+    this.sync.restore(draft.id);
+    const { scenario, key } = this.sent.at(-1).args;
+    return this.opening(scenario, key);
   }
-  removeItem(key) {
-    delete this[key];
+  type(text, pasted = false) {
+    this.#edits++;
+    this.text = text;
+    this.sync.edit(text, { pasted, typing: !pasted });
+    return this;
   }
 }
 
-const useStorage = (name, get) => Object.defineProperty(globalThis, name, { get, configurable: true });
-const use = (name, storage) => useStorage(name, () => storage);
+const typed = (text) => new Tab().open({ manifest: "" }).type(text);
 const savedTexts = () => drafts.all().map((draft) => draft.scenario.manifest);
-
-function edit(draft, manifest, replacedAll = false) {
-  const edited = drafts.withManifest(draft, manifest, replacedAll);
-  assert.ok(drafts.store(edited));
-  return edited;
-}
-const typed = (manifest) => edit(drafts.create({ manifest: "" }), manifest);
 
 let now = 0;
 mock.method(Date, "now", () => ++now);
-beforeEach(() => {
-  use("localStorage", new FakeStorage());
-  use("sessionStorage", new FakeStorage());
-});
+beforeEach(emptyStorages);
 
 test("an unedited scenario survives a reload but is not listed", () => {
-  drafts.store(drafts.create({ manifest: "lesson" }));
+  new Tab().open({ manifest: "lesson" });
   assert.equal(drafts.ofThisTab().scenario.manifest, "lesson");
   assert.deepEqual(savedTexts(), []);
 });
 
-test("edits update one draft, and keep the rest of the scenario", () => {
-  edit(edit(drafts.create({ manifest: "a", title: "Mine" }), "ab"), "abc");
+test("edits update one draft, and keep the fields that only Python knows", () => {
+  new Tab()
+    .open({ manifest: "a", future: [1] })
+    .type("ab")
+    .type("abc");
   assert.deepEqual(
     drafts.all().map((draft) => draft.scenario),
-    [{ manifest: "abc", title: "Mine" }],
+    [{ manifest: "abc", future: [1] }],
   );
 });
 
-test("replacing all of the text leaves the old draft", () => {
-  edit(typed("old"), "new", true);
-  assert.deepEqual(savedTexts(), ["new", "old"]);
-});
-
-test("deleting most of the text leaves the old draft", () => {
+test("replacing, deleting most of or emptying the text leaves the old draft", () => {
   const long = "x".repeat(200);
-  edit(typed(long), "x");
-  assert.deepEqual(savedTexts(), ["x", long]);
-});
-
-test("a blank editor does not overwrite the saved text", () => {
-  edit(typed("short"), " \n");
-  assert.deepEqual(savedTexts(), ["short"]);
+  typed("old").type(long, true).type("x").type(" \n").type("y");
+  assert.deepEqual(savedTexts(), ["y", "x", long, "old"]);
 });
 
 test("two tabs that edit one draft each keep their text", () => {
-  const first = typed("shared");
-  const second = drafts.create(first.scenario, drafts.all()[0]);
-  edit(second, "second tab");
-  edit(edit(first, "first"), "first tab");
+  const [first, second] = [typed("shared"), new Tab()];
+  second.restoring(drafts.all()[0])();
+  second.type("second tab");
+  first.type("first").type("first tab");
   assert.deepEqual(savedTexts(), ["first tab", "second tab"]);
 });
 
 test("a second tab that only shows a draft does not split it", () => {
   const first = typed("shared");
-  drafts.store({ ...drafts.create(first.scenario, drafts.all()[0]), edited: true });
-  edit(first, "changed");
+  new Tab().restoring(drafts.all()[0])();
+  first.type("changed");
   assert.deepEqual(savedTexts(), ["changed"]);
 });
 
-test("a discarded draft can be saved again", () => {
-  const draft = typed("text");
-  drafts.remove(draft.id);
-  assert.deepEqual(savedTexts(), []);
-  drafts.save(draft);
+test("choosing one draft and then another before the first appears changes neither", () => {
+  typed("A");
+  typed("B");
+  const tab = new Tab();
+  for (const deliver of drafts.all().map((draft) => tab.restoring(draft))) deliver();
+  assert.deepEqual([tab.text, savedTexts()], ["A", ["B", "A"]]);
+});
+
+test("a text that arrives after more typing does not replace it", () => {
+  const tab = typed("mine");
+  const deliver = tab.opening({ manifest: "late" });
+  tab.type("mine too");
+  deliver();
+  assert.deepEqual([tab.text, savedTexts()], ["mine too", ["mine too"]]);
+});
+
+test("a discarded draft is not said to be kept, and can be brought back", () => {
+  const tab = typed("text");
+  const bringBack = tab.sync.discard(drafts.all()[0]);
+  tab.open({ manifest: "other" });
+  assert.deepEqual([savedTexts(), tab.left], [[], []]);
+  assert.ok(bringBack());
   assert.deepEqual(savedTexts(), ["text"]);
 });
 
-test("the thirty newest drafts are kept", () => {
-  const texts = Array.from({ length: 35 }, (_, index) => `draft ${index}`);
-  for (const text of texts) typed(text);
-  drafts.create({ manifest: "" });
-  assert.deepEqual(savedTexts(), texts.slice(5).reverse());
+test("no number of drafts pushes one out", () => {
+  for (let index = 0; index < 60; index++) typed(`draft ${index}`);
+  assert.equal(savedTexts().length, 60);
 });
 
-test("full storage is reported, and the last text that fitted stays", () => {
-  use("localStorage", new FakeStorage(500));
-  const tooLong = drafts.withManifest(typed("fits"), "x".repeat(600), false);
-  assert.equal(drafts.store(tooLong), false);
-  assert.deepEqual(savedTexts(), ["fits"]);
-  assert.equal(drafts.ofThisTab().scenario.manifest.length, 600);
+test("full storage is reported, and a discard makes room", () => {
+  localStorage.limit(600);
+  typed("o".repeat(300));
+  const tab = typed("n".repeat(300)).open({ manifest: "other" });
+  assert.deepEqual(tab.left, [["n".repeat(300), false]]);
+  assert.equal(tab.sync.list().length, 2);
+  tab.sync.discard(drafts.all()[0]);
+  assert.deepEqual([savedTexts(), tab.sync.unstored.size], [["n".repeat(300)], 0]);
+});
+
+test("a reload never shows an older text when the tab's storage is full", () => {
+  sessionStorage.limit(200);
+  typed("fits").type("x".repeat(300));
+  assert.equal(drafts.ofThisTab(), null);
 });
 
 test("forbidden storage is reported, and throws nothing", () => {
   for (const name of ["localStorage", "sessionStorage"]) {
-    useStorage(name, () => {
+    defineStorage(name, () => {
       throw new DOMException("Denied", "SecurityError");
     });
   }
-  assert.equal(drafts.store(drafts.create({ manifest: "text" })), false);
-  assert.equal(drafts.ofThisTab(), null);
-  assert.deepEqual(drafts.all(), []);
+  assert.equal(typed("text").sync.unstored.size, 1);
+  assert.deepEqual([drafts.ofThisTab(), drafts.all()], [null, []]);
 });
 
 test("damaged and foreign entries are skipped", () => {
@@ -130,6 +155,18 @@ test("a draft stored by version 0.1.0 is listed and can be continued", () => {
   localStorage.setItem("retry-playground:draft:k1-a", stored);
   sessionStorage.setItem("retry-playground:current", stored);
   assert.deepEqual(drafts.all(), [JSON.parse(stored)]);
-  edit(drafts.ofThisTab(), "older");
+  const tab = new Tab();
+  tab.sync.start("");
+  tab.open(tab.sent[0].args.own, "own").type("older");
   assert.deepEqual(savedTexts(), ["older"]);
+});
+
+test("a click that Python has not answered is not sent again", () => {
+  const { sync, sent } = new Tab();
+  const click = () => sync.send("compare", "remove", { place: 0 }, { once: true });
+  click();
+  click();
+  sync.receive({ ack: 1, steps: [] });
+  click();
+  assert.equal(sent.length, 2);
 });

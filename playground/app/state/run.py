@@ -8,14 +8,21 @@ from playground.analysis.simulation import simulate
 from playground.explain import attempts
 from playground.explain.attempts import Series
 from playground.explain.verdict import Verdict, verdict
+from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Result
 from playground.model.scenario import Scenario
+from playground.scenario.file import format as scenario_file
+from playground.scenario.file.reading import read_scenario
 from playground.scenario.outline import Outline, outline
 from playground.scenario.prepare import prepare
 from playground.scenario.replay import rules as replay
 from playground.support.work import Work
+
+
+class ScenarioFileInEditor(ScenarioError):
+    """The editor holds a valid scenario file. It is not opened unasked, since the visitor may still be typing it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,9 @@ class Run:
 
 def run_scenario(scenario: Scenario) -> Work[Run]:
     yield "Reading the manifest"
+    if file := scenario_file.find(scenario.manifest):
+        read_scenario(file)  # reports any mistake in it
+        raise ScenarioFileInEditor("It is a scenario file, not a manifest. Use “Open it”, under the editor, to run it.")
     submission = prepare(scenario)
     result = yield from simulate(scenario)
     yield "Explaining the run"

@@ -1,18 +1,26 @@
 """One visitor's state, as `param` parameters, and the actions that change it.
 
-Watchers keep everything else up to date: setting `scenario` starts a simulation, and a new `run` starts the derived
-jobs that the visible views need. Views only read the store while they render.
+Every action that changes the scenario is one step of the `history`. Watchers keep the rest up to date: a new `scenario`
+starts a simulation, and a new `run` starts the derived jobs that the visible views need. Views only read the store
+while they render.
 """
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any, TypeVar
 
 import param
 
 from playground import lint
-from playground.analysis import compare
+from playground.analysis import compare, pasting
+from playground.analysis.pasting import PasteResult
+from playground.app import lessons
 from playground.app.state.derived import TYPING_PAUSE, DerivedJob
+from playground.app.state.editor_sync import EditorSync
+from playground.app.state.history import History, Paste, Step
 from playground.app.state.jobs import Job, JobContext
 from playground.app.state.run import Run, run_scenario
 from playground.explain import attempts
@@ -28,12 +36,14 @@ from playground.support.work import Work
 
 T = TypeVar("T")
 
+_EDITOR = object()  # stands for the editor among the fields that can be typed in
+
 
 class Store(param.Parameterized):
     """The state that the views of one page share."""
 
     scenario = param.ClassSelector(
-        class_=Scenario, default=Scenario(""), instantiate=False, doc="The scenario that the visitor is editing."
+        class_=Scenario, default=Scenario(""), instantiate=False, doc="The scenario of the history's current step."
     )
     run = param.ClassSelector(
         class_=Run, doc="The last good run. It is of an older scenario unless `simulation.fresh` is true."
@@ -45,8 +55,10 @@ class Store(param.Parameterized):
     )
     source_tab = param.String(default="manifest", doc="The name of the selected tab above the editor.")
     result_tab = param.String(default="attempts", doc="The name of the selected tab under the plot.")
-    open_count = param.Integer(default=0, doc="How many scenarios have been opened. Views reset when it changes.")
-    revision = param.Integer(default=0, doc="How many texts Python has put in the editor. Older edits are dropped.")
+    opening = param.Integer(default=0, doc="Which opened scenario this is, from 1. Views reset when it changes.")
+    restore_count = param.Integer(
+        default=0, doc="Counts undos, redos and openings, which may overwrite a focused field."
+    )
     inputs_changed = param.Event(  # type: ignore[no-untyped-call]
         doc="Triggered when a view has handled an action or a derived job has ended."
     )
@@ -54,11 +66,15 @@ class Store(param.Parameterized):
     def __init__(self, context: JobContext) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.simulation: Job[Run] = Job(context)
-        self.reading: Job[Any] = Job(context)  # parses a text that is about to be opened
+        self.reading: Job[Scenario] = Job(context)  # parses a text that is about to be opened
+        self.history = History(Step(self.scenario))
+        self.editor = EditorSync()
+        self._pasting: Job[PasteResult] = Job(context)
+        self._opening_numbers = count(1)
+        self._field: tuple[str, str | None] | None = None  # see `typing_in`
         self._context = context
         self._commands: list[tuple[str, Json]] = []
         self._derived_jobs: list[DerivedJob[Any]] = []
-        self._undo_target: Scenario | None = None
         self.findings: DerivedJob[tuple[Finding, ...]] = self.derive(_all_findings, inputs=lambda: ())
         self.comparison = self.derive(_compare, lambda: (self.scenario.compare,) if self.scenario.compare else None)
 
@@ -76,12 +92,12 @@ class Store(param.Parameterized):
     @property
     def busy(self) -> bool:
         """Whether a newer run is being computed."""
-        return self.simulation.running or self.reading.running
+        return self.simulation.running or self.reading.running or self._pasting.running
 
     @property
     def progress(self) -> str:
         """What the newer run is doing, once it has taken long enough to notice."""
-        return self.reading.progress or self.simulation.progress
+        return self.reading.progress or self._pasting.progress or self.simulation.progress
 
     @property
     def known_findings(self) -> tuple[Finding, ...]:
@@ -107,12 +123,17 @@ class Store(param.Parameterized):
         return job
 
     def stop_jobs(self) -> None:
-        for job in (self.reading, self.simulation, *self._derived_jobs):
+        jobs: list[Job[Any]] = [self.reading, self._pasting, self.simulation, *self._derived_jobs]
+        for job in jobs:
             job.cancel()
 
     def _simulate(self, *_: object) -> None:
-        self._undo_target = None
-        self.simulation.start(run_scenario(self.scenario), on_done=self._take_run)
+        if paste := self.history.current.paste:
+            self.simulation.cancel()
+            self._pasting.start(_resolve_paste(self.scenario, paste), on_done=lambda: self._take_paste(paste))
+        else:
+            self._pasting.cancel()
+            self.simulation.start(run_scenario(self.scenario), on_done=self._take_run)
         self._update_derived_jobs()
 
     def _take_run(self) -> None:
@@ -132,58 +153,117 @@ class Store(param.Parameterized):
 
     # Changing the scenario
 
-    def open(self, scenario: Scenario, *, pasted: bool = False, linked: bool = False) -> None:
-        """Replace the scenario with an unrelated one. The browser keeps the previous one among its drafts."""
-        self.send_command("opened", scenario=_settings(scenario), text=scenario.manifest, pasted=pasted, linked=linked)
-        if not pasted or scenario.manifest != self.scenario.manifest:
-            self._show_manifest(scenario.manifest, undoable=False)
-        self.stop_jobs()
-        for job in self._derived_jobs:
-            job.clear()
-        self.param.update(
-            scenario=scenario,
-            run=None,
-            error=None,
-            selected_name=None,
-            source_tab="manifest",
-            open_count=self.open_count + 1,
-        )
+    def change(self, **fields: Any) -> bool:
+        """Set fields of the scenario, as one step of the history. Returns whether anything has changed.
 
-    def edit(self, manifest: str, *, run: bool = True) -> None:
-        """Take the text that is already in the editor."""
-        self.scenario = replace(self.scenario, manifest=manifest)
-        if not run:
-            self.simulation.cancel()
-
-    def change(self, **fields: Any) -> None:
-        """Set fields of the scenario. Raises ScenarioError for a value that a scenario file could not hold."""
-        scenario = replace(self.scenario, **fields)
-        settings = _settings(scenario)
-        from_data(settings)
-        self.send_command("settings", scenario=settings)
-        if scenario.manifest != self.scenario.manifest:
-            self._show_manifest(scenario.manifest, undoable=True)
-        self.scenario = scenario
+        Raises ScenarioError for a value that a scenario file could not hold.
+        """
+        scenario, key = replace(self.scenario, **fields), None
+        if self._field:
+            key, text = self._field
+            others = {name: typed for name, typed in scenario.typed.items() if name != key}
+            scenario = replace(scenario, typed=others if text is None else {**scenario.typed, key: text})
+        if scenario == self.scenario:
+            return False
+        from_data(to_data(replace(scenario, manifest="")))
+        self._record(replace(self.history.current, scenario=scenario, linked=False), typed_in=key)
+        return True
 
     def change_with_undo(self, message: str, **fields: Any) -> None:
-        """Set fields of the scenario, and show `message` in a toast that offers Undo."""
-        before = self.scenario
-        self.change(**fields)
-        self._undo_target = before
-        self.send_command("toast", text=message, undo=True)
+        """`change`, with a toast that shows `message` and offers Undo."""
+        if self.change(**fields):
+            self.toast(message, undo=True)
 
     def load_failures(self, failures: Sequence[FailureRule]) -> None:
         self.change_with_undo("Loaded the failures that show it.", failures=tuple(failures))
 
-    def undo(self) -> None:
-        if self._undo_target is None:
-            self.toast("There have been changes since. Ctrl+Z in the editor steps back through the manifest's.")
-        else:
-            self.change(**vars(self._undo_target))
+    @contextmanager
+    def typing_in(self, key: str, text: str | None) -> Iterator[None]:
+        """Count a `change` as typing in the field `key`, and set that field's entry in `scenario.typed` with it."""
+        self._field = (key, text)
+        try:
+            yield
+        finally:
+            self._field = None
 
-    def _show_manifest(self, text: str, *, undoable: bool) -> None:
-        self.revision += 1
-        self.send_command("manifest", text=text, undoable=undoable, revision=self.revision)
+    def open(self, scenario: Scenario, *, linked: bool = False, draft: str = "") -> None:
+        """Replace the scenario with an unrelated one. It gets a new draft, unless `draft` is the key of its own."""
+        self.reading.cancel()
+        opening = next(self._opening_numbers)
+        step = Step(scenario, draft or f"opened-{opening}", opening, linked)
+        if self.opening:
+            self._record(step)
+        else:
+            old, self.history = self.history.current, History(step)
+            self._show_current_step(old)
+        self.restore_count += 1
+
+    def edit(self, text: str, revision: int, *, typing: bool = True, draft: str = "", pasted: bool = False) -> None:
+        """Take the editor's text. `draft` is the key of a new draft, and `pasted` means that all text was replaced."""
+        crossed = self.editor.accept_edit(revision)
+        old = self.history.current
+        step = crossed or old
+        if not (crossed or draft) and text == step.scenario.manifest:
+            return
+        if pasted and not step.paste:
+            replaced = crossed or self.history.last_with_text()
+            replaced = replaced if replaced.opening == step.opening else step
+            step = replace(step, paste=Paste(replaced.scenario.manifest, replaced.draft))
+        step = replace(step, scenario=replace(step.scenario, manifest=text), draft=draft or step.draft, linked=False)
+        self.history.record(step, _EDITOR if typing and not (crossed or draft) else None, _now())
+        self._show_current_step(crossed or old, is_in_editor=True)
+        if crossed:
+            self.toast("Your typing has replaced the change before it. Undo brings that change back.", undo=True)
+
+    def move_in_history(self, by: int) -> None:
+        """Undo with -1, and redo with 1. An undo that comes while a text is being opened cancels that instead."""
+        if self.reading.running and self.opening:
+            self.reading.cancel()
+            return
+        old = self.history.current
+        self.history.move(by)
+        if self.history.current is not old:
+            self._show_current_step(old)
+            self.restore_count += 1
+
+    def _take_paste(self, paste: Paste) -> None:
+        """Complete the step of a paste, now that its text has been read."""
+        old, result, self.error = self.history.current, self._pasting.value, self._pasting.error
+        if self.error or result is None:
+            return
+        step = replace(old, scenario=result.scenario, paste=None)
+        if result.is_revision:
+            step = replace(step, draft=paste.draft, merged_draft=old.draft)
+        if not result.is_same_workflow:
+            step = replace(step, opening=next(self._opening_numbers))
+        self.history.amend(step)
+        self._show_current_step(old, is_in_editor=step.scenario.manifest == old.scenario.manifest)
+        if result.message:
+            self.toast(result.message, undo=True)
+
+    def _record(self, step: Step, typed_in: Hashable | None = None) -> None:
+        old = self.history.current
+        self.history.record(step, typed_in, _now())
+        self._show_current_step(old)
+
+    def _show_current_step(self, old: Step, is_in_editor: bool = False) -> None:
+        """Set the parameters from the history. `is_in_editor` means that the editor already has the step's text."""
+        step = self.history.current
+        self.editor.show(step, old, is_in_editor)
+        self._commands = [command for command in self._commands if not command[1].get("undo")]  # now out of date
+        if step.opening == self.opening:
+            self.scenario = step.scenario
+            return
+        for job in self._derived_jobs:
+            job.clear()
+        self.param.update(
+            scenario=step.scenario,
+            run=None,
+            error=None,
+            selected_name=None,
+            source_tab="manifest",
+            opening=step.opening,
+        )
 
     # Selecting
 
@@ -210,13 +290,18 @@ class Store(param.Parameterized):
         """Queue one of the `commands` of static/js/page.js. The browser runs it after applying the next update."""
         self._commands.append((command, args))
 
-    def toast(self, text: str, *, error: bool = False) -> None:
-        self.send_command("toast", text=text, error=error)
+    def toast(self, text: str, *, error: bool = False, undo: bool = False) -> None:
+        """Show a short message. With `undo` it has an Undo button, and is hidden at the next change."""
+        self.send_command("toast", text=text, error=error, undo=undo)
 
     def take_commands(self) -> list[tuple[str, Json]]:
         """Empty the queue of commands, and return what it held."""
         commands, self._commands = self._commands, []
         return commands
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
 
 
 def _all_findings(run: Run) -> Work[tuple[Finding, ...]]:
@@ -228,6 +313,6 @@ def _compare(run: Run, alternatives: Sequence[Alternative]) -> Work[compare.Comp
     return compare.compare(run.scenario, alternatives)
 
 
-def _settings(scenario: Scenario) -> Json:
-    """A scenario as plain data without its manifest, which the browser already has."""
-    return to_data(replace(scenario, manifest="#"))
+def _resolve_paste(scenario: Scenario, paste: Paste) -> Work[PasteResult]:
+    yield "Reading the text"
+    return pasting.resolve(scenario, paste.text, lessons.original_of(scenario))

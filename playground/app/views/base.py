@@ -9,20 +9,36 @@ from playground.analysis.compare import ComparisonEntry
 from playground.app.state.derived import TYPING_PAUSE, DerivedJob
 from playground.app.state.store import Store
 from playground.app.templating import render
+from playground.app.views.fields import FieldType
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
+from playground.support import words
 from playground.support.work import Work
 
 T = TypeVar("T")
+Handler = TypeVar("Handler", bound=Callable[..., None])
 
 
-class FieldError(NamedTuple):
-    """An invalid value in a text field. It stays in the field, with the reason under it."""
+def scenario_field(field_type: FieldType[Any], key: str) -> Callable[[Handler], Handler]:
+    """Mark an `on_` method as the handler of a text field that edits the scenario. Its `value` arrives parsed.
 
-    action: str
-    args: Json
-    typed: str
-    reason: str
+    Typing in it is coalesced into history steps. Text that is invalid, or not in the value's usual form, is kept in
+    `scenario.typed` under `key`, in which `{name}` stands for an argument of the action. Saved files hold these keys.
+    """
+
+    def mark(handler: Handler) -> Handler:
+        vars(handler)["scenario_field"] = (field_type, key)
+        return handler
+
+    return mark
+
+
+class FieldState(NamedTuple):
+    """What a text field shows."""
+
+    text: str
+    error: str = ""
+    edits_scenario: bool = False
 
 
 class Badge(NamedTuple):
@@ -41,10 +57,10 @@ class View:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._on_open()
-        store.param.watch(self._on_open, "open_count")
+        store.param.watch(self._on_open, "opening")
 
     def _on_open(self, *_: object) -> None:
-        self._field_error: FieldError | None = None
+        self._rejected: tuple[str, Json, FieldState] | None = None  # the action whose handler last refused a text
         self.reset()
 
     def reset(self) -> None:
@@ -59,21 +75,55 @@ class View:
 
     def handle(self, action: str, args: Json) -> None:
         """Call `on_ACTION(**args)`. A ScenarioError shows under the field that sent a `value`, or else in a toast."""
-        self._field_error = None
+        self._rejected = None
+        handler = getattr(self, f"on_{action}")
+        others = {name: value for name, value in args.items() if name != "value"}
         try:
-            getattr(self, f"on_{action}")(**args)
+            if field := self._scenario_field(action, others):
+                self._type(*field, args["value"], lambda value: handler(**others, value=value))
+            else:
+                handler(**args)
         except ScenarioError as error:
-            if isinstance(typed := args.get("value"), str):
-                others = {name: value for name, value in args.items() if name != "value"}
-                self._field_error = FieldError(action, others, typed, error.message)
+            if isinstance(text := args.get("value"), str):
+                self._rejected = (action, others, FieldState(text, error.message))
             else:
                 self.store.toast(str(error), error=True)
         self.store.param.trigger("inputs_changed")
 
-    def field_error(self, action: str, args: Json) -> FieldError | None:
-        """The error of the field that sends this action, if it has one."""
-        error = self._field_error
-        return error if error and (error.action, error.args) == (action, args) else None
+    def field(self, action: str, args: Json, value: Any) -> FieldState:
+        """The state of the field that sends this action: the text as typed while that is invalid or means `value`."""
+        if self._rejected and self._rejected[:2] == (action, args):
+            return self._rejected[2]
+        if not (field := self._scenario_field(action, args)):
+            return FieldState("" if value is None else str(value))
+        field_type, key = field
+        usual = "" if value is None else field_type.format(value)
+        text = self.store.scenario.typed.get(key)
+        try:
+            is_current = text is not None and field_type.parse(text) == value
+        except ScenarioError as error:
+            in_use = "the last valid text" if "\n" in usual else words.code(usual, 40)
+            note = f"The run still uses {in_use}." if usual else "The run does not use this yet."
+            return FieldState(text or "", f"{words.sentence(error.message)} {note}", edits_scenario=True)
+        return FieldState(text if text is not None and is_current else usual, edits_scenario=True)
+
+    def field_key(self, key: str, args: Json) -> str:
+        """A field's key in `scenario.typed`."""
+        return key.format(**args)
+
+    def _scenario_field(self, action: str, args: Json) -> tuple[FieldType[Any], str] | None:
+        marked = getattr(getattr(self, f"on_{action}"), "scenario_field", None)
+        return (marked[0], self.field_key(marked[1], args)) if marked else None
+
+    def _type(self, field_type: FieldType[T], key: str, text: str, apply: Callable[[T], None]) -> None:
+        try:
+            value = field_type.parse(text)
+        except ScenarioError:
+            with self.store.typing_in(key, text):
+                self.store.change()
+        else:
+            with self.store.typing_in(key, None if text == field_type.format(value) else text):
+                apply(value)
 
     def on_go_to_line(self, line: int) -> None:
         self.store.go_to_line(line)

@@ -1,13 +1,14 @@
 """The failure builder. It edits one rule at a time, and only the fields that the visitor touches."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from playground.analysis import failure_rules
 from playground.analysis.failure_rules import Target
 from playground.app.views import fields
-from playground.app.views.base import View
+from playground.app.views.base import View, scenario_field
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.phases import NodeType
@@ -19,6 +20,7 @@ from playground.support import words
 THEN = -1  # the position of the outcome that follows the sequence
 _MAX_LISTED = 150
 _MAX_CHIPS = 100
+_ITEM = fields.optional(fields.whole_number(0, 2**31 - 1))
 
 _KINDS: dict[Kind, str] = {
     "oom": "OOM: killed for lack of memory",
@@ -109,7 +111,6 @@ class Failures(View):
             "max_chips": _MAX_CHIPS,
             "then": THEN,
             "default_duration": DEFAULT_DURATION,
-            "format_seconds": fields.format_seconds,
         }
 
     def _groups(self, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
@@ -161,10 +162,7 @@ class Failures(View):
         self._pick(Target(*json.loads(value)))
 
     def on_item(self, value: str) -> None:
-        item = fields.whole_number(value) if value.strip() else None
-        if item is not None and item < 0:
-            raise ScenarioError("Items count from 0.")
-        self._pick(self._target._replace(item=item))
+        self._pick(self._target._replace(item=_ITEM.parse(value)))
 
     def _pick(self, target: Target) -> None:
         self._picked, self._editing = target, None
@@ -192,9 +190,28 @@ class Failures(View):
 
     # Changing the rule
 
-    def _change(self, **changes: Any) -> None:
-        self._picked = self._target
-        self.store.change(failures=failure_rules.put(self.store.scenario.failures, replace(self._rule, **changes)))
+    def field_key(self, key: str, args: Json) -> str:
+        return self._key_prefix() + super().field_key(key, args)
+
+    def _key_prefix(self) -> str:
+        return f"failures[{self._target.title}]."
+
+    def _change(self, typed: Mapping[str, str] | None = None, **changes: Any) -> None:
+        self._picked, scenario = self._target, self.store.scenario
+        failures = failure_rules.put(scenario.failures, replace(self._rule, **changes))
+        self.store.change(failures=failures, typed=scenario.typed if typed is None else typed)
+
+    def _reorder(self, positions: list[int]) -> None:
+        """Keep the outcomes at these positions, in this order. The text typed in their fields moves with them."""
+        prefix, typed = self._key_prefix(), {}
+        new_positions = {f"{prefix}{old}": f"{prefix}{new}" for new, old in enumerate(positions)}
+        for key, text in self.store.scenario.typed.items():
+            outcome, _, name = key.rpartition(".")
+            if not outcome.removeprefix(prefix).isdecimal():
+                typed[key] = text
+            elif outcome in new_positions:
+                typed[f"{new_positions[outcome]}.{name}"] = text
+        self._change(typed, sequence=tuple(self._rule.sequence[position] for position in positions))
 
     def on_add(self, kind: Kind) -> None:
         rule = self._rule
@@ -205,18 +222,20 @@ class Failures(View):
         self._editing = None
         self._change(sequence=(*rule.sequence, outcome))
 
-    def on_remove(self, position: int) -> None:
-        sequence = self._rule.sequence[:position] + self._rule.sequence[position + 1 :]
+    def on_remove(self, position: int, length: int) -> None:
+        """`length` is that of the sequence that the visitor saw. If it has shrunk since, `position` is out of date."""
+        if len(self._rule.sequence) < length:
+            return
         self._editing = None
-        self._change(sequence=sequence)
-        self._focus_chip(position if position < len(sequence) else THEN)
+        self._reorder([index for index in range(len(self._rule.sequence)) if index != position])
+        self._focus_chip(position if position < len(self._rule.sequence) else THEN)
 
     def on_move(self, position: int, to: int) -> None:
-        sequence = list(self._rule.sequence)
-        if not (0 <= to < len(sequence) and 0 <= position < len(sequence)):
+        positions = list(range(len(self._rule.sequence)))
+        if position not in positions or to not in positions:
             return
-        sequence.insert(to, sequence.pop(position))
-        self._change(sequence=tuple(sequence))
+        positions.insert(to, positions.pop(position))
+        self._reorder(positions)
         if self._editing is None:
             self._focus_chip(to)
         else:
@@ -226,15 +245,18 @@ class Failures(View):
         target, failures = self._target, self.store.scenario.failures
         self._picked, self._editing = target, None
         kept = tuple(rule for rule in failures if Target.of(rule) != target)
-        self.store.change_with_undo(f"Cleared the failures of {words.shorten(target.title, 60)}.", failures=kept)
+        typed = {key: text for key, text in self.store.scenario.typed.items() if not key.startswith(self._key_prefix())}
+        message = f"Cleared the failures of {words.shorten(target.title, 60)}."
+        self.store.change_with_undo(message, failures=kept, typed=typed)
         self.store.send_command("focus", id="target")
 
-    def on_needs(self, value: str) -> None:
+    @scenario_field(fields.optional(fields.SIZE), "needs")
+    def on_needs(self, value: str | None) -> None:
         needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
-        if value.strip() and self._rule.assumed:
+        if value and self._rule.assumed:
             self._replace_ooms_with_need(value)
         else:
-            self._change(needs={**needs, "memory": fields.size(value)} if value.strip() else needs)
+            self._change(needs={**needs, "memory": value} if value else needs)
 
     def on_assume_need(self, size: str) -> None:
         self._replace_ooms_with_need(size)
@@ -245,13 +267,14 @@ class Failures(View):
         rule = self._rule
         sequence = tuple(outcome for outcome in rule.sequence if outcome.kind != "oom")
         then = Outcome.of("success", rule.then.duration) if rule.then.kind == "oom" else rule.then
-        self._change(needs={**rule.needs, "memory": fields.size(size)}, sequence=sequence, then=then)
+        self._change(needs={**rule.needs, "memory": size}, sequence=sequence, then=then)
 
     def on_shared(self, value: bool) -> None:
         self._change(shared=value)
 
-    def on_resume(self, value: str) -> None:
-        self._change(resume=fields.seconds(value) if value.strip() else None)
+    @scenario_field(fields.optional(fields.DURATION), "resume")
+    def on_resume(self, value: int | None) -> None:
+        self._change(resume=value)
 
     def on_retarget(self, index: int) -> None:
         """Point a rule that matches nothing at the template in the plot."""
@@ -276,6 +299,8 @@ class Failures(View):
     # Changing one outcome
 
     def _outcome(self, position: int) -> Outcome:
+        if position >= len(self._rule.sequence):
+            raise ScenarioError("That outcome is gone.")
         return self._rule.then if position == THEN else self._rule.sequence[position]
 
     def _set(self, position: int, **changes: Any) -> None:
@@ -288,22 +313,29 @@ class Failures(View):
     def on_kind(self, position: int, value: Kind) -> None:
         self._set(position, kind=value, exit_code=DEFAULT_EXIT_CODES[value], message=None, container=None, reason=None)
 
-    def on_exit_code(self, position: int, value: str) -> None:
+    @scenario_field(fields.optional(fields.EXIT_CODE), "{position}.exitCode")
+    def on_exit_code(self, position: int, value: int | None) -> None:
         kind = self._outcome(position).kind
-        code = None if kind in ("evicted", "preempted") and not value.strip() else fields.whole_number(value)
-        if code == 0 and kind in ("exit", "oom"):
-            raise ScenarioError("Exit code 0 is a success: choose that kind.")
-        self._set(position, exit_code=code)
+        may_have_none = kind in ("evicted", "preempted")
+        self._set(position, exit_code=DEFAULT_EXIT_CODES[kind] if value is None and not may_have_none else value)
 
-    def on_duration(self, position: int, value: str) -> None:
-        self._set(position, duration=fields.seconds(value))
+    @scenario_field(fields.FAILING_EXIT_CODE, "{position}.exitCode")
+    def on_failing_exit_code(self, position: int, value: int) -> None:
+        self._set(position, exit_code=value)
 
-    def on_message(self, position: int, value: str) -> None:
-        self._set(position, message=value or None)
+    @scenario_field(fields.DURATION, "{position}.duration")
+    def on_duration(self, position: int, value: int) -> None:
+        self._set(position, duration=value)
 
-    def on_result(self, position: int, value: str) -> None:
-        self._set(position, result=value or None)
+    @scenario_field(fields.OPTIONAL_TEXT, "{position}.message")
+    def on_message(self, position: int, value: str | None) -> None:
+        self._set(position, message=value)
 
+    @scenario_field(fields.OPTIONAL_TEXT, "{position}.result")
+    def on_result(self, position: int, value: str | None) -> None:
+        self._set(position, result=value)
+
+    @scenario_field(fields.TEXT, "{position}.parameters.{name}")
     def on_output(self, position: int, name: str, value: str) -> None:
         parameters = {**self._outcome(position).parameters, name: value}
         self._set(position, parameters={key: text for key, text in parameters.items() if text or key != name})

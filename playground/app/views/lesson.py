@@ -37,7 +37,7 @@ class LessonCard(View):
         }
         self._steps = [step for step, content in contents.items() if content] or ["predict"]
         # A newcomer sees the finished run at once, so there is nothing left to predict.
-        if self._index is not None and self.store.open_count == 1 and original is lessons.opening():
+        if self._index is not None and self.store.opening == 1 and original is lessons.opening():
             self._steps[0] = "example"
         # After a reload, a learner who has changed the manifest is back at the task.
         is_begun = scenario.manifest != original.manifest and self._steps[0] != "example"

@@ -10,7 +10,7 @@ from playground.scenario.replay import rules as replay
 from playground.support.work import Work
 
 
-class Verdict(View):
+class VerdictBanner(View):
     name = "verdict"
     template = "verdict.html"
 

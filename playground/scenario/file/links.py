@@ -14,6 +14,8 @@ from playground.support.yaml.tree import MAX_CHARACTERS, MAX_VALUES, check_size
 
 DEFAULT = "http://localhost:5006/"
 MAX_UNPACKED_BYTES = MAX_CHARACTERS
+SAFE_LENGTH = 8_000  # the least that RFC 9110 asks programs to support
+MAX_BROWSER_LENGTH = 2 * 2**20  # Chromium's limit
 
 _START = re.compile(r"""\s*+[<"']?(?:(?:https?|file)://|[^\s#]*+#\d+\.|\d+\.e[AFJN])""")
 _FRAGMENT = re.compile(r"(\d{1,9})\.([\w-]*+)[).,]?\.?", re.ASCII)
@@ -28,6 +30,17 @@ def encode(scenario: Scenario, base: str = DEFAULT) -> str:
         raise ScenarioError(f"A link holds at most {MAX_UNPACKED_BYTES:,} bytes, and this scenario is larger.")
     packed = base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
     return f"{base.partition('#')[0]}#{FORMAT}.{packed}"
+
+
+def length_warning(link: str) -> str:
+    """Why a link of this length may not arrive or open; empty for a short one."""
+    if len(link) > MAX_BROWSER_LENGTH:
+        problem = f"Chrome and Edge open no link over {MAX_BROWSER_LENGTH:,}"
+    elif len(link) > SAFE_LENGTH:
+        problem = "some chat and mail programs cut off a link that long"
+    else:
+        return ""
+    return f"This link has {len(link):,} characters, and {problem}. Send the scenario as a file instead."
 
 
 def is_link(text: str) -> bool:

@@ -368,4 +368,5 @@ _SCENARIO: Mapping[str, Reader[Any]] = {
     "compare": _list_of(_record(Alternative, "an entry of `compare`", _ALTERNATIVE)),
     "expect": _record(Expect, "`expect`", _EXPECT),
     "lesson": _lesson,
+    "typed": _mapping_of(_text),
 }

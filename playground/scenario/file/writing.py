@@ -50,6 +50,7 @@ def to_data(scenario: Scenario) -> Json:
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
         expect=scenario.expect and _expect(scenario.expect),
         lesson=scenario.lesson and _lesson(scenario.lesson),
+        typed=dict(scenario.typed) or None,
     )
 
 

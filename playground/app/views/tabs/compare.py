@@ -7,7 +7,8 @@ from playground.analysis import compare
 from playground.analysis.compare import Comparison, ComparisonEntry
 from playground.app.components.plot_data import CURVE_COLOURS
 from playground.app.state.store import Store
-from playground.app.views.base import Badge, Tab
+from playground.app.views import fields
+from playground.app.views.base import Badge, Tab, scenario_field
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
@@ -117,12 +118,16 @@ class Compare(Tab):
     def on_add_release(self, name: str) -> None:
         self._add(alternatives.release(name))
 
+    @scenario_field(fields.TEXT, "compare.{place}.title")
     def on_rename(self, place: int, value: str) -> None:
         listed = self._listed(place)
-        listed[place] = replace(listed[place], title=words.shorten(value, _MAX_TITLE_LENGTH))
+        listed[place] = replace(listed[place], title=value)
         self.store.change(compare=tuple(listed))
 
-    def on_remove(self, place: int) -> None:
+    def on_remove(self, place: int, length: int) -> None:
+        """`length` is that of the list that the visitor saw. If it has shrunk since, `place` is out of date."""
+        if len(self.store.scenario.compare) < length:
+            return
         listed = self._listed(place)
         title = words.shorten(listed.pop(place).title, _MAX_TITLE_LENGTH) or "the alternative"
         self.store.change_with_undo(f"Removed {title}.", compare=tuple(listed))

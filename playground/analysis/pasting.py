@@ -1,0 +1,109 @@
+"""What a scenario becomes when all of its manifest is replaced by a paste."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from playground.analysis import failure_rules
+from playground.analysis.failure_rules import Target
+from playground.argo.workflow import run_name
+from playground.model.errors import ScenarioError
+from playground.model.scenario import FailureRule, Scenario
+from playground.model.submission import Submission
+from playground.scenario.outline import each, outline, spec_of
+from playground.scenario.prepare import prepare
+from playground.scenario.reader import read
+from playground.support import words
+
+_CLUSTER_FIELDS = ("controller", "node_memory", "node_count")
+
+
+class PasteResult(NamedTuple):
+    scenario: Scenario
+    message: str = ""  # what the paste changed besides the text
+    is_same_workflow: bool = False
+    is_revision: bool = False  # it is the same workflow, and most of the old text is still there
+
+
+def resolve(scenario: Scenario, replaced: str, original: Scenario | None = None) -> PasteResult:
+    """Decide what to keep of `scenario`, whose manifest was pasted over the text `replaced`.
+
+    `original` is the lesson that the scenario started as, if any. Raises ScenarioError if the paste cannot be read.
+    """
+    text = scenario.manifest
+    pasted = read(text)
+    if pasted.manifest != text:
+        return PasteResult(pasted, "Opened the scenario that you pasted.")
+
+    submission = prepare(Scenario(text, pasted.argo if pasted.failures else scenario.argo))
+    keeps_most = _keeps_most_lines(replaced, text)
+    if _is_same_workflow(replaced, pasted, submission, default=keeps_most):
+        return PasteResult(scenario, is_same_workflow=True, is_revision=keeps_most)
+
+    own = scenario if original is None else _without_lesson(scenario, original)
+    if pasted.failures:
+        cluster = {name: getattr(own, name) for name in _CLUSTER_FIELDS}
+        message = f"Replaying this run on Argo {pasted.argo}, its likely release."
+        return PasteResult(replace(pasted, **cluster, typed=own.typed), message)
+    if original is not None:
+        return PasteResult(own, "Closed the lesson. Your workflow starts with no failures: add some under the editor.")
+    return _for_another_workflow(own, submission)
+
+
+def _keeps_most_lines(old: str, new: str) -> bool:
+    old_lines, new_lines = ({line.strip() for line in text.splitlines()} for text in (old, new))
+    return bool(old_lines) and 2 * len(old_lines & new_lines) >= len(old_lines)
+
+
+def _is_same_workflow(replaced: str, pasted: Scenario, submission: Submission, default: bool) -> bool:
+    """Whether the names agree and, for a finished run, the recorded failures. `default` if the old text is broken."""
+    try:
+        if pasted.failures and read(replaced).failures != pasted.failures:
+            return False
+        return run_name(prepare(Scenario(replaced, submission.scenario.argo))) == run_name(submission)
+    except ScenarioError:
+        return default
+
+
+def _without_lesson(scenario: Scenario, original: Scenario) -> Scenario:
+    """The manifest, with only the release and the cluster settings that the visitor has changed from the lesson's."""
+    values = {name: getattr(scenario, name) for name in ("argo", "typed", *_CLUSTER_FIELDS)}
+    changed = {name: value for name, value in values.items() if value != getattr(original, name)}
+    return Scenario(scenario.manifest, **changed)
+
+
+def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteResult:
+    """Keep every setting that can apply to the new workflow, and name those that cannot."""
+    contents = outline(submission)
+    templates = [template.name for template in failure_rules.scriptable(contents)]
+    declared = {parameter.name for parameter in contents.parameters}
+    parameters = {name: value for name, value in scenario.parameters.items() if name in declared}
+
+    failures = tuple(rule for rule in scenario.failures if rule.site is None and rule.template in (None, *templates))
+    sentences = []
+    if not failures and (rule := next(filter(_is_movable, scenario.failures), None)):
+        target = Target(_first_retried(submission, templates))
+        failures = (replace(rule, **target._asdict()),)
+        sentences.append(f"The scripted failures now apply to {words.shorten(target.title, 60)}.")
+
+    dropped = {
+        "title and notes": bool(scenario.title or scenario.notes),
+        "expectations": scenario.expect is not None,
+        "parameters": len(parameters) < len(scenario.parameters),
+        "failure rules": len(failures) < len(scenario.failures),
+    }
+    if names := [name for name, is_dropped in dropped.items() if is_dropped]:
+        sentences.append(f"This is another workflow, so the old one's {words.listing(names, len(names))} are left out.")
+    kept = replace(scenario, title="", notes="", expect=None, parameters=parameters, failures=failures)
+    return PasteResult(kept, " ".join(sentences))
+
+
+def _is_movable(rule: FailureRule) -> bool:
+    """Whether the rule makes pods fail, and is not tied to one call site of a replay."""
+    return rule.site is None and bool(rule.sequence or rule.needs or rule.then.kind != "success")
+
+
+def _first_retried(submission: Submission, names: list[str]) -> str | None:
+    """The first of these templates that has a `retryStrategy` of its own."""
+    written = (place.value for document in submission.documents for place in each(spec_of(document).at("templates")))
+    retried = {template.get("name") for template in written if "retryStrategy" in template}
+    return next((name for name in names if name in retried), None)
