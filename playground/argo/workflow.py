@@ -1,5 +1,6 @@
 """From a submission to the Workflow that the controller runs: `argo submit`, then `setExecWorkflow`."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from playground.model.document import Document, Json, Place
 from playground.model.errors import ArgoError
 from playground.model.location import Location
 from playground.model.releases import Release
+from playground.model.scenario import DEFAULT_MAX_RESTARTS
 from playground.model.submission import StandInValues, Submission
 
 UID = "00000000-0000-4000-8000-000000000000"
@@ -101,7 +103,8 @@ def submit(submission: Submission) -> Workflow:
     for field in ("labels", "annotations"):
         metadata[field] = {**defaults.get("metadata", {}).get(field, {}), **metadata.get(field, {})}
 
-    restart = submission.scenario.controller.failed_pod_restart
+    settings = ChainMap(*(each.data for each in submission.controller_settings))
+    restart = settings.get("failedPodRestart", {})
     return Workflow(
         release=release,
         name=run_name(submission),
@@ -119,10 +122,10 @@ def submit(submission: Submission) -> Workflow:
         pod_settings=PodSettings(
             limit_ranges=tuple(each.data for each in documents if each.kind == "LimitRange"),
             quotas=tuple(each.data for each in documents if each.kind == "ResourceQuota"),
-            main_container=dict(submission.scenario.controller.main_container or {}),
-            executor=dict(submission.scenario.controller.executor or {}),
+            main_container=settings.get("mainContainer", {}),
+            executor=settings.get("executor", {}),
         ),
-        max_pod_restarts=restart.max_restarts if restart and restart.enabled and release.restarts_failed_pods else 0,
+        max_pod_restarts=restart.get("maxRestarts", DEFAULT_MAX_RESTARTS) if restart.get("enabled") else 0,
     )
 
 

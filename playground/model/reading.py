@@ -24,7 +24,7 @@ class ReadingFact:
 
     location: Location | None
     in_settings: bool = field(default=False, kw_only=True)
-    """It is about the scenario's `controller.workflowDefaults`, which has no position in any file."""
+    """It is about the scenario's `controller`, which has no position in any file."""
 
     def in_file(self, file: str | None) -> Self:
         return self.with_files(lambda _: file)
@@ -228,8 +228,26 @@ class UnrenderedValue(ReadingFact):
     advice: str
 
 
+SettingName = Literal[
+    "parallelism",
+    "namespaceParallelism",
+    "resourceRateLimit",
+    "initialDelay",
+    "instanceID",
+    "workflowRestrictions",
+    "initlessPod",
+    "disableAgentPodCreation",
+    "TRANSIENT_ERROR_PATTERN",
+    "ARGO_POD_STATUS_CAPTURE_FINALIZER",
+    "DISABLE_MAX_RECURSION",
+    "RETRY_HOST_NAME_LABEL_KEY",
+    "TASK_RESULT_TIMEOUT_DURATION",
+]
+"""The controller's settings and environment variables that could change a run and are not simulated."""
+
+
 @dataclass(frozen=True)
 class UnsimulatedSetting(ReadingFact):
-    """A cluster setting that is in the text and has no effect on the simulation."""
+    """A setting of the controller that is in the text and has no effect on the simulation."""
 
-    name: Literal["mainContainer", "ResourceQuota"]
+    name: SettingName

@@ -46,7 +46,6 @@ class Release:
     names_container_in_message: bool = True
     init_failure_is_error: bool = True
     failed_pod_needs_wait_success: bool = True  # else it succeeds if only a sidecar was killed, with or without `wait`
-    restarts_failed_pods: bool = True  # the controller has `failedPodRestart`
     pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
     timeout_accepts_bare_seconds: bool = True
     inherits_boundary_node_selector: bool = True
@@ -113,7 +112,6 @@ _3_7 = replace(
     name="3.7",
     version="v3.7.18",
     series="3.7",
-    restarts_failed_pods=False,
     step_fault_prefix="Failed to resolve references: ",
     refuses_input_in_step_name=True,
     full_stop_after_timeout_message=True,

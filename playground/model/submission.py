@@ -26,7 +26,8 @@ class Submission:
     scenario: Scenario
     release: Release
     main: Document  # what runs: a Workflow, or what `argo submit --from` would be given
-    documents: tuple[Document, ...]  # every Argo object, ConfigMap and LimitRange, `main` included
+    documents: tuple[Document, ...]  # every Argo object, ConfigMap, LimitRange and quota, `main` included
     workflow_defaults: Document | None  # from the scenario's `controller`, or a pasted ConfigMap
     facts: tuple[ReadingFact, ...] = ()  # what the reader repaired, assumed, dropped or made up
     stand_ins: StandInValues = field(default_factory=StandInValues)
+    controller_settings: tuple[Document, ...] = ()  # `mainContainer` and the like: the scenario's, then pasted ones

@@ -14,7 +14,7 @@ from playground.model.releases import Release
 from playground.model.scenario import Scenario
 from playground.model.submission import StandInValues
 from playground.scenario.log import MAX_FACTS, ReadingLog, listed
-from playground.scenario.objects import DEFAULTS, LIBRARY_KINDS, KubeObject
+from playground.scenario.objects import CONTROLLER_SETTINGS, DEFAULTS, LIBRARY_KINDS, KubeObject
 from playground.scenario.parsing import LARGE_TEXT, ParsedFile, parse_file
 from playground.scenario.paste.classify import ClassifiedManifest, classify
 from playground.scenario.repository import passed_over
@@ -31,6 +31,7 @@ class DecodedManifest(NamedTuple):
     main: Document
     documents: tuple[Document, ...]
     workflow_defaults: Document | None  # from the manifest or the files
+    controller_settings: tuple[Document, ...]  # likewise
     facts: tuple[ReadingFact, ...]
     stand_ins: StandInValues
     used_files: frozenset[str]  # the keys of the scenario's `files` that the run reaches
@@ -101,8 +102,11 @@ def _read(request: _Request, release: Release) -> DecodedManifest:
         facts += (fact.in_file(one.path) for fact in more)
     return DecodedManifest(
         main=documents[supplied.main],
-        documents=tuple(document for document in documents.values() if document.kind != DEFAULTS),
+        documents=tuple(
+            document for document in documents.values() if document.kind not in (DEFAULTS, CONTROLLER_SETTINGS)
+        ),
         workflow_defaults=next((document for document in documents.values() if document.kind == DEFAULTS), None),
+        controller_settings=tuple(document for document in documents.values() if document.kind == CONTROLLER_SETTINGS),
         facts=listed(fact.with_files(request.file_name) for fact in facts),
         stand_ins=supplied.values,
         used_files=frozenset(used) - {request.path},

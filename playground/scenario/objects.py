@@ -17,7 +17,7 @@ PARAMETER_LABELS = {"workflows.argoproj.io/configmap-type": "Parameter"}
 DEFAULTS = "workflowDefaults"
 """The kind given to the controller's `workflowDefaults`, wherever they are written."""
 CONTROLLER_SETTINGS = "controllerSettings"
-"""The kind given to the controller's other settings. Such an object is never decoded."""
+"""The kind given to the controller's other settings."""
 
 
 class ObjectKey(NamedTuple):

@@ -9,6 +9,7 @@ from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.file.reading import read_scenario
 from playground.scenario.log import ReadingLog
+from playground.scenario.objects import CONTROLLER_SETTINGS, DEFAULTS
 from playground.scenario.prepare import prepare
 from playground.scenario.replay import rules as replay
 from playground.scenario.schema import decoding
@@ -49,8 +50,9 @@ def _located(error: ScenarioError, text: str, scenario: Scenario) -> ScenarioErr
     node = file.find(text)
     if node and error.line is None:
         try:  # the file has the lines that the controller's setting has lost
-            defaults = node.at("controller", "workflowDefaults")
-            decoding.decode(defaults, "workflowDefaults", find_release(scenario.argo), ReadingLog(text))
+            settings, release = node.at("controller"), find_release(scenario.argo)
+            decoding.decode(settings.at("workflowDefaults"), DEFAULTS, release, ReadingLog(text))
+            decoding.decode(settings, CONTROLLER_SETTINGS, release, ReadingLog(text))
         except ScenarioError as placed:
             return placed
     in_file = error.location.file if error.location else None

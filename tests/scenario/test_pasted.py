@@ -253,11 +253,6 @@ def test_a_helm_value_that_decides_nothing_is_only_a_warning():
     assert (finding.code, finding.line) == ("unrendered-template", 18)
 
 
-@pytest.mark.parametrize(("other", "line"), [(CONFIG_MAP + "  mainContainer: 'resources: {}'", 25)])
-def test_a_setting_that_could_change_the_run_is_not_passed_over_in_silence(other, line):
-    assert [(finding.code, finding.line) for finding in reading_findings(CLEAN + other)] == [("not-simulated", line)]
-
-
 def test_bytes_that_are_not_text_are_refused():
     with pytest.raises(playground.ScenarioError, match="not text"):
         reader.decode(b"\x89PNG\r\n\x1a\n\xff")

@@ -24,7 +24,7 @@ def report(
 ) -> Diagnostic:
     """The diagnostic for a fact. Facts do not depend on failures, so trial runs do not report them again."""
     if fact.in_settings:
-        message = f"In the controller's `workflowDefaults`: {message}"
+        message = f"In the controller's settings: {message}"
     return Diagnostic(
         rule,
         fact.location,
@@ -45,6 +45,8 @@ def consequence(fact: DroppedField) -> str:
     # ParallelSteps.UnmarshalJSON refuses unknown fields even where the rest of the decoding is lenient.
     if fact.holder == "WorkflowStep":
         return "Argo refuses to read a step with such a field; it is run here without it."
+    if fact.holder == "ControllerSettings":
+        return "Its controller refuses to start with this setting; the workflow is run here without it."
     return "It is ignored, unless a strict `argo submit` or the cluster refuses the manifest first."
 
 

@@ -6,8 +6,7 @@ On a cluster the run may differ from the one shown. The message says what was as
 ## Example
 ```yaml
 - name: work
-  daemon: true
-  container: {image: alpine, command: [serve]}
+  http: {url: "https://example.com/report", timeoutSeconds: 30}
 ```
 
 ## Instead
@@ -19,18 +18,29 @@ from collections.abc import Iterator
 from playground.lint.common import reading
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
-from playground.model.reading import UnsimulatedSetting
+from playground.model.reading import SettingName, UnsimulatedSetting
 from playground.support import words
 
-_SETTINGS = {
-    "mainContainer": "The controller's `mainContainer` is not simulated: no pod gets its resources or environment.",
-    "ResourceQuota": "A ResourceQuota is not simulated: every pod is taken to fit it.",
+_INSTEAD: dict[SettingName, str] = {
+    "parallelism": "the run never waits for other workflows",
+    "namespaceParallelism": "the run never waits for other workflows",
+    "resourceRateLimit": "pods are created as fast as they are needed",
+    "initialDelay": "the run starts at once",
+    "instanceID": "the workflow runs whether or not it has this controller's label",
+    "workflowRestrictions": "the workflow runs even without a `workflowTemplateRef`",
+    "initlessPod": "pods have Argo's `init` and `wait` containers, and no `supervisor`",
+    "disableAgentPodCreation": "http and plugin templates run all the same",
+    "TRANSIENT_ERROR_PATTERN": "only the scenario's `controller.transientErrorPattern` counts, so copy it there",
+    "ARGO_POD_STATUS_CAPTURE_FINALIZER": "a `deleted` pod still vanishes, where Argo would see exit 143 or 137",
+    "DISABLE_MAX_RECURSION": "the run still fails at 100 nested calls",
+    "RETRY_HOST_NAME_LABEL_KEY": "`nodeAntiAffinity` avoids single nodes, by their host names",
+    "TASK_RESULT_TIMEOUT_DURATION": "Argo's default is used",
 }
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for fact in reading.facts(run, UnsimulatedSetting):
-        yield reading.report(RULE, fact, _SETTINGS[fact.name])
+        yield reading.report(RULE, fact, f"The controller's `{fact.name}` is not simulated: {_INSTEAD[fact.name]}.")
     for field in run.result.unsimulated:
         yield Diagnostic(RULE, field.place, f"`{field.path}` is not simulated: {field.instead}.")
     unfinished = run.result.unfinished

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 from playground.model.errors import ScenarioError
 from playground.model.reading import AssumptionKind
 from playground.scenario.log import ReadingLog
-from playground.scenario.objects import DEFAULTS, RUNNABLE, KubeObject
+from playground.scenario.objects import CONTROLLER_SETTINGS, DEFAULTS, RUNNABLE, KubeObject
 from playground.scenario.parsing import ParsedFile, parse_file, parse_privately
 from playground.scenario.paste import completion, other_formats
 from playground.scenario.paste.fragments import FragmentAssembler, nest_under
@@ -103,7 +103,7 @@ def _make_main(parsed: ParsedFile) -> KubeObject | None:
         if library := next(iter(parsed.selectors), None):
             log.assume(library.node, AssumptionKind.LIBRARY_RUNS, library.kind)
             return library
-        if not any(one.kind == DEFAULTS for one in parsed.objects):
+        if not any(one.kind in (DEFAULTS, CONTROLLER_SETTINGS) for one in parsed.objects):
             return None
         log.assume(None, AssumptionKind.DEFAULTS_ALONE)
     parsed.objects.insert(0, KubeObject("Workflow", nest_under(assembler.spec(), "spec")))

@@ -19,7 +19,9 @@ _KIND = r"""\bkind["']?: *+["']?(?:%s)\b(?!["',\s]++(?:listKind|plural))"""
 _RUNNABLE_KIND = re.compile(_KIND % "|".join(RUNNABLE))
 _API_GROUP = re.compile(r"""apiVersion["']?: *+["']?([\w.-]++)/""")
 _DEFAULTS_KEY = re.compile(r"^ *+workflowDefaults:", re.MULTILINE)
-_WORTH_PARSING = re.compile(_KIND % "|".join((*RUNNABLE, *CLUSTER_KINDS)) + "|workflowDefaults|mainContainer")
+_WORTH_PARSING = re.compile(
+    _KIND % "|".join((*RUNNABLE, *CLUSTER_KINDS)) + "|workflowDefaults|mainContainer|failedPodRestart"
+)
 
 
 class PassReason(StrEnum):

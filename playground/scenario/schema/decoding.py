@@ -33,6 +33,7 @@ KINDS = {
     "LimitRange": "LimitRange",
     "ResourceQuota": "ResourceQuota",
     "workflowDefaults": "Workflow",
+    "controllerSettings": "ControllerSettings",
 }
 """The type of each kind of document that a run reads."""
 
@@ -44,9 +45,9 @@ _CURLY_QUOTED = re.compile("[“”„‘’].*[“”‘’]")
 
 def decode(node: YamlNode, kind: str, release: Release, log: ReadingLog) -> Document:
     """Raises ScenarioError for a value of the wrong type."""
-    decoder = _Decoder(release, log, takes_scalars_as_text=kind == "workflowDefaults")
+    decoder = _Decoder(release, log, takes_scalars_as_text=kind in ("workflowDefaults", "controllerSettings"))
     data = decoder.read(node, KINDS[kind], ())
-    return Document(kind, data["metadata"].get("name", ""), data, decoder.spans, log.lines)
+    return Document(kind, data.get("metadata", {}).get("name", ""), data, decoder.spans, log.lines)
 
 
 class _Decoder:

@@ -173,6 +173,11 @@ TYPES = {
         kind string, apiVersion string, metadata ObjectMeta always, immutable *bool, data map[string]string,
         binaryData map[string]string
     """,
+    "ControllerSettings": """
+        mainContainer *Container, executor *ExecutorContainer, failedPodRestart *FailedPodRestart since 4.0
+    """,
+    "ExecutorContainer": "embed Container, image Ignored",  # the Helm chart's `image` is a mapping
+    "FailedPodRestart": "enabled bool, maxRestarts *int32",
     "ResourceQuota": """
         kind string, apiVersion string, metadata ObjectMeta always, spec ResourceQuotaSpec always, status Ignored
     """,
