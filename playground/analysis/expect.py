@@ -104,7 +104,7 @@ def _check_requests(result: Result, template: str, sizes: Sequence[str]) -> Expe
     pods = sorted(
         (node.started_at or 0, node.name, node.pod.requests.get("memory"), node.pod.memory_request or 0)
         for node in result.nodes
-        if node.pod and node.template == template
+        if node.pod and node.has_template(template)
     )
     actual = _list_sizes([text or "none" for _, _, text, _ in pods])
     passed = [size for *_, size in pods] == [_bytes(size) for size in sizes]

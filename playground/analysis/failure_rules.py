@@ -29,7 +29,8 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, selected: FailureRule | Node) -> "Target":
-        return cls(selected.template, selected.step, selected.item, selected.site)
+        template = selected.qualified_template if isinstance(selected, Node) else selected.template
+        return cls(template, selected.step, selected.item, selected.site)
 
     @property
     def title(self) -> str:
@@ -42,6 +43,8 @@ class Target(NamedTuple):
         return title if self.item is None else f"{title}, item {self.item}"
 
     def covers(self, other: "Target") -> bool:
+        if self.template and other.template and "/" not in self.template:
+            other = other._replace(template=other.template.rpartition("/")[2])
         return all(mine in (None, theirs) for mine, theirs in zip(self, other, strict=True))
 
     def blank_rule(self) -> FailureRule:
@@ -75,8 +78,9 @@ def _is_wider(one: Target, other: Target) -> bool:
 def matching(result: Result, target: Target) -> list[Node]:
     """The pods and suspends of a run that the selectors match, whichever rule they followed."""
     kinds = (*nodes.WORK_TYPES, NodeType.SUSPEND)
-    found = [node for node in result.nodes if node.type in kinds]
-    for selector, wanted in target._asdict().items():
+    template = target.template
+    found = [node for node in result.nodes if node.type in kinds and (template is None or node.has_template(template))]
+    for selector, wanted in target._replace(template=None)._asdict().items():
         found = found if wanted is None else [node for node in found if getattr(node, selector) == wanted]
     return found
 
@@ -84,7 +88,7 @@ def matching(result: Result, target: Target) -> list[Node]:
 def unmatched(scenario: Scenario, outline: Outline, result: Result) -> dict[int, str]:
     """The rules that name a template or step which the manifest lacks: the missing name, by the rule's index."""
     followed = {node.played.rule for node in result.nodes if node.played}
-    templates = {template.name for template in scriptable(outline)}
+    templates = {name for one in scriptable(outline) for name in (one.name, one.name.rpartition("/")[2])}
     steps = {step for template in scriptable(outline) for step in template.steps}
     alternatives = (*scenario.compare, scenario.lesson and scenario.lesson.solution)
     elsewhere = "\n".join(one.manifest or "" for one in alternatives if one)  # a rule may be meant for one of these

@@ -51,6 +51,10 @@ class Template:
         """Empty for an inline template."""
         return str(self.data.get("name", ""))
 
+    @property
+    def full_name(self) -> str:
+        return self.place.document.full_name(self.name)
+
 
 class TemplateNotFound(ArgoError):
     """A name that matches no template. Validation words this differently from the run."""

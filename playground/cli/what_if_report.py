@@ -17,13 +17,13 @@ _INDENT = [Text("  ")]
 
 def lines(source: SourceText, scenario: Scenario, result: Result, template: str | None) -> list[Line]:
     """The report for `template`, by default that of the main series. Raises BadInput if the run has no pod of it."""
-    with_pods = list(dict.fromkeys(node.template for node in result.nodes if node.type in nodes.WORK_TYPES))
+    with_pods = list(dict.fromkeys(node.qualified_template for node in result.nodes if node.type in nodes.WORK_TYPES))
     if template is None:
         main = attempts.main_series([one for one in attempts.series(result) if one.template in with_pods])
         if main is None:
             return [(), [Text("The run has no pod, so there is no failure to try.")]]
         template = main.template
-    elif template not in with_pods:
+    elif not any(node.has_template(template) for node in result.nodes if node.type in nodes.WORK_TYPES):
         others = f" It has pods of {words.listing([words.code(name) for name in with_pods], 12)}." * bool(with_pods)
         raise BadInput(f"The run has no pod of a template named {words.code(template)}.{others}", "--template")
     table = run_to_end(what_if.table(scenario, result, template))

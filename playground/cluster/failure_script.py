@@ -30,19 +30,19 @@ class FailureScript:
         self._selector_sets = {tuple(each is not None for each in selectors) for selectors in self._first_with}
 
     def find(self, template: str, step: str | None, item: int | None, site: str) -> Cursor:
-        """The first rule whose selectors all match."""
-        first = None
-        for by_template, by_step, by_item, by_site in self._selector_sets:
-            index = self._first_with.get(
-                (
-                    template if by_template else None,
-                    step if by_step else None,
-                    item if by_item else None,
-                    site if by_site else None,
-                )
+        """The first rule whose selectors all match. If `template` is `LIBRARY/NAME`, a rule for `NAME` does too."""
+        names = {template, template.rpartition("/")[2]}
+        keys = (
+            (
+                name if by_template else None,
+                step if by_step else None,
+                item if by_item else None,
+                site if by_site else None,
             )
-            if index is not None and (first is None or index < first):
-                first = index
+            for by_template, by_step, by_item, by_site in self._selector_sets
+            for name in names
+        )
+        first = min((self._first_with[key] for key in keys if key in self._first_with), default=None)
         rule = _NO_RULE if first is None else self._rules[first]
         return Cursor(first, rule, None if rule.shared else site)
 

@@ -58,7 +58,7 @@ def series(result: Result) -> list[Series]:
     """All series of a run, in the order in which they began."""
     alike: dict[Hashable, list[tuple[Node, list[Node]]]] = {}
     for head, attempts in attempt_chains(result):
-        alike.setdefault((head.template, head.step, head.is_hook, *map(outcome_key, attempts)), []).append(
+        alike.setdefault((head.qualified_template, head.step, head.is_hook, *map(outcome_key, attempts)), []).append(
             (head, attempts)
         )
     return [_series(result, group) for group in alike.values()]
@@ -126,8 +126,8 @@ def attempt_chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
             if node.type in nodes.PARENT_TYPES:
                 if node.is_hook or not node.template or _is_loop_item(result, node):
                     sites = {}
-                sites = {node.template: node.site, **sites}
-                site = sites[node.template]
+                sites = {node.qualified_template: node.site, **sites}
+                site = sites[node.qualified_template]
             outermost[node.name], enclosing[node.name] = sites, site
     return (chain for chain in found.values() if chain[1])
 
@@ -147,7 +147,7 @@ def _series(result: Result, group: list[tuple[Node, list[Node]]]) -> Series:
     return Series(
         key=head.name,
         title=title,
-        template=head.template,
+        template=head.qualified_template,
         names=tuple(first.name for first, _ in group),
         rows=tuple(_row(result, node, number) for number, node in enumerate(attempts, 1)),
         members=frozenset(node.name for first, rest in group for node in (first, *rest)),

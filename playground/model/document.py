@@ -38,6 +38,16 @@ class Document:
     spans: Mapping[Path, Span] = field(default_factory=dict, repr=False)
     lines: Sequence[str] = field(default=(), repr=False)  # the whole text of its file
     file: str | None = None  # None for the manifest
+    shared_names: frozenset[str] = frozenset()  # of its templates that another document of the run has too
+
+    def full_name(self, template: str) -> str:
+        """`DOCUMENT/TEMPLATE`, which selects this document's template alone. Empty for an inline template."""
+        name = self.name or self.data.get("metadata", {}).get("generateName", "").removesuffix("-") or self.kind
+        return template and f"{name}/{template}"
+
+    def qualified(self, template: str) -> str:
+        """The shortest name that tells a template from the others of the run."""
+        return self.full_name(template) if template in self.shared_names else template
 
 
 class Place(NamedTuple):

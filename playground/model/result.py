@@ -60,6 +60,17 @@ class Node(NamedTuple):
     variables: tuple[Mapping[str, str | None], ...]  # the scopes that its tags saw; later ones win
     resolution: StepResolution | None = None  # on the node of a step or task, and not on its attempts
 
+    @property
+    def qualified_template(self) -> str:
+        """`template`, as `LIBRARY/TEMPLATE` if another document has one of that name. Group and select by this."""
+        return self.place.document.qualified(self.template) if self.place else self.template
+
+    def has_template(self, selector: str) -> bool:
+        """Whether the `template` of a failure rule, with or without its library, selects this node."""
+        return selector == self.template or bool(
+            self.place and selector == self.place.document.full_name(self.template)
+        )
+
     def to_dict(self) -> Json:
         data: Json = {
             "name": self.name,

@@ -1,12 +1,14 @@
 """A scenario's manifest and files, resolved and decoded for one release."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from playground.argo.templates import template_type
 from playground.model.document import Document
 from playground.model.errors import ScenarioError
 from playground.model.reading import Assumption, AssumptionKind, ReadingFact
@@ -100,6 +102,7 @@ def _read(request: _Request, release: Release) -> DecodedManifest:
         document, more = _decode(one, release, request.file_name(one.path))
         documents[one.object] = document
         facts += (fact.in_file(one.path) for fact in more)
+    documents = _with_shared_names(documents, supplied.main)
     return DecodedManifest(
         main=documents[supplied.main],
         documents=tuple(
@@ -182,6 +185,19 @@ def _choices(resolution: Resolution) -> Iterator[Assumption]:
             yield Assumption(location, AssumptionKind.NEAREST_DEFINITION, (name, nearest.path, runner_up.path))
         elif one.kind in NAMESPACE_POLICIES and nearest.path != resolution.main.path:
             yield Assumption(location, AssumptionKind.SAME_NAMESPACE, (one.kind, one.name))
+
+
+def _with_shared_names(documents: dict[KubeObject, Document], main: KubeObject) -> dict[KubeObject, Document]:
+    """Mark the templates whose name more than one document has. The steps and DAGs of `main` keep their plain names."""
+    holders = [one for one in documents if one is main or one.kind in LIBRARY_KINDS]
+    counts = Counter(name for one in holders for name in one.templates)
+    marked = dict(documents)
+    for one in holders:
+        shared = {name for name in one.templates if counts[name] > 1}
+        if one is main:
+            shared = {name for name in shared if template_type(one.templates[name].fields) not in ("steps", "dag")}
+        marked[one] = replace(documents[one], shared_names=frozenset(shared))
+    return marked
 
 
 def _decode(definition: Definition, release: Release, file: str | None) -> tuple[Document, tuple[ReadingFact, ...]]:

@@ -1,18 +1,20 @@
-"""What a manifest holds that can be scripted or set: its templates and its parameters."""
+"""The outline of a workflow: the templates that failures can be scripted for, and the parameters that can be set."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.argo.controller.scope.expansion import is_loop
 from playground.argo.templates import calls, template_type
+from playground.argo.workflow import reference_key
 from playground.model.document import Document, Place
+from playground.model.location import Location
 from playground.model.submission import Submission
 
 
 class TemplateOutline(NamedTuple):
-    name: str  # empty for an inline template, which only its step selects
+    name: str  # as `Node.qualified_template`; empty for an inline template, which only its step selects
     type: str
-    line: int | None
+    location: Location | None
     steps: tuple[str, ...]  # the steps and tasks that call it
     looped: bool  # it runs inside a loop, at any level
     outputs: tuple[str, ...]  # the names of its output parameters
@@ -22,7 +24,7 @@ class ParameterOutline(NamedTuple):
     name: str
     value: str | None  # None if the user has to give one
     enum: tuple[str, ...]
-    line: int | None
+    location: Location | None
 
 
 class Outline(NamedTuple):
@@ -54,18 +56,21 @@ def calls_in(template: Place) -> Iterator[Place]:
 
 
 def _templates(documents: list[Document]) -> tuple[TemplateOutline, ...]:
-    named: dict[str, Place] = {}  # a failure rule selects by name alone, so one name is one entry
+    named: dict[str, Place] = {}  # by qualified name
     callers: dict[str, dict[str, None]] = {}
     callees: dict[str, list[str]] = {}
     inline: list[tuple[str, Place]] = []
     in_loops: list[str] = []
+    libraries = {(document.kind, document.name): document for document in reversed(documents)}
     for template in (template for document in documents for template in each(spec_of(document).at("templates"))):
-        name = template.value.get("name", "")
+        name = template.document.qualified(template.value.get("name", ""))
         named.setdefault(name, template)
         for call in calls_in(template):
             if "inline" in call.value:
                 inline.append((name, call))
-            callee = call.at("templateRef", "template").value or call.value.get("template", "")
+            reference = call.value.get("templateRef", {})
+            holder = libraries.get(reference_key(reference), call.document) if reference else call.document
+            callee = holder.qualified(reference.get("template") or call.value.get("template", ""))
             callers.setdefault(callee, {})[call.value.get("name", "")] = None
             callees.setdefault(name, []).append(callee)
             if callee and is_loop(call.value):
@@ -77,15 +82,15 @@ def _templates(documents: list[Document]) -> tuple[TemplateOutline, ...]:
     return (
         *(_template(name, place, tuple(callers.get(name, ())), name in looped) for name, place in named.items()),
         *(
-            _template("", call.at("inline"), (call.value.get("name", ""),), holder in looped or is_loop(call.value))
-            for holder, call in inline
+            _template("", call.at("inline"), (call.value.get("name", ""),), outer in looped or is_loop(call.value))
+            for outer, call in inline
         ),
     )
 
 
 def _template(name: str, place: Place, steps: tuple[str, ...], looped: bool) -> TemplateOutline:
     outputs = tuple(output["name"] for output in place.at("outputs", "parameters").value or ())
-    return TemplateOutline(name, template_type(place.value), place.line, steps, looped, outputs)
+    return TemplateOutline(name, template_type(place.value), place.location, steps, looped, outputs)
 
 
 def _parameters(submission: Submission) -> tuple[ParameterOutline, ...]:
@@ -106,6 +111,6 @@ def _parameters(submission: Submission) -> tuple[ParameterOutline, ...]:
         known = parameters.get(data["name"])
         if "valueFrom" not in data and (known is None or (known.value is None and "value" in data)):
             parameters[data["name"]] = ParameterOutline(
-                data["name"], data.get("value"), (*data.get("enum", ()),), place.line
+                data["name"], data.get("value"), (*data.get("enum", ()),), place.location
             )
     return tuple(parameters.values())

@@ -13,6 +13,7 @@ from playground.argo.run import run
 from playground.cluster.kubelet import Kubelet
 from playground.explain import nodes
 from playground.lang import expr
+from playground.model.document import Place
 from playground.model.phases import NodeType
 from playground.model.result import Node, Result
 from playground.model.scenario import SUCCESS, FailureRule, Kind, Outcome, Scenario
@@ -150,9 +151,9 @@ def set_up(scenario: Scenario, result: Result, template: str, budget: TrialBudge
         baseline = result if rules == scenario.failures else (yield from budget.run(submission, rules))
         if baseline is None:
             return None
-        if pods := [node for node in baseline.nodes if node.template == template and is_work(node)]:
+        if pods := [node for node in baseline.nodes if node.has_template(template) and is_work(node)]:
             first = pods[0]
-            scripted = Kubelet(scenario).rule_for(first.template, first.step, first.item, first.site)
+            scripted = Kubelet(scenario).rule_for(first.qualified_template, first.step, first.item, first.site)
             rule = replace(_selector(submission, baseline, pods), then=_succeeding(scripted or FailureRule()).then)
             calls = len({pod.site for pod in pods})
             if calls == 1:
@@ -204,31 +205,36 @@ def _succeeding(rule: FailureRule) -> FailureRule:
 def _selector(submission: Submission, result: Result, pods: Sequence[Node]) -> FailureRule:
     """The simplest rule that selects the first call alone. Under recursion it follows that call down."""
     first = pods[0]
-    steps = next((one.steps for one in outline(submission).templates if one.name == first.template), ())
+    steps = next((one.steps for one in outline(submission).templates if one.name == first.qualified_template), ())
     step = first.step if len(steps) > 1 or not first.template else None
-    rule = FailureRule(first.template or None, step, first.item)
+    rule = FailureRule(first.qualified_template or None, step, first.item)
     if _is_recursive(result, first):
         return replace(rule, shared=True)
     if any(pod.site != first.site and _selects(rule, pod) for pod in pods):
-        return FailureRule(first.template or None, site=first.site)
+        return FailureRule(first.qualified_template or None, site=first.site)
     return rule
 
 
 def _is_recursive(result: Result, node: Node) -> bool:
     """Whether a template around the node calls itself, or another one around it."""
-    around: set[str] = set()
+    around: set[tuple[str, str]] = set()
     for parent in reversed(list(nodes.ancestors(result, node))):
         if parent.type in nodes.PARENT_TYPES and parent.place and parent.template:
-            around.add(parent.template)
-            calls = calls_in(parent.place)
-            if any((call.at("template").value or call.at("templateRef", "template").value) in around for call in calls):
+            around.add((parent.place.document.name, parent.template))
+            if any(_callee(call) in around for call in calls_in(parent.place)):
                 return True
     return False
 
 
+def _callee(call: Place) -> tuple[str, str]:
+    """The names of the document and the template that a step or task calls."""
+    reference = call.value.get("templateRef") or {"name": call.document.name, "template": call.value.get("template")}
+    return reference.get("name", ""), reference.get("template") or ""
+
+
 def _selects(rule: FailureRule, node: Node) -> bool:
     return (
-        node.template == (rule.template or "")
+        node.has_template(rule.template or "")
         and rule.step in (None, node.step)
         and rule.item in (None, node.item)
         and rule.site in (None, node.site)

@@ -5,6 +5,7 @@ import pytest
 
 from playground import lint
 from playground.model.errors import ScenarioError
+from playground.model.location import Location
 from playground.model.phases import Phase
 from playground.model.result import Result
 from playground.model.scenario import ControllerSettings, Scenario
@@ -169,9 +170,12 @@ def test_the_outline_lists_what_can_be_scripted_and_set():
     )
     found = outline(prepare(Scenario(text)))
     assert found.templates == (
-        TemplateOutline("work", "steps", 6, (), False, ()),
-        TemplateOutline("group", "dag", 9, ("each",), True, ()),
-        TemplateOutline("pod", "script", 10, ("scan",), True, ("found",)),
-        TemplateOutline("", "container", 8, ("own",), False, ()),
+        TemplateOutline("work", "steps", Location(6, 5), (), False, ()),
+        TemplateOutline("group", "dag", Location(9, 5), ("each",), True, ()),
+        TemplateOutline("pod", "script", Location(10, 5), ("scan",), True, ("found",)),
+        TemplateOutline("", "container", Location(8, 73), ("own",), False, ()),
     )
-    assert found.parameters == (ParameterOutline("size", "s", ("s", "l"), 11), ParameterOutline("day", None, (), 7))
+    assert found.parameters == (
+        ParameterOutline("size", "s", ("s", "l"), Location(11, 28)),
+        ParameterOutline("day", None, (), Location(7, 27)),
+    )

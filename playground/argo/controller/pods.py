@@ -46,7 +46,7 @@ def start(
     stops_at = min((time for time in (deadline, cut_off) if time is not None), default=None)
     plan = state.kubelet.start(
         pod,
-        template=node.template,
+        template=prepared.template.full_name,
         step=node.call.step,
         item=node.call.item,
         site=node.call.site,

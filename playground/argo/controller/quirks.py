@@ -72,7 +72,7 @@ def _run_stray_pod(
         return
     plan = state.kubelet.start(
         pod,
-        template=stray.template,
+        template=prepared.template.full_name,
         step=None,
         item=stray.call.item,
         site=stray.call.site,

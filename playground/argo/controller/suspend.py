@@ -18,7 +18,9 @@ def visit(state: RunState, node: LiveNode, template: Json, place: Place) -> None
     if is_new:
         table.create(node, NodeType.SUSPEND, Phase.PENDING)
         _supply(state, node, template, {}, use_defaults=False)
-        rule = state.kubelet.rule_for(node.template, node.call.step, node.call.item, node.call.site)
+        rule = state.kubelet.rule_for(
+            place.document.full_name(node.template), node.call.step, node.call.item, node.call.site
+        )
         if rule and rule.resume is not None:
             state.events.schedule(
                 table.now + rule.resume, partial(_resume, state, node, template, dict(rule.then.parameters))

@@ -78,7 +78,9 @@ class RunIndex:
                 unscheduled.setdefault(node.place, node)
             for use in node.tags:
                 if use.value is None or inspection.is_expression(use.tag):
-                    tags.setdefault((use.tag, use.problem, node.template, node.step, not node.pod), (node, use))
+                    tags.setdefault(
+                        (use.tag, use.problem, node.qualified_template, node.step, not node.pod), (node, use)
+                    )
 
         retries: dict[Hashable, Retry] = {}
         for node, strategy in retry_nodes:
@@ -131,7 +133,7 @@ class RunIndex:
 
 def name_of(node: Node) -> str:
     """The node's template, marked as code. An inline one goes by its step."""
-    return words.code(node.template or node.step or node.display_name)
+    return words.code(node.qualified_template or node.step or node.display_name)
 
 
 def attempt_of(node: Node) -> str:

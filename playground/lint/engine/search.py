@@ -78,9 +78,9 @@ class Search:
     def _discover(self, failures: tuple[FailureRule, ...], result: Result) -> None:
         """Record the templates that a run reached. Some run only once another has failed."""
         for node in result.nodes:
-            if node.template not in self._reached and trials.is_work(node):
-                self._reached[node.template] = ReachedTemplate(
-                    node.template, node.attempt is not None, failures, result
+            if node.qualified_template not in self._reached and trials.is_work(node):
+                self._reached[node.qualified_template] = ReachedTemplate(
+                    node.qualified_template, node.attempt is not None, failures, result
                 )
 
     def _try_in_workflow(self, reached: ReachedTemplate, budget: TrialBudget) -> Work[None]:

@@ -76,7 +76,7 @@ class TemplateTrials:
         paths = (name.split(".") for name in setup.references.variables)
         read = {path[1] for path in paths if path[0] in ("steps", "tasks") and path[2:] == ["exitCode"]}
         first = setup.baseline.pods[0]
-        callers = dict.fromkeys(node.step for node in setup.baseline.result.nodes if node.template == first.template)
+        callers = dict.fromkeys(node.step for node in setup.baseline.result.nodes if node.place == first.place)
         others = [step for step in callers if step and step != first.step]
         relevant = [step for step in others if step in read or "continueOn" in setup.references.fields]
         for step in (first.step, *sorted(relevant, key=lambda step: step not in read)[:MAX_OTHER_STEPS]):

@@ -32,12 +32,14 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     scenario, ran = run.submission.scenario, run.result.nodes
     # Look in the run first: a name can come from a tag, and most runs reach all that is scripted.
     templates = {rule.template for rule in scenario.failures if rule.template} - {node.template for node in ran}
+    templates = {name for name in templates if not any(node.has_template(name) for node in ran)}
     steps = {rule.step for rule in scenario.failures if rule.step} - {node.step for node in ran}
     if run.refusal or not (templates or steps or scenario.parameters):
         return
     written = outline(run.submission)
+    names = [name for one in written.templates for name in (one.name, one.name.rpartition("/")[2])]
     effect = "A rule of `failures` has no effect"
-    yield from _unknown(effect, "template", templates, [template.name for template in written.templates])
+    yield from _unknown(effect, "template", templates, names)
     yield from _unknown(effect, "step or task", steps, [step for one in written.templates for step in one.steps])
     declared = [parameter.name for parameter in written.parameters]
     if undeclared := scenario.parameters.keys() - declared:

@@ -75,6 +75,8 @@ def of_condition(before: str, after: str, should_hold: bool) -> Wants | Avoids:
     if not (match := _COMPARED.match(after) or _COMPARED_FROM_LEFT.search(before)):
         if ordered := _ORDERED.match(after):  # with another variable
             return Wants("1000" if should_hold == (ordered[1] == ">") else "0", rank)
+        if before.rstrip().endswith(("<", ">", "=", "~")):  # the other operand decides
+            return ANY_VALUE
         is_negated = before.rstrip().endswith("!")
         return Wants(str(should_hold != is_negated).lower(), rank) if _ALONE.match(after) else ANY_VALUE
     operator, literal = match["operator"], match["single"] or match["double"] or match["bare"] or ""
