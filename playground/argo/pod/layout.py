@@ -165,6 +165,19 @@ def _volumes(containers: list[Json], template: Json, spec: Json) -> list[Json]:
                 continue
             if name not in offered and not any("{{" in candidate for candidate in offered):
                 cause = f"`{container['name']}` mounts `{name}`, which no `volumes` or `volumeClaimTemplates` declares."
-                raise PodError(f"volume '{name}' not found in workflow spec", ReasonCode.ERROR, cause)
+                raise PodError(
+                    f"volume '{name}' not found in workflow spec",
+                    ReasonCode.ERROR,
+                    cause,
+                    field=_mount_field(template, name),
+                )
             names.append(name)
     return [{"name": name} for name in names]
+
+
+def _mount_field(template: Json, volume: str) -> str:
+    """The field in which the main container mounts a volume. Empty if only another container does."""
+    for key in ("container", "script", "containerSet"):
+        if any(mount.get("name", "") == volume for mount in template.get(key, {}).get("volumeMounts", ())):
+            return f"{key}.volumeMounts"
+    return ""

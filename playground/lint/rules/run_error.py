@@ -28,9 +28,9 @@ from playground.model.reason_codes import ReasonCode
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
-    if run.placeholders:  # these errors have too many possible causes to rule out a made-up value
-        return
     for error in controller_errors.find(run, ReasonCode.OUTPUT_BROKEN, ReasonCode.TIMEOUT, ReasonCode.ERROR):
+        if run.placeholders and not error.reason.field:
+            continue  # without a field to trace, a made-up value cannot be ruled out as the cause
         yield Diagnostic(RULE, error.place, error.message, about=error.tag, node=error.node)
 
 

@@ -74,7 +74,10 @@ def test_what_nobody_could_supply_is_still_refused(text):
 
 
 def test_a_workflows_own_missing_volume_is_an_error_whatever_else_stands_in():
-    text = workflow({"name": "main", "container": {**MOUNTS, "args": ["{{workflow.parameters.sample}}"]}}, arguments={"parameters": [{"name": "sample"}]})
+    text = workflow(
+        {"name": "main", "container": {**MOUNTS, "args": ["{{workflow.parameters.sample}}"]}},
+        arguments={"parameters": [{"name": "sample"}]},
+    )
     assert [finding.code for finding in problems(run_alone(text))] == ["run-error"]
 
 
