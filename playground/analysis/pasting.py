@@ -27,17 +27,20 @@ class PasteResult(NamedTuple):
 def resolve(scenario: Scenario, replaced: str, original: Scenario | None = None) -> PasteResult:
     """Decide what to keep of `scenario`, whose manifest was pasted over the text `replaced`.
 
-    `original` is the lesson that the scenario started as, if any. Raises ScenarioError if the paste cannot be read.
+    `original` is the lesson or example that the scenario started as. Raises ScenarioError for an unreadable paste.
     """
     text = scenario.manifest
     pasted = read(text)
     if pasted.manifest != text:
-        return PasteResult(pasted, "Opened the scenario that you pasted.")
+        return PasteResult(*without_source(pasted, "Opened the scenario that you pasted."))
 
     submission = prepare(Scenario(text, pasted.argo if pasted.failures else scenario.argo))
     keeps_most = _keeps_most_lines(replaced, text)
-    if _is_same_workflow(replaced, pasted, submission, default=keeps_most):
+    is_same = _is_same_workflow(replaced, pasted, submission)
+    if is_same:
         return PasteResult(scenario, is_same_workflow=True, is_revision=keeps_most)
+    if is_same is None and (keeps_most or not (replaced.strip() or original)):
+        return PasteResult(scenario, is_same_workflow=True)  # probably a repair of the broken or missing text
 
     own = scenario if original is None else _without_lesson(scenario, original)
     if pasted.failures:
@@ -45,8 +48,17 @@ def resolve(scenario: Scenario, replaced: str, original: Scenario | None = None)
         message = f"Replaying this run on Argo {pasted.argo}, its likely release."
         return PasteResult(replace(pasted, **cluster, typed=own.typed), message)
     if original is not None:
-        return PasteResult(own, "Closed the lesson. Your workflow starts with no failures: add some under the editor.")
+        closed = "Closed the lesson. " if scenario.lesson else ""
+        return PasteResult(own, f"{closed}Your workflow starts with no failures: add some under the editor.")
     return _for_another_workflow(own, submission)
+
+
+def without_source(scenario: Scenario, message: str = "") -> tuple[Scenario, str]:
+    """The page cannot follow `from`. Such a scenario gets an empty manifest, and a message that asks for the text."""
+    if scenario.source is None:
+        return scenario, message
+    path = words.shorten(scenario.source, 100)
+    return replace(scenario, source=None), f"This scenario's manifest is in the file {path}. Paste it into the editor."
 
 
 def _keeps_most_lines(old: str, new: str) -> bool:
@@ -54,14 +66,14 @@ def _keeps_most_lines(old: str, new: str) -> bool:
     return bool(old_lines) and 2 * len(old_lines & new_lines) >= len(old_lines)
 
 
-def _is_same_workflow(replaced: str, pasted: Scenario, submission: Submission, default: bool) -> bool:
-    """Whether the names agree and, for a finished run, the recorded failures. `default` if the old text is broken."""
+def _is_same_workflow(replaced: str, pasted: Scenario, submission: Submission) -> bool | None:
+    """Whether the names agree and, for a finished run, the recorded failures. None if the old text is broken."""
     try:
         if pasted.failures and read(replaced).failures != pasted.failures:
             return False
         return run_name(prepare(Scenario(replaced, submission.scenario.argo))) == run_name(submission)
     except ScenarioError:
-        return default
+        return None
 
 
 def _without_lesson(scenario: Scenario, original: Scenario) -> Scenario:
@@ -93,7 +105,8 @@ def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteRe
     }
     if names := [name for name, is_dropped in dropped.items() if is_dropped]:
         sentences.append(f"This is another workflow, so the old one's {words.listing(names, len(names))} are left out.")
-    kept = replace(scenario, title="", notes="", expect=None, parameters=parameters, failures=failures)
+    kept = replace(scenario, title="", notes="", expect=None, workflow=None, entrypoint=None)
+    kept = replace(kept, parameters=parameters, failures=failures)
     return PasteResult(kept, " ".join(sentences))
 
 

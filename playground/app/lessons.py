@@ -31,7 +31,7 @@ def opening() -> Scenario:
 
 
 def original_of(scenario: Scenario) -> Scenario | None:
-    """The course's version of a lesson, or the scenario itself for a teacher's own. None if it is not a lesson."""
+    """The lesson or opening example that a scenario started as, if any. A teacher's own lesson stands for itself."""
     if scenario.lesson is None:
-        return None
+        return opening() if (scenario.title, scenario.notes) == (opening().title, opening().notes) else None
     return next((example.scenario for example in lessons() if example.scenario.lesson == scenario.lesson), scenario)

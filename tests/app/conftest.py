@@ -41,12 +41,14 @@ class Visitor:
         self.commands = []
         self.state = None
         self.editor_text = ""  # the last text that Python has put in the editor
+        self.on_update = lambda update: None
 
     def _update_soon(self):
         self.loop.create_task(self._update())
 
     async def _update(self):
         if update := self.renderer.update():
+            self.on_update(update)
             self.html.update(update["regions"])
             self.commands += update["commands"]
             self.state = update["state"]
@@ -72,6 +74,9 @@ class Visitor:
             for task in done:
                 task.cancelled() or task.result()
         return result
+
+    def wait(self, seconds):
+        self.run(asyncio.sleep(seconds))
 
     def start(self, link="", own=None, latest=None):
         self.do("session", "start", link=link, own=own, latest=latest)

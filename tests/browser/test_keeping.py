@@ -128,9 +128,13 @@ def test_the_text_outlives_the_server(visit):
         retype(page, "? 4", "? 5")
         expect_memory(page, "2Gi", "5Gi", "2Gi", "5Gi", "2Gi")
         page.wait_for_load_state("networkidle")
+        share(page)
         server.kill()
         expect(page.get_by_text("The server has gone away")).to_be_visible()
         retype(page, "? 5", "? 6")
+        page.get_by_role("button", name="Share").click()
+        expect(page.locator("#share-text")).to_have_value("")
+        page.keyboard.press("Escape")
         with page.expect_download() as download:
             page.get_by_role("button", name="Save a file").click()
     saved = playground.load(download.value.path().read_text(encoding="utf-8"))

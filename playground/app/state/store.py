@@ -189,6 +189,7 @@ class Store(param.Parameterized):
     def open(self, scenario: Scenario, *, linked: bool = False, draft: str = "") -> None:
         """Replace the scenario with an unrelated one. It gets a new draft, unless `draft` is the key of its own."""
         self.reading.cancel()
+        scenario, message = pasting.without_source(scenario)
         opening = next(self._opening_numbers)
         step = Step(scenario, draft or f"opened-{opening}", opening, linked)
         if self.opening:
@@ -197,6 +198,8 @@ class Store(param.Parameterized):
             old, self.history = self.history.current, History(step)
             self._show_current_step(old)
         self.restore_count += 1
+        if message:
+            self.toast(message)
 
     def edit(self, text: str, revision: int, *, typing: bool = True, draft: str = "", pasted: bool = False) -> None:
         """Take the editor's text. `draft` is the key of a new draft, and `pasted` means that all text was replaced."""
