@@ -1,9 +1,13 @@
 """Long work gives way to newer work, and to other visitors."""
 
 import asyncio
+import contextvars
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
 
 from playground.app.state import jobs
 from playground.app.state.jobs import Job, JobContext
@@ -76,6 +80,22 @@ def test_a_newer_start_ends_a_step_that_only_calls_checkpoint():
 
     ran_to_the_end = []
     assert (asyncio.run(scenario()), ran_to_the_end) == ("newer", [])
+
+
+@pytest.mark.parametrize(("other_threads", "sleeps"), [(0, False), (1, True)])
+def test_long_work_sleeps_for_other_threads_but_not_for_other_processes(monkeypatch, other_threads, sleeps):
+    """The clocks are made up: each step takes a second of this thread's time, and ten of the wall's."""
+    steps, slept = [], []
+    clocks = SimpleNamespace(
+        monotonic=lambda: 10 * len(steps),
+        thread_time=lambda: len(steps),
+        process_time=lambda: (1 + other_threads) * len(steps),
+        sleep=slept.append,
+    )
+    monkeypatch.setattr(jobs, "time", clocks)
+    work = jobs._SlicedWork(steps.append(step) for step in range(5))
+    contextvars.copy_context().run(work.run_slice_throttled)
+    assert bool(slept) == sleeps
 
 
 def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():

@@ -1,6 +1,7 @@
 """`serve`, `link` and `export`, with stand-ins for the page's server and the site's writer."""
 
 import errno
+import random
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -66,6 +67,15 @@ def test_a_link_holds_the_scenario(command, write):
     assert link.startswith("http://localhost:5006/#1.")
     assert playground.load(link) == playground.load(text)
     assert command("link", "s.yaml", "--base", "https://example.org/a/").stdout.startswith("https://example.org/a/#1.")
+
+
+@pytest.mark.parametrize(("size", "warning"), [(10, ""), (9_000, "cut off"), (2_000_000, "Chrome")])
+def test_a_long_link_comes_with_a_warning(command, write, size, warning):
+    write("s.yaml", f"retryStrategy: {{}}\n# {random.Random(0).randbytes(size).hex()}\n")
+    result = command("link", "s.yaml")
+    assert result.stdout.startswith("http://")
+    assert warning in result.stderr
+    assert bool(result.stderr) == bool(warning)
 
 
 def test_export(command, export):
