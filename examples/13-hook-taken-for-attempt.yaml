@@ -45,13 +45,13 @@ lesson:
   question: Training can never succeed. How does the workflow end?
   choices:
     - Failed, after 1 h
-    - Succeeded, after 5 s
+    - Succeeded, after 20 min 5 s
     - It never ends
   answer: 2
   why: >-
     A hook that has a strategy of its own is mistaken for the latest attempt of its step. When the chat message
-    succeeds, so does the step, while the real training runs on unheeded. A strategy in `templateDefaults` reaches
-    hooks too, and sets the same trap.
+    succeeds, so does the step. The workflow then waits for the training pods to report, and ignores their failure.
+    A strategy in `templateDefaults` reaches hooks too, and sets the same trap.
   task: Keep the hook, and let the workflow tell the truth after three attempts at training.
   hint: Only one of the two templates may have a strategy.
   solution:

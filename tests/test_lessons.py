@@ -259,7 +259,7 @@ def test_fail_fast():
 def test_hook_taken_for_attempt():
     run = start("hook-taken-for-attempt")
     assert run.answer == f"{run.phase}, after {run.time}"
-    assert run.pods("train")[0].phase == "Running"
+    assert run.pods("train")[0].phase == "Failed"
     assert [len(run.solved().pods(template)) for template in ("train", "notify")] == [3, 1]
     inherited = run.solved().edited("  templates:", "  templateDefaults: {retryStrategy: {limit: 1}}\n  templates:")
     assert inherited.phase == "Succeeded"

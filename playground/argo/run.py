@@ -3,27 +3,20 @@
 from dataclasses import replace
 
 from playground.argo import unmodelled, validation, workflow
-from playground.argo.controller import stalls
+from playground.argo.actions import Actions
+from playground.argo.controller import snapshot, stalls
 from playground.argo.controller.operate import Operator, WorkflowEnding
 from playground.argo.controller.retry.endless import EndlessRetry
-from playground.argo.controller.state.nodes import LiveNode, NodeOutputs
+from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.run_state import RunOptions, RunState
-from playground.argo.controller.state.table import NodeTable
 from playground.argo.templates import Library
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
-from playground.model.phases import NodeType, Phase
+from playground.model.phases import COMPLETED, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
-from playground.model.result import Node, Result, Unfinished
+from playground.model.result import Result, Unfinished
 from playground.model.submission import Submission
 from playground.support.work import Work
-
-_NO_OUTPUTS = NodeOutputs()
-_PASS_TAGS_DOWN = (
-    NodeType.RETRY,
-    NodeType.STEPS,
-    NodeType.DAG,
-)  # what these leave as text is still to be replaced further down
 
 
 def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Work[Result]:
@@ -46,106 +39,82 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
         return replace(unstarted, unfinished=_not_finished(limit))
 
     state = RunState(submission.scenario, submitted, library, RunOptions(thorough, most_items))
+    unstarted = replace(unstarted, unsimulated=unmodelled.unsimulated_fields(submitted, library))
+    return (yield from state.budget.meter(_run_rounds(state, unstarted)))
+
+
+def _run_rounds(state: RunState, unstarted: Result) -> Work[Result]:
+    """Run the workflow to its end, and again after each `argo retry`."""
+    actions = Actions(state)
+    while True:
+        actions.schedule_shutdowns()
+        result = yield from _run_round(state, unstarted)
+        result = replace(result, actions=tuple(actions.applied))
+        if not actions.retry(result):
+            return replace(result, actions=tuple(actions.applied))
+
+
+def _run_round(state: RunState, unstarted: Result) -> Work[Result]:
     ending, unfinished, waits = WorkflowEnding(Phase.RUNNING), None, []
     try:
-        ending = yield from state.budget.meter(_make_passes(state))
-        if ending.phase == Phase.RUNNING:
+        ending = yield from _make_passes(state)
+        if ending.phase not in COMPLETED:
             waits = stalls.waits(state)
             unfinished = _stalled(waits)
     except EndlessRetry as endless:
-        unfinished = Unfinished(
-            "endless", endless.reason.text, endless.reason.location, endless.node.name, endless.reason
-        )
+        reason = endless.reason
+        unfinished = Unfinished("endless", reason.text, reason.location, endless.node.name, reason)
     except (OverBudget, NotSimulated) as limit:
         unfinished = _not_finished(limit)
 
-    nodes = yield from state.budget.meter(_snapshots(state, bool(waits)))
+    pod_runs = snapshot.pod_runs(state)
     return replace(
         unstarted,
         phase=ending.phase,
         message=ending.message,
-        duration=state.table.last_change_at,
-        nodes=nodes,
+        duration=state.table.last_change_at if unfinished else state.table.now,
+        nodes=(yield from snapshot.nodes(state, pod_runs, state.notes.stalls | dict(waits) if waits else {})),
         unfinished=unfinished,
         reason=ending.reason,
         waits=tuple(reason for _, reason in waits),
         questions=tuple(state.notes.unscripted.values()),
-        unsimulated=unmodelled.unsimulated_fields(submitted, library),
+        pod_runs=tuple(pod_runs.values()),
+        locks=tuple(lock.snapshot() for lock in state.locks.values()),
+        held=None if unfinished else snapshot.held_reason(state),
     )
 
 
 def _make_passes(state: RunState) -> Work[WorkflowEnding]:
     """A pass that changes anything is followed by another at the same time."""
-    controller, table = Operator(state), state.table
+    operator, table = Operator(state), state.table
+    is_first, has_stalled = True, False
     while True:
         changes = table.changes
-        if ending := (yield from controller.operate()):
+        if ending := (yield from operator.operate()):
             return ending
-        if table.changes == changes and table.pass_number > 1:
-            if state.events.next_time is None:
+        if table.changes == changes and not is_first:
+            if (time := state.events.advance()) is not None:
+                table.now = max(table.now, time)
+            elif has_stalled or not (state.locks or state.pods.quotas):
                 return WorkflowEnding(Phase.RUNNING)
-            table.now = max(table.now, state.events.next_time)
-
-
-def _snapshots(state: RunState, is_stalled: bool) -> Work[tuple[Node, ...]]:
-    nodes = []
-    for live in state.table.nodes:
-        nodes.append(_snapshot(state.table, live, state.notes.stalls.get(live) if is_stalled else None))
-        if len(nodes) % 1000 == 0:
-            yield state.progress
-    return tuple(nodes)
+            else:  # one more pass over everything brings the messages of the waiting nodes up to date
+                has_stalled = True
+                state.globals.outdate_all()
+        is_first = False
 
 
 def _stalled(waits: list[tuple[LiveNode, Reason]]) -> Unfinished:
     """Waiting for a person is not an error, so anything else that waits comes first."""
     node, reason = next((wait for wait in waits if wait[1].rule != ReasonCode.SUSPENDED), waits[0])
-    returned = node if node.phase or node.parent is None else node.parent
+    shown = node if node.phase or node.parent is None else node.parent
     return Unfinished(
         "suspended" if reason.rule == ReasonCode.SUSPENDED else "hangs",
         reason.text,
         reason.location,
-        returned.name,
+        shown.name,
         reason,
     )
 
 
 def _not_finished(limit: OverBudget | NotSimulated) -> Unfinished:
     return Unfinished("budget" if isinstance(limit, OverBudget) else "not-simulated", str(limit))
-
-
-def _snapshot(table: NodeTable, node: LiveNode, wait: Reason | None) -> Node:
-    outputs = node.outputs or _NO_OUTPUTS
-    parameters, tags = outputs.parameters, tuple(node.record.tags.values())
-    if node.type in _PASS_TAGS_DOWN:
-        tags = tuple([use for use in tags if use.value is not None])
-    return Node(
-        name=node.name,
-        id=table.id_of(node),
-        display_name=node.display_name,
-        type=node.type,
-        phase=node.phase,
-        message=node.message,
-        exit_code=outputs.exit_code,
-        started_at=node.started_at,
-        finished_at=node.finished_at,
-        inputs=node.inputs,
-        outputs={name: value for name, (value, _) in parameters.items() if value is not None},
-        result=outputs.result,
-        pod=node.pod,
-        parent=node.parent.name if node.parent else None,
-        is_hook=node.call.is_hook,
-        template=node.template,
-        step=node.call.step,
-        item=node.call.item,
-        site=node.call.site,
-        place=node.record.place,
-        call_place=node.call.place,
-        played=node.record.played,
-        strategy=node.record.strategy,
-        attempt=node.record.attempt,
-        reason=node.record.reason or wait,
-        tags=tags,
-        patches=node.record.patches,
-        variables=node.record.variables,
-        resolution=node.record.resolution,
-    )

@@ -81,7 +81,7 @@ def submit(submission: Submission) -> Workflow:
     """
     main, release, documents = submission.main, submission.release, submission.documents
     metadata, own_spec, layers = _as_workflow(main)
-    own_spec = _with_parameters(own_spec, submission.scenario.parameters)
+    own_spec = with_parameters(own_spec, submission.scenario.parameters)
     template_documents = {(each.kind, each.name): each for each in reversed(documents) if each.kind in _TEMPLATE_LABELS}
     defaults = submission.workflow_defaults.data if submission.workflow_defaults else {}
     default_spec = defaults.get("spec", {})
@@ -152,7 +152,7 @@ def _parameters(spec: Json) -> list[Json]:
     return parameters
 
 
-def _with_parameters(spec: Json, given: Mapping[str, str]) -> Json:
+def with_parameters(spec: Json, given: Mapping[str, str]) -> Json:
     """`-p` replaces a parameter whole, `enum` and all, and puts it first (`overrideParameters`)."""
     if not given:
         return spec

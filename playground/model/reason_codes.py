@@ -15,6 +15,7 @@ class ReasonCode(StrEnum):
     LIMIT = "limit"
     EXPRESSION = "expression"
     EXPRESSION_BROKEN = "expression-broken"
+    SHUTDOWN = "shutdown"  # `argo stop` or `terminate`; also on the nodes that they fail
     STRATEGY_BROKEN = "strategy-broken"
     ERROR_PASSED_UP = "error-passed-up"
 
@@ -38,8 +39,24 @@ class ReasonCode(StrEnum):
     HOOK_BROKEN = "hook-broken"
     HOOK_TAKEN_FOR_ATTEMPT = "hook-taken-for-attempt"
     STRAY_POD = "stray-pod"
+    LOCK_BROKEN = "lock-broken"
+    MEMOIZE_BROKEN = "memoize-broken"
 
-    # Why a node still waits
+    # What else Argo did with a node, a pod or the workflow
+    CACHE_HIT = "cache-hit"
+    DAEMON_STOPPED = "daemon-stopped"
+    DAEMON_ENDED = "daemon-ended"
+    POD_LOST = "pod-lost"
+    POD_RESTARTED = "pod-restarted"
+    RETRY_REFUSED = "retry-refused"
+    TASK_RESULTS = "task-results"
+
+    # Why a node waits, or waited
+    UNSCHEDULABLE = "unschedulable"
+    NO_HOST = "no-host"
+    IMAGE_PULL = "image-pull"
+    QUOTA = "quota"
+    LOCK = "lock"
     MISSING_VALUE = "missing-value"
     NO_ROOM = "no-room"
     SUSPENDED = "suspended"

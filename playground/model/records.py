@@ -98,6 +98,8 @@ class Details(NamedTuple):
     deadline: int | None = None  # seconds from the start
     variables: tuple[str, ...] | None = None  # the retry variables that `retryStrategy.expression` reads
     missing_output: str | None = None  # what a refused tag reads and its template lacks, such as `exitCode`
+    never_fits: bool | None = None  # the pod alone is over the quota
+    source: str | None = None  # the name of the node that saved the cache entry
     location: Location | None = None  # for a reason that has no `place`
 
 

@@ -20,6 +20,8 @@ from playground.model.records import (
     TagUse,
     UnscriptedOutput,
 )
+from playground.model.scenario import Action
+from playground.model.timeline import Lock, PodRun, Wait
 from playground.model.unsimulated import UnsimulatedField
 
 
@@ -38,7 +40,7 @@ class Node(NamedTuple):
     inputs: Mapping[str, str]
     outputs: Mapping[str, str]  # output parameters
     result: str | None
-    pod: Pod | None
+    pod: Pod | None  # the first of `pod_runs`
 
     parent: str | None  # the node it is drawn under; None for the entrypoint and the workflow's own hooks
     is_hook: bool  # a hook or an exit handler
@@ -51,7 +53,7 @@ class Node(NamedTuple):
     place: Place | None  # its template
     call_place: Place | None  # the step, task or hook that called it
 
-    played: AppliedOutcome | None
+    played: AppliedOutcome | None  # of its last pod
     strategy: Strategy | None  # on a Retry node
     attempt: Attempt | None  # on each attempt under a Retry node
     reason: Reason | None  # why it was skipped, failed without a pod's fault, or still waits
@@ -59,6 +61,10 @@ class Node(NamedTuple):
     patches: tuple[PatchUse, ...]
     variables: tuple[Mapping[str, str | None], ...]  # the scopes that its tags saw; later ones win
     resolution: StepResolution | None = None  # on the node of a step or task, and not on its attempts
+    host: str | None = None  # `hostNodeName`, only where the scenario counts its nodes
+    pod_restarts: int = 0  # `failedPodRestarts`
+    pod_runs: tuple[PodRun, ...] = ()
+    waits: tuple[Wait, ...] = ()
 
     @property
     def qualified_template(self) -> str:
@@ -86,6 +92,10 @@ class Node(NamedTuple):
             "parent": self.parent,
             "reason": self.reason.to_dict() if self.reason else None,
         }
+        if self.host:
+            data["hostNodeName"] = self.host
+        if self.pod_restarts:
+            data["failedPodRestarts"] = self.pod_restarts
         if attempt := self.attempt:
             seen, decision = attempt.expression_variables, attempt.decision
             data["attempt"] = {
@@ -112,6 +122,17 @@ class Unfinished(NamedTuple):
         return self.location.line if self.location else None
 
 
+class AppliedAction(NamedTuple):
+    """An `argo stop`, `terminate` or `retry` that was run. One that came after the run's end is not listed."""
+
+    action: Action
+    at: int
+    refusal: Reason | None = None  # why Argo refused a retry; `details.cause` is its message
+    before: "Result | None" = None  # for a retry: the run as it had ended
+    deleted: frozenset[str] = frozenset()  # the names of the nodes that a retry dropped
+    reset: frozenset[str] = frozenset()  # and of those that it set back to Running
+
+
 @dataclass(frozen=True)
 class Result:
     """The final state of one run on one release."""
@@ -127,6 +148,10 @@ class Result:
     waits: tuple[Reason, ...] = ()  # everything that an unfinished run is waiting for
     questions: tuple[UnscriptedOutput, ...] = ()
     findings: tuple[Finding, ...] = ()
+    pod_runs: tuple[PodRun, ...] = ()  # every pod in order of creation, also those of nodes that `argo retry` dropped
+    locks: tuple[Lock, ...] = ()
+    actions: tuple[AppliedAction, ...] = ()
+    held: Reason | None = None  # why the workflow ended later than its last step; `details.wait` says by how much
     unsimulated: tuple[UnsimulatedField, ...] = ()
 
     @cached_property

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.argo.test_run import POD, simulate, steps, work
+from tests.argo.test_run import simulate
+from tests.helpers.runs import pod, steps
 
 BOTH_ENDS = pytest.mark.parametrize("argo", ["3.5", "4.1"])
 
@@ -23,7 +24,7 @@ def dag(*tasks, name="main", **fields):
 def test_tasks_still_follow_a_steps_template_whose_outputs_raised(argo):
     inner = steps([{"name": "s"}]) | {"name": "inner", "outputs": {"parameters": [{"name": "o", "value": "literal"}]}}
     main = dag({"name": "a", "template": "inner"}, {"name": "b", "depends": "a.Errored"})
-    result = simulate(main, inner, work(), argo=argo)
+    result = simulate(main, inner, pod(), argo=argo)
     assert (result.phase, phases(result)["wf.a"]) == ("Succeeded", "Error")
 
 
@@ -37,7 +38,7 @@ def test_fail_fast_ends_an_attempt_once_its_last_pod_has(argo):
         retryStrategy={"limit": 0},
     )
     failures = [{"step": "bad", "then": lasting(2, "exit")}, {"step": "slow", "then": lasting(9)}]
-    result = simulate(main, work(), failures=failures, argo=argo)
+    result = simulate(main, pod(), failures=failures, argo=argo)
     assert (result.phase, result.duration) == ("Failed", 9)
     assert "wf(0).next" not in phases(result)
 
@@ -45,7 +46,7 @@ def test_fail_fast_ends_an_attempt_once_its_last_pod_has(argo):
 def test_a_dag_can_end_before_the_exit_handler_of_a_task_that_failed_fast_starts():
     inner = dag({"name": "x", "withItems": [1, 2]}, name="inner", failFast=True)
     main = dag({"name": "a", "template": "inner", "onExit": "work"})
-    result = simulate(main, inner, work(), failures=[{"step": "x", "then": 1}])
+    result = simulate(main, inner, pod(), failures=[{"step": "x", "then": 1}])
     assert result.phase == "Failed"
     assert "wf.a.onExit" not in phases(result)
 
@@ -53,7 +54,7 @@ def test_a_dag_can_end_before_the_exit_handler_of_a_task_that_failed_fast_starts
 @BOTH_ENDS
 def test_a_retried_hook_that_is_taken_for_an_attempt_runs_the_steps_under_its_own_name(argo):
     hooks = {"tell": {"expression": "workflow.status == 'Running'", "template": "work"}}
-    result = simulate(steps([{"name": "a"}]), work(), retryStrategy={"limit": 1}, hooks=hooks, argo=argo)
+    result = simulate(steps([{"name": "a"}]), pod(), retryStrategy={"limit": 1}, hooks=hooks, argo=argo)
     assert "wf.hooks.tell[0]" in phases(result)
 
 
@@ -61,12 +62,12 @@ def test_a_retried_hook_that_is_taken_for_an_attempt_runs_the_steps_under_its_ow
 def test_an_expression_tag_in_an_output_parameter_cannot_read_a_step(argo):
     source = {"parameter": "{{=steps.s.status}}", "default": "unread"}
     main = steps([{"name": "s"}]) | {"outputs": {"parameters": [{"name": "o", "valueFrom": source}]}}
-    assert simulate(main, work(), argo=argo).nodes[0].outputs == {"o": "unread"}
+    assert simulate(main, pod(), argo=argo).nodes[0].outputs == {"o": "unread"}
 
 
 @BOTH_ENDS
 def test_a_container_set_with_no_time_left_has_its_nodes_but_no_pod(argo):
-    template = {"name": "set", "containerSet": {"containers": [POD | {"name": "main"}]}}
+    template = {"name": "set", "containerSet": {"containers": [pod()["container"] | {"name": "main"}]}}
     result = simulate(template, activeDeadlineSeconds=1, argo=argo)
     assert phases(result) == {"wf": "Failed", "wf.main": "Failed"}
     assert result.nodes[0].pod is None
@@ -74,14 +75,14 @@ def test_a_container_set_with_no_time_left_has_its_nodes_but_no_pod(argo):
 
 @BOTH_ENDS
 def test_the_workflows_patch_sees_the_paths_of_a_templates_outputs(argo):
-    template = work(outputs={"parameters": [{"name": "o", "valueFrom": {"path": "/out"}}]})
+    template = pod(outputs={"parameters": [{"name": "o", "valueFrom": {"path": "/out"}}]})
     patch = "containers: [{name: main, args: ['{{ outputs.parameters.o.path }}']}]"
     assert simulate(template, podSpecPatch=patch, argo=argo).nodes[0].pod.args == ("/out",)
 
 
 @BOTH_ENDS
 def test_a_broken_patch_is_met_before_a_broken_timeout(argo):
-    result = simulate(work(podSpecPatch="{", timeout="soon"), argo=argo)
+    result = simulate(pod(podSpecPatch="{", timeout="soon"), argo=argo)
     assert result.nodes[0].message == "Error applying PodSpecPatch"
 
 
@@ -89,7 +90,7 @@ def test_a_broken_patch_is_met_before_a_broken_timeout(argo):
 def test_a_backoff_field_whose_tag_comes_out_empty_is_not_set(argo):
     backoff = {"duration": "5s", "cap": "{{workflow.parameters.most}}", "maxDuration": "{{workflow.parameters.most}}"}
     result = simulate(
-        work(retryStrategy={"limit": 1, "backoff": backoff}),
+        pod(retryStrategy={"limit": 1, "backoff": backoff}),
         arguments={"parameters": [{"name": "most", "value": ""}]},
         failures=[{"sequence": [1]}],
         argo=argo,
@@ -98,7 +99,7 @@ def test_a_backoff_field_whose_tag_comes_out_empty_is_not_set(argo):
 
 
 def test_a_tag_that_does_not_parse_outside_the_templates_keeps_the_run_from_starting():
-    result = simulate(work(), podSpecPatch="activeDeadlineSeconds: {{= 1 + }}")
+    result = simulate(pod(), podSpecPatch="activeDeadlineSeconds: {{= 1 + }}")
     assert (result.phase, result.unfinished.reason, result.nodes) == ("Running", "hangs", ())
     assert "{{= 1 + }}" in result.unfinished.message
 
@@ -107,13 +108,13 @@ def test_a_tag_that_does_not_parse_outside_the_templates_keeps_the_run_from_star
 def test_linking_under_an_exit_handler_that_was_turned_away_ends_the_run(argo):
     inner = steps([{"name": "a", "template": "retried", "onExit": "work"}, {"name": "b"}]) | {"name": "inner"}
     main = steps([{"name": "s", "template": "inner", "continueOn": {"failed": True}}], [{"name": "next"}])
-    result = simulate(main, inner, work(), work(name="retried", retryStrategy={"limit": 1}), parallelism=1, argo=argo)
+    result = simulate(main, inner, pod(), pod(name="retried", retryStrategy={"limit": 1}), parallelism=1, argo=argo)
     assert (result.phase, phases(result)["wf[1]"]) == ("Error", "Running")
 
 
 def hooked_and_retried(hook_lasts, **spec):
     main = steps([{"name": "a", "hooks": {"w": {"template": "ping", "expression": "true"}}}])
-    templates = main, work(retryStrategy={"limit": 0}), work(name="ping", retryStrategy={"limit": 0})
+    templates = main, pod(retryStrategy={"limit": 0}), pod(name="ping", retryStrategy={"limit": 0})
     failures = [{"template": "ping", "then": lasting(hook_lasts)}, {"template": "work", "then": lasting(10, "exit")}]
     return simulate(*templates, failures=failures, **spec)
 
@@ -133,6 +134,6 @@ def test_a_stray_pod_takes_a_slot_in_the_pass_that_makes_it():
 
 @BOTH_ENDS
 def test_a_volume_closes_a_stray_tag_in_a_script(argo):
-    script = {"name": "main", "script": POD | {"source": "echo {{ x"}, "serviceAccountName": "runner"}
+    script = {"name": "main", "script": pod()["container"] | {"source": "echo {{ x"}, "serviceAccountName": "runner"}
     assert "Cannot find end tag" in simulate(script, argo=argo).message
     assert simulate(script | {"volumes": [{"emptyDir": {}, "name": "v"}]}, argo=argo).phase == "Succeeded"

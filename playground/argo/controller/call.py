@@ -2,8 +2,17 @@
 
 from collections.abc import Mapping
 
-from playground.argo.controller import parallelism, pods, quirks, suspend, timeouts
+from playground.argo.controller import (
+    execution_control,
+    memoization,
+    parallelism,
+    quirks,
+    suspend,
+    synchronization,
+    timeouts,
+)
 from playground.argo.controller.errors import ExplainedError, MaxDepthExceeded, explain
+from playground.argo.controller.pods import creation
 from playground.argo.controller.retry import variables as retry_variables
 from playground.argo.controller.retry.decision import RetryDecider, RetryResult, describe_policy, policy_of
 from playground.argo.controller.retry.endless import EndlessRetryDetector
@@ -17,12 +26,14 @@ from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.templates import POD_TYPES
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Attempt, Decision, Details, Reason, Strategy, TagUse
 from playground.support.work import Work
 
 MAX_DEPTH = 100
+
+_REACT_TO_START = frozenset({*timeouts.FIELDS, "synchronization"})
 
 
 class TemplateCall:
@@ -63,16 +74,15 @@ class TemplateCall:
         try:
             if holder != self._holder or state.depth >= MAX_DEPTH or state.globals.is_stale(self._globals_read):
                 self._bind(holder, tags)
-            if node.phase in FULFILLED:
-                return node
             template = self._bound.data
-            if "timeout" in template:
-                timeouts.enforce(state, node, template, self._prepared.template.place)
-            parallelism.admit(state, node, template, self._bodies.get(node), self.caller)
-            strategy = template.get("retryStrategy", state.spec.get("retryStrategy"))
-            if strategy is None:
-                return (yield from self._run_body(node, self._bound, None))
-            return (yield from self._run_attempt(holder, strategy))
+            if self._has_work() and self._may_start() and not self._finds_cached():
+                strategy = template.get("retryStrategy", state.spec.get("retryStrategy"))
+                if strategy is not None:
+                    return (yield from self._run_attempt(holder, strategy))
+                node = yield from self._run_body(node, self._bound, None)
+            if node.fulfilled:
+                synchronization.release(state, node, template)
+            return node
         finally:
             state.depth -= 1
 
@@ -99,9 +109,72 @@ class TemplateCall:
             raise
         if not node.phase:
             node.starts_silently = (
-                prepared.type in POD_TYPES and "timeout" not in prepared.data and "hooks" not in holder
+                prepared.type in POD_TYPES and _REACT_TO_START.isdisjoint(prepared.data) and "hooks" not in holder
             )
             node.record.tags = log
+
+    def _has_work(self) -> bool:
+        """A Retry node above a daemon is fulfilled, but still has to watch its attempt."""
+        node = self.node
+        return not node.fulfilled or (not node.ended and bool(node.links.attempts))
+
+    def _may_start(self) -> bool:
+        """Check timeouts and parallelism, which raise, and then take the locks. False while one is not free."""
+        state, node, template, place = self.state, self.node, self._bound.data, self._prepared.template.place
+        if "timeout" in template or "pendingTimeout" in template:
+            timeouts.enforce(state, node, template, place)
+        parallelism.admit(state, node, template, self._bodies.get(node), self.caller)
+        if "synchronization" not in template or node.daemoned:
+            return True
+        try:
+            at = state.field_place(place, "synchronization")
+            taken = synchronization.try_acquire(state, node.name, template["synchronization"], at)
+        except ArgoError as error:
+            self._fail(node, error)
+            raise
+        if taken:
+            self._create_pending()
+            synchronization.wait(state, node, *taken)
+        elif node.phase:
+            synchronization.stop_waiting(state, node)
+        return not taken
+
+    def _finds_cached(self) -> bool:
+        """Read the `memoize` cache, for a new node or one that holds a lock. On a hit the node succeeds."""
+        state, node, template = self.state, self.node, self._bound.data
+        if "memoize" not in template or (node.phase and "synchronization" not in template):
+            return False
+        place = state.field_place(self._prepared.template.place, "memoize")
+        try:
+            entry = memoization.look_up(state, node, template, place)
+        except ArgoError as error:
+            self._fail(node, error)
+            raise
+        self._create_pending()
+        if entry:
+            memoization.apply_hit(state, node, entry, place)
+        return entry is not None
+
+    def _create_pending(self) -> None:
+        """Create the node ahead of its body (`GetNodeType`). It stays Pending while the body runs, unless it is a pod.
+
+        Only the template's own strategy makes it a Retry node. Under the workflow's it has attempts all the same.
+        """
+        node, kind = self.node, self._prepared.type
+        if node.phase:
+            return
+        if "retryStrategy" in self._bound.data:
+            node_type = NodeType.RETRY
+        elif kind in self._context.body_types:
+            node_type = self._context.body_types[kind].node_type
+        else:
+            node_type = NodeType.SUSPEND if kind == "suspend" else creation.NODE_TYPES.get(kind, NodeType.POD)
+        self._set_inputs(node, self._bound)
+        self.state.table.create(node, node_type, Phase.PENDING)
+
+    def _set_inputs(self, node: LiveNode, bound: BoundTemplate) -> None:
+        node.inputs, node.record.variables = bound.inputs, (self.state.globals.values, bound.variables)
+        node.cache_key = memoization.key_of(bound.data)
 
     def _names(self, holder: Json) -> dict[str, str]:
         state, prepared, node = self.state, self._prepared, self.node
@@ -130,22 +203,26 @@ class TemplateCall:
     def _run_body(self, node: LiveNode, bound: BoundTemplate, cut_off: int | None) -> Work[LiveNode]:
         state, prepared = self.state, self._prepared
         if not node.phase:
-            node.inputs, node.record.variables = bound.inputs, (state.globals.values, bound.variables)
+            self._set_inputs(node, bound)
         try:
             if prepared.type in self._context.body_types:
                 return (yield from self._body(node, bound).visit())
             if prepared.type == "suspend":
                 suspend.visit(state, node, bound.data, prepared.template.place)
-            elif not node.phase or quirks.gives_pod_to_task_group(node, prepared):
-                pods.start(self._context, node, prepared, bound, cut_off)
+            else:
+                creation.execute(self._context, node, prepared, bound, cut_off)
         except ArgoError as error:
             state.table.mark(node, Phase.ERROR, error.message, node.record.reason or explain(error, node.record.place))
             strategy = bound.data.get("retryStrategy", state.spec.get("retryStrategy"))
             if strategy is None:
+                synchronization.release(state, node, bound.data)
                 raise
             if policy_of(strategy) not in ("Always", "OnError", "OnTransientError"):
                 self._record_passed_up(node, strategy)
                 raise
+        finally:
+            if state.table.daemons and node in self._bodies and node.ended:
+                execution_control.stop_daemons(state, node)
         return node
 
     def _body(self, node: LiveNode, bound: BoundTemplate) -> Boundary:
@@ -160,35 +237,55 @@ class TemplateCall:
     def _run_attempt(self, holder: Json, settings: Json) -> Work[LiveNode]:
         state, node = self.state, self.node
         if not node.phase:
-            node.inputs, node.retried = self._bound.inputs, node.hooked  # a hook shares one flag with its attempts
+            node.inputs = self._bound.inputs
             state.table.create(node, NodeType.RETRY, Phase.RUNNING)
+        if node.hooked and node.created_in_pass == state.table.pass_number:
+            node.retried = True  # a hook shares one flag with its attempts
         if node.record.strategy is None or node.record.strategy.data != settings:
             node.record.strategy = Strategy(settings, self._prepared.strategy_layers)
 
         cut_off = None
-        last = node.links.attempts[-1] if node.links.attempts else None
-        if last and last.phase in FULFILLED:
+        last = running = node.links.attempts[-1] if node.links.attempts else None
+        if last and self._is_over(last):
             result = self._decide(last, node.record.strategy)
             if result.decision.action == "wait":
                 return node
+            cut_off, running = result.cut_off, None
+        elif last and last.daemoned and not node.daemoned:
+            state.table.set_phase(node, last.phase, daemoned=True)
+            state.table.mark(node, last.phase)
+        if last and node.fulfilled:
             # From 3.7 a Retry that ends over an unfinished descendant falls through, and starts one more attempt.
-            if node.phase in FULFILLED and (not state.release.waits_for_descendants or leaves_fulfilled(node)):
+            is_failed_daemon = node.daemoned and node.phase in FAILED_OR_ERROR
+            if not state.release.waits_for_descendants or is_failed_daemon or leaves_fulfilled(node):
                 node.outputs = last.outputs
+                synchronization.release(state, node, self._bound.data)
+                if node.daemoned and not node.ended and not running:
+                    node.wake()  # the daemon is made again once something after it runs
                 return node
-            cut_off, last = result.cut_off, None
-        if last and (self._prepared.type in POD_TYPES or not (last.parent is node or last.call.is_hook)):
-            quirks.start_stray_pod(self._context, node, last, self._prepared, self._bound)
-            return node  # a pod runs by itself
+        if running and not self._needs_visit(running):
+            quirks.start_stray_pod(self._context, node, running, self._prepared, self._bound)
+            return node
 
-        attempt = last or self._next_attempt()
+        attempt = running or self._next_attempt()
         returned = yield from self._run_body(attempt, self._bind_attempt(attempt), cut_off)
-        if node.phase in FULFILLED or returned.phase not in FULFILLED:
+        if node.ended or not self._is_over(returned):
             return node
         try:
             return (yield from self.visit(holder))
         except ArgoError as error:
             state.table.mark(returned, Phase.ERROR, error.message)
             raise
+
+    def _is_over(self, attempt: LiveNode) -> bool:
+        """Up to 3.6 an attempt that is a daemon is over as soon as it is ready."""
+        return attempt.ended if self.state.release.daemons_can_fail else attempt.fulfilled
+
+    def _needs_visit(self, attempt: LiveNode) -> bool:
+        """A pod runs by itself. Argo also takes a hook, or a later task with a strategy, for a running attempt."""
+        if self._prepared.type not in POD_TYPES:
+            return attempt.parent is self.node or attempt.call.is_hook
+        return attempt.parent is self.node and not attempt.call.is_hook and attempt not in self.state.pods.existing
 
     def _decide(self, last: LiveNode, strategy: Strategy) -> RetryResult:
         state, node = self.state, self.node
@@ -217,13 +314,13 @@ class TemplateCall:
         else:
             if result.until is not None and result.message != node.message:
                 state.events.schedule(result.until, node.wake)
-            state.table.mark(node, last.phase if decision.action == "stop" else Phase.RUNNING, result.message)
+            state.table.mark(node, last.phase if decision.action == "stop" else node.phase, result.message)
         return result
 
     def _next_attempt(self) -> LiveNode:
         node = self.node
         name = f"{node.name}({len(node.links.attempts)})"
-        return LiveNode(
+        attempt = LiveNode(
             name,
             node.call._replace(is_hook=False) if node.call.is_hook else node.call,
             node.work_item,
@@ -235,14 +332,17 @@ class TemplateCall:
             starts_silently=node.starts_silently,
             record=NodeRecord(place=node.record.place),
         )
+        return self.state.table.claim(attempt)
 
     def _bind_attempt(self, attempt: LiveNode) -> BoundTemplate:
         state, node, bound = self.state, self.node, self._bound
-        is_new, body = not attempt.phase, self._bodies.get(attempt)
+        is_new, body = attempt not in node.links.children, self._bodies.get(attempt)
         variables = retry_variables.for_body(state, node.links.attempts, len(node.links.attempts) - (not is_new))
         if is_new:
             attempt.record.attempt = Attempt(len(node.links.attempts), variables)
             state.table.link(node, attempt)
+        elif attempt.record.attempt and (attempt.pods.first or attempt.current_wait) and not body:
+            attempt.record.attempt = Attempt(attempt.record.attempt.index, variables)  # for a pod that is made later
         elif body and body.source == (bound.text, variables):
             return body.bound
 
@@ -256,7 +356,7 @@ class TemplateCall:
             self._fail(attempt, error)
             raise
         finally:
-            if is_new:
+            if is_new or self._prepared.type in POD_TYPES:
                 attempt.record.tags = log
         if body:
             body.source = (bound.text, variables)

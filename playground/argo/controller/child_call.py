@@ -50,7 +50,8 @@ def node_for(boundary: Boundary, parent: LiveNode, step: str, resolved: Resolved
     suffix = f".{resolved.step['name']}"
     item = boundary.node.call.item if resolved.item is None else resolved.item
     call = CallSite(under.call.site + suffix, step, item, place)
-    return LiveNode(under.name + suffix, call, WorkItem(parent.work_item), parent=parent, boundary=boundary.node)
+    node = LiveNode(under.name + suffix, call, WorkItem(parent.work_item), parent=parent, boundary=boundary.node)
+    return boundary.state.table.claim(node)
 
 
 def template_name(step: Json) -> str:

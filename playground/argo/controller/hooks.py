@@ -14,7 +14,6 @@ from playground.argo.controller.state.nodes import CallSite, LiveNode
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.phases import FULFILLED
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason, TagUse
 from playground.support.work import Work
@@ -54,13 +53,15 @@ class Hooks:
                 has_outputs = reporting_node(self._owner, self._state.table).outputs is not None
                 node = yield from self._visit(call, hook, holder, scope if has_outputs else None)
                 self._state.table.link(self._owner, call.node)
-                done &= node.phase in FULFILLED
+                done &= node.fulfilled
         return done
 
     def run_exit(self, holder: Json, scope_for: ScopeFor) -> Work[bool]:
         """Run the exit handler of a completed step or task. Returns whether it is done, or there is none."""
         table = self._state.table
         if (hook := exit_hook(holder, self._state.spec.get("arguments", {}))) is None:
+            return True
+        if self._state.round.stops(in_exit_handler=True):
             return True
         reporting_node(self._owner, table)  # which panics if an earlier pass linked a handler that it could not start
         call = self.exit_call(holder)
@@ -76,7 +77,7 @@ class Hooks:
             raise
         table.link(self._owner, call.node)
         self._keep_visiting(call)
-        return node.phase in FULFILLED
+        return node.fulfilled
 
     def exit_call(self, holder: Json) -> TemplateCall:
         return self._call(".onExit", *(["onExit"] if holder.get("onExit") else ["hooks", "exit"]))
@@ -93,7 +94,8 @@ class Hooks:
                 boundary=owner.boundary,
                 hooked=True,
             )
-            self.calls[suffix] = TemplateCall(self._context._replace(in_exit_handler=suffix == ".onExit"), node)
+            context = self._context._replace(in_exit_handler=suffix == ".onExit")
+            self.calls[suffix] = TemplateCall(context, self._state.table.claim(node))
         return self.calls[suffix]
 
     def _scope(self, hook: Json, call: TemplateCall, scope_for: ScopeFor | None) -> LocalScope | None:
@@ -124,7 +126,7 @@ class Hooks:
 
     def _keep_visiting(self, call: TemplateCall) -> None:
         """A running hook is called in every pass, and fails if it then finds `spec.parallelism` used up."""
-        if self._state.parallelism.is_limited and call.node.phase not in FULFILLED:
+        if self._state.parallelism.is_limited and not call.node.fulfilled:
             self._owner.wake()
 
     def _arguments(self, hook: Json, holder: Json, scope: LocalScope | None) -> tuple[Json, dict[str, TagUse]]:

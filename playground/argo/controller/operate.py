@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from playground.argo import tags
+from playground.argo.controller import execution_control, synchronization
 from playground.argo.controller.call import TemplateCall
 from playground.argo.controller.dag.template import Dag
 from playground.argo.controller.errors import ParallelismReached, explain
+from playground.argo.controller.execution_control import ExecutionControl
 from playground.argo.controller.hooks import Hooks, exit_hook
+from playground.argo.controller.pods import reasons
 from playground.argo.controller.scope import workflow_variables
 from playground.argo.controller.scope.boundary import Boundary, CallContext
-from playground.argo.controller.state import links
 from playground.argo.controller.state.global_scope import volatile_names
 from playground.argo.controller.state.nodes import CallSite, LiveNode, Panic
 from playground.argo.controller.state.run_state import RunState
@@ -20,10 +22,9 @@ from playground.argo.controller.steps.template import Steps
 from playground.lang.go import fmt as go_format
 from playground.lang.go import json as go_json
 from playground.model.errors import ArgoError
-from playground.model.phases import FAILED_OR_ERROR, FULFILLED, Phase
+from playground.model.phases import COMPLETED, FAILED_OR_ERROR, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
-from playground.support import words
 from playground.support.work import Work
 
 _BODY_TYPES: Mapping[str, type[Boundary]] = {"steps": Steps, "dag": Dag}
@@ -39,13 +40,14 @@ class WorkflowEnding(NamedTuple):
 
 
 class Operator:
-    """Makes the passes of one run (`wfOperationCtx`)."""
+    """Makes the passes of one round (`wfOperationCtx`)."""
 
     def __init__(self, state: RunState) -> None:
         self._state = state
         self._reads_failures = _reads_failures(state)
         name = state.workflow.name
-        self._entry = LiveNode(name, CallSite(name, place=state.workflow.place("entrypoint")), WorkItem(None))
+        entry = LiveNode(name, CallSite(name, place=state.workflow.place("entrypoint")), WorkItem(None))
+        self._entry = state.table.claim(entry)
         context = CallContext(state, _BODY_TYPES)
         self._call = TemplateCall(context, self._entry)
         self._hooks = Hooks(context, self._entry)
@@ -55,7 +57,8 @@ class Operator:
             {key: value for key, value in state.spec.items() if key != "templates"}, False
         )
         self._spec_read_with: object = None
-        self._deadline_applied = False
+        self._passes = 0
+        self._execution_control = ExecutionControl(state)
         self._failures = (-1, "")
 
     def operate(self) -> Work[WorkflowEnding | None]:
@@ -65,20 +68,41 @@ class Operator:
         except Panic as panic:
             text = "Argo's controller would crash on this workflow, and end it as Error."
             ending = WorkflowEnding(Phase.ERROR, str(panic), Reason(ReasonCode.ERROR, text))
-        if ending and ending.phase == Phase.ERROR and self._entry.phase == Phase.RUNNING:
-            self._entry.phase, self._entry.message = Phase.ERROR, "Workflow operation error"
+            self._state.globals.outdate_all()  # if the workflow cannot end yet, the next pass panics again
+        return ending and self._end(ending)
+
+    def _end(self, ending: WorkflowEnding) -> WorkflowEnding | None:
+        """`markWorkflowPhase`: a workflow does not end while a task result is incomplete or a daemon serves."""
+        state, entry = self._state, self._entry
+        if ending.phase not in COMPLETED:
+            return ending
+        if state.pods.incomplete_results or state.table.daemons:
+            execution_control.stop_daemons(state, None)
+            if state.round.held_since is None:
+                state.round.held_since = state.table.now
+            return None
+        if ending.phase == Phase.ERROR and entry.phase == Phase.RUNNING:
+            state.table.set_phase(entry, Phase.ERROR)
+            entry.message = "Workflow operation error"
+        for lock in state.locks.values():
+            for holder in list(lock.holders):
+                lock.release(holder, state.table.now)
         return ending
 
     def _operate(self) -> Work[WorkflowEnding | None]:
         state, table = self._state, self._state.table
         table.pass_number += 1
-        is_first = table.pass_number == 1
+        self._passes += 1
+        is_first = self._passes == 1
+        state.parallelism.refusals.clear()
         if state.options.thorough:
             state.globals.outdate_all()
         if ending := self._resolve_spec(is_first):
             return ending
+        if is_first and "synchronization" in state.spec and (ending := self._acquire_workflow_locks()):
+            return ending
         state.globals.set("status", "" if is_first else Phase.RUNNING.value)
-        state.globals.set("duration", f"{table.now:f}")
+        state.globals.set("duration", f"{table.now - state.round.started_at:f}")
         state.globals.set("failures", None)
 
         if is_first and state.deadline is not None:
@@ -87,22 +111,20 @@ class Operator:
             event()
             if state.budget.step():
                 yield state.progress
-        if state.is_past_deadline and not is_first:
-            self._apply_deadline()
+        if not is_first:
+            self._execution_control.apply()
 
         try:
             holder = {"template": state.spec.get("entrypoint", ""), "arguments": state.spec.get("arguments", {})}
             returned = yield from self._call.visit(holder | ({"hooks": {}} if "hooks" in state.spec else {}))
         except ArgoError as error:
             return self._ending_for_error("error in entry template execution: ", error, self._entry)
-        return (yield from self._finish(returned.phase, returned.message))
+        return (yield from self._finish(returned.phase, returned.message, returned.fulfilled))
 
     def _resolve_spec(self, is_first: bool) -> WorkflowEnding | None:
         """Replace the tags outside the templates. Each pass starts from what the one before left."""
         state = self._state
-        if state.table.pass_number > 2 and (
-            self._spec_read_with == state.globals.outputs or "{{" not in self._spec_text
-        ):
+        if self._passes > 2 and (self._spec_read_with == state.globals.outputs or "{{" not in self._spec_text):
             return None
         try:
             variables = workflow_variables.fixed(state.workflow, state.spec, self._labels, self._annotations)
@@ -140,30 +162,25 @@ class Operator:
         state.use_spec(state.spec | json.loads(text))
         return True
 
-    def _apply_deadline(self) -> None:
-        """Live pods, pending nodes and suspends fail. Exit handlers are exempt; other hooks are not."""
-        state, table = self._state, self._state.table
-        if not self._deadline_applied:
-            self._deadline_applied = True
-            state.globals.outdate_all()
-        text = f"The workflow's `activeDeadlineSeconds`, {words.duration(state.deadline or 0)}, had run out."
-        place = state.workflow.place("activeDeadlineSeconds")
-        reason = Reason(ReasonCode.DEADLINE, text, "activeDeadlineSeconds", place, Details(deadline=state.deadline))
-        expired = [
-            each for pod in state.stoppable if pod.phase not in FULFILLED for each in (pod, *links.descendants(pod))
-        ]
-        state.stoppable.clear()
-        for node in (*expired, *(node for node in list(table.waiting) if not _is_in_exit_handler(node))):
-            if node.phase not in FULFILLED:
-                table.mark(node, Phase.FAILED, _PAST_DEADLINE, reason)
+    def _acquire_workflow_locks(self) -> WorkflowEnding | None:
+        state, place = self._state, self._state.workflow.place("synchronization")
+        try:
+            taken = synchronization.try_acquire(state, None, state.spec["synchronization"], place)
+        except ArgoError as error:
+            message = f"Failed to acquire the synchronization lock. {error.message}"
+            return WorkflowEnding(Phase.FAILED, message, explain(error, place))
+        if taken is None:
+            return None
+        state.notes.stalls[self._entry] = synchronization.wait_reason(*taken)
+        return WorkflowEnding(Phase.PENDING, taken[0].waiting_message)
 
-    def _finish(self, phase: Phase, message: str) -> Work[WorkflowEnding | None]:
+    def _finish(self, phase: Phase, message: str, is_fulfilled: bool) -> Work[WorkflowEnding | None]:
         """The workflow's hooks, its exit handler and its phase. They go by the entry node as the call left it."""
         state, table, spec = self._state, self._state.table, self._state.spec
-        if phase not in FULFILLED and "hooks" not in spec:
+        if not is_fulfilled and "hooks" not in spec:
             return None
         handler = exit_hook(spec, spec.get("arguments", {}))
-        if spec.get("hooks", {}).keys() - {"exit"} or (handler and phase in FULFILLED):
+        if spec.get("hooks", {}).keys() - {"exit"} or (handler and is_fulfilled):
             state.globals.set("status", phase.value)
             if self._reads_failures:
                 state.globals.set("failures", self._describe_failures())
@@ -172,16 +189,16 @@ class Operator:
                 return None
         except ArgoError as error:
             table.mark(self._entry, Phase.ERROR, error.message, explain(error, state.workflow.place("hooks")))
-        if phase not in FULFILLED:
+        if not is_fulfilled:
             return None
 
-        if handler:
-            call = self._hooks.exit_call(spec)
+        call = self._hooks.exit_call(spec)
+        if handler and (call.node.phase or not state.round.stops(in_exit_handler=True)):
             try:
                 node = yield from call.visit(handler)
             except ArgoError as error:
                 return self._ending_for_error("error in exit template execution : ", error, call.node)
-            if node.phase not in FULFILLED:
+            if not node.fulfilled:
                 return None
             if node.phase in FAILED_OR_ERROR and phase not in FAILED_OR_ERROR:
                 text = "The work succeeded, but the exit handler did not, and the run takes its phase."
@@ -190,7 +207,12 @@ class Operator:
                     node.message,
                     Reason(ReasonCode.CHILD_FAILED, text, "onExit", node.call.place, Details(child=node.name)),
                 )
-        return WorkflowEnding(phase, message) if phase in FAILED_OR_ERROR else WorkflowEnding(Phase.SUCCEEDED)
+        if phase not in FAILED_OR_ERROR:
+            return WorkflowEnding(Phase.SUCCEEDED)
+        if state.round.shutdown:
+            reason = reasons.shutdown(state, "the workflow ended")
+            return WorkflowEnding(phase, execution_control.stopped_message(state), reason)
+        return WorkflowEnding(phase, message)
 
     def _ending_for_error(self, prefix: str, error: ArgoError, node: LiveNode) -> WorkflowEnding | None:
         if isinstance(error, ParallelismReached) or self._state.is_transient(error.message):
@@ -221,9 +243,3 @@ def _reads_failures(state: RunState) -> bool:
     """Whether any template reads `workflow.failures`, which is costly to keep up to date in a large run."""
     specs = [state.spec, *(document.data for document in state.workflow.template_documents.values())]
     return "failures" in volatile_names(str(specs))
-
-
-def _is_in_exit_handler(node: LiveNode | None) -> bool:
-    while node and not node.name.endswith(".onExit"):
-        node = node.boundary
-    return node is not None

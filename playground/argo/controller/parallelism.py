@@ -17,7 +17,7 @@ _FAILED_FAST = "template has failed or errored children and failFast enabled"
 def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None, caller: Boundary | None) -> None:
     """Raise `ParallelismReached` if this call has to wait. `body` is set for a running Steps or DAG node."""
     if not state.parallelism.has_room:
-        state.parallelism.refusals += 1
+        state.hold_back(state.parallelism)
         raise ParallelismReached
 
     if body:
@@ -36,7 +36,7 @@ def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None
     if caller.fails_fast:
         _fail_fast(state, caller)
     if caller.fails_fast or not caller.has_room:
-        caller.refusals += 1
+        state.hold_back(caller)
         raise ParallelismReached
 
 

@@ -10,8 +10,8 @@ something follows the links, and then it may panic or never find the node. Our p
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from playground.argo.controller import pods
 from playground.argo.controller.errors import explain
+from playground.argo.controller.pods import creation
 from playground.argo.controller.retry import variables as retry_variables
 from playground.argo.controller.scope import binding
 from playground.argo.controller.scope.binding import BoundTemplate
@@ -21,19 +21,12 @@ from playground.argo.controller.state.nodes import CallSite, LiveNode, NodeRecor
 from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.controller.state.run_state import RunState
 from playground.argo.controller.state.table import NodeTable
-from playground.argo.pod import status as pod_status
+from playground.cluster.quota import QuotaExceeded
 from playground.model.errors import ArgoError
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
 from playground.support import words
-
-_MADE_FOR_ANY_NODE = ("container", "containerSet")  # other templates make a pod only for a Pending node
-
-
-def gives_pod_to_task_group(node: LiveNode, prepared: PreparedTemplate) -> bool:
-    """A task whose `withParam` is empty text gets a TaskGroup, and is then called once with that as its node."""
-    return node.type == NodeType.TASK_GROUP and node.pod is None and prepared.type in _MADE_FOR_ANY_NODE
 
 
 def start_stray_pod(
@@ -44,9 +37,10 @@ def start_stray_pod(
     That pod has no node of its own. If it ends before the hook does, the hook's node takes its ending.
     """
     state = context.state
-    if not hook.call.is_hook or hook in state.table.has_stray_pod or prepared.type not in _MADE_FOR_ANY_NODE:
+    if not hook.call.is_hook or hook in state.pods.existing or prepared.type not in creation.MADE_IN_ANY_PHASE:
         return
-    state.table.has_stray_pod.add(hook)
+    if state.round.stops(context.in_exit_handler):
+        return
     stray = LiveNode(
         hook.name,
         CallSite(hook.call.site, item=retry.call.item),
@@ -60,36 +54,25 @@ def start_stray_pod(
         local = variables | {"pod.name": state.table.pod_name_of(stray)}
         _run_stray_pod(context, stray, hook, prepared, binding.substitute(state, bound.data, bound.text, local, {}))
     except ArgoError as error:
-        state.table.mark(hook, Phase.ERROR, error.message, explain(error, retry.record.place))
+        if not (isinstance(error, QuotaExceeded) or state.is_transient(error.message)):
+            state.table.mark(hook, Phase.ERROR, error.message, explain(error, retry.record.place))
 
 
 def _run_stray_pod(
     context: CallContext, stray: LiveNode, hook: LiveNode, prepared: PreparedTemplate, bound: BoundTemplate
 ) -> None:
-    state, _, caller, in_exit_handler = context
-    table, deadline = state.table, None if in_exit_handler else state.deadline
-    if (pod := pods.build(state, stray, bound, caller, deadline, prepared.template.place)) is None:
+    state, table = context.state, context.state.table
+    if (pod := creation.build(context, stray, prepared, bound)) is None:
         return
-    plan = state.kubelet.start(
-        pod,
-        template=prepared.template.full_name,
-        step=None,
-        item=stray.call.item,
-        site=stray.call.site,
-        now=table.now,
-        cut_off=deadline,
+    state.pods.quotas.admit(pod)
+    live = creation.start(context, hook, stray, bound.data, pod, cut_off=None)
+    text = (
+        f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
+        "the hook's name, and gave the hook that pod's ending."
     )
+    live.is_stray, live.ending_reason = True, Reason(ReasonCode.STRAY_POD, text, "hooks", hook.call.place)
     table.active_pods += 1  # until Argo next counts the Pod nodes
     state.events.schedule(table.now, partial(_uncount, table))
-    if plan.ends_at is not None and plan.status.phase != "Deleted":
-        assessment = pod_status.assess(plan.status, bound.data, state.release)
-        outputs = pods.reported_outputs(state, stray, bound.data, plan, assessment, keeps_result=False)
-        text = (
-            f"Argo took this hook for an attempt of {words.code(stray.template)}, started one more pod of that under "
-            "the hook's name, and gave the hook that pod's ending."
-        )
-        reason = Reason(ReasonCode.STRAY_POD, text, "hooks", hook.call.place)
-        state.events.schedule(plan.ends_at, partial(pods.read_end, state, hook, assessment, outputs, {}, reason))
 
 
 def _uncount(table: NodeTable) -> None:

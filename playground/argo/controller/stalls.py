@@ -1,23 +1,23 @@
 """Diagnosis of a stalled run: one that has not ended, and in which nothing more can happen."""
 
+from playground.argo.controller import synchronization
 from playground.argo.controller.dag import assessment
 from playground.argo.controller.state.nodes import CallSite, LiveNode
 from playground.argo.controller.state.run_state import RunState
 from playground.argo.controller.state.worklist import WorkItem
-from playground.model.phases import ACTIVE, FULFILLED, NodeType
+from playground.model.phases import ACTIVE, NodeType
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
+from playground.model.timeline import WaitKind
 
 
 def waits(state: RunState) -> list[tuple[LiveNode, Reason]]:
     """The waits that the passes noted, or else one that is diagnosed from the table."""
-    noted = [
-        (node, reason)
-        for node, reason in state.notes.stalls.items()
-        if node.phase not in FULFILLED and _is_awaited(node)
-    ]
+    noted = [(node, reason) for node, reason in state.notes.stalls.items() if not node.fulfilled and _is_awaited(node)]
+    if state.round.held_since is not None:
+        return [_holding_the_end(state)]
     if noted:
-        return noted
+        return [(node, _with_current_holders(state, node, reason)) for node, reason in noted]
     if (limit := state.parallelism.limit) is not None and limit <= 0:
         text = f"`parallelism: {limit}` lets no pod start."
         return [
@@ -32,6 +32,22 @@ def waits(state: RunState) -> list[tuple[LiveNode, Reason]]:
     return [(node, Reason(ReasonCode.STUCK, text, "", node.call.place))]
 
 
+def _holding_the_end(state: RunState) -> tuple[LiveNode, Reason]:
+    pods = state.pods
+    node = next(each for each in state.table.nodes if each.daemoned or each in pods.incomplete_results)
+    still = "is a daemon that nothing stops" if node.daemoned else "has a pod that never reports"
+    text = f"The workflow has finished its work, but cannot end: `{node.display_name}` {still}."
+    return node, Reason(ReasonCode.STUCK, text, "", node.record.place)
+
+
+def _with_current_holders(state: RunState, node: LiveNode, reason: Reason) -> Reason:
+    wait = node.current_wait
+    if wait is None or wait.kind != WaitKind.LOCK or reason.place is None:
+        return reason
+    reason = synchronization.wait_reason(state.locks[wait.subject], reason.place)
+    return reason._replace(text=f"{reason.text} No slot will come free.")
+
+
 def _workflow_node(state: RunState) -> LiveNode:
     return LiveNode(state.workflow.name, CallSite(""), WorkItem(None))
 
@@ -39,7 +55,7 @@ def _workflow_node(state: RunState) -> LiveNode:
 def _is_awaited(node: LiveNode) -> bool:
     """False below a node that has ended, and so has abandoned it. A hook outlives its owner."""
     while above := node.boundary if node.call.is_hook else node.parent:
-        if above.phase in FULFILLED:
+        if above.fulfilled:
             return False
         node = above
     return True

@@ -7,16 +7,18 @@ from playground.argo.controller.state.run_state import RunState
 from playground.lang.go import duration
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason, UnscriptedOutput
 
 
 def visit(state: RunState, node: LiveNode, template: Json, place: Place) -> None:
     table = state.table
-    is_new = not node.phase
-    if is_new:
+    if not node.phase:
         table.create(node, NodeType.SUSPEND, Phase.PENDING)
+    is_new = node.phase == Phase.PENDING or node in state.table.newly_reset
+    state.table.newly_reset.discard(node)
+    if is_new:
         _supply(state, node, template, {}, use_defaults=False)
         rule = state.kubelet.rule_for(
             place.document.full_name(node.template), node.call.step, node.call.item, node.call.site
@@ -45,7 +47,7 @@ def visit(state: RunState, node: LiveNode, template: Json, place: Place) -> None
 
 def _resume(state: RunState, node: LiveNode, template: Json, given: dict[str, str]) -> None:
     """`argo resume` refuses while an output has neither a value nor a default."""
-    if node.phase in FULFILLED:
+    if node.phase != Phase.RUNNING:
         return
     missing = _supply(state, node, template, given, use_defaults=True)
     for name in missing:

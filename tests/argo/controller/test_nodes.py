@@ -15,7 +15,7 @@ def test_the_hash_is_fnv_1a():
 
 
 def test_a_hash_does_not_depend_on_the_parent():
-    assert {node("foobar", parent=parent).digest for parent in (None, node("foo"), node("other"))} == {0xBF9CF968}
+    assert {node("foobar", parent=parent).name_hash for parent in (None, node("foo"), node("other"))} == {0xBF9CF968}
 
 
 def test_pod_names():

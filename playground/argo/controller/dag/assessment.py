@@ -9,7 +9,7 @@ from playground.argo.controller.state.links import latest_first
 from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.run_state import RunState
 from playground.model.document import Json
-from playground.model.phases import COMPLETED, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
+from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 
 
 class Branch(NamedTuple):
@@ -70,7 +70,7 @@ def _search(state: RunState, root: LiveNode, targets: set[LiveNode]) -> dict[Liv
     unfinished = None
     while queue:
         node, branch = queue.popleft()
-        if node.phase in COMPLETED:
+        if node.completed:
             branch = Branch(node.phase, node)
         elif node in state.table.closable and state.release.verdict_closes_task_groups:
             closing[node] = next(
@@ -78,7 +78,7 @@ def _search(state: RunState, root: LiveNode, targets: set[LiveNode]) -> dict[Liv
                 Phase.SUCCEEDED,
             )
             branch = Branch(closing[node], node)
-        elif node.phase not in FULFILLED:
+        elif not node.fulfilled:
             unfinished = node
             break
         if node in targets and (node not in reached or reached[node].phase not in FAILED_OR_ERROR):

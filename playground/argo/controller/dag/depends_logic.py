@@ -43,7 +43,7 @@ def _results(node: LiveNode) -> dict[str, bool]:
         "Errored": node.phase == Phase.ERROR,
         "Skipped": node.phase == Phase.SKIPPED,
         "Omitted": node.phase == Phase.OMITTED,
-        "Daemoned": node.phase == Phase.SUCCEEDED and node.is_daemon,
+        "Daemoned": node.daemoned and node.phase != Phase.PENDING,
         "AnySucceeded": Phase.SUCCEEDED in items,
         "AllFailed": items == {Phase.FAILED},
     }

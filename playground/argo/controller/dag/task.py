@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from playground.argo import depends, tags
-from playground.argo.controller import child_call, conditions, quirks
+from playground.argo.controller import child_call, conditions, quirks, synchronization
 from playground.argo.controller.child_call import ChildCall
 from playground.argo.controller.dag import depends_logic
 from playground.argo.controller.dag.assessment import last_failed_item
@@ -17,11 +17,12 @@ from playground.argo.controller.scope.step_variables import StepVariables
 from playground.argo.controller.state import links
 from playground.argo.controller.state.global_scope import GlobalsRead
 from playground.argo.controller.state.nodes import LiveNode
+from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.controller.state.worklist import Worklist
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.phases import COMPLETED, FULFILLED, NodeType, Phase
+from playground.model.phases import COMPLETED, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
 from playground.support.work import Work
@@ -73,12 +74,12 @@ class DagTask:
     def visit(self) -> Work[None]:
         node = self.node
         try:
-            if node.phase in FULFILLED or node.phase == Phase.RUNNING:
+            if node.fulfilled or node.phase == Phase.RUNNING:
                 if self.scope_error:
                     raise self.scope_error
                 if "hooks" in self.data and not (yield from self.own_call.hooks.run(self.data, self._hook_scope)):
                     return
-            if node.phase in FULFILLED:
+            if node.ended or (node.fulfilled and not self._state.release.daemons_can_fail):
                 yield from self._visit_finished()
                 return
         except ArgoError as error:
@@ -97,7 +98,7 @@ class DagTask:
         quirks.read_ancestors(self._state, (self._siblings.tasks[index].node for index in ancestors))
         if child_call.has_hooks(self.data):
             yield from self.own_call.hooks.run(self.data, self._hook_scope)
-            if self.node.phase in COMPLETED and self._state.release.target_exit_handlers_run_in_dag:
+            if self.node.completed and self._state.release.target_exit_handlers_run_in_dag:
                 yield from self.own_call.hooks.run_exit(self.data, self._hook_scope)
 
     def _visit_finished(self) -> Work[None]:
@@ -106,12 +107,20 @@ class DagTask:
         prepared = state.templates.prepare(child_call.template_of(self._dag, self.data, self.place))
         try:
             binding.bind_inputs(state, prepared, self.data.get("arguments", {}), check_locations=False)
+            if "synchronization" in prepared.data:
+                synchronization.release(state, self.node, self._bind_as_written(prepared))
             if "{{=" in prepared.text_without_inputs and self.node.type == NodeType.SKIPPED:
                 binding.substitute(state, prepared.data | {"inputs": {}}, prepared.text_without_inputs, {}, {})
         except ArgoError as error:
             state.table.mark(self.node, Phase.ERROR, error.message, explain(error, self.place))
         if phase in COMPLETED:
             yield from self._run_exit_handler(self.own_call)
+
+    def _bind_as_written(self, prepared: PreparedTemplate) -> Json:
+        """A lock whose name comes from another task's output gets a different name here, and is never released."""
+        inputs = binding.bind_inputs(self._state, prepared, self.data.get("arguments", {}), check_locations=False)
+        data = {"inputs": inputs, "synchronization": prepared.data["synchronization"]}
+        return binding.substitute(self._state, data, go_json.marshal(data, False), {}, {}).data
 
     def _run_exit_handler(self, owner: ChildCall) -> Work[bool]:
         """An error stays in the handler's node, and only blocks what comes next."""
@@ -135,7 +144,7 @@ class DagTask:
         if not indexes:
             return True
         while self._fulfilled_dependencies < len(indexes):
-            if self._siblings.tasks[indexes[self._fulfilled_dependencies]].node.phase not in FULFILLED:
+            if not self._siblings.tasks[indexes[self._fulfilled_dependencies]].node.fulfilled:
                 return False
             self._fulfilled_dependencies += 1
         dependencies = [self._siblings.tasks[index] for index in indexes]
@@ -230,7 +239,7 @@ class DagTask:
                 self._worklist.keep(index)
                 return
         if self.node.links.unfulfilled_children <= len(self.node.links.children) - len(self._planned) and all(
-            each.node.phase in FULFILLED for each in self._planned
+            each.node.fulfilled for each in self._planned
         ):
             self._close_group()
 
@@ -282,7 +291,7 @@ class DagTask:
                 node.record.reason or explain(error, self.place),
             )
             return False
-        if returned.phase in COMPLETED:
+        if returned.completed:
             return (yield from self._run_exit_handler(each))
         return bool(node.phase)
 
@@ -326,6 +335,13 @@ class DagTask:
             prefix, child_call.skipped_template(self._dag, node, self.data, self.place), with_artifacts=False
         )
         return variables
+
+    @property
+    def awaits_exit_handler(self) -> bool:
+        return self.node.completed and any(
+            child.name == f"{self.node.name}.onExit" and child.phase and not child.fulfilled
+            for child in self.node.links.children
+        )
 
     def hook_nodes(self) -> list[LiveNode]:
         if not child_call.has_hooks(self.data):

@@ -6,6 +6,7 @@ from playground.argo.controller.dag import assessment
 from playground.argo.controller.dag.assessment import DagAssessment
 from playground.argo.controller.dag.graph import TaskGraph
 from playground.argo.controller.dag.task import TaskSet
+from playground.argo.controller.pods import reasons
 from playground.argo.controller.scope import outputs
 from playground.argo.controller.scope.binding import BoundTemplate
 from playground.argo.controller.scope.boundary import Boundary, CallContext
@@ -14,7 +15,7 @@ from playground.argo.controller.state import links
 from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.controller.state.worklist import Worklist
-from playground.model.phases import FULFILLED, NodeType, Phase
+from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
 from playground.support.work import Work
@@ -51,25 +52,34 @@ class Dag(Boundary):
             elif self._is_visited(index):
                 yield from task.visit()
             self._task_set.unfinished += task.hook_nodes()
-            if task.node.phase in FULFILLED and not as_target:
+            if task.node.fulfilled and not as_target:
                 for dependant in self.graph.dependants[index]:
                     self.tasks[dependant].node.wake()
-        if not self._is_surely_running():
+        if self._is_shut_down():
+            self._end(Phase.FAILED, reasons.shutdown(state, "the DAG failed at once, whatever its tasks were doing"))
+        elif not self._is_surely_running():
             self._conclude()
         return self.node
 
     def _is_visited(self, index: int) -> bool:
-        """Argo reaches a task through its dependants, but not through one that is fulfilled."""
-        if index in self._targets:
+        """Argo reaches a task through its dependants, but not through one that is fulfilled. Daemons are extra."""
+        if index in self._targets or (self.state.release.daemons_can_fail and self.tasks[index].node.daemoned):
             return True
-        return any(self.tasks[dependant].node.phase not in FULFILLED for dependant in self.graph.dependants[index])
+        return any(not self.tasks[dependant].node.fulfilled for dependant in self.graph.dependants[index])
+
+    def _is_shut_down(self) -> bool:
+        """After a shutdown a DAG waits only for the exit handlers of its targets."""
+        state = self.state
+        if not state.round.shutdown or (self.context.in_exit_handler and state.release.shutdown_spares_exit_dag):
+            return False
+        return not any(self.tasks[index].awaits_exit_handler for index in self.graph.targets)
 
     def _is_surely_running(self) -> bool:
         """Whether the assessment can be skipped. It cannot if it might close a TaskGroup, or panic."""
         table = self.state.table
         if table.has_broken_link or (table.closable and self.state.release.verdict_closes_task_groups):
             return False
-        while self._task_set.unfinished and self._task_set.unfinished[-1].phase in FULFILLED:
+        while self._task_set.unfinished and self._task_set.unfinished[-1].fulfilled:
             self._task_set.unfinished.pop()
         return bool(self._task_set.unfinished) and not self.state.options.thorough
 
@@ -89,8 +99,13 @@ class Dag(Boundary):
                     task.variables_of(for_outputs=True)  # which raises for a result that is not JSON
                 state.globals.publish(task.node.outputs)
             node.outputs = outputs.gather(self)
-        node.links.outbound = tuple(links.outbound(task.node for task in targets if task.node.phase))
-        state.table.mark(node, assessed.phase, reason=_failure_reason(assessed))
+            state.memo_cache.save(node, state.table.now)
+        self._end(assessed.phase, _failure_reason(assessed))
+
+    def _end(self, phase: Phase, reason: Reason | None) -> None:
+        targets = (self.tasks[index].node for index in self.graph.targets)
+        self.node.links.outbound = tuple(links.outbound(target for target in targets if target.phase))
+        self.state.table.mark(self.node, phase, reason=reason)
 
     def variables_of(self, name: str, reader: int | None) -> StepVariables | None:
         index = self.graph.index.get(name)

@@ -80,7 +80,7 @@ class RetryDecider:
         if last.record.attempt:
             last.record.attempt.expression_variables = variables
         return (
-            self._workflow_deadline()
+            self._workflow_stopped()
             or self._backoff()
             or self._policy()
             or self._limit()
@@ -88,19 +88,27 @@ class RetryDecider:
             or self._retry()
         )
 
-    def _workflow_deadline(self) -> RetryResult | None:
+    def _workflow_stopped(self) -> RetryResult | None:
+        """A shutdown or the workflow's deadline ends all retries, even those of an exit handler."""
         state = self._state
+        if shutdown := state.round.shutdown:
+            self._cut_backoff_short()
+            text = f"Stopped: no retry follows `argo {shutdown.lower()}`."
+            return self._stop(Reason(ReasonCode.SHUTDOWN, text, "shutdown"), f"Stopped with strategy '{shutdown}'")
         if state.deadline is None or not state.is_past_deadline:
             return None
-        text = f"Stopped: the workflow's `activeDeadlineSeconds`, {words.duration(state.deadline)}, had run out."
+        text = f"Stopped: the workflow's `activeDeadlineSeconds`, {words.duration(state.time_limit or 0)}, had run out."
         place = state.workflow.place("activeDeadlineSeconds")
         reason = Reason(
-            ReasonCode.WORKFLOW_DEADLINE, text, "activeDeadlineSeconds", place, Details(deadline=state.deadline)
+            ReasonCode.WORKFLOW_DEADLINE, text, "activeDeadlineSeconds", place, Details(deadline=state.time_limit)
         )
-        if self._waited and self._last.finished_at is not None:
-            self._waited = min(self._waited, state.table.now - self._last.finished_at)
+        self._cut_backoff_short()
         when = timestamp(state.deadline, "%Y-%m-%d %H:%M:%S +0000 UTC")
         return self._stop(reason, f"retry exceeded workflow deadline {when}")
+
+    def _cut_backoff_short(self) -> None:
+        if self._waited and self._last.finished_at is not None:
+            self._waited = min(self._waited, self._state.table.now - self._last.finished_at)
 
     def _backoff(self) -> RetryResult | None:
         """The wait comes before policy and expression, so a failure that will not be retried waits too."""

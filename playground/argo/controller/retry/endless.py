@@ -6,7 +6,7 @@ from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.run_state import RunState
 from playground.model.errors import OverBudget
 from playground.model.reason_codes import ReasonCode
-from playground.model.records import Reason, Strategy
+from playground.model.records import AppliedOutcome, Reason, Strategy
 
 _IDENTICAL_ATTEMPTS = 10  # attempts that must repeat each other, when nothing in them depends on their number
 _GROWING_ATTEMPTS = 100  # likewise when something does, but nothing in the cluster can come to refuse it
@@ -33,12 +33,12 @@ class EndlessRetryDetector:
 
     def before_retry(self, state: RunState, node: LiveNode, strategy: Strategy, template_text: str) -> None:
         data = strategy.data
-        if "limit" in data or "maxDuration" in data.get("backoff", {}) or state.deadline is not None:
+        if "limit" in data or "maxDuration" in data.get("backoff", {}) or _will_be_stopped(state):
             return
         if node.links.attempts[-1].created_in_pass == state.table.pass_number:
             return  # attempts that fail at once are started by recursion, and its depth is bounded
-        self._unscripted = self._unscripted + 1 if self._scripted_pods == state.scripted_pods else 1
-        self._scripted_pods = state.scripted_pods
+        self._unscripted = self._unscripted + 1 if self._scripted_pods == state.pods.scripted else 1
+        self._scripted_pods = state.pods.scripted
         if self._unscripted < _IDENTICAL_ATTEMPTS:
             return
 
@@ -55,12 +55,26 @@ class EndlessRetryDetector:
             )
 
 
+def before_rerun(state: RunState, node: LiveNode, played: AppliedOutcome) -> None:
+    """Raise `EndlessRetry` for a node whose pod is lost every time. No limit applies to running it again."""
+    node.pods.unscripted_losses = node.pods.unscripted_losses + 1 if played.position is None else 0
+    if node.pods.unscripted_losses >= _IDENTICAL_ATTEMPTS and not _will_be_stopped(state):
+        text = "Argo would run this attempt again for ever: every pod is lost, and a lost pod does not use a retry."
+        raise EndlessRetry(node, Reason(ReasonCode.ENDLESS, text, "", node.record.place))
+
+
+def _will_be_stopped(state: RunState) -> bool:
+    return state.deadline is not None or state.round.will_shut_down
+
+
 def _can_grow_freely(state: RunState, attempts: Sequence[LiveNode]) -> bool:
     """Whether the attempts fail as scripted, whatever their size, and can go on growing."""
     if any(node.record.played and node.record.played.override for node in attempts):
         return False
-    first, last = attempts[0].pod, attempts[-1].pod
+    first, last = attempts[0].pods.first, attempts[-1].pods.first
     if first is None or last is None or (first.requests, first.limits) == (last.requests, last.limits):
         return True
     outgrows_limit = first.limits == last.limits and bool(last.limits)
-    return not (outgrows_limit or state.scenario.node_memory or state.workflow.pod_settings.limit_ranges)
+    return not (
+        outgrows_limit or state.pods.quotas or state.scenario.node_memory or state.workflow.pod_settings.limit_ranges
+    )

@@ -38,7 +38,9 @@ def _last_retry(state: RunState, attempts: Sequence[LiveNode], no_exit_code: str
         state.budget.spend(len(attempts) // 10)
         finished = [node for node in attempts if node.phase not in (Phase.PENDING, Phase.RUNNING)]
         variables["lastRetry.exitCodes"] = ",".join(code for node in finished if (code := _exit_code(node)))
-        request = next((node.pod.requests.get("memory", "0") for node in reversed(finished) if node.pod), "0")
+        request = next(
+            (node.pods.first.requests.get("memory", "0") for node in reversed(finished) if node.pods.first), "0"
+        )
         variables["lastRetry.memreqnum"], variables["lastRetry.memrequnit"] = _QUANTITY.findall(request)[0]
     return variables
 

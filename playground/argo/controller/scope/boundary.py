@@ -32,6 +32,7 @@ class Boundary(ABC):
 
     prefix: str  # `steps` or `tasks`
     node_type: NodeType
+    is_local = True  # as a `Limit`
 
     def __init__(self, context: CallContext, node: LiveNode, prepared: PreparedTemplate, bound: BoundTemplate) -> None:
         self.state = context.state
@@ -39,7 +40,6 @@ class Boundary(ABC):
         self.node = node
         self.prepared = prepared
         self.bound = bound
-        self.refusals = 0
         self.failed_fast_at = -1  # the table's count of changes, so that a wide loop does not repeat it for each item
         self.revision = 0  # goes up when what the steps were resolved from has changed
         self.source: object = None  # for an attempt: what `bound` was made from

@@ -35,10 +35,10 @@ class StepVariables:
         for name, time in (("startedAt", node.started_at), ("finishedAt", node.finished_at)):
             if time is not None:
                 self.parameters[f"{prefix}.{name}"] = timestamp(time)
-        if node.pod:
-            self.parameters[f"{prefix}.hostNodeName"] = "node"
-        if node.is_daemon:
-            self.parameters[f"{prefix}.ip"] = "10.0.0.1"
+        if node.pods.first:
+            self.parameters[f"{prefix}.hostNodeName"] = node.pods.host or "node"
+        if node.pods.ip:
+            self.parameters[f"{prefix}.ip"] = node.pods.ip
         if outputs := node.outputs:
             for name, value in (("outputs.result", outputs.result), ("exitCode", outputs.exit_code)):
                 if value is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from playground.argo.controller.state.nodes import LiveNode, Panic
 from playground.argo.controller.state.table import NodeTable
-from playground.model.phases import FULFILLED, NodeType
+from playground.model.phases import NodeType
 
 
 def outbound(nodes: Iterable[LiveNode]) -> list[LiveNode]:
@@ -49,12 +49,12 @@ def descendants(root: LiveNode) -> Iterator[LiveNode]:
 
 def leaves_fulfilled(root: LiveNode) -> bool:
     """`childrenFulfilled`, which looks only at the nodes that have no children."""
-    return all(node.links.children or node.phase in FULFILLED for node in descendants(root))
+    return all(node.links.children or node.fulfilled for node in descendants(root))
 
 
 def hooks_fulfilled(node: LiveNode) -> bool:
     return not node.links.unfulfilled_children or not any(
-        child.hooked and child.phase and child.phase not in FULFILLED for child in node.links.children
+        child.hooked and child.phase and not child.fulfilled for child in node.links.children
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from playground.argo.controller.state.worklist import WorkItem
 from playground.model.document import Json, Place
-from playground.model.phases import NodeType, Phase
+from playground.model.phases import COMPLETED, FULFILLED, NodeType, Phase
 from playground.model.records import (
     AppliedOutcome,
     Attempt,
@@ -19,6 +19,7 @@ from playground.model.records import (
     TagUse,
     UnscriptedOutput,
 )
+from playground.model.timeline import Wait
 
 _SEPARATOR = re.compile(r"(\[\d+\])?\.")
 
@@ -73,6 +74,18 @@ class NodeLinks:
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class NodePods:
+    """What a node knows of its pods. Argo makes more than one if a pod is lost or restarted."""
+
+    first: Pod | None = None
+    is_live: bool = False  # one is Pending or Running
+    host: str | None = None
+    ip: str = ""
+    restarts: int = 0  # by `failedPodRestart`
+    unscripted_losses: int = 0  # pods in a row that were lost with an outcome from no sequence
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class BoundaryCounts:
     """Running counts of the nodes inside a Steps or DAG node, which Argo gets by scanning the table."""
 
@@ -92,6 +105,7 @@ class NodeRecord:
     reason: Reason | None = None
     tags: Mapping[str, TagUse] = field(default_factory=dict)
     patches: tuple[PatchUse, ...] = ()
+    waits: tuple[Wait, ...] = ()
     variables: tuple[Mapping[str, str | None], ...] = ()
     resolution: StepResolution | None = None
 
@@ -121,8 +135,12 @@ class LiveNode:
     finished_at: int | None = None
     inputs: Mapping[str, str] = field(default_factory=dict)
     outputs: NodeOutputs | None = None
-    pod: Pod | None = None
+    cache_key: tuple[str, str] | None = None  # `MemoizationStatus`
+    daemoned: bool = False  # a daemon that is ready, or from 3.7 the Retry node above one
+    synced: bool = True  # `TaskResultSynced`; we clear it only where the node's phase says that it has ended
+    fulfilled: bool = False  # `Fulfilled`: what follows it may start. The table keeps it up to date
 
+    pods: NodePods = field(default_factory=NodePods)
     links: NodeLinks = field(default_factory=NodeLinks)
     counts: BoundaryCounts = field(default_factory=BoundaryCounts)
     record: NodeRecord = field(default_factory=NodeRecord)
@@ -150,9 +168,31 @@ class LiveNode:
             self.watchers |= {watcher}
 
     @property
-    def is_daemon(self) -> bool:
-        """A daemon runs here as any other pod does, but what follows it may still ask for its address."""
-        return self.pod is not None and self.record.place is not None and bool(self.record.place.at("daemon").value)
+    def ended(self) -> bool:
+        """`Phase.Fulfilled`: as `fulfilled`, but a daemon that serves has not ended."""
+        return self.synced and self.phase in FULFILLED
+
+    @property
+    def completed(self) -> bool:
+        return self.synced and self.phase in COMPLETED
+
+    def begin_wait(self, wait: Wait) -> None:
+        """Record that the node waits, unless it already does for the same thing."""
+        current = self.current_wait
+        if not current or (current.kind, current.subject) != (wait.kind, wait.subject):
+            self.end_wait(wait.started_at)
+            self.record.waits += (wait,)
+
+    def end_wait(self, now: int) -> None:
+        """A wait that took no time leaves no record."""
+        if wait := self.current_wait:
+            ended = (wait._replace(ended_at=now),) if now > wait.started_at else ()
+            self.record.waits = self.record.waits[:-1] + ended
+
+    @property
+    def current_wait(self) -> Wait | None:
+        waits = self.record.waits
+        return waits[-1] if waits and waits[-1].ended_at is None else None
 
     @property
     def display_name(self) -> str:

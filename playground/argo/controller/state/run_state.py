@@ -1,19 +1,25 @@
 """The state of one run, which every part of a pass is handed."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from playground.argo.controller.state.budget import RunBudget
 from playground.argo.controller.state.events import EventQueue
 from playground.argo.controller.state.global_scope import GlobalScope
+from playground.argo.controller.state.live_pods import LivePods
+from playground.argo.controller.state.locks import LiveLock
+from playground.argo.controller.state.memo_cache import MemoCache
 from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.prepared_templates import TemplateCache
 from playground.argo.controller.state.table import NodeTable
+from playground.argo.controller.state.worklist import Limit
 from playground.argo.controller.transient import is_transient
 from playground.argo.pod.builder import PodBuilder
 from playground.argo.templates import Library
 from playground.argo.workflow import Workflow
 from playground.cluster.kubelet import Kubelet
-from playground.model.document import Json
+from playground.cluster.quota import Quotas
+from playground.model.document import Json, Place
 from playground.model.records import Reason, UnscriptedOutput
 from playground.model.scenario import Scenario
 
@@ -26,11 +32,13 @@ class RunOptions(NamedTuple):
 class WorkflowParallelism:
     """`spec.parallelism`, as a worklist sees it."""
 
+    is_local = False
+
     def __init__(self, table: NodeTable, global_scope: GlobalScope) -> None:
         self._table = table
         self._globals = global_scope
         self.limit: int | None = None
-        self.refusals = 0
+        self.refusals: list[Limit] = []
 
     @property
     def generation(self) -> int:
@@ -56,6 +64,21 @@ class RunNotes:
         self.unscripted.setdefault((output.template, output.step, output.parameter), output)
 
 
+@dataclass
+class Round:
+    """The time from the workflow's start, or from an `argo retry`, until it ends."""
+
+    number: int = 0
+    started_at: int = 0
+    shutdown: Literal["", "Stop", "Terminate"] = ""
+    will_shut_down: bool = False  # the scenario has an `argo stop` or `terminate` still to come
+    held_since: int | None = None  # when the workflow first tried to end, and had to wait for a pod
+
+    def stops(self, in_exit_handler: bool) -> bool:
+        """Whether a shutdown forbids work here. `argo stop` lets exit handlers run (`ShouldExecute`)."""
+        return self.shutdown == "Terminate" or (self.shutdown == "Stop" and not in_exit_handler)
+
+
 class RunState:
     """The inputs of a run, and the parts that hold its changing state."""
 
@@ -73,15 +96,18 @@ class RunState:
         self.parallelism = WorkflowParallelism(self.table, self.globals)
         self.notes = RunNotes()
         self.kubelet = Kubelet(scenario)
+        self.pods = LivePods(Quotas(workflow.pod_settings.quotas))
+        self.locks: dict[str, LiveLock] = {}
+        self.memo_cache = MemoCache()
+        self.round = Round()
         self.depth = 0  # of nested template calls (`currentStackDepth`)
-        self.scripted_pods = 0  # how many have taken their outcome from a rule's sequence
-        self.stoppable: dict[LiveNode, None] = {}  # live pods that the workflow's deadline applies to
         self.use_spec(workflow.spec)
 
     def use_spec(self, spec: Json) -> None:
         """Continue with this spec, in which the tags outside the templates have been replaced."""
         self.spec = spec
-        self.deadline: int | None = spec.get("activeDeadlineSeconds")
+        self.time_limit: int | None = spec.get("activeDeadlineSeconds")
+        self.deadline = None if self.time_limit is None else self.round.started_at + self.time_limit
         self.parallelism.limit = spec.get("parallelism")
         self.pod_builder = PodBuilder(self.release, spec, self.workflow.pod_settings)
         self.templates = TemplateCache(self.workflow, spec.get("templateDefaults"))
@@ -90,6 +116,15 @@ class RunState:
     def is_past_deadline(self) -> bool:
         """The controller's clock is always a moment past the stored second, so a deadline at `t` has passed at `t`."""
         return self.deadline is not None and self.table.now >= self.deadline
+
+    def field_place(self, template: Place, *keys: str) -> Place:
+        """Where a field of a template is written: in the template, or else in `templateDefaults`."""
+        own, default = template.at(*keys), self.workflow.place("templateDefaults", *keys)
+        return default if own.value is None and default.value is not None else own
+
+    def hold_back(self, limit: Limit) -> None:
+        """Note that `limit` has no room for the call being visited, so that it is visited again when there is."""
+        self.parallelism.refusals.append(limit)
 
     def is_transient(self, message: str) -> bool:
         return is_transient(message, self.scenario.controller.transient_error_pattern, self.release)

@@ -1,10 +1,12 @@
 """The node table (`status.nodes`), with running counts in place of Argo's scans."""
 
+from collections.abc import Collection
+
 from playground.argo.controller.state.budget import RunBudget
 from playground.argo.controller.state.nodes import CallSite, LiveNode, Panic
 from playground.argo.controller.state.worklist import WorkItem
 from playground.model.phases import ACTIVE, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
-from playground.model.records import Pod, Reason
+from playground.model.records import Reason
 
 _COUNTED = frozenset({NodeType.POD, NodeType.STEPS, NodeType.DAG})
 _MAX_POD_NAME_PREFIX = 242
@@ -23,10 +25,12 @@ class NodeTable:
         self.active_pods = 0
         self.failed: dict[LiveNode, None] = {}
         self.waiting: dict[LiveNode, None] = {}  # Pending, or suspended
+        self.daemons: dict[LiveNode, None] = {}
         self.closable: set[LiveNode] = set()  # running TaskGroups whose items are all fulfilled
         self.has_broken_link = False  # see `quirks`
-        self.has_stray_pod: set[LiveNode] = set()  # likewise
+        self.newly_reset: set[LiveNode] = set()  # by `argo retry`; a suspend leaves it when it starts again
         self._budget = budget
+        self._kept: dict[str, LiveNode] = {}  # by `argo retry`
         self._empty_node: LiveNode | None = None
 
     def id_of(self, node: LiveNode) -> str:
@@ -61,9 +65,11 @@ class NodeTable:
             node.record.reason = reason
         if message is not None:  # not counted as a change, because some messages alternate in every pass
             node.message = message
-        if phase != node.phase:
+        if not node.synced and node.phase != Phase.RUNNING and phase in FAILED_OR_ERROR:
+            self.set_phase(node, phase, synced=True)
+        elif phase != node.phase:
             self.set_phase(node, phase)
-        if phase in FULFILLED and node.finished_at is None:
+        if node.fulfilled and node.finished_at is None:
             node.finished_at, node.ended_in_pass = self.now, self.pass_number
 
     def _mark_missing(self, missing: LiveNode, phase: Phase, message: str, reason: Reason | None) -> None:
@@ -78,27 +84,34 @@ class NodeTable:
         if phase != node.phase:
             self.set_phase(node, phase)
 
-    def give_pod(self, node: LiveNode, pod: Pod) -> None:
-        if node.pod is None and node.type in _COUNTED and node.phase in ACTIVE:
-            self.active_pods += 1
-            if node.boundary:
-                node.boundary.counts.active_pods += 1
-        node.pod = pod
+    def set_live_pod(self, node: LiveNode, is_live: bool) -> None:
+        self._count(node, -1)
+        node.pods.is_live = is_live
+        self._count(node, 1)
 
-    def set_phase(self, node: LiveNode, phase: Phase) -> None:
-        before, node.phase = node.phase, phase
-        is_active = phase in ACTIVE
-        if phase == Phase.PENDING or (phase == Phase.RUNNING and node.type == NodeType.SUSPEND):
-            self.waiting[node] = None
-        elif node in self.waiting:
-            del self.waiting[node]
-        stays_active = is_active and before in ACTIVE
-        if not stays_active:
-            self._recount(node, before, phase)
+    def set_phase(
+        self, node: LiveNode, phase: Phase, *, daemoned: bool | None = None, synced: bool | None = None
+    ) -> None:
+        """Change the phase, and if they are given the two flags that also decide whether the node is fulfilled."""
+        was_active, was_fulfilled = node.phase in ACTIVE, node.fulfilled
+        self._count(node, -1)
+        node.phase = phase
+        node.daemoned = node.daemoned if daemoned is None else daemoned
+        node.synced = node.synced if synced is None else synced
+        node.fulfilled = node.ended or (node.daemoned and phase != Phase.PENDING)
+        self._count(node, 1)
+        self._index(node)
+        if node.fulfilled != was_fulfilled:
+            self.closable.discard(node)
+            for parent in node.links.parents:
+                self._count_unfulfilled(parent, was_fulfilled - node.fulfilled)
+        if phase in FULFILLED:
+            node.end_wait(self.now)
 
-        self.changes += not (stays_active and node.starts_silently)
+        is_silent = node.starts_silently and phase in ACTIVE and not (node.fulfilled or was_fulfilled)
+        self.changes += not (is_silent and was_active)
         self.last_change_at = self.now
-        if not is_active or not node.starts_silently:
+        if not is_silent:
             node.wake()
         for work_item in node.watchers:
             work_item.wake()
@@ -111,33 +124,71 @@ class NodeTable:
         child.links.parents.append(parent)
         if child.retried:
             parent.links.attempts.append(child)
-        self._count_unfulfilled(parent, child.phase not in FULFILLED)
+        self._count_unfulfilled(parent, not child.fulfilled)
         self._budget.spend(1)
         self.changes += 1
 
-    def _recount(self, node: LiveNode, before: Phase, phase: Phase) -> None:
-        failed_delta = (phase in FAILED_OR_ERROR) - (before in FAILED_OR_ERROR)
-        if failed_delta > 0:
-            self.failed[node] = None
-        elif failed_delta:
-            del self.failed[node]
-        if node.type in _COUNTED:
-            active = (phase in ACTIVE) - (before in ACTIVE)
-            pods = active if node.pod else 0
-            self.active_pods += pods
-            if boundary := node.boundary:
-                boundary.counts.active_pods += pods
-                boundary.counts.active_children += active
-                boundary.counts.failed_children += failed_delta
-        if opened := (before in FULFILLED) - (phase in FULFILLED):
-            self.closable.discard(node)
-            for parent in node.links.parents:
-                self._count_unfulfilled(parent, opened)
+    def claim(self, node: LiveNode) -> LiveNode:
+        """The node to use for this name: the one that `argo retry` has kept, if there is one, and else `node`."""
+        if not self._kept or (kept := self._kept.get(node.name)) is None:
+            return node
+        kept.parent, kept.boundary = node.parent, node.boundary
+        for each in (kept, *(child for child in kept.links.children if child.parent is kept and child.retried)):
+            each.work_item = node.work_item
+        return kept
+
+    def restart(self, deleted: Collection[LiveNode], reset: Collection[LiveNode]) -> None:
+        """Apply an `argo retry`. The next pass starts from the entrypoint with new calls, which `claim` the nodes."""
+        for node in deleted:
+            self.set_phase(node, Phase.NONE, daemoned=False)
+        self.nodes = [node for node in self.nodes if node.phase]
+        self._kept = {node.name: node for node in self.nodes}
+        for node in self.nodes:
+            links = node.links
+            links.children = {child: None for child in links.children if child.phase}
+            links.parents = [parent for parent in links.parents if parent.phase]
+            links.attempts = [attempt for attempt in links.attempts if attempt.phase]
+            links.outbound = tuple(each for each in links.outbound if each.phase)
+            links.unfulfilled_children = sum(not child.fulfilled for child in links.children)
+            node.watchers = frozenset()
+        for node in self.nodes:
+            if node in reset:
+                self.set_phase(node, Phase.SKIPPED if node.phase == Phase.SKIPPED else Phase.RUNNING)
+                node.message, node.started_at, node.finished_at, node.record.reason = "", self.now, None, None
+        for node in self.nodes:
+            self._count_unfulfilled(node, 0)
+        self.newly_reset = set(reset)
+        self.closable &= set(self.nodes)
+        self._empty_node = self._kept.get("")
+
+    def _count(self, node: LiveNode, sign: int) -> None:
+        """Add the node to the counts that `parallelism` and `failFast` read, or with -1 take it out."""
+        if node.type not in _COUNTED or not node.phase:
+            return
+        pods = sign * (node.pods.is_live and not node.ended)
+        self.active_pods += pods
+        if boundary := node.boundary:
+            counts = boundary.counts
+            counts.active_pods += pods
+            counts.active_children += sign * (node.phase in ACTIVE)
+            counts.failed_children += sign * (node.phase in FAILED_OR_ERROR)
+
+    def _index(self, node: LiveNode) -> None:
+        phase = node.phase
+        for index, belongs in (
+            (self.waiting, phase == Phase.PENDING or (phase == Phase.RUNNING and node.type == NodeType.SUSPEND)),
+            (self.failed, phase in FAILED_OR_ERROR),
+            (self.daemons, node.daemoned),
+        ):
+            if belongs:
+                index[node] = None
+            elif node in index:
+                del index[node]
 
     def _count_unfulfilled(self, parent: LiveNode, more: int) -> None:
         parent.links.unfulfilled_children += more
         if parent.type == NodeType.TASK_GROUP:
-            if parent.links.unfulfilled_children or parent.phase in FULFILLED:
+            if parent.links.unfulfilled_children or parent.fulfilled:
                 self.closable.discard(parent)
             else:
                 self.closable.add(parent)

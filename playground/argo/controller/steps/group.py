@@ -17,7 +17,7 @@ from playground.argo.controller.state.worklist import WorkItem, Worklist
 from playground.lang.go import json as go_json
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
-from playground.model.phases import COMPLETED, FAILED_OR_ERROR, FULFILLED, NodeType, Phase
+from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
 from playground.support.work import Work
@@ -33,7 +33,9 @@ class StepGroup:
         self._place = boundary.prepared.template.place.at("steps", index)
         owner, suffix = boundary.node, f"[{index}]"
         call = CallSite(owner.call.site + suffix, item=owner.call.item, place=self._place)
-        self.node = LiveNode(owner.name + suffix, call, work_item, parent=owner, boundary=owner)
+        self.node = self._state.table.claim(
+            LiveNode(owner.name + suffix, call, work_item, parent=owner, boundary=owner)
+        )
 
         self._calls: dict[str, ChildCall] = {}  # every call that was ever planned, by name
         self._planned: list[ChildCall] = []
@@ -46,6 +48,17 @@ class StepGroup:
         self._to_check = Worklist(self._state.parallelism, boundary)
         self._unsettled: set[int] = set()
         self._loops: dict[str, StepVariables] = {}
+        self._adopt_children()
+
+    def _adopt_children(self) -> None:
+        """Take over the nodes that `argo retry` has kept. A finished group is not resolved again."""
+        positions = {step["name"]: position for position, step in enumerate(self._steps)}
+        for node in list(self.node.links.children):
+            if node.call.step and node.call.step in positions:
+                position, name = positions[node.call.step], node.name.removeprefix(f"{self.node.name}.")
+                item = None if name == node.call.step else node.call.item
+                resolved = ResolvedStep(self._steps[position] | {"name": name}, {}, item)
+                self._link(self._child_call(node.call.step, resolved, self._place.at(position)))
 
     @property
     def _steps(self) -> list[Json]:
@@ -128,7 +141,7 @@ class StepGroup:
         return self._calls[name]
 
     def _link(self, child: ChildCall) -> None:
-        if child.node not in self.node.links.children:
+        if child.resolved.step["name"] not in self._positions:
             self._state.table.link(self.node, child.node)
             self._positions[child.resolved.step["name"]] = len(self.children)
             self.children.append(child)
@@ -192,7 +205,7 @@ class StepGroup:
                 yield self._state.progress
             child = self.children[index]
             step, node = child.resolved.step, child.node
-            settled = node.phase in FULFILLED
+            settled = node.fulfilled
             if child.is_called and child_call.has_hooks(step):
                 scope_for = partial(self._hook_scope, index)
                 try:
@@ -203,7 +216,7 @@ class StepGroup:
                 if not done:
                     self._to_check.keep(index)
                     return False
-                if node.phase in COMPLETED:
+                if node.completed:
                     try:
                         settled = yield from child.hooks.run_exit(step, scope_for)
                     except ArgoError:

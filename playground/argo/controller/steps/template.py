@@ -58,6 +58,7 @@ class Steps(Boundary):
         self._note_outbound()  # before the outputs, which may raise; a DAG does it the other way round
         node.outputs = outputs.gather(self)
         state.globals.publish(node.outputs)
+        state.memo_cache.save(node, state.table.now)
         state.table.mark(node, Phase.SUCCEEDED)
         return node
 
@@ -88,7 +89,8 @@ class Steps(Boundary):
         group = StepGroup(self, index, WorkItem(self.node.work_item))
         self._groups.append(group)
         self._worklist.add(group.node.work_item)
-        table.create(group.node, NodeType.STEP_GROUP, Phase.RUNNING)
+        if not group.node.phase:
+            table.create(group.node, NodeType.STEP_GROUP, Phase.RUNNING)
         if index == 0:
             table.link(self.node, group.node)
         else:

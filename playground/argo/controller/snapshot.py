@@ -1,0 +1,91 @@
+"""The immutable records of a result, made from the state of a run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from playground.argo.controller.state.live_pods import LivePod
+from playground.argo.controller.state.nodes import LiveNode, NodeOutputs
+from playground.argo.controller.state.run_state import RunState
+from playground.argo.controller.state.table import NodeTable
+from playground.model.phases import NodeType
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Details, Reason
+from playground.model.result import Node
+from playground.model.timeline import PodRun
+from playground.support import words
+from playground.support.work import Work
+
+_NO_OUTPUTS = NodeOutputs()
+_PASS_TAGS_DOWN = (NodeType.RETRY, NodeType.STEPS, NodeType.DAG)
+"""What these leave as text is still to be replaced further down."""
+
+
+def pod_runs(state: RunState) -> dict[LivePod, PodRun]:
+    runs = {}
+    for pod in state.pods.history:
+        if run := pod.run:
+            finished_at = run.finished_at if pod.is_over else pod.end_time(state.table.now)
+            runs[pod] = run._replace(finished_at=finished_at, stopped=pod.stopped, replaced=pod.replaced)
+    return runs
+
+
+def nodes(state: RunState, runs: Mapping[LivePod, PodRun], stalls: Mapping[LiveNode, Reason]) -> Work[tuple[Node, ...]]:
+    runs_of: dict[LiveNode, list[PodRun]] = {}
+    for pod, run in runs.items():
+        runs_of.setdefault(pod.node, []).append(run)
+    made = []
+    for node in state.table.nodes:
+        made.append(_node(state.table, node, tuple(runs_of.get(node, ())), stalls.get(node)))
+        if len(made) % 1000 == 0:
+            yield state.progress
+    return tuple(made)
+
+
+def held_reason(state: RunState) -> Reason | None:
+    """Why a workflow ended later than it first tried to."""
+    if state.round.held_since is None or not (wait := state.table.now - state.round.held_since):
+        return None
+    text = f"The workflow ended {words.duration(wait)} after its last step: Argo waits until every pod has reported."
+    return Reason(ReasonCode.TASK_RESULTS, text, details=Details(wait=wait))
+
+
+def _node(table: NodeTable, node: LiveNode, runs: tuple[PodRun, ...], wait: Reason | None) -> Node:
+    outputs = node.outputs or _NO_OUTPUTS
+    parameters, tags = outputs.parameters, tuple(node.record.tags.values())
+    if node.type in _PASS_TAGS_DOWN:
+        tags = tuple([use for use in tags if use.value is not None])
+    return Node(
+        name=node.name,
+        id=table.id_of(node),
+        display_name=node.display_name,
+        type=node.type,
+        phase=node.phase,
+        message=node.message,
+        exit_code=outputs.exit_code,
+        started_at=node.started_at,
+        finished_at=node.finished_at,
+        inputs=node.inputs,
+        outputs={name: value for name, (value, _) in parameters.items() if value is not None},
+        result=outputs.result,
+        pod=node.pods.first,
+        parent=node.parent.name if node.parent else None,
+        is_hook=node.call.is_hook,
+        template=node.template,
+        step=node.call.step,
+        item=node.call.item,
+        site=node.call.site,
+        place=node.record.place,
+        call_place=node.call.place,
+        played=node.record.played,
+        strategy=node.record.strategy,
+        attempt=node.record.attempt and replace(node.record.attempt),
+        reason=node.record.reason or wait,
+        tags=tags,
+        patches=node.record.patches,
+        variables=node.record.variables,
+        resolution=node.record.resolution,
+        host=node.pods.host,
+        pod_restarts=node.pods.restarts,
+        pod_runs=runs,
+        waits=node.record.waits,
+    )
