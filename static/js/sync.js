@@ -17,7 +17,7 @@ import * as drafts from "./drafts.js";
  * @property {number} revision of the editor's text
  * @property {number} edits how many edits Python had received
  * @property {boolean} linked whether the scenario is what the link in the address bar holds
- * @property {string | null} merged a temporary draft that this one makes redundant
+ * @property {string} [merged] a temporary draft that this one makes redundant
  */
 
 /**

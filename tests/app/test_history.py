@@ -101,6 +101,14 @@ def test_a_revision_pasted_into_a_lesson_keeps_the_lesson_and_the_draft(visitor)
     assert visitor.store.history.current.draft == before.draft
 
 
+def test_pasting_the_same_text_leaves_no_step_and_no_draft(indexer, example):
+    steps = []
+    indexer.on_update = lambda update: steps.extend(update["steps"])
+    indexer.paste(example.manifest)
+    assert not indexer.store.history.can_undo
+    assert steps[-1]["merged"] == steps[0]["key"]
+
+
 def test_another_workflow_keeps_the_need_and_its_parameters_and_names_what_it_drops(new_visitor, example):
     rule = replace(example.failures[0], needs={"memory": "3Gi"})
     visitor = new_visitor(replace(example, parameters={"size": "large", "gone": "1"}, failures=(rule,))).start()

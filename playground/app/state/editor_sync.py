@@ -35,7 +35,9 @@ class EditorSync:
         is_same_draft = step.draft == old.draft
         if is_in_editor and is_same_draft and settings == replace(old.scenario, manifest=""):
             return
-        message = {"key": step.draft, "settings": to_data(settings), "linked": step.linked, "merged": step.merged_draft}
+        message: Json = {"key": step.draft, "settings": to_data(settings), "linked": step.linked}
+        if is_in_editor and old.paste and step.draft == old.paste.draft:
+            message["merged"] = old.draft  # the paste was a revision, so it needs no draft of its own
         if not is_in_editor and not (is_same_draft and step.scenario.manifest == old.scenario.manifest):
             self._start_revision(old)
             message |= {"text": step.scenario.manifest, "opened": step.opening != old.opening}

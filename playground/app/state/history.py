@@ -27,7 +27,6 @@ class Step:
     opening: int = 0  # which of the visit's opened scenarios it comes from, counted from 1
     linked: bool = False  # it is what the link in the address bar holds
     paste: Paste | None = None  # set until the pasted text has been read
-    merged_draft: str | None = None  # the temporary draft of a paste that turned out to be a revision
 
 
 class History:

@@ -236,7 +236,7 @@ class Store(param.Parameterized):
             return
         step = replace(old, scenario=result.scenario, paste=None)
         if result.is_revision:
-            step = replace(step, draft=paste.draft, merged_draft=old.draft)
+            step = replace(step, draft=paste.draft)
         if not result.is_same_workflow:
             step = replace(step, opening=next(self._opening_numbers))
         self.history.amend(step)
