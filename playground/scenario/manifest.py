@@ -165,12 +165,17 @@ def _to_decode(
     is_singled_out = request.workflow or request.entrypoint or request.stand_ins
     beside = [] if is_singled_out else [main._replace(object=one) for one in found.file.objects]
     replacements = {one.key: one for one in supplied.objects}
+    graph = resolution.graph
+    # Many workflows may each call a few templates of one large library. An error lists those that a library does have.
+    called_into = graph.libraries.keys() - {one.key for one in graph.layers} - {key for key, _ in graph.missing}
     definitions = {}
     for one in (*beside, *resolution.definitions):
         if one.object in (found.main, main.object):
             definitions[supplied.main] = main._replace(object=supplied.main)
         elif one.object.kind in decoding.KINDS:
             final = replacements.pop(one.object.key, one.object)
+            if is_singled_out and final.key in called_into:
+                final = final.with_only(graph.reached_in(final))
             definitions.setdefault(one.object, one._replace(object=final))
     return [*definitions.values(), *(main._replace(object=one) for one in replacements.values())]
 

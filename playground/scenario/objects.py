@@ -37,6 +37,7 @@ class KubeObject:
     supplied: frozenset[str] = frozenset()  # parameters whose written value that object replaces
     decoded: dict[str, tuple[Document, tuple[ReadingFact, ...]]] = field(default_factory=dict, init=False, repr=False)
     """A cache, by release."""
+    _subsets: dict[frozenset[str], "KubeObject"] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -77,6 +78,15 @@ class KubeObject:
         """A copy in which these fields of the spec are added or replaced."""
         node = self.node.with_field(self._spec_path, self.spec.with_value({**self.spec.fields, **fields}))
         return KubeObject(self.kind, node, self.container, self.supplied)
+
+    def with_only(self, names: frozenset[str]) -> "KubeObject":
+        """The object without its other templates. It is cached, so that it is also decoded only once."""
+        if not names or len(names) == len(self.templates):
+            return self
+        if names not in self._subsets:
+            kept = sorted((self.templates[name] for name in names), key=lambda one: (one.line, one.column))
+            self._subsets[names] = self.with_spec_fields({"templates": self.spec.at("templates").with_value(kept)})
+        return self._subsets[names]
 
     @property
     def _spec_path(self) -> tuple[str, ...]:

@@ -77,7 +77,8 @@ class CallGraph:
         self.owners: dict[int, KubeObject] = {}  # by the identity of the template
         self.calls: list[tuple[YamlNode, YamlNode]] = []  # each with its template
         self.missing: dict[tuple[ObjectKey | None, str], MissingTemplate] = {}
-        self.dynamic_calls: list[YamlNode] = []  # those with a tag in their `templateRef`
+        self.dynamic_calls: list[tuple[KubeObject, YamlNode]] = []  # those with a tag in their `templateRef`
+        self._reached: dict[KubeObject, list[str]] = {}
         self._find = find
         self._defaults = defaults
         self._parameters = tuple(parameters)
@@ -100,6 +101,10 @@ class CallGraph:
         """The graph of all templates once these libraries are there too."""
         find = (self.libraries | libraries).get
         return CallGraph(self.main, find, self._defaults, all_templates=True, parameters=self._parameters)
+
+    def reached_in(self, owner: KubeObject) -> frozenset[str]:
+        """The names of an object's templates that are in the graph."""
+        return frozenset(self._reached.get(owner, ()))
 
     def absent_libraries(self) -> dict[ObjectKey, list[MissingTemplate]]:
         """The libraries that are not there, each with the templates that are called in it."""
@@ -152,6 +157,8 @@ class CallGraph:
             if id(template) not in self.owners:
                 self.owners[id(template)] = owner
                 self.templates.append(template)
+                if "inline" not in call.node.fields:
+                    self._reached.setdefault(owner, []).append(template.at("name").text)
                 waiting += [_Call(scope, owner, target) for step in calls(template) for target in targets(step)]
                 if not len(self.templates) % 200:
                     checkpoint()
@@ -165,7 +172,7 @@ class CallGraph:
         if (reference := node.at("templateRef")).fields:
             scope, field = library_of(reference), reference.at("template")
             if "{{" in scope.name + field.text:
-                self.dynamic_calls.append(node)
+                self.dynamic_calls.append((owner, node))
                 return None
         if not (name := field.text) or "{{" in name or (scope and not scope.name):
             return None
@@ -182,7 +189,7 @@ class CallGraph:
         trees = [*(layer.spec.at("arguments") for layer in self.layers), *self.templates]
         texts = [*self._parameters, *(node.text for tree in trees for _, node in tree.strings())]
         words = list(dict.fromkeys(word for text in texts for word in _WORD.findall(text)))[:_MAX_WORDS]
-        references = (call.at("templateRef") for call in self.dynamic_calls)
+        references = (call.at("templateRef") for _, call in self.dynamic_calls)
         candidates: list[_Call] = []
         for key, name in dict.fromkeys((library_of(one), one.at("template").text) for one in references):
             checkpoint()

@@ -74,22 +74,13 @@ def resolve(
     find(ObjectKey(CONTROLLER_SETTINGS, ""))
     workflow = main.object
     if entrypoint is not None:
-        workflow = _starting_at(entrypoint, CallGraph(workflow, find, defaults, entrypoint=entrypoint))
+        reached = CallGraph(workflow, find, defaults, entrypoint=entrypoint).reached_in(workflow)
+        workflow = workflow.with_only(reached).with_spec_fields({"entrypoint": YamlNode(entrypoint)})
     graph = CallGraph(workflow, find, defaults, all_templates=True, parameters=parameters)
     for use in config_map_uses(graph):
         find(ObjectKey("ConfigMap", use.reference.at("name").text))
     policies = (Match(one, None) for kind in NAMESPACE_POLICIES for one in index.policies(kind, main))
     return Resolution(main._replace(object=workflow), graph, [*filter(None, matches.values()), *policies])
-
-
-def _starting_at(entrypoint: str, graph: CallGraph) -> KubeObject:
-    """The workflow with another entrypoint, and without the templates that it does not reach."""
-    main = graph.main
-    fields = {"entrypoint": YamlNode(entrypoint)}
-    named = (template for template in graph.templates if main.templates.get(template.at("name").text) is template)
-    if reached := sorted(named, key=lambda template: (template.line, template.column)):
-        fields["templates"] = main.spec.at("templates").with_value(reached)
-    return main.with_spec_fields(fields)
 
 
 def config_map_uses(graph: CallGraph) -> Iterator[ConfigMapUse]:

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from playground.scenario.objects import KubeObject
-from playground.scenario.references import CallGraph, calls, targets
+from playground.scenario.references import CallGraph, calls, library_of, targets
 from playground.scenario.stand_ins import demands
 from playground.scenario.stand_ins.demands import ANY_VALUE, Avoids, Rank, Wants
+from playground.scenario.stand_ins.dynamic_references import STAND_IN_NAME
 from playground.support.work import checkpoint
 from playground.support.yaml.tree import YamlNode
 
@@ -108,6 +109,7 @@ class DataFlow:
         self.first_reads: dict[Variable, tuple[KubeObject, YamlNode]] = {}
         self._uses: dict[Variable, list[_Use]] = defaultdict(list)
         self._declared: dict[int, Variable] = {}
+        self._libraries = graph.libraries
         self._callees = {id(call): template for call, template in graph.calls}
         self._recursive = _on_cycles(graph)
         for layer in graph.layers:
@@ -210,7 +212,18 @@ class DataFlow:
             for parameter in holder.at("arguments", "parameters").items:
                 self._scan_parameter(parameter, scope, Input(id(callee), parameter.at("name").text))
             self._scan_fields(holder.at("arguments"), ("parameters",), scope)
-            self._scan_fields(holder, ("arguments", "inline", "hooks"), scope)
+            self._scan_fields(holder, ("arguments", "inline", "hooks", "templateRef"), scope)
+            self._scan_reference(holder.at("templateRef"), scope)
+
+    def _scan_reference(self, reference: YamlNode, scope: _Scope) -> None:
+        """A tag that names a template gets one that the library has, if the library is here."""
+        library = self._libraries.get(library_of(reference))
+        template = next(iter(library.templates), STAND_IN_NAME) if library else STAND_IN_NAME
+        for key, name in (("name", STAND_IN_NAME), ("template", template)):
+            for match in _VARIABLE.finditer(reference.at(key).text if "{{" in reference.at(key).text else ""):
+                if variable := self._variable(match, scope):
+                    self.first_reads.setdefault(variable, (scope.owner, reference.at(key)))
+                    self._uses[self._member(variable, match["keys"] or "")].append(Wants(name, Rank.FIELD))
 
     def _scan_parameter(self, parameter: YamlNode, scope: _Scope, variable: Variable) -> None:
         self._declared[id(parameter)] = variable

@@ -14,6 +14,7 @@ from playground.scenario.objects import PARAMETER_LABELS, KubeObject, ObjectKey
 from playground.scenario.repository.resolution import Resolution, config_map_uses
 from playground.scenario.schema.fields import fields_of
 from playground.scenario.stand_ins.data_flow import DataFlow, Input, Output, Variable
+from playground.scenario.stand_ins.dynamic_references import missing_behind_tags
 from playground.scenario.stand_ins.templates import STAND_IN_LIST, Stubs
 from playground.support.yaml.tree import YamlNode
 
@@ -66,7 +67,11 @@ class _Supplier:
 
     def _make_libraries(self) -> dict[ObjectKey, KubeObject]:
         stubs, libraries = Stubs(self.graph), {}
-        for key, templates in self.graph.absent_libraries().items():
+        absent = self.graph.absent_libraries()
+        for missing in missing_behind_tags(self.graph):
+            known = absent.setdefault(missing.library or self.graph.main.key, [])
+            known += [missing] if all(other.name != missing.name for other in known) else []
+        for key, templates in absent.items():
             libraries[key] = KubeObject(key.kind, YamlNode.of(stubs.library(key, templates)))
             for missing in templates:
                 self._record(missing.referrer, missing.reference, StandInKind.TEMPLATE, missing.name, of=key.name)

@@ -73,6 +73,23 @@ def test_what_nobody_could_supply_is_still_refused(text):
     assert run_alone(text).message.startswith("invalid spec")
 
 
+@pytest.mark.parametrize(
+    ("name", "template", "declared"),
+    [
+        ("{{workflow.parameters.x}}", "main", {}),
+        ("job-{{workflow.parameters.x}}", "main", {"value": "nightly"}),
+        ("elsewhere", "{{workflow.parameters.x}}", {}),
+        ("lib", "{{workflow.parameters.x}}", {}),
+        ("{{item}}", "main", {}),
+    ],
+)
+def test_a_reference_with_a_tag_finds_something_to_run(name, template, declared):
+    step = call("a", name, template, withItems=["looped"])
+    text = workflow(steps(step), arguments={"parameters": [{"name": "x", **declared}]}) + "---\n" + library("lib")
+    result = run_alone(text)
+    assert (result.phase, len(pods(result))) == ("Succeeded", 1)
+
+
 def test_a_workflows_own_missing_volume_is_an_error_whatever_else_stands_in():
     text = workflow(
         {"name": "main", "container": {**MOUNTS, "args": ["{{workflow.parameters.sample}}"]}},
