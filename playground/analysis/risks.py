@@ -21,7 +21,7 @@ class Risk(NamedTuple):
 
 def in_trial(submission: Submission, trial: Trial) -> Iterator[Risk]:
     """The risks that occurred in the call under trial, in a template around it, or in the run as a whole."""
-    diagnostics = check_run(RunIndex(submission, trial.result, trial.pods), RISK_RULES).values()
+    diagnostics = check_run(RunIndex(submission, trial.result), RISK_RULES).values()
     started_by = _pods_started_by_node(trial) if diagnostics else {}
     for diagnostic in diagnostics:
         started = started_by.get(diagnostic.node.name) if diagnostic.node else len(trial.started)

@@ -40,12 +40,13 @@ def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
     observations = sorted(
         search.collector.observations.values(), key=lambda one: SEVERITY_RANK[one.diagnostic.severity]
     )
-    editor = Editor(submission)
-    verifier = FixVerifier(submission, result, editor, observations)
+    verifier = FixVerifier(submission, result, search.collector)
     findings = []
     for observation in observations:
-        fix = _text_fix(observation.diagnostic, editor) or (yield from verifier.first_working_fix(observation))
-        findings.append(_with_failures(_finding(observation.diagnostic, fix), observation, scenario))
+        fix, refusal = yield from verifier.fix(observation)
+        finding = _with_failures(_finding(observation.diagnostic, fix), observation, scenario)
+        sentences = (finding.message, refusal, "" if fix else observation.diagnostic.advice)
+        findings.append(replace(finding, message=" ".join(filter(None, sentences))))
     if untried:
         findings.append(_finding(search_stopped.for_untried(untried), None))
     return _sorted(findings)

@@ -60,6 +60,9 @@ class Rule:
     risk: str | None = None
     """The title under which the worst case lists this finding, or None if it does not search for it."""
 
+    fix_may_fail_runs: bool = False
+    """True if the mistake can let a run succeed that was meant to fail. No other rule's fix may fail such a run."""
+
     max_per_run: int = 50
 
 
@@ -81,6 +84,9 @@ class Diagnostic:
 
     text_fix: TextFix | None = None
     """In place of `fixes`, an edit of the raw text. `simulate` offers these too, as they take no further run."""
+
+    advice: str = ""
+    """What to write. It ends the message if no fix can be offered."""
 
     node: Node | None = None
     """The node that met the problem. Its template is shown if `at` is not in the text, as for a controller default."""

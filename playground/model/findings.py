@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from playground.model.document import Json
 from playground.model.location import Location
@@ -12,6 +12,16 @@ Severity = Literal["error", "warning", "note"]
 SEVERITY_RANK: dict[Severity, int] = {"error": 0, "warning": 1, "note": 2}
 
 
+class MemoryCurves(NamedTuple):
+    """The memory of one call's attempts under the same failures, before and after a fix."""
+
+    call: str
+    failures: str  # in words
+    kind: str  # `limit` or `request`
+    before: tuple[int, ...]  # bytes; 0 where it is not set
+    after: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Fix:
     """An automatic edit that resolves a finding."""
@@ -19,6 +29,10 @@ class Fix:
     title: str
     manifest: str  # the whole text after the change, which is as before if only `files` change
     files: Mapping[str, str] = field(default_factory=dict, hash=False)  # the new text of each file that changes
+    is_verified: bool = False  # whether it passed all the runs that a fix is held to
+    runs: int = 0  # how many it passed
+    caveats: tuple[str, ...] = ()  # sentences on what else it changes
+    curves: tuple[MemoryCurves, ...] = ()  # if it changes the memory
 
     @classmethod
     def between(cls, title: str, before: Scenario, after: Scenario) -> "Fix":

@@ -38,6 +38,15 @@ def dag(*tasks):
     return "name: main\ndag:\n  tasks:\n" + "".join("  - " + indent(task, "    ").strip() + "\n" for task in tasks)
 
 
+def called_with(sizes, resources, strategy="limit: 3", container=POD):
+    """A template `work` with the input `mem`, which one step after another calls with each of the sizes."""
+    call = "- - {{name: size-{}, template: work, arguments: {{parameters: [{{name: mem, value: '{}'}}]}}}}"
+    steps = "\n".join(call.format(*pair) for pair in enumerate(sizes))
+    work = pod(strategy, name="work", resources=resources, container=container)
+    return workflow(f"name: main\nsteps:\n{steps}", f"{work}\n{TAKES_MEM}")
+
+
+TAKES_MEM = "inputs: {parameters: [{name: mem}]}"
 WORK = pod("", name="work")
 STEPS = "name: main\nsteps:\n- - {name: first, template: work}\n- - {name: second, template: work}"
 GROWING = "100 + 100 * asInt(retries)"

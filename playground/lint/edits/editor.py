@@ -45,9 +45,20 @@ class Editor:
         edited = text.splice(text.offset(fix.start), text.offset(fix.end), fix.new.replace("\n", text.line_end))
         return Fix.between(fix.title, scenario, scenario.with_text(file, edited))
 
-    def apply(self, proposal: FixProposal) -> Work[Submission | None]:
-        """The edited manifest, decoded. None if no edit of the text has just the wanted effect, or over budget."""
-        edited: Submission | None = self._submission if proposal.changes else None
+    @property
+    def is_spent(self) -> bool:
+        """Whether the budget no longer lasts for decoding the manifest once."""
+        length = len(self._submission.scenario.manifest)
+        return length > min(self._characters_left, MAX_MANIFEST)
+
+    def apply(self, proposal: FixProposal | TextFix, base: Submission | None = None) -> Work[Submission | None]:
+        """The edited manifest, decoded. None if no edit of the text has just the wanted effect, or over budget.
+
+        `base` is the result of an earlier proposal, to which this one is added.
+        """
+        if isinstance(proposal, TextFix):
+            return (yield from self._replace_text(proposal))
+        edited: Submission | None = (base or self._submission) if proposal.changes else None
         names = [(document.kind, document.name) for document in _documents(self._submission)]
         for change in proposal.changes:
             if edited is None or not self._characters_left:
@@ -55,6 +66,16 @@ class Editor:
             index = names.index((change.place.document.kind, change.place.document.name))
             edited = yield from self._change(edited, index, change)
         return edited
+
+    def _replace_text(self, text_fix: TextFix) -> Work[Submission | None]:
+        if self.is_spent or (fix := self.apply_text_fix(text_fix)) is None:
+            return None
+        self._characters_left -= len(fix.manifest)
+        yield "Trying a fix"
+        try:
+            return prepare(fix.apply(self._submission.scenario), self._submission.release.name)
+        except ScenarioError:
+            return None
 
     def _change(self, before: Submission, index: int, change: Change) -> Work[Submission | None]:
         documents = _documents(before)

@@ -25,17 +25,35 @@ class Observation(NamedTuple):
     max_items: int | None = None  # if the loops were cut short
 
 
-class Collector:
-    """Starts with the diagnostics of the scenario's own run, and adds those of trials by each rule's `TrialPolicy`."""
+class CheckedRun(NamedTuple):
+    """A run that the rules have checked, with what it takes to repeat it."""
 
-    def __init__(self, submission: Submission, result: Result) -> None:
+    failures: tuple[FailureRule, ...]
+    result: Result
+    isolated: IsolatedTemplate | None = None
+    max_items: int | None = None
+
+    def submission_for(self, submission: Submission) -> Submission:
+        """The submission, or an edited copy of it, set up as for this run."""
+        return self.isolated.as_entrypoint(submission) if self.isolated else submission
+
+
+class Collector:
+    """Keeps all diagnostics of the scenario's own run, and those of trials by each rule's `TrialPolicy`."""
+
+    def __init__(self) -> None:
+        self.observations: dict[Hashable, Observation] = {}
+        self.runs: list[CheckedRun] = []  # the trials
+
+    def add_own_run(self, submission: Submission, result: Result) -> None:
         own = checks.check_run(RunIndex(submission, result))
-        self.observations: dict[Hashable, Observation] = {key: Observation(one) for key, one in own.items()}
+        self.observations.update({key: Observation(one) for key, one in own.items()})
 
     def add(
         self, submission: Submission, trial: Trial, isolated: IsolatedTemplate | None, max_items: int | None = None
     ) -> bool:
         """Add a trial's diagnostics. Returns whether the trial should be repeated with shorter pods."""
+        self.runs.append(CheckedRun(trial.failures, trial.result, isolated, max_items))
         outcomes = [node.played.outcome for node in trial.result.nodes if node.played and node.played.outcome]
         infrastructure_failed = any(outcome.kind not in _PROGRAM_OUTCOMES for outcome in outcomes)
         is_duration_assumed = any(one.duration == DEFAULT_DURATION for one in (trial.failures[0].then, *outcomes))

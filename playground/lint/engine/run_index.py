@@ -1,6 +1,6 @@
 """The index of one run that every rule's check receives."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,13 +51,12 @@ class WrittenCall(NamedTuple):
 class RunIndex:
     """A run's records, grouped for the rules in one pass. Loop items that went the same way are kept once."""
 
-    def __init__(self, submission: Submission, result: Result, call_pods: Sequence[Node] = ()) -> None:
+    def __init__(self, submission: Submission, result: Result) -> None:
         self.submission = submission
         self.release = submission.release
         self.result = result
         self.placeholders = Placeholders(submission, result)
         self.refusal = None if result.nodes else result.reason  # why the workflow ended before it had a node
-        self.call_pods = call_pods  # if the worst case follows one call: its pods, through any recursion
 
         reasons: dict[Hashable, tuple[Node, Reason]] = {}
         tags: dict[Hashable, tuple[Node, TagUse]] = {}

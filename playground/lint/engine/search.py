@@ -34,7 +34,8 @@ class Search:
     """Tries each template in the whole workflow while the budget lasts, and then the remaining ones alone."""
 
     def __init__(self, submission: Submission, result: Result) -> None:
-        self.collector = Collector(submission, result)
+        self.collector = Collector()
+        self.collector.add_own_run(submission, result)
         self._submission = submission
         self._result = result
         self._reached: dict[str, ReachedTemplate] = {}
@@ -93,6 +94,7 @@ class Search:
         if setup.others not in self._checked_baselines:
             self._checked_baselines.append(setup.others)
             self.collector.add(self._submission, setup.baseline, None)
+        with_all_items = setup
         if not _retries_a_parent(setup.baseline.result):  # `retries-multiply` counts the pods of every item
             setup = yield from setup.with_short_loops()
         if len(setup.baseline.result.nodes) > MAX_TRIAL_NODES:
@@ -102,6 +104,8 @@ class Search:
         if runner.retry_signature not in self._tried_signatures:
             self._tried_signatures.append(runner.retry_signature)
             yield from runner.try_strategy()
+        yield from runner.try_other_calls(with_all_items)
+        yield from runner.try_recursion()
         yield from runner.try_flow()
         for trial in (setup.baseline, *runner.trials):
             self._discover(trial.failures, trial.result)

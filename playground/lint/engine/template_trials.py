@@ -11,7 +11,7 @@ from playground.lint.engine.isolation import IsolatedTemplate
 from playground.lint.engine.run_index import RunIndex
 from playground.model.scenario import DEFAULT_DURATION, FailureRule, Outcome
 from playground.support.work import Work
-from playground.trials import failure_kinds, inspection
+from playground.trials import every_call, failure_kinds, inspection
 from playground.trials.setup import Trial, TrialSetup
 
 MAX_PODS = 256
@@ -19,6 +19,9 @@ MAX_PODS = 256
 
 MAX_OTHER_STEPS = 6
 """How many further steps that call the same template are failed too, where their failure is handled differently."""
+
+MAX_NODES_FOR_EVERY_CALL = 300
+"""In a larger run only the first call of a template is tried."""
 
 _LONG_SEQUENCE = 20
 CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
@@ -65,8 +68,31 @@ class TemplateTrials:
             for outcome in retried:
                 if outcome != oom:
                     yield from self._try([oom, outcome])
+            longest = every_call.retries_of(self._setup.baseline.result, self._setup.baseline.pods[0])
+            if longest > 2 and (other := next((one for one in retried if one != oom), None)):
+                yield from self._try([*[oom] * (longest - 1), other])
         if retried:
             yield from self._try_always(oom if self._varies and oom in retried else retried[0])
+
+    def try_other_calls(self, with_all_items: TrialSetup) -> Work[None]:
+        """Take every call to its largest size, if the pods change with each retry and the calls differ."""
+        baseline = with_all_items.baseline
+        calls = every_call.distinct_calls(baseline.result, baseline.pods[0].template) if self._varies else []
+        if len(calls) < 2 or len(baseline.result.nodes) > MAX_NODES_FOR_EVERY_CALL:
+            return
+        for rules in every_call.memory_trials(baseline.result, calls):
+            failures = (*rules, *baseline.failures)
+            if result := (yield from with_all_items.budget.run(with_all_items.submission, failures)):
+                self._collector.add(with_all_items.submission, Trial(failures, result, ()), None)
+
+    def try_recursion(self) -> Work[None]:
+        """OOMs and then another failure, if a template around the pod calls itself, and so may retry it by hand."""
+        setup = self._setup
+        pod = setup.baseline.pods[0].pod
+        if setup.rule.shared and pod and (pod.memory_limit or pod.memory_request):
+            for ooms in (1, 2):
+                for other in (setup.outcome("exit"), setup.outcome("preempted"), setup.outcome("deleted")):
+                    yield from self._try([*[setup.outcome("oom")] * ooms, other])
 
     def try_flow(self) -> Work[None]:
         """Make the template fail for good, if some step of the workflow handles a failure."""

@@ -82,4 +82,11 @@ def _target_every_task(template: Place | None) -> Iterator[FixProposal]:
         yield FixProposal("Make every task a target", [Put(template.at("dag", "target"), names)])
 
 
-RULE = Rule(code="continue-on-hides-failure", severity="warning", category=Category.WORKFLOW, doc=__doc__, check=check)
+RULE = Rule(
+    code="continue-on-hides-failure",
+    severity="warning",
+    category=Category.WORKFLOW,
+    doc=__doc__,
+    check=check,
+    fix_may_fail_runs=True,
+)

@@ -17,7 +17,7 @@ refuses the pod.
 ```
 
 ## Instead
-Raise the limit with the request. The fix keeps the gap between them that the first attempt has.
+Raise the limit with the request. The fix leaves the first attempt its limit, and adds what the request gains.
 ```yaml
 - name: work
   retryStrategy: {limit: "3"}
@@ -31,25 +31,22 @@ Raise the limit with the request. The fix keeps the gap between them that the fi
 ```
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from playground.argo import tags
-from playground.cluster import quantity
 from playground.lint.common import memory
-from playground.lint.edits.changes import FixProposal, Splice
+from playground.lint.edits import memory as edits
+from playground.lint.edits.changes import FixProposal
 from playground.lint.engine.run_index import RunIndex, name_of
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
+from playground.model.releases import Release
+from playground.model.result import Node
 from playground.support import words
 
 _OVER_LIMIT = "must be less than or equal to memory limit of "  # from the API server's refusal
-# A patch is valid YAML or JSON only once its tags are replaced, so the fix finds its keys by pattern.
-_MEMORY = r"""["']?\s*:[^{}]*?\{?[^{}]*?\bmemory["']?\s*:\s*(?P<quote>["']?)(?P<size>[\w.]+)"""
-_SECTION = r"""(?P<key>(?P<mark>["']?)\b{}(?P=mark)\s*:)\s*(?P<brace>\{{)?"""
-_FORMULA = re.compile(r"\{\{=\s*(.*?)\s*\}\}([KMGT]i?|)", re.DOTALL)
+_ADVICE = "In the `podSpecPatch`, give `limits.memory` a formula of `retries` too, which is never below the request's."
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -71,50 +68,14 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             "It is the limit that kills the pod, and a request above it is refused."
         )
         diagnostic = memory.diagnostic(RULE, run, last, message)
-        yield replace(diagnostic, fixes=partial(_raise_limit, diagnostic.place, request, limit))
+        yield replace(diagnostic, fixes=partial(_raise_limit, diagnostic.place, first, run.release), advice=_ADVICE)
 
 
-def _raise_limit(place: Place | None, request: int, limit: int) -> Iterator[FixProposal]:
-    """Give the limit the request's formula, plus the gap between the two on the first attempt."""
-    if place is None or not isinstance(written := place.value, str):
+def _raise_limit(place: Place | None, first: Node, release: Release) -> Iterator[FixProposal]:
+    if not (place and isinstance(place.value, str) and first.attempt):
         return
-    masked = written
-    for tag in tags.find(written):
-        masked = masked.replace(tag, "x" * len(tag))
-    requested = re.search(f"requests{_MEMORY}", masked)
-    size = requested and _plus_bytes(written[slice(*requested.span("size"))], limit - request)
-    if not requested or not size:
-        return
-
-    quote = requested["quote"]
-    limits, requests = (re.search(_SECTION.format(key), masked) for key in ("limits", "requests"))
-    section = limits or requests
-    if section is None:
-        return
-    mark, old_limit = section["mark"], re.search(f"limits{_MEMORY}", masked)
-    field = f"{mark}memory{mark}: {quote}{size}{quote}"
-    margin = " " * (section.start() - masked.rfind("\n", 0, section.start()) - 1)
-    if old_limit and old_limit.start("size") != requested.start("size"):
-        splice = Splice(place, *old_limit.span("size"), size)
-    elif limits and limits["brace"]:
-        splice = Splice(place, *limits.span("brace"), f"{{{field}, ")
-    elif limits:
-        inner = " " * (limits.end() - masked.rfind("\n", 0, limits.end()) - 1)
-        splice = Splice(place, *limits.span("key"), f"{limits['key']}\n{inner}{field}")
-    elif masked[: section.start()].rstrip().endswith(("{", ",")):
-        splice = Splice(place, *section.span("key"), f"{mark}limits{mark}: {{{field}}}, {section['key']}")
-    else:
-        splice = Splice(place, *section.span("key"), f"limits:\n{margin}  {field}\n{margin}{section['key']}")
-    yield FixProposal("Raise the limit with the request", [splice])
-
-
-def _plus_bytes(size: str, room: int) -> str | None:
-    if not room:
-        return size
-    if (formula := _FORMULA.fullmatch(size)) is None or "}}" in formula[1]:
-        return None
-    unit = quantity.parse(f"1{formula[2].replace('K', 'k').replace('ki', 'Ki')}").value
-    return f"{{{{=({formula[1]}) + {-(-room // unit)}}}}}{formula[2]}"
+    if edit := edits.raise_limit(place.value, first.attempt.body_variables, *memory.sizes(first), release):
+        yield FixProposal("Raise the limit with the request", edits.splices(place, [edit]))
 
 
 RULE = Rule(code="limit-not-raised", severity="warning", category=Category.MEMORY, doc=__doc__, check=check)

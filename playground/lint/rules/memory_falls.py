@@ -17,7 +17,8 @@ code drops back to the size that was already too small.
 ```
 
 ## Instead
-Grow memory with `retries`, which never goes down. The fix does that.
+Test `retries`, which never goes down, in place of `lastRetry`. The fix does that and leaves the rest of the formula as
+it is, so each retry gets what it would get after nothing but OOMs.
 ```yaml
 - name: work
   retryStrategy: {limit: "3"}
@@ -25,38 +26,35 @@ Grow memory with `retries`, which never goes down. The fix does that.
     containers:
     - name: main
       resources:
-        limits: {memory: "{{=100 + 100 * asInt(retries)}}Mi"}
+        limits: {memory: "{{=asInt(retries) > 0 ? 200 : 100}}Mi"}
   container: {image: alpine, command: [run]}
 ```
 """
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice, pairwise, product
 
-from playground.argo import tags
-from playground.cluster import quantity
 from playground.explain import nodes
 from playground.lint.common import memory
 from playground.lint.common.memory import MemoryHistory
-from playground.lint.edits.changes import FixProposal, Splice, splice_fix
+from playground.lint.edits import formulas
+from playground.lint.edits import memory as edits
+from playground.lint.edits.changes import FixProposal
 from playground.lint.engine.run_index import RunIndex, name_of, outcome_kind
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
-from playground.model.errors import ArgoError
-from playground.model.releases import Release
+from playground.model.phases import Phase
 from playground.model.result import Node
 from playground.support import words
 from playground.trials import inspection
-
-_NUMBER_AND_UNIT = re.compile(r"(\d{1,18})([KMGT]i?|)")
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for _, pods in memory.retried_pods(run):
         yield from _first_fall(run, pods)
-    for pods in (*_restarted_calls(run), [node for node in run.call_pods if node.pod]):
+    for pods in (*_restarted_calls(run), *_recursive_calls(run)):
         if pods and not memory.is_placeholder(run, pods[0]):
             yield from _first_fall(run, pods)
 
@@ -73,6 +71,27 @@ def _restarted_calls(run: RunIndex) -> Iterable[list[Node]]:
     return {(pods[0].place, *((memory.sizes(pod), outcome_kind(pod)) for pod in pods)): pods for pods in again}.values()
 
 
+def _recursive_calls(run: RunIndex) -> Iterator[list[Node]]:
+    """The pods of a step that a recursive template calls again after it has failed. A success ends such a series."""
+    outermost: dict[str | None, dict[Place, str]] = {None: {}}  # for each node, the first run of each template above it
+    roots = set()
+    for node in run.result.nodes:
+        around = outermost.get(node.parent, {})
+        if node.type in nodes.PARENT_TYPES and node.place:
+            if node.place in around:
+                roots.add(around[node.place])
+            around = {node.place: node.name, **around}
+        outermost[node.name] = around
+    series: dict[Hashable, list[list[Node]]] = {}
+    for node in run.result.nodes if roots else ():
+        if node.pod and (above := roots.intersection(outermost[node.name].values())):
+            own = series.setdefault((min(above), node.call_place, node.item), [[]])
+            own[-1].append(node)
+            if node.phase == Phase.SUCCEEDED:
+                own.append([])
+    return (pods for own in series.values() for pods in own if pods and pods[0].site != pods[-1].site)
+
+
 def _first_fall(run: RunIndex, pods: Sequence[Node]) -> Iterator[Diagnostic]:
     """The first fall of the limit or, if that never falls, of the request."""
     sizes = [memory.sizes(pod) for pod in pods]
@@ -83,7 +102,8 @@ def _first_fall(run: RunIndex, pods: Sequence[Node]) -> Iterator[Diagnostic]:
             if falls(history, sizes[index]):
                 message = _message(run, pods[index - 1], pod, values[: index + 1])
                 diagnostic = memory.diagnostic(RULE, run, pod, message)
-                yield replace(diagnostic, fixes=partial(_grow_with_retries, diagnostic.place, pods, run.release))
+                advice = _advice(run, pods[index - 1], pod)
+                yield replace(diagnostic, fixes=partial(_grow_with_retries, run, pods), advice=advice)
                 return
             history = history.after(sizes[index], outcome_kind(pod) == "oom")
 
@@ -100,30 +120,36 @@ def _message(run: RunIndex, previous: Node, pod: Node, values: Sequence[int]) ->
     return message
 
 
-def _grow_with_retries(place: Place | None, pods: Sequence[Node], release: Release) -> Iterator[FixProposal]:
-    """Replace each tag that reads `lastRetry` by one that adds the same first increase on every retry."""
-    if place is None or not isinstance(written := place.value, str):
+def _advice(run: RunIndex, previous: Node, pod: Node) -> str:
+    if pod.site != previous.site:
+        return "Hand the current size to the next call, and add to it only after an OOM."
+    if pod.parent != previous.parent:
+        return 'Retry only the pod: give the template around it `retryStrategy: {limit: "0"}`.'
+    first = memory.sizes(nodes.attempts_of(run.result, nodes.call_of(run.result, pod))[0])
+    size = -(-(first.limit or first.request) // words.MI) or 512
+    return (
+        "Write the request and the limit as formulas of `retries` alone that never go down, such as "
+        f"`{{{{=min({size} * 2 ** asInt(retries), {size * 8})}}}}Mi`, or retry nothing but OOMs."
+    )
+
+
+def _grow_with_retries(run: RunIndex, pods: Sequence[Node]) -> Iterator[FixProposal]:
+    """Test `retries` in place of `lastRetry`. Where the request would then pass a fixed limit, raise that too."""
+    after_oom = next((pod for previous, pod in pairwise(pods) if outcome_kind(previous) == "oom"), pods[0])
+    if not (pods[0].attempt and after_oom.attempt):
         return
-    splices = []
-    for tag in dict.fromkeys(tags.find(written)):
-        values = [use.value for pod in pods for use in pod.tags if use.tag == tag and use.value]
-        if inspection.reads_last_retry(tag, release) and (formula := _linear_formula(list(dict.fromkeys(values))[:2])):
-            splices += [Splice(place, *found.span(), formula) for found in re.finditer(re.escape(tag), written)]
-    yield from splice_fix("Grow memory with retries", splices)
-
-
-def _linear_formula(values: Sequence[str]) -> str | None:
-    parts = [found for value in values if (found := _NUMBER_AND_UNIT.fullmatch(value))]
-    if len(parts) != 2:
-        return None
-    first, second, unit = int(parts[0][1]), int(parts[1][1]), parts[0][2]
-    if unit != parts[1][2]:
-        try:
-            first, second = (quantity.parse(value).value // words.MI for value in values)
-        except ArgoError:
-            return None
-        unit = "Mi"
-    return f"{{{{={first} + {second - first} * asInt(retries)}}}}{unit}" if second > first else None
+    first, later = pods[0].attempt.body_variables, after_oom.attempt.body_variables
+    formula_tags = [use.tag for use in after_oom.tags if inspection.reads_last_retry(use.tag, run.release)]
+    holders = (place for tag in formula_tags for place in islice(run.fields_with(after_oom, tag), 1))
+    places = dict.fromkeys((memory.field(run, after_oom), *holders))
+    for place, shorten in product(filter(None, places), (True, False)):
+        text = place.value if isinstance(place.value, str) else ""
+        if rekeyed := edits.key_on_retries(text, first, later, run.release, shorten=shorten):
+            changes = edits.splices(place, rekeyed)
+            yield FixProposal("Grow memory with retries", changes)
+            if limit := edits.raise_limit(formulas.apply(text, rekeyed), first, *memory.sizes(pods[0]), run.release):
+                title = "Grow memory with retries, and raise the limit with the request"
+                yield FixProposal(title, [*changes, *edits.splices(place, [limit])])
 
 
 RULE = Rule(

@@ -76,4 +76,11 @@ def _as_cased(phrase: str, message: str) -> str:
     return message[at : at + len(phrase)] if at >= 0 else ""
 
 
-RULE = Rule(code="message-never-matches", severity="warning", category=Category.EXPRESSIONS, doc=__doc__, check=check)
+RULE = Rule(
+    code="message-never-matches",
+    severity="warning",
+    category=Category.EXPRESSIONS,
+    doc=__doc__,
+    check=check,
+    fix_may_fail_runs=True,
+)

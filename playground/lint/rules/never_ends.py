@@ -77,6 +77,7 @@ RULE = Rule(
     category=Category.RETRIES,
     doc=__doc__,
     check=check,
+    fix_may_fail_runs=True,
     trials=TrialPolicy(in_isolation=False, after_infrastructure_failure=False),
     risk="The run never ends",
 )

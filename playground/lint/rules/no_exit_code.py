@@ -163,4 +163,11 @@ def _as_dependency(name: str, task: Json) -> str:
     return " || ".join([name, *(f"{name}.{result}" for result in results)])
 
 
-RULE = Rule(code="no-exit-code", severity="error", category=Category.EXPRESSIONS, doc=__doc__, check=check)
+RULE = Rule(
+    code="no-exit-code",
+    severity="error",
+    category=Category.EXPRESSIONS,
+    doc=__doc__,
+    check=check,
+    fix_may_fail_runs=True,
+)

@@ -50,4 +50,6 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         )
 
 
-RULE = Rule(code="no-limit", severity="warning", category=Category.RETRIES, doc=__doc__, check=check)
+RULE = Rule(
+    code="no-limit", severity="warning", category=Category.RETRIES, doc=__doc__, check=check, fix_may_fail_runs=True
+)

@@ -129,6 +129,7 @@ RULE = Rule(
     category=Category.RETRIES,
     doc=__doc__,
     check=check,
+    fix_may_fail_runs=True,
     # A run that succeeds has counted the pods of every step, which a failed trial has not.
     trials=TrialPolicy(keeps_first_message=True),
 )

@@ -105,4 +105,11 @@ def _quote_both_sides(place: Place) -> Iterator[FixProposal]:
     yield from splice_fix("Quote both sides", splices)
 
 
-RULE = Rule(code="string-vs-number", severity="warning", category=Category.EXPRESSIONS, doc=__doc__, check=check)
+RULE = Rule(
+    code="string-vs-number",
+    severity="warning",
+    category=Category.EXPRESSIONS,
+    doc=__doc__,
+    check=check,
+    fix_may_fail_runs=True,
+)

@@ -82,5 +82,6 @@ RULE = Rule(
     category=Category.WORKFLOW,
     doc=__doc__,
     check=check,
+    fix_may_fail_runs=True,
     max_per_run=reading.MAX_PER_RUN,
 )

@@ -27,5 +27,5 @@ def test_the_fix_improves_the_run(case, improves):
 def test_the_limit_keeps_its_room_above_the_request():
     assert changed_lines(scenario(m.OVER_LIMIT), "limit-not-raised") == [
         "+           limits:",
-        '+             memory: "{{=(100 + 100 * asInt(retries)) + 150}}Mi"',
+        '+             memory: "{{=100 + 100 * asInt(retries) + 150}}Mi"',
     ]

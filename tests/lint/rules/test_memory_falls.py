@@ -1,8 +1,11 @@
+import re
 from dataclasses import replace
+
+import pytest
 
 from playground.scenario.file.format import parse_failures
 from tests.lint import manifests as m
-from tests.lint.helpers import assert_fixed, assert_found, finding_of, line_of, scenario, succeeds
+from tests.lint.helpers import assert_fixed, assert_found, finding_of, line_of, scenario, succeeds, warnings_and_errors
 from tests.lint.manifests import memory, pod, workflow
 
 
@@ -46,7 +49,83 @@ def test_a_request_that_falls_under_a_fixed_limit():
     assert_found("memory-falls", case, "lastRetry", "falls from 200Mi to 100Mi")
 
 
-def test_the_fix_converts_sizes_in_different_units():
-    resources = "limits:\n  memory: \"{{=lastRetry.exitCode == '137' ? '1Gi' : '512Mi'}}\""
-    fixed = finding_of(scenario(workflow(pod(resources=resources))), "memory-falls").fix.manifest
-    assert "{{=512 + 512 * asInt(retries)}}Mi" in fixed
+def fixed_formula(formula):
+    case = scenario(workflow(pod(resources=f'limits:\n  memory: "{formula}"')))
+    return re.search('memory: "(.*)"', finding_of(case, "memory-falls").fix.manifest)[1]
+
+
+@pytest.mark.parametrize(
+    ("formula", "fixed"),
+    [
+        ("{{=OOM ? '1Gi' : '512Mi'}}", "{{=asInt(retries) > 0 ? '1Gi' : '512Mi'}}"),
+        ("{{=OOM ? 1.5 : 0.75}}Gi", "{{=asInt(retries) > 0 ? 1.5 : 0.75}}Gi"),
+        ("{{=OOM ? 2 * 2 ** asInt(retries) : 2}}Gi", "{{=2 * 2 ** asInt(retries)}}Gi"),
+        ("{{=min(2 * (OOM ? 1 + asInt(retries) : 1), 8)}}Gi", "{{=min(2 * (1 + asInt(retries)), 8)}}Gi"),
+        ("{{=lastRetry.exitCode != '137' ? 1 : 3}}Gi", "{{=asInt(retries) < 1 ? 1 : 3}}Gi"),
+        ("{{=retries != '0' && OOM ? 3 : 1}}Gi", "{{=asInt(retries) > 0 ? 3 : 1}}Gi"),
+        ("{{=sprig.ternary(3, 1, OOM)}}Gi", "{{=sprig.ternary(3, 1, asInt(retries) > 0)}}Gi"),
+        ("{{=lastRetry.message contains 'OOMKilled' ? 3 : 1}}Gi", "{{=asInt(retries) > 0 ? 3 : 1}}Gi"),
+    ],
+)
+def test_the_fix_changes_only_the_test_of_the_last_failure(formula, fixed):
+    assert (
+        fixed_formula(
+            formula.replace("OOM ", "lastRetry.exitCode == '137' ").replace("OOM)", "lastRetry.exitCode == '137')")
+        )
+        == fixed
+    )
+
+
+def test_the_fix_keeps_a_parameter_and_shows_each_call():
+    formula = "{{= asInt(inputs.parameters.mem) * (lastRetry.exitCode == '137' ? 2 : 1) }}Gi"
+    fix = finding_of(scenario(m.called_with((1, 16), f'limits:\n  memory: "{formula}"')), "memory-falls").fix
+    assert "{{= asInt(inputs.parameters.mem) * (asInt(retries) > 0 ? 2 : 1) }}Gi" in fix.manifest
+    in_gi = [[[size // 2**30 for size in sizes] for sizes in (one.before, one.after)] for one in fix.curves]
+    assert in_gi[0] == [[1, 2, 1], [1, 2, 2]]
+    assert in_gi[-1] == [[16, 32, 32, 32], [16, 32, 32, 32]]
+    assert fix.is_verified
+
+
+def test_a_fixed_limit_is_raised_if_the_request_would_pass_it():
+    resources = memory("lastRetry.exitCode == '137' ? 100 + 100 * asInt(retries) : 100", "requests")
+    fix = finding_of(scenario(workflow(pod(resources=resources, container=m.CAPPED))), "memory-falls").fix
+    assert '"{{=100 + 100 * asInt(retries) + 150}}Mi"' in fix.manifest
+
+
+def test_no_fix_is_offered_that_takes_memory_away():
+    resources = memory("lastRetry.exitCode == '137' ? 200 : lastRetry.exitCode == '143' ? 400 : 100")
+    finding = finding_of(scenario(workflow(pod(resources=resources))), "memory-falls")
+    assert finding.fix is None
+    assert "gets 200Mi where it had 400Mi" in finding.message
+    assert "such as `{{=min(100 * 2 ** asInt(retries), 800)}}Mi`" in finding.message
+
+
+def test_no_fix_is_offered_under_which_a_run_outgrows_the_nodes():
+    resources = memory("lastRetry.exitCode == '137' ? 100 + 100 * asInt(retries) : 100")
+    finding = finding_of(scenario(workflow(pod(resources=resources)), node_memory="350Mi"), "memory-falls")
+    assert finding.fix is None and "no longer succeeds" in finding.message
+
+
+def test_a_fall_in_the_second_call_only():
+    resources = memory("lastRetry.exitCode == '137' ? 800 : asInt(inputs.parameters.mem)")
+    assert_found("memory-falls", scenario(m.called_with((800, 100), resources)), "lastRetry", "from 800Mi to 100Mi")
+
+
+RECURSIVE = """name: main
+inputs: {parameters: [{name: mem, value: "100"}]}
+steps:
+- - name: try
+    template: work
+    continueOn: {failed: true, error: true}
+    arguments: {parameters: [{name: mem, value: "{{inputs.parameters.mem}}"}]}
+- - name: again
+    template: main
+    when: "{{steps.try.status}} != Succeeded"
+    arguments: {parameters: [{name: mem, value: "{{=(steps.try.exitCode ?? '') == '137' ? 200 : OTHERWISE}}"}]}"""
+
+
+@pytest.mark.parametrize(("otherwise", "falls"), [("100", True), ("inputs.parameters.mem", False)])
+def test_recursion_is_judged_as_the_worst_case_judges_it(otherwise, falls):
+    work = pod("", name="work", resources='limits:\n  memory: "{{inputs.parameters.mem}}Mi"')
+    case = scenario(workflow(RECURSIVE.replace("OTHERWISE", otherwise), f"{work}\n{m.TAKES_MEM}"))
+    assert ("memory-falls" in warnings_and_errors(case)) == falls
