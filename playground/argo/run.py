@@ -39,7 +39,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
         return replace(unstarted, unfinished=_not_finished(limit))
 
     state = RunState(submission.scenario, submitted, library, RunOptions(thorough, most_items))
-    unstarted = replace(unstarted, unsimulated=unmodelled.unsimulated_fields(submitted, library))
+    unstarted = replace(unstarted, unsimulated=unmodelled.unsimulated_fields(submission, submitted, library))
     return (yield from state.budget.meter(_run_rounds(state, unstarted)))
 
 

@@ -7,56 +7,52 @@ labels, metrics, clean-up, and whatever only picks a node for a pod.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.argo.templates import POD_TYPES, TYPE_NAMES, Library, Template, calls, template_type
+from playground.argo.templates import POD_TYPES, Library, Template, calls, template_type
 from playground.argo.workflow import Workflow
+from playground.cluster.hosts import HOSTNAME_LABEL
 from playground.model.document import Json, Place
 from playground.model.errors import ArgoError
+from playground.model.submission import Submission
 from playground.model.unsimulated import UnsimulatedField
 
 
 class _KnownGap(NamedTuple):
     path: str
     instead: str  # what we do in its place
-    types: tuple[str, ...] = tuple(TYPE_NAMES)  # the templates on which it acts
 
 
-_LOCKS = _KnownGap("synchronization", "every lock is taken to be free, so nothing waits for one")
-_POD_RESOURCES = _KnownGap("podResources", "only the requests and limits of the `main` container count", POD_TYPES)
-_SPEC_FIELDS = (
-    _LOCKS,
-    _POD_RESOURCES,
-    _KnownGap("suspend", "the run starts at once, as if someone had resumed it"),
-    _KnownGap("shutdown", "the run goes on as if nobody had stopped it"),
-)
-_TEMPLATE_FIELDS = (
-    _LOCKS,
-    _POD_RESOURCES,
-    _KnownGap("memoize", "the cache is taken to be empty, so the template runs every time"),
-    _KnownGap("daemon", "the pod runs to its end like any other, and what follows waits for that", POD_TYPES),
-    _KnownGap("sidecars", "they are taken to end with `main`, and never to fail the pod", POD_TYPES),
-    _KnownGap("initContainers", "they take no time, and fail only where an `init-error` is scripted", POD_TYPES),
-    _KnownGap("pendingTimeout", "a pod that cannot be scheduled goes on waiting", POD_TYPES),
-    _KnownGap("containerSet.retryStrategy", "a pod's outcome is that of its containers' last try", ("containerSet",)),
-    _KnownGap("http.timeoutSeconds", "the request takes as long as its scripted outcome says", ("http",)),
+_SPEC_FIELDS = (_KnownGap("suspend", "the run starts at once, as if someone had resumed it"),)
+_REQUEST_TIMEOUT = _KnownGap("http.timeoutSeconds", "the request takes as long as its scripted outcome says")
+_IN_PLACE_RETRIES = _KnownGap(
+    "containerSet.retryStrategy",
+    "an outcome stands for all of a pod's tries, unless it is an exit that names a `container`",
 )
 _ANTI_AFFINITY = _KnownGap(
-    "retryStrategy.affinity", "every retry finds a node, though on a cluster it waits once each has been tried"
+    "retryStrategy.affinity",
+    "every retry finds a node until you set `cluster.nodes`, though on a cluster it waits once each has been tried",
 )
-_ONE_NODE = "kubernetes.io/hostname"
+_OBJECT_COUNT = _KnownGap("count/pods", "a pod that has ended no longer counts, though it does until it is deleted")
 
 
-def unsimulated_fields(workflow: Workflow, library: Library) -> tuple[UnsimulatedField, ...]:
-    """Each such field of the spec and of the templates that the run can reach."""
-    found = {workflow.place(field.path): field for field in _SPEC_FIELDS if workflow.spec.get(field.path)}
+def unsimulated_fields(submission: Submission, workflow: Workflow, library: Library) -> tuple[UnsimulatedField, ...]:
+    """Each such field of the spec, of the templates that the run can reach, and of the quotas."""
+    scenario = submission.scenario
+    found = {workflow.place(gap.path): gap for gap in _SPEC_FIELDS if workflow.spec.get(gap.path)}
+    gaps_by_type = {"http": _REQUEST_TIMEOUT}
+    if not any(outcome.container for rule in scenario.failures for outcome in (*rule.sequence, rule.then)):
+        gaps_by_type["containerSet"] = _IN_PLACE_RETRIES
     defaults = [layer.at("templateDefaults") for layer in workflow.layers]
     for template in _reachable(workflow, library):
         kind, layers = template_type(template.data), [template.place, *defaults]
-        for field in _TEMPLATE_FIELDS:
-            if kind in field.types and (place := _strongest(layers, field.path)) and place.value:
-                found[place] = field
-        if kind in POD_TYPES and (place := _scarce_nodes(workflow, layers)):
+        if (gap := gaps_by_type.get(kind)) and (place := _strongest(layers, gap.path)) and place.value:
+            found[place] = gap
+        if kind in POD_TYPES and scenario.node_count is None and (place := _scarce_nodes(workflow, layers)):
             found[place] = _ANTI_AFFINITY
-    return tuple(UnsimulatedField(field.path, field.instead, place) for place, field in found.items())
+    for document in submission.documents:
+        place = Place(document, ("spec", "hard", _OBJECT_COUNT.path))
+        if document.kind == "ResourceQuota" and place.value:
+            found[place] = _OBJECT_COUNT
+    return tuple(UnsimulatedField(gap.path, gap.instead, place) for place, gap in found.items())
 
 
 def _strongest(layers: list[Place], path: str) -> Place | None:
@@ -71,7 +67,7 @@ def _scarce_nodes(workflow: Workflow, layers: list[Place]) -> Place | None:
     if not _strongest(strategy_layers, "retryStrategy.affinity.nodeAntiAffinity"):
         return None
     selector = _strongest(everywhere, "nodeSelector")
-    if _strongest(strategy_layers, "retryStrategy.limit") and not (selector and _ONE_NODE in selector.value):
+    if _strongest(strategy_layers, "retryStrategy.limit") and not (selector and HOSTNAME_LABEL in selector.value):
         return None
     return _strongest(strategy_layers, "retryStrategy.affinity")
 
