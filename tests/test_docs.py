@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from playground.cli import commands
@@ -108,17 +109,20 @@ def test_the_python_example():
 
 
 def test_the_agreement_table_counts_the_recordings():
-    """That they all agree is what test_conformance.py and the tests of expr show."""
+    """That those agree is what test_conformance.py and the tests of expr show."""
     recordings = (json.loads(path.read_text(encoding="utf-8")) for path in ROOT.glob("tests/conformance/*/*.json"))
     runs = Counter(release for entries in recordings for entry in entries for release in entry["argo"])
+    disputed = yaml.safe_load(text("tests/conformance/disputed.yaml")).values()
+    agreeing = runs - Counter(release for entry in disputed for release in entry["argo"])
     vectors = text("tests/conformance/vectors/expr.jsonl").count("\n")
     for name, release in RELEASES.items():
-        row = f"| {name} | {release.version} | {runs[name]} of {runs[name]} | {vectors:,} of {vectors:,} |"
+        row = f"| {name} | {release.version} | {agreeing[name]} of {runs[name]} | {vectors:,} of {vectors:,} |"
         if not release.released:
-            row = f"| {name} | {release.version}, changed | {runs[name]} of {runs[name]} | |"
+            row = f"| {name} | {release.version}, changed | {agreeing[name]} of {runs[name]} | |"
         assert row in text("docs/fidelity.md")
-    released = sum(runs[name] for name, release in RELEASES.items() if release.released)
-    assert f"all {released:,} [recorded runs]" in text("README.md")
+    released = [name for name, release in RELEASES.items() if release.released]
+    agree, total = (sum(count[name] for name in released) for count in (agreeing, runs))
+    assert f"{agree:,} of {total:,} [recorded runs]" in text("README.md")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/fidelity.md"])

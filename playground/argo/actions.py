@@ -6,7 +6,7 @@ from functools import partial
 from playground.argo.controller.pods import reconciliation
 from playground.argo.controller.state.run_state import Round, RunState
 from playground.argo.manual_retry import RetryPlan, plan_retry
-from playground.argo.workflow import with_parameters
+from playground.argo.workflow import spec_after_retry
 from playground.model.errors import ArgoError
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
@@ -21,6 +21,7 @@ class Actions:
     def __init__(self, state: RunState) -> None:
         self._state = state
         self._to_come = deque(state.scenario.actions)
+        self._parameters: dict[str, str] = {}  # those that the retries so far have set
         self.applied: list[AppliedAction] = []
         if (strategy := state.spec.get("shutdown")) in ("Stop", "Terminate"):
             state.round.shutdown = strategy
@@ -67,5 +68,5 @@ class Actions:
         state.table.restart(plan.deleted, plan.reset)
         state.notes.stalls.clear()
         state.round = Round(number=state.round.number + 1, started_at=time)
-        spec = {key: value for key, value in state.spec.items() if (key, value) != ("activeDeadlineSeconds", 0)}
-        state.use_spec(with_parameters(spec, action.parameters))
+        self._parameters |= action.parameters
+        state.use_spec(spec_after_retry(state.workflow, state.spec, self._parameters))

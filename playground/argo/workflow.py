@@ -81,7 +81,7 @@ def submit(submission: Submission) -> Workflow:
     """
     main, release, documents = submission.main, submission.release, submission.documents
     metadata, own_spec, layers = _as_workflow(main)
-    own_spec = with_parameters(own_spec, submission.scenario.parameters)
+    own_spec = _with_parameters(own_spec, submission.scenario.parameters)
     template_documents = {(each.kind, each.name): each for each in reversed(documents) if each.kind in _TEMPLATE_LABELS}
     defaults = submission.workflow_defaults.data if submission.workflow_defaults else {}
     default_spec = defaults.get("spec", {})
@@ -152,13 +152,29 @@ def _parameters(spec: Json) -> list[Json]:
     return parameters
 
 
-def with_parameters(spec: Json, given: Mapping[str, str]) -> Json:
+def _with_parameters(spec: Json, given: Mapping[str, str]) -> Json:
     """`-p` replaces a parameter whole, `enum` and all, and puts it first (`overrideParameters`)."""
     if not given:
         return spec
     parameters = [{"name": name, "value": value} for name, value in given.items()]
     parameters += [parameter for parameter in _parameters(spec) if parameter.get("name") not in given]
     return {**spec, "arguments": {**spec.get("arguments", {}), "parameters": parameters}}
+
+
+def spec_after_retry(workflow: Workflow, current: Json, given: Mapping[str, str]) -> Json:
+    """The spec that runs after `argo retry`. `given` holds the `-p` values of this retry and of earlier ones.
+
+    A plain Workflow keeps its `current` spec, in which the controller has replaced the global tags for good. Under
+    `workflowTemplateRef` the stored spec keeps its tags, but any `-p` leaves it only the Workflow's own parameters:
+    those that came from the template are dropped (`overrideParameters`).
+    """
+    if workflow.referenced is None:
+        spec = {key: value for key, value in current.items() if (key, value) != ("activeDeadlineSeconds", 0)}
+        return _with_parameters(spec, given)
+    if not given:
+        return workflow.spec
+    parameters = _parameters(_with_parameters(workflow.own_spec, given))
+    return {**workflow.spec, "arguments": {**workflow.spec.get("arguments", {}), "parameters": parameters}}
 
 
 def _merge(weaker: Json, stronger: Json) -> Json:

@@ -73,3 +73,22 @@ def test_a_node_can_be_selected_by_an_input():
 def test_a_refusal_changes_nothing(selector, message):
     applied = restarted(selector)
     assert (applied.refusal.details.cause, applied.deleted) == (message, set())
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "args", "label"),
+    [
+        ("Workflow", {"size": "2"}, ("2", "eu"), "1"),
+        ("WorkflowTemplate", {}, ("1", "eu"), "1"),
+        ("WorkflowTemplate", {"size": "2"}, ("2", "{{workflow.parameters.region}}"), "2"),
+    ],
+)
+def test_new_parameters_drop_the_other_defaults_of_a_workflow_template(kind, given, args, label):
+    size, region = "{{workflow.parameters.size}}", "{{workflow.parameters.region}}"
+    text = manifest(
+        {"name": "work", "container": {"image": "job", "command": ["job"], "args": [size, region]}},
+        arguments={"parameters": [{"name": "size", "value": "1"}, {"name": "region", "value": "eu"}]},
+        nodeSelector={"size": size},
+    ).replace("kind: Workflow", f"kind: {kind}")
+    second = run(text, [1], actions=[{"do": "retry", "parameters": given}]).pod_runs[1].pod
+    assert (second.args, second.node_selector) == (args, {"size": label})

@@ -65,7 +65,9 @@ class GlobalScope:
             self._note_change(name.partition(".")[0])
 
     def replace_fixed(self, values: Mapping[str, str]) -> None:
-        self.values = self.values | dict(values)
+        """Set the variables that come from the spec. `argo retry` can have taken parameters away."""
+        kept = {name: value for name, value in self.values.items() if not name.startswith("workflow.parameters.")}
+        self.values = kept | dict(values)
         self.outdate_all()
 
     def outdate_all(self) -> None:
