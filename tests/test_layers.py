@@ -15,6 +15,7 @@ LAYERS = [
     "cli",
     "site",
     "app",
+    "assist",
     "analysis",
     "lint",
     "trials",
@@ -26,7 +27,7 @@ LAYERS = [
     "support",
     "model",
 ]
-CORE = LAYERS[LAYERS.index("analysis") :]
+CORE = LAYERS[LAYERS.index("assist") :]
 OUTSIDE_WORLD = {"panel", "bokeh", "param", "tornado", "click", "os", "pathlib", "shutil", "tempfile", "time"} | {
     *("socket", "ssl", "http", "requests", "urllib.request", "subprocess", "threading", "asyncio", "random")
 }

@@ -51,7 +51,8 @@ class Page:
         self._update_time = 0.0
         self._closed = False
 
-        editor = ManifestEditor()
+        assistant = self._renderer.assistant
+        editor = ManifestEditor({"complete": assistant.complete, "hover": assistant.hover})
         plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
         self.template = _Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
 

@@ -3,6 +3,7 @@
 from playground.app.components.plot_data import PlotData
 from playground.app.state.jobs import JobContext
 from playground.app.state.store import Store
+from playground.app.views.editor import EditorAssistant
 from playground.app.views.failures import Failures
 from playground.app.views.header import Header
 from playground.app.views.history import UndoButtons
@@ -14,9 +15,6 @@ from playground.app.views.source import Source
 from playground.app.views.verdict import VerdictBanner
 from playground.model.document import Json
 from playground.model.scenario import Scenario
-from playground.support import words
-
-_MAX_MARKERS = 200
 
 
 class Renderer:
@@ -27,7 +25,6 @@ class Renderer:
         self.store = store = Store(context)
         self._notify = context.notify
         intro, results = Intro(store), Results(store)
-        self._card = intro.card
         self._legend = Legend(store, results)
         self._regions = (
             Header(store),
@@ -39,7 +36,10 @@ class Renderer:
             self._legend,
             results,
         )
-        views = (*self._regions, *results.tabs.values(), intro.card, Session(store, served))
+        self.assistant = EditorAssistant(
+            store, results.tabs["findings"], lambda: bool(store.scenario.lesson) and intro.card.hides_run
+        )
+        views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, Session(store, served))
         self.views = {view.name: view for view in views}
         self._sent: Json = {}
         self._last_handled = 0
@@ -68,8 +68,9 @@ class Renderer:
             return None
         regions = {name: html for name, html in self.render().items() if self._is_new(name, html)}
         commands = store.take_commands()
-        if self._is_new("markers", (store.editor.revision, markers := self._markers())):
-            commands.append(("markers", {"markers": markers}))
+        for name, args in self.assistant.commands().items():
+            if self._is_new(name, (store.editor.revision, store.editor.edit_count, args)):
+                commands.append((name, args))
         steps, draft = store.editor.take_messages(), store.history.current.draft
         if store.run and store.simulation.fresh and self._is_new("name", (draft, store.run.result.name)):
             commands.append(("named", {"key": draft, "name": store.run.result.name}))
@@ -89,18 +90,3 @@ class Renderer:
         """Whether `value` differs from the last one sent under this name. It then counts as sent."""
         old, self._sent[name] = self._sent.get(name), value
         return bool(old != value)
-
-    def _markers(self) -> list[Json]:
-        """The editor's line markers."""
-        store = self.store
-        if error := store.error:
-            found = [(error.line, "error", error.message)]
-        elif store.scenario.lesson and self._card.hides_run:
-            found = []  # they would give the answer away
-        else:
-            found = [(one.line, one.severity, one.message) for one in store.known_findings]
-        return [
-            {"line": line, "severity": severity, "message": words.plain(message)}
-            for line, severity, message in found[:_MAX_MARKERS]
-            if line
-        ]

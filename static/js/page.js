@@ -138,7 +138,8 @@ const commands = {
     sync.name(key, name);
     showDraftStatus();
   },
-  markers: ({ markers }) => editor?.mark(markers),
+  markers: (args) => editor?.mark(args),
+  values: (args) => editor?.showValues(args),
   reveal: ({ first, last, focus }) => editor?.reveal(first, last, focus),
   focus({ id }) {
     if (id === "editor") editor?.focus();
@@ -236,8 +237,9 @@ async function connect(event) {
   doc.on_event("connection_lost", disconnect);
 
   editor = new Editor(await editorComponent, {
-    onEdit: (text, pasted, typing = true) => sync.edit(text, { pasted, typing }),
+    onEdit: (text, pasted, typing) => sync.edit(text, { pasted, typing }),
     onOpen: (text) => send("session", "open", { text, name: "What you pasted" }),
+    onAction: (action, args) => send("editor", action, args),
     onUndo: () => moveInHistory("undo"),
     onRedo: () => moveInHistory("redo"),
     checkLength,

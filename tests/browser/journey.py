@@ -41,6 +41,49 @@ def retype(page, old, new):
     page.keyboard.type(new)
 
 
+def point_at(page, text):
+    """Move the pointer onto the first `text` in the editor."""
+    box = in_editor(page, "(view, text) => view.coordsAtPos(view.state.doc.toString().indexOf(text))", text)
+    page.mouse.move(0, 0)
+    page.mouse.move(box["left"] + 10, (box["top"] + box["bottom"]) / 2)
+
+
+def choose(page, label, typed=""):
+    """Type a few letters, wait until completion puts `label` first, and accept it."""
+    page.keyboard.type(typed)
+    expect(page.locator(".cm-tooltip-autocomplete [aria-selected] .cm-completionLabel")).to_have_text(label)
+    expect(page.locator(".cm-tooltip-autocomplete-disabled")).to_have_count(0)
+    page.wait_for_timeout(100)  # CodeMirror ignores an Enter that comes just as its list opens
+    page.keyboard.press("Enter")
+
+
+def write_a_ladder_by_completion(page):
+    """From an empty editor to a workflow that survives three OOM kills, with no syntax typed."""
+    keyboard = page.keyboard
+    page.locator(".cm-content").focus()
+    keyboard.press("ControlOrMeta+a")
+    keyboard.press("Delete")
+    expect(page.locator(".cm-placeholder")).to_contain_text("Ctrl+Space")
+    keyboard.press("Control+Space")
+    for label in ("Workflow", "retryStrategy", "limit", "3"):
+        choose(page, label)
+    keyboard.press("Enter")
+    choose(page, "retryPolicy", typed="pol")
+    choose(page, "Always")
+    keyboard.press("Enter")
+    keyboard.press("Backspace")
+    choose(page, "podSpecPatch: memory", typed="memory")
+    choose(page, "Double on each retry")
+
+    page.get_by_role("button", name="Clear").click()
+    expect_outcomes(page, "success")
+    page.get_by_label("Memory it needs").fill("6Gi")
+    expect_memory(page, "1Gi", "2Gi", "4Gi", "8Gi")
+    expect_outcomes(page, "OOM", "OOM", "OOM", "success")
+    expect(page.locator(".formula-values")).to_have_attribute("data-values", "1Gi, 2Gi, 4Gi, 8Gi")
+    expect(page.locator(".cm-lint-marker-warning, .cm-lint-marker-error")).to_have_count(0)
+
+
 def paste(page, text, over_everything=True):
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.locator(".cm-content").focus()

@@ -18,7 +18,17 @@ from playground.app import lessons
 from playground.scenario.file import links
 from playground.site import downloads
 from tests.browser import core_answers
-from tests.browser.journey import EXAMPLE, expect_memory, expect_outcomes, manifest, paste, retype, share, verdict
+from tests.browser.journey import (
+    EXAMPLE,
+    expect_memory,
+    expect_outcomes,
+    manifest,
+    paste,
+    retype,
+    share,
+    verdict,
+    write_a_ladder_by_completion,
+)
 from tests.site.hosting import hosting
 
 pytestmark = pytest.mark.xdist_group("site")  # one export serves them all
@@ -127,6 +137,12 @@ def test_links_cross_between_the_server_and_the_site(running, indexer, visit, si
     link = share(page)
     assert link.startswith(f"{site}#")
     expect_memory(visit(link.replace(site, address)), "2Gi", "8Gi", "2Gi", "8Gi")
+
+
+def test_completion_leads_from_an_empty_editor_to_a_ladder(running, site):
+    paste(running, links.encode(EXAMPLE, site), over_everything=False)
+    expect_memory(running, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
+    write_a_ladder_by_completion(running)
 
 
 def test_a_saved_file_opens_again(running, site, tmp_path):

@@ -17,7 +17,7 @@ class EditorSync:
     def __init__(self) -> None:
         self.revision = 0  # of the text in the editor
         self._last_revision = 0
-        self._edit_count = 0
+        self.edit_count = 0
         self._replaced: dict[int, Step] = {}  # the last step of each revision that a newer one has replaced
         self._messages: list[Json] = []
 
@@ -25,7 +25,7 @@ class EditorSync:
         """Count an edit. If its text had been replaced in the meantime, return the step that the edit was made to."""
         crossed = self._replaced.get(revision) if revision != self.revision else None
         self._replaced.clear()
-        self._edit_count += 1
+        self.edit_count += 1
         self.revision = revision
         return crossed
 
@@ -41,7 +41,7 @@ class EditorSync:
         if not is_in_editor and not (is_same_draft and step.scenario.manifest == old.scenario.manifest):
             self._start_revision(old)
             message |= {"text": step.scenario.manifest, "opened": step.opening != old.opening}
-        self._messages.append({**message, "revision": self.revision, "edits": self._edit_count})
+        self._messages.append({**message, "revision": self.revision, "edits": self.edit_count})
 
     def take_messages(self) -> list[Json]:
         messages, self._messages = self._messages, []

@@ -10,37 +10,44 @@ import {
   highlightActiveLine,
   highlightSpecialChars,
   history,
-  historyKeymap,
   isolateHistory,
   keymap,
   lineNumbers,
-  lintGutter,
   placeholder,
+  redo,
   search,
-  setDiagnostics,
+  undo,
 } from "../../vendor/codemirror.js";
 import { chooseLines, chosenLines } from "./chosen_lines.js";
+import { completion } from "./completion.js";
+import { formulaValues, setValues } from "./formula_values.js";
 import { keys } from "./keys.js";
+import { connectRequests } from "./requests.js";
 import { difference, lineOf } from "./text.js";
+import { setMarkers, tooltips } from "./tooltips.js";
 import { yaml } from "./yaml.js";
 
-/** @import { Extension, Transaction, ViewUpdate } from "../../vendor/codemirror.js" */
+/** @import { Extension, Text, Transaction, ViewUpdate } from "../../vendor/codemirror.js" */
 /** @typedef {{model: import("../panel_compat.js").BokehModel, el: HTMLElement}} Component */
 
 /**
  * @typedef {object} Handlers
- * @property {(text: string, replacedAll: boolean) => void} onEdit
+ * @property {(text: string, replacedAll: boolean, isTyping: boolean) => void} onEdit
  * @property {(text: string) => void} onOpen receives a pasted link or scenario file, which is not inserted
  * @property {(length: number) => boolean} checkLength whether a paste of this length is allowed
- * @property {() => void} [onUndo] With these two, the editor keeps no history of its own.
- * @property {() => void} [onRedo]
+ * @property {import("./tooltips.js").OnAction} onAction a button in a tooltip was pressed
+ * @property {() => boolean} onUndo Each returns false if Python has gone, and the editor then uses its own history.
+ * @property {() => boolean} onRedo
  */
 
 const LINK = /^\s*(https?:\/\/\S*)?#\d+\.[\w-]+\s*$/;
 const SCENARIO_FILE = /^scenario: *\d/m;
 const SHORT_MANIFEST_LINES = 300;
 const MAX_PAUSE_MS = 600;
-const PLACEHOLDER = "Paste a Workflow, a fragment of one, or the output of kubectl get wf -o yaml";
+const PLACEHOLDER = "Paste a Workflow, a fragment of one or a finished run. Or press Ctrl+Space to start one.";
+const KEYS = "Ctrl+Space completes, F1 explains, and F8 goes to the next finding. Escape, then Tab, leaves the editor.";
+/** The edits that are each a step of their own in the history. */
+const NOT_TYPING = ["input.paste", "input.drop", "input.complete", "input.replace", "delete.cut", "move"];
 
 /** Marks a change that came from Python, and so must not be reported to it. */
 const fromPython = Annotation.define();
@@ -55,20 +62,24 @@ export class Editor {
   #extensions;
   #handlers;
   #lineBreak = "\n";
-  /** @type {{timer: number, replacedAll: boolean} | null} An edit that has not been reported yet. */
+  /** @type {{timer: number, doc: Text, replacedAll: boolean, isTyping: boolean} | null} An edit that has not been reported yet. */
   #pending = null;
+  #showsError = false;
 
   /**
    * @param {Component} component
    * @param {Handlers} handlers
    */
-  constructor({ el }, handlers) {
+  constructor({ model, el }, handlers) {
+    const request = connectRequests(model);
     this.#handlers = handlers;
     this.#extensions = [
       yaml,
       this.#undoKeys(),
       keys,
-      lintGutter(),
+      tooltips(request, handlers.onAction),
+      completion(request),
+      formulaValues,
       lineNumbers(),
       chosenLines,
       drawSelection(),
@@ -77,7 +88,7 @@ export class Editor {
       bracketMatching(),
       search({ top: true }),
       placeholder(PLACEHOLDER),
-      EditorView.contentAttributes.of({ "aria-label": "Manifest", "aria-description": "Escape, then Tab, leaves it." }),
+      EditorView.contentAttributes.of({ "aria-label": "Manifest", "aria-description": KEYS }),
       EditorView.domEventHandlers({ paste: (event) => this.#interceptPaste(event) }),
       EditorView.updateListener.of((update) => this.#onUpdate(update)),
     ];
@@ -85,17 +96,12 @@ export class Editor {
     this.#view.setTabFocusMode(true);
   }
 
-  /** The text, with the line breaks that it was opened with. */
-  get text() {
-    return this.#view.state.doc.sliceString(0, undefined, this.#lineBreak).toWellFormed();
-  }
-
   /** Report any edit that is still waiting for a pause in the typing. */
   flush() {
     const pending = this.#takePending();
     if (!pending) return;
-    if (pending.replacedAll) this.#view.dispatch({ selection: { anchor: 0 }, scrollIntoView: true });
-    this.#handlers.onEdit(this.text, pending.replacedAll);
+    const text = pending.doc.sliceString(0, undefined, this.#lineBreak).toWellFormed();
+    this.#handlers.onEdit(text, pending.replacedAll, pending.isTyping);
   }
 
   /**
@@ -124,14 +130,24 @@ export class Editor {
     });
   }
 
-  /** @param {{line: number, severity: "error" | "warning" | "note", message: string}[]} markers */
-  mark(markers) {
+  /**
+   * Underline findings, or the error of a broken text. They are for a text of `length`, and are dropped if the visitor
+   * has typed on since. Null means that the text is not broken, and that its findings are still to come.
+   * @param {{length: number, markers: import("./tooltips.js").Marker[] | null, isError: boolean}} args
+   */
+  mark({ length, markers, isError }) {
     const { state } = this.#view;
-    const diagnostics = markers.map(({ line, severity, message }) => {
-      const { from, to, text } = lineOf(state.doc, line);
-      return { from: from + text.search(/\S|$/), to, severity: severity === "note" ? "info" : severity, message };
-    });
-    this.#view.dispatch(setDiagnostics(state, /** @type {any} */ (diagnostics)));
+    if (length !== state.doc.length || !(markers || this.#showsError)) return;
+    this.#showsError = isError;
+    this.#view.dispatch(setMarkers(state, markers ?? [], this.#handlers.onAction));
+  }
+
+  /**
+   * Show the values of formulas, under the same condition.
+   * @param {{length: number, values: import("./formula_values.js").Values[]}} args
+   */
+  showValues({ length, values }) {
+    if (length === this.#view.state.doc.length) this.#view.dispatch({ effects: setValues.of(values) });
   }
 
   /**
@@ -170,24 +186,20 @@ export class Editor {
 
   /** @returns {Extension} */
   #undoKeys() {
-    const { onUndo, onRedo } = this.#handlers;
-    if (!onUndo || !onRedo) return [history(), keymap.of(historyKeymap)];
-    const command = (/** @type {() => void} */ handler) => () => {
-      this.flush();
-      handler();
-      return true;
-    };
-    const [undo, redo] = [command(onUndo), command(onRedo)];
+    const undoStep = () => this.#handlers.onUndo() || undo(this.#view) || true;
+    const redoStep = () => this.#handlers.onRedo() || redo(this.#view) || true;
     return [
       keymap.of([
-        { key: "Mod-z", run: undo },
-        { key: "Mod-Shift-z", run: redo },
-        { key: "Ctrl-y", run: redo },
+        { key: "Mod-z", run: undoStep },
+        { key: "Mod-Shift-z", run: redoStep },
+        { key: "Ctrl-y", run: redoStep },
       ]),
       // The browser's Edit menu, and the gestures of a phone.
       EditorView.domEventHandlers({
-        beforeinput: ({ inputType }) => (inputType === "historyUndo" ? undo() : inputType === "historyRedo" && redo()),
+        beforeinput: ({ inputType }) =>
+          inputType === "historyUndo" ? undoStep() : inputType === "historyRedo" && redoStep(),
       }),
+      history(),
     ];
   }
 
@@ -210,12 +222,18 @@ export class Editor {
   #onUpdate({ transactions, state }) {
     const edits = transactions.filter((one) => one.docChanged && !one.annotation(fromPython));
     if (!edits.length) return;
-    const replacedAll = Boolean(this.#takePending()?.replacedAll) || edits.some(replacesAll);
-    // A long manifest takes a while to run, so it waits for a pause in the typing. A short one is sent at once.
-    const { lines } = state.doc;
-    const timer = window.setTimeout(() => this.flush(), Math.min(lines / 10, MAX_PAUSE_MS));
-    this.#pending = { timer, replacedAll };
-    if (lines < SHORT_MANIFEST_LINES) queueMicrotask(() => this.flush());
+    const isTyping = !edits.some((edit) => NOT_TYPING.some((kind) => edit.isUserEvent(kind)));
+    const replacedAll = edits.some(replacesAll);
+    if (!isTyping || replacedAll) this.flush();
+    if (replacedAll && !edits.some((edit) => edit.isUserEvent("input.complete"))) {
+      queueMicrotask(() => this.#view.dispatch({ selection: { anchor: 0 }, scrollIntoView: true }));
+    }
+    // A long manifest takes a while to run, so its typing waits for a pause. All else is sent at once.
+    const { doc } = state;
+    const timer = window.setTimeout(() => this.flush(), Math.min(doc.lines / 30, MAX_PAUSE_MS));
+    this.#takePending();
+    this.#pending = { timer, doc, replacedAll, isTyping };
+    if (!isTyping || replacedAll || doc.lines < SHORT_MANIFEST_LINES) queueMicrotask(() => this.flush());
   }
 
   #takePending() {
@@ -235,5 +253,5 @@ function replacesAll(edit) {
   edit.changes.iterChanges((_fromA, _toA, _fromB, _toB, inserted) => {
     found ||= inserted.lines >= edit.newDoc.lines - 1 && inserted.length > 40;
   });
-  return found && !edit.isUserEvent("input.complete");
+  return found;
 }
