@@ -18,7 +18,15 @@ _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63, "IntOrString": 2**31}
 _WANTED = {"string": "text", "bool": "`true` or `false`", "IntOrString": "a port's number or name"}
 
 
-class TagInQuantity(ArgoError):
+class FieldError(ArgoError):
+    """A value that cannot be decoded, at a `path` such as `.containers[0].name`."""
+
+    def __init__(self, message: str, path: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class TagInQuantity(FieldError):
     """A quantity that cannot be parsed because it still holds a tag."""
 
 
@@ -88,10 +96,10 @@ def _decode_quantity(value: Any, path: str) -> str:
         if path.endswith(".$patch"):
             advice = "A directive cannot stand there; put it one level up, or delete single keys with `null`."
         elif "{{" in text:
-            raise TagInQuantity(f"{problem} Its tag was left as text.") from None
+            raise TagInQuantity(f"{problem} Its tag was left as text.", path) from None
         else:
             advice = "Write a number with one suffix and no space, such as `512Mi`, `1.5Gi`, `2G` or `250m`."
-        raise ArgoError(f"{problem} {advice}") from None
+        raise FieldError(f"{problem} {advice}", path) from None
 
 
 def _wrong_type(path: str, wanted: str, value: Any) -> ArgoError:
@@ -103,7 +111,8 @@ def _wrong_type(path: str, wanted: str, value: Any) -> ArgoError:
     else:
         found = f"`{_shorten(go_json.marshal(value))}`"
         advice = " Put it in quotes." if wanted == "text" else ""
-    return ArgoError(f"{f'`{path[1:]}`' if path else 'A pod spec'} must be {wanted}, but it is {found}.{advice}")
+    field = f"`{path[1:]}`" if path else "A pod spec"
+    return FieldError(f"{field} must be {wanted}, but it is {found}.{advice}", path)
 
 
 def _shorten(text: str) -> str:

@@ -99,6 +99,9 @@ class Diagnostic:
 
     severity_override: Severity | None = None
 
+    exact: Location | None = None
+    """The character at fault, if the check knows it."""
+
     @property
     def code(self) -> str:
         return self.rule.code
@@ -113,7 +116,7 @@ class Diagnostic:
 
     @property
     def location(self) -> Location | None:
-        own = self.at.locate(self.about) if isinstance(self.at, Place) else self.at
+        own = self.exact or (self.at.locate(self.about) if isinstance(self.at, Place) else self.at)
         return own or (self.node.place.location if self.node and self.node.place else None)
 
     @property

@@ -1,5 +1,6 @@
 """Decoded manifests, with the position of each field in the user's text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,6 +9,9 @@ from playground.model.location import Location
 
 Json = dict[str, Any]
 Path = tuple[str | int, ...]
+
+_ESCAPED_WHITESPACE = re.compile(r"\\[\\nrt]")
+_TAG = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 
 
 class Span(NamedTuple):
@@ -96,7 +100,32 @@ class Place(NamedTuple):
                 start = (span.column or 1) - 1 if number == span.first else 0
                 if (index := line.find(text, start)) >= 0:
                     return Location(number, index + 1, self.document.file)
+            if isinstance(value := self.value, str) and text in value:  # it is folded over lines, or has escapes
+                return self.locate_offset(value, value.index(text))
         return self.location
+
+    def locate_offset(self, text: str, offset: int) -> Location | None:
+        """Where a character of this field's string is written. `text` is that string, or it with tags replaced.
+
+        Quoting, folding and indentation only add characters or change whitespace, so the two are read side by side.
+        """
+        span, value = self.document.spans.get(self.path), self.value
+        if not (span and span.value_line and span.value_column and isinstance(value, str)):
+            return self.location
+        lines = list(self.document.lines[span.value_line - 1 : span.last])
+        lines[0] = lines[0][span.value_column - 1 :].rjust(len(lines[0]))
+        if (opener := lines[0].lstrip()[:1]) in ("|", ">"):
+            lines[0] = ""
+        source = "\n".join(lines)
+        if opener == '"':
+            source = _ESCAPED_WHITESPACE.sub(lambda escape: escape[0] if escape[0] == "\\\\" else "  ", source)
+        position = source.find(opener) if opener in ("'", '"') else -1
+        wanted = offset if text == value else _offset_before_substitution(value, text, offset)
+        for character in "".join(value[:wanted].split()) + value[wanted:].lstrip()[:1]:
+            if (position := source.find(character, position + 1)) < 0:
+                return self.location
+        inner = Location.at_offset(source, max(position, 0))
+        return Location(span.value_line + inner.line - 1, inner.column, self.document.file)
 
     @property
     def line(self) -> int | None:
@@ -117,3 +146,18 @@ class Place(NamedTuple):
             return ""
         block = "templateDefaults" if level[:1] == ("templateDefaults",) else "spec"
         return f"the controller's workflowDefaults ({block})" if self.document.kind == "workflowDefaults" else block
+
+
+def _offset_before_substitution(written: str, replaced: str, offset: int) -> int:
+    """The offset in `written` for one in `replaced`, which has its tags replaced. A value gives its tag."""
+    start = position = 0  # of the text between two tags: in `written`, and in `replaced`
+    for tag in _TAG.finditer(written):
+        position += tag.start() - start
+        if offset < position:
+            return tag.start() - (position - offset)
+        following = written[tag.end() :].partition("{{")[0]
+        end = replaced.find(following, position) if following or tag.end() < len(written) else len(replaced)
+        if end < 0 or offset < end:
+            return tag.start()
+        start, position = tag.end(), end
+    return start + offset - position

@@ -1,5 +1,7 @@
 """The exceptions of the core: unreadable input, an error that Argo would report, and our own limits."""
 
+from typing import Self
+
 from playground.model.location import Location
 
 
@@ -31,6 +33,13 @@ class ArgoError(Exception):
 
     `message` is Argo's wording. `cause` is our explanation, for when Argo's message hides the real fault.
     """
+
+    offset: int | None = None
+    """Where the fault is in the text that was being read, such as an expression or a patch."""
+
+    def at_offset(self, offset: int | None) -> Self:
+        self.offset = offset
+        return self
 
     def __init__(self, message: str, cause: str = "", location: Location | None = None) -> None:
         super().__init__(message)

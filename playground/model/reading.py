@@ -46,6 +46,7 @@ class AssumptionKind(Enum):
     # Repairs that turn pasted text into YAML.
     SPECIAL_SPACES = auto()
     QUOTE_MARKS = auto()
+    LINE_NUMBERS = auto()
     CODE_FENCES = auto()
     SHELL_COMMAND = auto()
     HELM_OUTPUT = auto()
@@ -77,6 +78,8 @@ class AssumptionKind(Enum):
     RECORDED_RUN = auto()
     STORED_LIBRARY = auto()  # its kind and name
     STORED_COPY_IGNORED = auto()  # the field, and the line of the template that counts
+
+    IMPOSSIBLE_EXIT_CODE = auto()  # one that the scenario scripts
 
     # Our own limits.
     FRAGMENT_TOO_LONG = auto()  # the limit
@@ -161,6 +164,7 @@ class DroppedField(ReadingFact):
 
     key: str
     holder: str  # the Go type of the mapping that it is in, such as `WorkflowStep`
+    is_null: bool = field(default=False, kw_only=True)  # as generators write the fields that they do not use
 
 
 class FieldHome(NamedTuple):
@@ -207,6 +211,7 @@ class Misreading(Enum):
     UNQUOTED_SCALAR = auto()  # a number or boolean that is not written back as it was given
     BOOLEAN_ITEM = auto()  # `y` or `n` in `withItems`
     TYPOGRAPHIC_QUOTES = auto()
+    INVISIBLE_CHARACTER = auto()  # `written` is that character
 
 
 @dataclass(frozen=True)

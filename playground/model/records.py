@@ -100,7 +100,7 @@ class Details(NamedTuple):
     missing_output: str | None = None  # what a refused tag reads and its template lacks, such as `exitCode`
     never_fits: bool | None = None  # the pod alone is over the quota
     source: str | None = None  # the name of the node that saved the cache entry
-    location: Location | None = None  # for a reason that has no `place`
+    location: Location | None = None  # if there is no `place`, or the fault is at one character of it
 
 
 class Reason(NamedTuple):
@@ -122,7 +122,7 @@ class Reason(NamedTuple):
 
     @property
     def location(self) -> Location | None:
-        return self.place.locate(self.details.tag or "") if self.place else self.details.location
+        return self.details.location or (self.place.locate(self.details.tag or "") if self.place else None)
 
     @property
     def line(self) -> int | None:

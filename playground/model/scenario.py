@@ -36,6 +36,7 @@ DEFAULT_EXIT_CODES: Mapping[Kind, int | None] = {
 KINDS_WITH_CONTAINER: tuple[Kind, ...] = ("exit", "oom")
 KINDS_WITH_REASON: tuple[Kind, ...] = ("exit", "evicted", "preempted", "rejected")
 DEFAULT_DURATION = 10
+EXIT_CODES = range(256)  # of a Linux container
 DEFAULT_MAX_RESTARTS = 3
 
 

@@ -8,7 +8,7 @@ from playground.model.document import Document, Json, Place
 from playground.model.errors import ScenarioError
 from playground.model.reading import Assumption, AssumptionKind, ReadingFact, StandIn, StandInKind
 from playground.model.releases import Release, find_release
-from playground.model.scenario import ControllerSettings, Scenario
+from playground.model.scenario import EXIT_CODES, ControllerSettings, Scenario
 from playground.model.submission import Submission
 from playground.scenario.log import ReadingLog, listed
 from playground.scenario.manifest import read_manifest
@@ -34,6 +34,9 @@ def prepare(scenario: Scenario, argo: str | None = None) -> Submission:
             facts += (Assumption(Place(defaults).location, AssumptionKind.DEFAULTS_OVERRIDDEN),)
         defaults, more = _read_setting(json.dumps(dict(setting)), DEFAULTS, release)
         facts += more
+    codes = {outcome.exit_code or 0 for rule in scenario.failures for outcome in (*rule.sequence, rule.then)}
+    if impossible := [code for code in codes if code not in EXIT_CODES]:
+        facts += (Assumption(None, AssumptionKind.IMPOSSIBLE_EXIT_CODE, (min(impossible),)),)
     settings = decoded.controller_settings
     if own := _other_settings(scenario.controller):
         document, more = _read_setting(json.dumps(own), CONTROLLER_SETTINGS, release)

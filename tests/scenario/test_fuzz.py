@@ -8,12 +8,14 @@ from pathlib import Path
 
 import yaml
 
+import playground
 from playground.model.errors import ScenarioError
 from playground.scenario import reader
 from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.outline import outline
 from playground.scenario.prepare import prepare
+from playground.scenario.repository import Repository
 
 TESTS = Path(__file__).parents[1]
 PASTES = [reader.decode(path.read_bytes()) for path in sorted((TESTS / "pasted").rglob("*.*"))]
@@ -72,6 +74,21 @@ def test_values_of_the_wrong_type_in_workflows_and_fragments():
         *(workflow["spec"].get("templates") for workflow in whole),
     ]
     assert {is_read(json.dumps(mangle_data(dice.choice(trees), dice))) for _ in range(ROUNDS)} == {True, False}
+
+
+def test_a_repository_of_damaged_files():
+    dice, phases = random.Random(5), set()
+    for _ in range(ROUNDS // 5):
+        whole = [one for one in yaml.safe_load_all(dice.choice(SCENARIOS).manifest) if one]
+        library = {**whole[0], "kind": "WorkflowTemplate"}
+        files = {f"{number}.yaml": json.dumps(mangle_data(one, dice)) for number, one in enumerate([library, *whole])}
+        repository = Repository(files | {"pasted.yaml": mangle_text(dice.choice(PASTES), dice)})
+        for target in repository.covering_targets:
+            try:
+                phases.add(playground.simulate(repository.scenario(target)).phase)
+            except ScenarioError as error:
+                assert error.message
+    assert {"Succeeded", "Failed"} <= phases
 
 
 def test_damaged_runs():

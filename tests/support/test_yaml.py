@@ -80,6 +80,10 @@ def test_a_field_runs_from_its_key_to_its_last_line():
     assert [(field.line, field.last) for field in fields] == [(1, 7), (2, 4), (5, 7), (10, 11), (12, 12), (11, 11)]
 
 
+def test_lines_are_those_of_an_editor_after_a_unicode_line_separator():
+    assert parse('a: "x\u2028  y"\nb: 1').documents[0].at("b").span == (2, 2, 1, 2, 4, 5)
+
+
 def test_a_field_has_the_columns_of_its_key_and_value():
     root = parse("a:\n  é: 'x'  # note\n  c: [1,\n    22]\n  d: |\n    text\ne: &e 5\nf: *e\n").documents[0]
     assert root.at("a").span == (1, 6, 1, 2, 3, 9)
@@ -101,7 +105,7 @@ def test_a_field_has_the_columns_of_its_key_and_value():
         ("a: 1\n{{- if .Values.on }}\nb: 2\n{{- end }}", 2, "helm template"),
         ("a: 1\n{% if on %}\nb: 2", 2, "Jinja"),
         ("a: 1\n%{ if on }\nb: 2", 2, "Terraform"),
-        ('a: "x\nb: 2', 1, "never closed"),
+        ('a: 1\nb: "x', 2, "never closed"),
         ('a: "x\nb: "y"', 1, "not closed"),
         ("a: 1\nb: 'x' == 'y'", 2, "closing quote"),
         ("a: 1\nb: c ? d : e", 2, "colon"),

@@ -18,7 +18,7 @@ def holds(source: str, variables: Mapping[str, Any], release: Release, now: int)
         value = expr.run(source, variables, release, now)
     except expr.ExprError as error:
         prefix = f"unable to evaluate expression '{source}': " if error.stage == "run" else ""
-        raise ArgoError(prefix + error.message, cause=error.message) from None
+        raise ArgoError(prefix + error.message, cause=error.message).at_offset(error.at) from None
     if not isinstance(value, bool):
         cause = f"it gives {go_format.format_value(value)}, not true or false"
         raise ArgoError(go_format.sprintf("unable to cast expression result '%s' to bool", value), cause)

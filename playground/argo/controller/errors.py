@@ -53,7 +53,12 @@ def explain(error: ArgoError, place: Place | None) -> Reason:
         )
         is_refusal = rule == ReasonCode.POD_REFUSED
         text = f"Kubernetes refused the pod: {detail}." if is_refusal else f"{opening}. {words.sentence(detail)}"
-        details = Details(level=error.level, cause=error.cause, tag=error.tag or None)
+        at = (
+            place.locate_offset(error.text, error.offset)
+            if place and error.offset is not None and not error.tag
+            else None
+        )
+        details = Details(level=error.level, cause=error.cause, tag=error.tag or None, location=at)
         return Reason(rule, text, error.field, place, details)
     if isinstance(error, ParallelismReached):
         text = "A hook or exit handler found `parallelism` used up, which Argo treats as an error."

@@ -208,7 +208,8 @@ def _patched(spec: Json, patches: list[PatchUse]) -> Json:
         if not patches:
             raise PodError(error.message, ReasonCode.ERROR, error.message) from None
         names_tag = isinstance(error, pod_spec.TagInQuantity)
-        raise _patch_error(patches, index, "Error applying PodSpecPatch", error.message, names_tag=names_tag) from None
+        failure = _patch_error(patches, index, "Error applying PodSpecPatch", error.message, names_tag=names_tag)
+        raise failure.at_offset(error.offset) from None
 
 
 def _patch_error(patches: list[PatchUse], index: int, message: str, cause: str, *, names_tag: bool = False) -> PodError:
@@ -217,7 +218,9 @@ def _patch_error(patches: list[PatchUse], index: int, message: str, cause: str, 
     tag = next(iter(argo_tags.find(patch.text)), "")
     if tag and not names_tag:
         cause = f"`{tag}` was left as text. {cause}"
-    return PodError(message, ReasonCode.PATCH_BROKEN, cause, field="podSpecPatch", level=patch.level, tag=tag)
+    return PodError(
+        message, ReasonCode.PATCH_BROKEN, cause, field="podSpecPatch", level=patch.level, tag=tag, text=patch.text
+    )
 
 
 def _last_patch(patches: list[PatchUse], matches: Callable[[str], bool]) -> int:

@@ -20,9 +20,11 @@ class PodError(ArgoError):
         field: str = "",
         level: Level = "template",
         tag: str = "",
+        text: str = "",
     ) -> None:
         super().__init__(message, cause)
         self.rule = rule
         self.field = field
         self.level = level
         self.tag = tag
+        self.text = text  # the field with its tags replaced, which `offset` counts in

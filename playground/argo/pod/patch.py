@@ -1,6 +1,7 @@
 """Applying a `podSpecPatch` (`ApplyPodSpecPatch`). Errors carry the real cause, which Argo does not report."""
 
 import json
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ from playground.cluster import merge, pod_spec
 from playground.lang.go import json as go_json
 from playground.model.document import Json
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.location import Location
 from playground.support.yaml import tree as yaml_text
 
 MAX_PATCH_LENGTH = 100_000
@@ -44,7 +46,10 @@ def read(text: str) -> Json:
     if len(text) > MAX_PATCH_LENGTH:
         raise OverBudget(f"A `podSpecPatch` is longer than {MAX_PATCH_LENGTH:,} characters.")
     data = _load(_checked_json(text) if text.lstrip().startswith("{") else _yaml_as_json(text))
-    pod_spec.decode(data)
+    try:
+        pod_spec.decode(data)
+    except pod_spec.FieldError as error:
+        raise error.at_offset(_offset_of(error.path, text)) from None
     return data or {}
 
 
@@ -52,7 +57,9 @@ def _checked_json(text: str) -> str:
     try:
         go_json.check(text)
     except ArgoError as error:
-        raise ArgoError(f"The patch starts with `{{`, so it is read as JSON, and fails: {error.message}.") from None
+        raise ArgoError(f"The patch starts with `{{`, so it is read as JSON, and fails: {error.message}.").at_offset(
+            error.offset
+        ) from None
     return text
 
 
@@ -60,8 +67,19 @@ def _yaml_as_json(text: str) -> str:
     try:
         return go_json.marshal(yaml_text.parse_value(text))
     except ScenarioError as error:
-        where = "" if error.line is None else f" at its line {error.line}"
-        raise ArgoError(f"The patch is not valid YAML{where}. {error.message}") from None
+        offset = error.location.offset_in(text) if error.location else None
+        raise ArgoError(f"The patch is not valid YAML. {error.message}").at_offset(offset) from None
+
+
+def _offset_of(path: str, text: str) -> int | None:
+    """The offset in a patch of the value at a path such as `.containers[0].name`, or of the nearest around it."""
+    try:
+        node = yaml_text.parse(text, first_only=True).documents[0]
+    except ScenarioError:  # some JSON is not YAML
+        return None
+    for key, index in re.findall(r"\.([^.\[]+)|\[(\d+)\]", path):
+        node = next(iter(node.items[int(index) :]), node) if index else node.fields.get(key, node)
+    return Location(node.value_line, node.value_column).offset_in(text)
 
 
 def _load(text: str) -> Any:

@@ -229,7 +229,7 @@ class _SyntaxErrorFinder:
     def _fail(self, context: str, allows_space: bool = False) -> NoReturn:
         """Raise Go's error. At the end of the input Go feeds its scanner a space, which some errors then name."""
         if self._at == len(self._text) and allows_space:
-            raise ArgoError("unexpected end of JSON input")
+            raise ArgoError("unexpected end of JSON input").at_offset(self._at)
         byte = to_bytes(self._text[self._at : self._at + 1] or " ")[0]
         character = quote(chr(byte), "'")
-        raise ArgoError(f"invalid character {character} {context}")
+        raise ArgoError(f"invalid character {character} {context}").at_offset(self._at)

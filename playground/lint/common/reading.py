@@ -23,6 +23,8 @@ def report(
     rule: Rule, fact: ReadingFact, message: str, fix: TextFix | None = None, severity: Severity | None = None
 ) -> Diagnostic:
     """The diagnostic for a fact. Facts do not depend on failures, so trial runs do not report them again."""
+    if isinstance(fact, DroppedField) and fact.is_null and fact.holder != "WorkflowStep":
+        severity = "note"  # nothing is lost
     if fact.in_settings:
         message = f"In the controller's settings: {message}"
     return Diagnostic(

@@ -38,6 +38,10 @@ _ASSUMPTIONS = {
         "No-break and other special spaces, as web pages have them, were read as plain spaces."
     ),
     AssumptionKind.QUOTE_MARKS: "The `>` that quotes each line was passed over.",
+    AssumptionKind.LINE_NUMBERS: "The line numbers were passed over.",
+    AssumptionKind.IMPOSSIBLE_EXIT_CODE: (
+        "A pod is scripted to exit with {}, and does so here. A Linux container exits with 0 to 255."
+    ),
     AssumptionKind.CODE_FENCES: "Only the YAML inside the code fences was read.",
     AssumptionKind.SHELL_COMMAND: "The shell command was passed over.",
     AssumptionKind.HELM_OUTPUT: "Of Helm's output, only the manifests were read.",

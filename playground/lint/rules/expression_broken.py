@@ -29,12 +29,14 @@ from functools import lru_cache, partial
 from playground.argo import tags
 from playground.argo.controller.errors import first_line
 from playground.lang import expr
+from playground.lang.go.values import printable
 from playground.lint.common import controller_errors, unreplaced_tags, variables
 from playground.lint.common.controller_errors import ControllerError
 from playground.lint.edits import expressions
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
+from playground.model.errors import NotSimulated, OverBudget
 from playground.model.reason_codes import ReasonCode
 from playground.model.releases import Release
 from playground.support import words
@@ -52,7 +54,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
 
 
 def _from_error(error: ControllerError, release: Release) -> Diagnostic:
-    diagnostic = Diagnostic(RULE, error.place, error.message, about=error.tag, node=error.node)
+    exact = error.reason.details.location
+    diagnostic = Diagnostic(RULE, error.place, error.message, about=error.tag, node=error.node, exact=exact)
     if error.place is None or (source := _source(error, error.place)) is None:
         return diagnostic
     message = error.message + _hint(source, error.reason.details.cause or "", release)
@@ -75,12 +78,12 @@ def _uncompilable_retry_expressions(run: RunIndex) -> Iterator[Diagnostic]:
     """These are reported even if no attempt failed."""
     for retry in run.strategies:
         source, place = retry.strategy.data.get("expression", ""), retry.strategy.place("expression")
-        error = source and _compile_error(source, run.release)
-        if error and not run.placeholders.reach(retry.node, place):
+        if source and (found := _compile_error(source, run.release)) and not run.placeholders.reach(retry.node, place):
+            error, exact = found[0], place.locate_offset(source, found[1])
             message = f"`expression` does not compile: {error}. Argo reads it only after a failure, and ends in Error."
             message += _hint(source, error, run.release)
             fixes = partial(expressions.repair, place, source, run.release)
-            yield Diagnostic(RULE, place, message, fixes=fixes, node=retry.node, occurred=False)
+            yield Diagnostic(RULE, place, message, fixes=fixes, node=retry.node, occurred=False, exact=exact)
 
 
 def _failed_tags(run: RunIndex) -> Iterator[Diagnostic]:
@@ -115,10 +118,15 @@ def _hint(source: str, error: str, release: Release) -> str:
 
 
 @lru_cache(maxsize=256)
-def _compile_error(source: str, release: Release) -> str:
-    scope = dict.fromkeys(variables.retry_variables(release), "1")
-    evaluation = expr.evaluate(source, scope, release)
-    return first_line(evaluation.error or "") if evaluation.stage == "compile" else ""
+def _compile_error(source: str, release: Release) -> tuple[str, int] | None:
+    """The first line of the error, and its offset in the source."""
+    try:
+        expr.run(source, dict.fromkeys(variables.retry_variables(release), "1"), release)
+    except expr.ExprError as error:
+        return None if error.stage == "run" else (first_line(printable(error.message)), error.at)
+    except (NotSimulated, OverBudget):
+        pass
+    return None
 
 
 RULE = Rule(

@@ -59,7 +59,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         message = f"{attempt_of(node)} gets no pod, because its `podSpecPatch` cannot be applied. {error.cause}"
         if use := next((use for use in node.tags if use.tag == error.tag and use.value is None), None):
             message += f" {words.sentence(unreplaced_tags.why(UnreplacedTag(node, use, place), run.release))}"
-        yield Diagnostic(RULE, place, message, about=error.tag, fixes=partial(_fixes, place, node.patches), node=node)
+        fixes, exact = partial(_fixes, place, node.patches), error.reason.details.location
+        yield Diagnostic(RULE, place, message, about=error.tag, fixes=fixes, node=node, exact=exact)
 
 
 def _fixes(place: Place, uses: Sequence[PatchUse]) -> Iterator[FixProposal]:

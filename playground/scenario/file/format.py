@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from playground.model.errors import ScenarioError
-from playground.model.scenario import Alternative, FailureRule, Scenario
+from playground.model.scenario import EXIT_CODES, Alternative, FailureRule, Scenario
 from playground.scenario.file.reading import read_outcome, read_scenario
 from playground.scenario.file.writing import dump, to_data
-from playground.support.lines import LINE_END
+from playground.scenario.paste.line_numbers import without_line_numbers
+from playground.scenario.paste.repair import PLAIN_SPACES
+from playground.support.lines import LINE_END, split_lines
 from playground.support.words import truncate
 from playground.support.yaml import tree
 from playground.support.yaml.tree import YamlNode
@@ -18,17 +20,26 @@ __all__ = ["dump", "find", "from_data", "manifest_line_offset", "parse_failures"
 _FORMAT_FIELD = re.compile(r"""(?:^ *+|[{,] ?)["']?scenario["']? *+:|^manifest:""", re.MULTILINE)
 _SURELY_A_SCENARIO = re.compile(r"^scenario:", re.MULTILINE)
 _OPENING_FENCE = re.compile(r"^```\w*+ *+\n(?=scenario:)", re.MULTILINE)
-_BLOCK_HEADER = re.compile(r"(&\S+ +)?\|")
+# Only at the top level: inside a `|` block such spaces are part of the manifest, which is kept as it is.
+_SPECIAL_SPACE_IN_LAYOUT = re.compile(
+    r"^(?:\w++:|-)?[\u00a0\u2002\u2003\u2007\u2009\u202f\u3000]|^ \u00a0", re.MULTILINE
+)
+_BLOCK_HEADER = re.compile(r":\s++(?:&\S++\s++)?\|[-+\d]{0,2}\s*+(?:#.*)?$")
 
 
 def find(text: str) -> YamlNode | None:
     """The tree of `text` if that is a scenario file. Raises ScenarioError if it is a broken one."""
     text = text.removeprefix("\ufeff")
-    if not (("scenario" in text or "manifest:" in text) and _FORMAT_FIELD.search(text)):
+    if "scenario" not in text and "manifest:" not in text:
         return None
-    text = LINE_END.sub("\n", text)
+    lines = split_lines(text)
+    text = "\n".join(without_line_numbers(lines) or lines)
+    if not _FORMAT_FIELD.search(text):
+        return None
     if fence := _OPENING_FENCE.search(text):
         text = "\n" * text.count("\n", 0, fence.end()) + text[fence.end() :].partition("\n```")[0] + "\n"
+    if _SPECIAL_SPACE_IN_LAYOUT.search(text):
+        text = text.translate(PLAIN_SPACES)
     try:
         documents, duplicates = tree.parse(text)
     except ScenarioError:
@@ -61,14 +72,18 @@ def manifest_line_offset(text: str, file: str | None = None) -> int:
     field = node.at("manifest") if file is None else node.at("files", file)
     if not field.line:
         return 0
-    header = LINE_END.split(text, field.value_line)[field.value_line - 1].removeprefix("\ufeff")
-    return field.value_line if _BLOCK_HEADER.match(header, field.value_column - 1) else 0
+    header = LINE_END.split(text, field.value_line)[field.value_line - 1]
+    return field.value_line if _BLOCK_HEADER.search(header) and field.last > field.value_line else 0
 
 
 def parse_failures(text: str) -> FailureRule:
     """One rule for all pods, from outcomes such as `oom,1,oom`."""
     words = filter(None, map(str.strip, text.split(",")))
-    return FailureRule(sequence=tuple(read_outcome(YamlNode(word), "outcome") for word in words))
+    sequence = tuple(read_outcome(YamlNode(word), "outcome") for word in words)
+    for code in (outcome.exit_code for outcome in sequence if outcome.exit_code):
+        if code not in EXIT_CODES:
+            raise ScenarioError(f"An exit code is from 0 to 255, not {code}.")
+    return FailureRule(sequence=sequence)
 
 
 def with_alternative(scenario: Scenario, alternative: Alternative) -> Scenario:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from playground.cluster import quantity
 from playground.lang.go import duration
 from playground.model.errors import ArgoError, OverBudget, ScenarioError
+from playground.model.location import Location
 from playground.model.releases import find_release
 from playground.model.scenario import (
     DEFAULT_EXIT_CODES,
@@ -104,7 +105,7 @@ def read_outcome(node: YamlNode, name: str) -> Outcome:
 
 
 def _error(node: YamlNode, message: str) -> ScenarioError:
-    return ScenarioError(message, node.line or None)
+    return ScenarioError(message, Location(node.line, node.column or None) if node.line else None)
 
 
 def _wrong(node: YamlNode, name: str, wanted: str) -> ScenarioError:
@@ -195,9 +196,9 @@ def _whole(least: int, most: int) -> Reader[int]:
 
 
 def _seconds(node: YamlNode, name: str) -> int:
-    """The clock counts whole seconds, so a fraction is rounded up."""
+    """A Go duration, or one as the reports write it (`1 min 30 s`). A fraction of a second is rounded up."""
     try:
-        if (nanoseconds := duration.parse(_text(node, name))) >= 0:
+        if (nanoseconds := duration.parse(_text(node, name).replace(" ", "").replace("min", "m"))) >= 0:
             return -(-nanoseconds // duration.SECOND)
     except ArgoError:
         pass
@@ -208,7 +209,9 @@ def _quantity(node: YamlNode, name: str) -> str:
     try:
         if quantity.parse(text := _text(node, name)).nanos >= 0:
             return text
-    except (ArgoError, OverBudget):
+    except OverBudget as limit:
+        raise _error(node, f"`{name}` passes a limit of the playground. {limit}") from None
+    except ArgoError:
         pass
     raise _wrong(node, name, "a quantity such as 512Mi or 4Gi")
 

@@ -88,6 +88,10 @@ def _from_fragments(parsed: ParsedFile, workflow: str | None, is_entrypoint_give
     if main.node.at("spec").value is None:
         main.node.fields["spec"] = YamlNode({})
     if len(log.text) > MAX_FRAGMENT_CHARACTERS:
+        if not (main.has_entrypoint or is_entrypoint_given):
+            limit = f"the playground's limit of {MAX_FRAGMENT_CHARACTERS:,} characters"
+            message = f"This has no `entrypoint`, and is longer than {limit} for completing a fragment. Add one."
+            raise ScenarioError(message, log.locate(main.node))
         log.assume(None, AssumptionKind.FRAGMENT_TOO_LONG, MAX_FRAGMENT_CHARACTERS)
         return ClassifiedManifest(main, parsed, log)
     completion.complete(main, parsed.objects, log)

@@ -3,8 +3,9 @@
 import difflib
 from collections.abc import Iterable, Sequence
 
+from playground.model.location import Location
 from playground.support.work import checkpoint
-from playground.support.yaml.tree import YamlNode
+from playground.support.yaml.tree import YamlNode, all_nodes
 
 _MAX_ALIGNED_CHARACTERS = 1000  # aligning two texts takes quadratic time
 
@@ -40,6 +41,14 @@ def _shared_length(one: str, other: str) -> int:
     return next(differences, min(len(one), len(other)))
 
 
+def original_location(location: Location | None, repaired: Sequence[str], original: Sequence[str]) -> Location | None:
+    """A location in the `repaired` lines as one in the `original` lines."""
+    if location is None or location.column is None or location.line > min(len(repaired), len(original)):
+        return location
+    line = _ChangedLine(repaired[location.line - 1], original[location.line - 1])
+    return location._replace(column=line.original_column(location.column, is_end=False) or None)
+
+
 def restore_columns(documents: Iterable[YamlNode], repaired: Sequence[str], original: Sequence[str]) -> None:
     """Change the columns of trees parsed from the `repaired` lines into columns of the `original` lines."""
     lines = enumerate(zip(repaired, original, strict=False), 1)
@@ -54,12 +63,7 @@ def restore_columns(documents: Iterable[YamlNode], repaired: Sequence[str], orig
             alignments[line] = _ChangedLine(*changed[line])
         return alignments[line].original_column(column, is_end)
 
-    pending, seen = list(documents) if changed else [], set()
-    while pending:
-        node = pending.pop()
-        if id(node) not in seen:  # aliases share nodes
-            seen.add(id(node))
-            node.column = restore(node.line, node.column)
-            node.value_column = restore(node.value_line, node.value_column)
-            node.end_column = restore(node.last, node.end_column, is_end=True)
-            pending += [*node.fields.values(), *node.items]
+    for node in all_nodes(documents if changed else ()):
+        node.column = restore(node.line, node.column)
+        node.value_column = restore(node.value_line, node.value_column)
+        node.end_column = restore(node.last, node.end_column, is_end=True)

@@ -11,7 +11,8 @@ from playground.model.reading import (
     AssumptionKind,
 )
 from playground.scenario.log import ReadingLog
-from playground.scenario.paste.columns import restore_columns
+from playground.scenario.paste.columns import original_location, restore_columns
+from playground.scenario.paste.line_numbers import without_line_numbers
 from playground.support.work import checkpoint
 from playground.support.yaml import tree
 from playground.support.yaml.tree import Stream
@@ -22,7 +23,7 @@ _YAML_BLOCKS = ("podSpecPatch", "workflowDefaults", "config")  # text that is it
 
 _SPECIAL_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _INVISIBLE = "\u200b\ufeff\u2060"
-_SPACES = dict.fromkeys(map(ord, _SPECIAL_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
+PLAIN_SPACES = dict.fromkeys(map(ord, _SPECIAL_SPACES), " ") | dict.fromkeys(map(ord, _INVISIBLE), "")
 _SPECIAL_SPACE_IN_LAYOUT = re.compile(f"^[ >-]*+(?:[\\w.-]++:)? *+[{_SPECIAL_SPACES}{_INVISIBLE}]")
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
 _FENCE = re.compile(r" *+(?:```++|~~~++) *+(?:[\w+-]++(?: [^`]*+)?)?")
@@ -63,6 +64,7 @@ def parse(log: ReadingLog) -> RepairedText:
     for repair in (
         _replace_special_spaces,
         _drop_quote_marks,
+        _drop_line_numbers,
         _keep_fenced,
         _drop_prompts,
         _drop_helm_report,
@@ -78,9 +80,9 @@ def parse(log: ReadingLog) -> RepairedText:
         text = _SURROGATE_PAIR.sub(lambda match: json.loads(f'"{match[0]}"') if match[0][2:] else match[0], text)
     try:
         stream, lines = tree.parse(text), text.split("\n")
-    except ScenarioError:
+    except ScenarioError as error:
         if (indented := _with_first_line_indented(text, log)) is None:
-            raise
+            raise ScenarioError(error.message, original_location(error.location, text.split("\n"), log.lines)) from None
         stream, lines = indented
     restore_columns(stream.documents, lines, log.lines)
     return RepairedText(stream, text.split("\n"), has_ellipses)
@@ -110,7 +112,7 @@ def _replace_special_spaces(lines: list[str], log: ReadingLog) -> None:
     if first := next(
         (index + 1 for index in _structural_lines(lines) if _SPECIAL_SPACE_IN_LAYOUT.match(lines[index])), None
     ):
-        lines[:] = [line.translate(_SPACES) for line in lines]
+        lines[:] = [line.translate(PLAIN_SPACES) for line in lines]
         log.assume(first, AssumptionKind.SPECIAL_SPACES)
 
 
@@ -118,6 +120,15 @@ def _drop_quote_marks(lines: list[str], log: ReadingLog) -> None:
     if any(lines) and all(_QUOTE_MARK.match(line) for line in lines if line):
         lines[:] = [line.partition(">")[2].removeprefix(" ") for line in lines]
         log.assume(1, AssumptionKind.QUOTE_MARKS)
+
+
+def _drop_line_numbers(lines: list[str], log: ReadingLog) -> None:
+    if bare := without_line_numbers(lines):
+        log.assume(
+            next(number for number, line in enumerate(bare, 1) if line != lines[number - 1]),
+            AssumptionKind.LINE_NUMBERS,
+        )
+        lines[:] = bare
 
 
 def _keep_fenced(lines: list[str], log: ReadingLog) -> None:

@@ -40,6 +40,8 @@ KINDS = {
 MAX_STRUCTS = 125_000  # in one document, with the empty ones that Go always writes
 
 _NULL = YamlNode(None)
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_FREE_TEXT = frozenset(("description", "annotations", "source", "data", "help"))
 _CURLY_QUOTED = re.compile("[“”„‘’].*[“”‘’]")
 
 
@@ -120,7 +122,8 @@ class _Decoder:
     def read_text(self, node: YamlNode, path: Path) -> str:
         value = node.value
         if isinstance(value, str):
-            self.check_quotes(node, path)
+            if not value.isascii():
+                self.check_characters(node, path)
             if "{" in value:
                 self.check_rendered(node, path)
             return value
@@ -198,7 +201,23 @@ class _Decoder:
                 raise ScenarioError(found.cause, location)
             self.log.add(UnrenderedValue(location, found.cause))
 
-    def check_quotes(self, node: YamlNode, path: Path) -> None:
+    def check_characters(self, node: YamlNode, path: Path) -> None:
+        """Look for characters that come with text copied from a web page or a chat."""
+        is_prose = not _FREE_TEXT.isdisjoint(path)
+        if not is_prose and (found := _INVISIBLE.search(node.value)):
+            location = self.log.find(found[0], node)
+            text = location and self.log.range_of(found[0], location.line, location.column or 0)
+            if text:  # otherwise it is written as an escape, and so on purpose
+                fact = MisreadValue(
+                    location,
+                    Misreading.INVISIBLE_CHARACTER,
+                    label=_label(path),
+                    written=found[0],
+                    read_as=f"U+{ord(found[0]):04X}",
+                    quoted="",
+                    range=text,
+                )
+                self.log.add(fact)
         if node.source and _CURLY_QUOTED.fullmatch(node.source) and path[-1] != "description":
             self.record_misread(node, path, Misreading.TYPOGRAPHIC_QUOTES, node.source)
 
@@ -226,7 +245,10 @@ class _Decoder:
         text = "0" if node.value is None else node.value if isinstance(node.value, str) else json.dumps(node.plain())
         try:
             return quantity.parse(text.strip()).canonical
-        except (ArgoError, OverBudget):
+        except (ArgoError, OverBudget) as error:
+            if isinstance(error, OverBudget) and "{{" not in text:
+                message = f"{_label(path)} passes a limit of the playground. {error}"
+                raise ScenarioError(message, self.log.locate(node)) from None
             if "{{" not in text or not isinstance(node.value, str):
                 raise self.type_error(node, path, "a quantity", "Write it like 512Mi, 2Gi or 0.5.") from None
         patch = (

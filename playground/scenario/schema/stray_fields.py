@@ -39,21 +39,25 @@ def record(log: ReadingLog, release: Release, types: list[str], holder: YamlNode
     if log.is_full:
         return
     type_name, node = types[-1], holder.fields[key]
-    location = log.locate(node)
+    location, is_null = log.locate(node), node.value is None and bool(node.source)
     if field := fields_of(type_name).get(key):
         if SERIES.index(release.series) < SERIES.index(field.series[0]):
-            log.add(FieldOfOtherRelease(location, key, type_name, "added", field.series[0]))
+            log.add(FieldOfOtherRelease(location, key, type_name, "added", field.series[0], is_null=is_null))
         else:
-            log.add(FieldOfOtherRelease(location, key, type_name, "removed", field.series[-1]))
+            log.add(FieldOfOtherRelease(location, key, type_name, "removed", field.series[-1], is_null=is_null))
     elif key in ("retryStrategy", "templateDefaults"):
-        log.add(MisplacedSetting(location, key, type_name, _home(types, key)))
+        log.add(MisplacedSetting(location, key, type_name, _home(types, key), is_null=is_null))
     else:
         synonym = _SYNONYMS.get(type_name, {}).get(key)
         home = None if synonym else _home(types, key)
         suggestion = synonym or (None if home else nearest(key, fields_of(type_name)))
         can_rename = suggestion and suggestion not in holder.fields
         key_range = log.range_of(key, node.line, node.column) if can_rename else None
-        log.add(UnknownField(location, key, type_name, home=home, suggestion=suggestion, key_range=key_range))
+        log.add(
+            UnknownField(
+                location, key, type_name, home=home, suggestion=suggestion, key_range=key_range, is_null=is_null
+            )
+        )
 
 
 def _home(types: list[str], key: str) -> FieldHome | None:

@@ -4,14 +4,23 @@ The cause is read from the text at the place where the parser stopped, since lib
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import yaml
 
 from playground.model.errors import ScenarioError
+from playground.model.location import Location
+
+_MAX_LINE = 1000  # characters that are examined
 
 BRACKETS = "A [ or { is not closed, a comma is missing, or a value inside needs quotes, as with any of []{},?: in it."
 _UNQUOTED_TAG = re.compile(r"""(?:^\s*+|[:-]\s|[\[,])\s?(\{\{.{0,200}\}\}[^\s,\]}]{0,20})""")
+_BLOCK_HEADER = re.compile(r"[:-] ++[|>][-+\d]{0,2} *+(?:#.*)?$")
+_QUOTED_OR_COMMENT = re.compile(
+    r"""(?:^ *+|[:-] ++|[\[{,] *+)(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|(?P<open>["']))|(?P<comment>(?:^|\s)#)"""
+)
+_STARTS_FIELD = re.compile(r"""\s*+(?:- |[\]}]|"?[\w./-]++"?:(?: |$))""")
 
 _HELM = "This is a Helm value or action that has not been rendered. Paste the output of `helm template`"
 _JINJA = "This is Jinja that has not been rendered. Paste the rendered text"
@@ -47,7 +56,7 @@ def placeholder(value: str, needs_literal: bool) -> Placeholder | None:
 
 def unrendered(line: str) -> str | None:
     """The message for a faulty line that is unrendered Helm, Jinja, Terraform or jsonnet; otherwise None."""
-    found = _find(line[:1000], _PLACEHOLDERS + _SUSPECTS)
+    found = _find(line[:_MAX_LINE], _PLACEHOLDERS + _SUSPECTS)
     return found.cause if found else None
 
 
@@ -60,7 +69,7 @@ def _find(text: str, patterns: tuple[tuple[re.Pattern[str], str], ...]) -> Place
 
 def unquoted_tag(line: str) -> str | None:
     """The message for a line with a value that starts with `{{`, or None."""
-    if not (match := _UNQUOTED_TAG.search(line[:1000])):
+    if not (match := _UNQUOTED_TAG.search(line[:_MAX_LINE])):
         return None
     quote = "'" if '"' in match[1] else '"'
     advice = f"YAML reads an unquoted tag as a mapping. Put it in quotes: {quote}{match[1]}{quote}."
@@ -70,7 +79,7 @@ def unquoted_tag(line: str) -> str | None:
 
 
 def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
-    lines = [line[:1000] for line in text.rstrip().split("\n")]
+    lines = [line[:_MAX_LINE] for line in text.rstrip().split("\n")]
     stopped, began = (
         min(mark.line, len(lines) - 1) if mark else 0
         for mark in (error.problem_mark, error.context_mark or error.problem_mark)
@@ -80,8 +89,14 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
         stopped = began
     line = lines[stopped]
 
+    mark = error.context_mark if "simple key" in context else error.problem_mark
+    here = Location(stopped + 1, mark.column + 1 if mark and mark.line == stopped else None)
+
+    if quote := _unclosed_quote(lines, stopped):
+        return ScenarioError("A quote is opened here and not closed on this line. Add the closing quote.", quote)
     if "\t" in line[: len(line) - len(line.lstrip())]:
-        return ScenarioError("There is a tab in the indentation, which YAML does not allow. Use spaces.", stopped + 1)
+        message = "There is a tab in the indentation, which YAML does not allow. Use spaces."
+        return ScenarioError(message, Location(stopped + 1, line.index("\t") + 1))
     if cause := unrendered(line):
         return ScenarioError(cause, stopped + 1)
     for number in range(max(stopped - 2, 0), stopped + 1):
@@ -89,18 +104,20 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> ScenarioError:
             return ScenarioError("Neither JSON nor YAML has `//` comments. Remove this one.", number + 1)
     if "escape" in problem or "hex" in problem:
         cause = "In double quotes a backslash starts an escape, and YAML has none like this. Double the backslash."
-        return ScenarioError(cause, stopped + 1)
+        return ScenarioError(cause, here)
     if "quoted scalar" in context:
-        return ScenarioError("A quote is opened here and never closed. Add the closing quote.", began + 1)
+        start = Location(began + 1, error.context_mark.column + 1 if error.context_mark else None)
+        return ScenarioError("A quote is opened here and never closed. Add the closing quote.", start)
     if cause := unquoted_tag(line):
-        return ScenarioError(cause, stopped + 1)
+        return ScenarioError(cause, Location(stopped + 1, line.index("{{") + 1))
     if "flow" in context or "unexpected ':'" in problem:
         is_spread_out = lines[began].rstrip().endswith(("[", "{"))  # as JSON is, so its start may be far above
-        return ScenarioError(BRACKETS, (stopped if is_spread_out else began) + 1)
-    return _explain_block_error(lines, stopped, context, problem)
+        return ScenarioError(BRACKETS, here if is_spread_out or began == stopped else began + 1)
+    return _explain_block_error(lines, here, context, problem)
 
 
-def _explain_block_error(lines: list[str], stopped: int, context: str, problem: str) -> ScenarioError:
+def _explain_block_error(lines: list[str], here: Location, context: str, problem: str) -> ScenarioError:
+    stopped = here.line - 1
     line = lines[stopped]
     before = next((number for number in range(stopped - 1, -1, -1) if lines[number].strip()), stopped)
     for number in (before, stopped):
@@ -108,8 +125,6 @@ def _explain_block_error(lines: list[str], stopped: int, context: str, problem: 
             return ScenarioError("YAML takes a no-break space for a letter. Retype the spaces here.", number + 1)
     if cause := unrendered(lines[before]):
         return ScenarioError(cause, before + 1)
-    if re.fullmatch(r"""[^"'#]*: ++(?:"[^"]*|'[^']*)""", lines[before]):
-        return ScenarioError("A quote is opened here and not closed on this line. Add the closing quote.", before + 1)
     if "simple key" in context:
         cause = "YAML expects `name: value` here. Add the colon and a space after it, or indent the line further."
     elif "mapping values" in problem and line.count(": ") + line.rstrip().endswith(":") > 1:
@@ -122,4 +137,25 @@ def _explain_block_error(lines: list[str], stopped: int, context: str, problem: 
         cause = "A value that starts with one of @ ` % * & ! must be in quotes."
     else:
         cause = "The indentation does not fit the lines above. Line it up with the other fields or items of its block."
-    return ScenarioError(cause, stopped + 1)
+    return ScenarioError(cause, here)
+
+
+def _unclosed_quote(lines: list[str], stopped: int) -> Location | None:
+    """A quote, at or above the line where the parser stopped, that has swallowed the fields below it.
+
+    A quoted value may go on over several lines, but then the next line seldom looks like a field.
+    """
+    block_indent = None  # of the key whose `|` or `>` block we are in
+    written = [(number, line) for number, line in enumerate(lines) if line.strip()]
+    for (number, line), (_, following) in pairwise(written):
+        indent = len(line) - len(line.lstrip(" -"))
+        if number > stopped:
+            break
+        if block_indent is not None and len(line) - len(line.lstrip()) > block_indent:
+            continue
+        header = _BLOCK_HEADER.search(line)
+        block_indent = None if header is None else indent if header[0].startswith(":") else indent - 2
+        token = next((one for one in _QUOTED_OR_COMMENT.finditer(line) if one["open"] or one["comment"]), None)
+        if token and token["open"] and len(line) < _MAX_LINE and _STARTS_FIELD.match(following):
+            return Location(number + 1, token.start("open") + 1)
+    return None

@@ -7,7 +7,7 @@ work that it guards against is done.
 import base64
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +16,8 @@ import yaml
 
 from playground.model.document import Span
 from playground.model.errors import ScenarioError
+from playground.model.location import Location
+from playground.support.lines import split_lines
 from playground.support.words import truncate
 from playground.support.work import checkpoint
 from playground.support.yaml import errors, parsers
@@ -28,6 +30,7 @@ MAX_DOCUMENTS = 2_000
 MAX_DEPTH = 100
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNICODE_BREAK = re.compile("[\x85\u2028\u2029]")
 _NO_KEYS = (type(None), dict, list)
 _DEPTH_CHANGE: dict[type, int] = {
     **dict.fromkeys((yaml.MappingStartEvent, yaml.SequenceStartEvent), 1),
@@ -156,16 +159,45 @@ def parse(text: str, first_only: bool = False) -> Stream:
     check_size(text)
     if match := _FORBIDDEN.search(text):
         message = f"YAML does not allow the control character U+{ord(match[0]):04X}. Remove it."
-        raise ScenarioError(message, text.count("\n", 0, match.start()) + 1)
+        raise ScenarioError(message, Location.at_offset(text, match.start()))
     checkpoint()
     try:
         if not first_only:
             _count_ahead(text)
-        return _Builder(text).build(first_only)
+        stream = _Builder(text).build(first_only)
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and can meet its own limit first
             raise _too_deep(error.problem_mark.line + 1 if error.problem_mark else None) from None
         raise errors.explain(error, text) from None
+    if _UNICODE_BREAK.search(text):
+        _renumber(stream.documents, text)
+    return stream
+
+
+def _renumber(documents: list[YamlNode], text: str) -> None:
+    """YAML also ends a line at U+0085, U+2028 and U+2029, and editors do not. Give the nodes an editor's lines."""
+    starts = [(0, 0)]  # of YAML's lines: the editor's line, and the characters before it on that line
+    for number, line in enumerate(split_lines(text), 1):
+        starts += [(number, 0), *((number, match.end()) for match in _UNICODE_BREAK.finditer(line))]
+
+    def moved(line: int, column: int) -> tuple[int, int]:
+        number, before = starts[min(line, len(starts) - 1)]
+        return number, before + column
+
+    for node in all_nodes(documents):
+        node.line, node.column = moved(node.line, node.column)
+        node.value_line, node.value_column = moved(node.value_line, node.value_column)
+        node.last, node.end_column = moved(node.last, node.end_column)
+
+
+def all_nodes(documents: Iterable[YamlNode]) -> Iterator[YamlNode]:
+    """Each node of these trees once, though aliases share nodes."""
+    pending, seen = list(documents), set()
+    while pending:
+        if id(node := pending.pop()) not in seen:
+            seen.add(id(node))
+            yield node
+            pending += [*node.fields.values(), *node.items]
 
 
 def check_size(text: str) -> None:
@@ -358,9 +390,9 @@ class _Builder:
     def bad_key(self, node: YamlNode) -> ScenarioError:
         line = self.line_text(node.line)
         cause = errors.unrendered(line) or errors.unquoted_tag(line)
-        return ScenarioError(
-            cause or "A key must be text, not a null, a list or a mapping. Put it in quotes.", node.line
-        )
+        message = cause or "A key must be text, not a null, a list or a mapping. Put it in quotes."
+        column = line.find("{{") + 1 if cause else node.column
+        return ScenarioError(message, Location(node.line, column or None))
 
 
 def _node_at(event: Any, value: Any) -> YamlNode:

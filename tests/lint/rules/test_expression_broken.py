@@ -9,9 +9,9 @@ from tests.lint.manifests import pod, with_expression, workflow
     ("case", "on_line", "said"),
     [
         (scenario(m.UNCAST), "retries + 1", "mismatched types string and int"),
-        (scenario(with_expression("lastRetry.exitCode > 1")), "expression", "string > int"),
-        (scenario(with_expression("retries <")), "expression", "unexpected token"),
-        (scenario(with_expression("asInt(lastRetry.duration) < 60")), "expression", "has a fraction"),
+        (scenario(with_expression("lastRetry.exitCode > 1")), "exitCode > 1", "string > int"),
+        (scenario(with_expression("retries <")), "retries <", "unexpected token"),
+        (scenario(with_expression("asInt(lastRetry.duration) < 60")), "asInt(lastRetry.duration)", "has a fraction"),
     ],
 )
 def test_it_is_found_with_no_failure_scripted(case, on_line, said):

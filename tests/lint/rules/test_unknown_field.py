@@ -1,4 +1,4 @@
-from tests.lint.helpers import assert_fixed, assert_found, scenario, succeeds
+from tests.lint.helpers import assert_fixed, assert_found, finding_of, scenario, succeeds
 from tests.lint.manifests import with_expression
 
 
@@ -14,3 +14,10 @@ def test_the_fix_improves_the_run():
 
 def test_a_member_with_no_near_spelling_lists_the_members():
     assert_found("unknown-field", scenario(with_expression("lastRetry.host == 'a'")), "host", "It has `exitCode`")
+
+
+def test_a_field_that_is_written_as_null_is_only_a_note():
+    severities = [
+        finding_of(scenario(f"container: {{extra: {value}}}"), "unknown-field").severity for value in ("null", 1)
+    ]
+    assert severities == ["note", "warning"]

@@ -20,3 +20,9 @@ def test_a_list_over_several_lines_has_no_fix():
     case = scenario("inputs:\n  parameters:\n  - name: p\n    value:\n    - a\n")
     finding = finding_of(case, "value-misread")
     assert (finding.line, finding.fix) == (4, None)
+
+
+def test_an_invisible_character_is_found_and_removed():
+    text = "retryStrategy:\n  limit: 1\n  expression: lastRetry.exitCode == '137%s'\n"
+    finding = finding_of(scenario(text % "\u200b"), "value-misread")
+    assert (finding.severity, finding.location[:2], finding.fix.manifest) == ("warning", (3, 41), text % "")

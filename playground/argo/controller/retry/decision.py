@@ -199,9 +199,10 @@ class RetryDecider:
                 return None
         except ArgoError as error:
             text = f"Error: `expression` cannot be evaluated: {first_line(error.cause)}."
-            raise ExplainedError(
-                error.message, self._reason(ReasonCode.EXPRESSION_BROKEN, text, "expression", cause=error.cause)
-            ) from None
+            place = self._strategy.place("expression")
+            at = None if error.offset is None else place.locate_offset(source, error.offset)
+            reason = self._reason(ReasonCode.EXPRESSION_BROKEN, text, "expression", cause=error.cause, location=at)
+            raise ExplainedError(error.message, reason) from None
         reason = self._reason(
             ReasonCode.EXPRESSION,
             f"Not retried: `expression` is false{_describe_variables(source, variables)}.",
