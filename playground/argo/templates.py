@@ -74,12 +74,12 @@ class Library:
         self._stored_by_name: dict[str, Template] = {}
         places = {
             data.get("name"): layer.at("templates", index)
-            for layer in reversed(workflow.layers)
+            for layer in reversed(() if workflow.isolated else workflow.layers)
             for index, data in reversed(list(enumerate(layer.at("templates").value or ())))
         }
         self.root = TemplateScope(None, workflow.spec)
         for data in workflow.spec.get("templates", ()):
-            self._add(self.root, data, places.get(data.get("name")) or workflow.place("templates"))
+            self._add(self.root, data, workflow.isolated or places.get(data.get("name")) or workflow.place("templates"))
 
     def resolve(self, scope: TemplateScope, holder: Json, holder_place: Place | None) -> Template:
         """The template that a step, task or hook calls from `scope`. Raises ArgoError."""

@@ -11,7 +11,7 @@ from playground.model.errors import ArgoError
 from playground.model.location import Location
 from playground.model.releases import Release
 from playground.model.scenario import DEFAULT_MAX_RESTARTS
-from playground.model.submission import StandInValues, Submission
+from playground.model.submission import Isolation, StandInValues, Submission
 
 UID = "00000000-0000-4000-8000-000000000000"
 _DEFAULT_NAMESPACE = "argo"
@@ -41,6 +41,7 @@ class Workflow:
     config_maps: Mapping[str, Json]
     pod_settings: PodSettings
     stand_ins: StandInValues
+    isolated: Place | None  # where its only template is written, if that is run alone
     max_pod_restarts: int  # how often `failedPodRestart` recreates one node's pod; 0 if it is off
 
     def place(self, *keys: str | int) -> Place:
@@ -81,10 +82,11 @@ def submit(submission: Submission) -> Workflow:
     """
     main, release, documents = submission.main, submission.release, submission.documents
     metadata, own_spec, layers = _as_workflow(main)
-    own_spec = _with_parameters(own_spec, submission.scenario.parameters)
+    isolation = submission.isolation
+    own_spec = _with_parameters(_settings_if(isolation, own_spec), submission.scenario.parameters)
     template_documents = {(each.kind, each.name): each for each in reversed(documents) if each.kind in _TEMPLATE_LABELS}
     defaults = submission.workflow_defaults.data if submission.workflow_defaults else {}
-    default_spec = defaults.get("spec", {})
+    default_spec = _settings_if(isolation, defaults.get("spec", {}))
 
     referenced = None
     if (reference := own_spec.get("workflowTemplateRef")) is None:
@@ -95,9 +97,12 @@ def submit(submission: Submission) -> Workflow:
             raise missing_document(reference, layers[0].at("workflowTemplateRef").location)
         template_documents[reference_key(reference)] = referenced
         layers.append(Place(referenced, ("spec",)))
-        spec = _join(own_spec, referenced.data.get("spec", {}), default_spec, release)
+        spec = _join(own_spec, _settings_if(isolation, referenced.data.get("spec", {})), default_spec, release)
         if release.labels_run_with_its_template:
             metadata["labels"] = {**metadata.get("labels", {}), _TEMPLATE_LABELS[referenced.kind]: referenced.name}
+    if isolation:
+        spec = own_spec = _running_only(isolation, spec)
+        referenced = None
     if submission.workflow_defaults:
         layers.append(Place(submission.workflow_defaults, ("spec",)))
     for field in ("labels", "annotations"):
@@ -119,6 +124,7 @@ def submit(submission: Submission) -> Workflow:
         template_documents=template_documents,
         config_maps={each.name: each.data for each in reversed(documents) if each.kind == "ConfigMap"},
         stand_ins=submission.stand_ins,
+        isolated=isolation.template if isolation else None,
         pod_settings=PodSettings(
             limit_ranges=tuple(each.data for each in documents if each.kind == "LimitRange"),
             quotas=tuple(each.data for each in documents if each.kind == "ResourceQuota"),
@@ -145,6 +151,23 @@ def _as_workflow(main: Document) -> tuple[Json, Json, list[Place]]:
         }
         return metadata, spec.get("workflowSpec", {}), [Place(main, ("spec", "workflowSpec"))]
     return dict(main.data.get("metadata", {})), spec, [Place(main, ("spec",))]
+
+
+def _settings_if(isolation: Isolation | None, spec: Json) -> Json:
+    """For a template that is run alone, the spec without the fields that would run or hold up anything else."""
+    if isolation is None:
+        return spec
+    return {key: value for key, value in spec.items() if key not in ("templates", "onExit", "hooks", "suspend")}
+
+
+def _running_only(isolation: Isolation, spec: Json) -> Json:
+    """The spec with one template for its entrypoint, and with that template's inputs among its arguments."""
+    template = isolation.template.value
+    declared = template.get("inputs", {}).get("artifacts", ())
+    spec = _with_parameters({key: spec[key] for key in spec if key != "workflowTemplateRef"}, isolation.inputs)
+    artifacts = [{"name": artifact.get("name", ""), "raw": {"data": "1"}} for artifact in declared]
+    arguments = {**spec.get("arguments", {}), "artifacts": artifacts}
+    return {**spec, "entrypoint": template["name"], "templates": [template], "arguments": arguments}
 
 
 def _parameters(spec: Json) -> list[Json]:

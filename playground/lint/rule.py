@@ -30,6 +30,9 @@ class Category(StrEnum):
 class TrialPolicy:
     """Which trial runs a rule may report from. Every rule reports from the scenario's own run."""
 
+    in_trials: bool = True
+    """False if no failure can change what the rule reports, so that it is not run again."""
+
     in_isolation: bool = True
     """Report from a template that is run alone, where it may lack what the workflow would give it."""
 
@@ -96,6 +99,9 @@ class Diagnostic:
 
     in_trials: bool = True
     """False to report it only from the scenario's own run."""
+
+    stops_run: bool = False
+    """True if the playground could not take the run past this point."""
 
     severity_override: Severity | None = None
 

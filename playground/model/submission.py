@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from playground.model.document import Document
+from playground.model.document import Document, Place
 from playground.model.reading import ReadingFact
 from playground.model.releases import Release
 from playground.model.scenario import Scenario
@@ -21,6 +21,14 @@ class StandInValues:
     """The names of the parameters that read a made-up ConfigMap key."""
 
 
+@dataclass(frozen=True)
+class Isolation:
+    """One pod template that runs in place of the workflow's entrypoint, with the workflow's settings."""
+
+    template: Place
+    inputs: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Submission:
     scenario: Scenario
@@ -31,3 +39,4 @@ class Submission:
     facts: tuple[ReadingFact, ...] = ()  # what the reader repaired, assumed, dropped or made up
     stand_ins: StandInValues = field(default_factory=StandInValues)
     controller_settings: tuple[Document, ...] = ()  # `mainContainer` and the like: the scenario's, then pasted ones
+    isolation: Isolation | None = None  # set only for a trial of one template

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from playground.argo import tags
+from playground.argo import tags, workflow
 from playground.model.document import Document, Place
 from playground.model.releases import Release
 from playground.model.submission import Submission
@@ -78,6 +78,9 @@ class References:
 def of_submission(submission: Submission) -> References:
     """The references in every document, the controller's defaults and the scenario's parameter values."""
     references = References(submission.release)
+    if submission.isolation:  # only what it runs, so that the cost does not grow with the manifest
+        references.add(workflow.submit(submission).spec)
+        return references
     for document in filter(None, (*submission.documents, submission.workflow_defaults)):
         references.update(_of_document(document, submission.release))
     references.add(list(submission.scenario.parameters.values()))

@@ -26,7 +26,7 @@ from playground.trials.references import References, of_submission
 
 _NODES_PER_SLICE = 8
 _STEPS_PER_SLICE = 3_000
-_SHORT_LOOP_ITEMS = 2
+SHORT_LOOP_ITEMS = 2
 
 
 class TrialBudget:
@@ -122,16 +122,12 @@ class TrialSetup:
         result = yield from self.budget.run(self.submission, failures, self.max_items)
         return None if result is None else Trial(failures, result, _selected(result, rule))
 
-    def for_step(self, step: str | None) -> "TrialSetup":
-        """A copy that fails another step which calls the template. It keeps the first step's baseline."""
-        return replace(self, rule=replace(self.rule, step=step, item=None, site=None))
-
     def with_short_loops(self) -> Work["TrialSetup"]:
         """A cheaper copy whose loops are cut short, if that leaves the call unchanged; otherwise this one."""
         whole = self.baseline.result
-        if all((node.item or 0) < _SHORT_LOOP_ITEMS for node in whole.nodes):
+        if all((node.item or 0) < SHORT_LOOP_ITEMS for node in whole.nodes):
             return self
-        cut = replace(self, max_items=_SHORT_LOOP_ITEMS)
+        cut = replace(self, max_items=SHORT_LOOP_ITEMS)
         if (baseline := (yield from cut.run())) is None or _signature(baseline) != _signature(self.baseline):
             return self
         if self.depends_on_time and baseline.result.duration != whole.duration:
@@ -139,19 +135,29 @@ class TrialSetup:
         return replace(cut, baseline=baseline)
 
 
-def set_up(scenario: Scenario, result: Result, template: str, budget: TrialBudget) -> Work[TrialSetup | None]:
-    """Prepare trials of a template. `result` is the scenario's own run.
+def set_up(
+    scenario: Scenario,
+    result: Result,
+    template: str,
+    budget: TrialBudget,
+    call: Place | None = None,
+    max_items: int | None = None,
+) -> Work[TrialSetup | None]:
+    """Prepare trials of a template's first call, or of the step or task at `call`.
 
+    `result` is the scenario's own run, with its loops cut to `max_items` if that is given.
     None if no pod of the template is reached, or the budget runs out first.
     """
     submission = prepare(scenario, result.argo)
     succeeding = _all_succeeding(scenario.failures)
     kept = tuple(_succeeding(rule) if rule.template == template else rule for rule in scenario.failures)
     for rules in (succeeding,) if kept == succeeding else (succeeding, kept):
-        baseline = result if rules == scenario.failures else (yield from budget.run(submission, rules))
+        baseline = result if rules == scenario.failures else (yield from budget.run(submission, rules, max_items))
         if baseline is None:
             return None
-        if pods := [node for node in baseline.nodes if node.has_template(template) and is_work(node)]:
+        pods = [node for node in baseline.nodes if node.has_template(template) and is_work(node)]
+        pods.sort(key=lambda pod: call not in (None, pod.call_place))
+        if pods and call in (None, pods[0].call_place):
             first = pods[0]
             scripted = Kubelet(scenario).rule_for(first.qualified_template, first.step, first.item, first.site)
             rule = replace(_selector(submission, baseline, pods), then=_succeeding(scripted or FailureRule()).then)
@@ -159,7 +165,9 @@ def set_up(scenario: Scenario, result: Result, template: str, budget: TrialBudge
             if calls == 1:
                 rules = tuple(other for other in rules if other.template != template)
             trial = Trial((rule, *rules), baseline, _selected(baseline, rule))
-            return TrialSetup(submission, budget, rule=rule, others=rules, baseline=trial, calls=calls)
+            return TrialSetup(
+                submission, budget, rule=rule, others=rules, baseline=trial, calls=calls, max_items=max_items
+            )
     return None
 
 

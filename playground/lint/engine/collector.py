@@ -58,7 +58,7 @@ class Collector:
         infrastructure_failed = any(outcome.kind not in _PROGRAM_OUTCOMES for outcome in outcomes)
         is_duration_assumed = any(one.duration == DEFAULT_DURATION for one in (trial.failures[0].then, *outcomes))
         should_repeat = False
-        for key, diagnostic in checks.check_run(RunIndex(submission, trial.result)).items():
+        for key, diagnostic in checks.check_trial(submission, trial.result).items():
             policy = diagnostic.rule.trials
             if (
                 not diagnostic.in_trials

@@ -1,69 +1,94 @@
-"""Running one template as the entrypoint: where the workflow is too large for trials, or its run never gets there."""
+"""Running one pod template alone, at a cost that does not depend on the size of its workflow."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from playground.argo.templates import LEAF_TYPES, template_type
+from playground.argo.workflow import reference_key
 from playground.explain import nodes
+from playground.lint.engine.placeholders import is_written
 from playground.lint.engine.run_index import RunIndex
-from playground.model.document import Json, Path
+from playground.model.document import Document, Place
 from playground.model.result import Node
-from playground.model.scenario import SUCCESS, Outcome
-from playground.model.submission import Submission
-from playground.scenario.outline import each, spec_of
-from playground.trials import setup as trials
+from playground.model.scenario import SUCCESS, FailureRule, Outcome
+from playground.model.submission import Isolation, Submission
+from playground.scenario.outline import calls_in, each, spec_of
+from playground.trials.references import References
 
-_DROPPED_SPEC_FIELDS = ("onExit", "hooks", "suspend")
+_STAND_IN = "1"
+_SET_BY_OTHER_STEPS = ("workflow.outputs.", "workflow.failures")
 
 
 class IsolatedTemplate(NamedTuple):
     """A pod template that is to be run alone."""
 
-    template: Json
-    is_reached: bool  # by the scenario's own run
-    inputs: Mapping[str, str]  # as the run gave them; the others get placeholders
-    success: Outcome  # with the scripted duration
+    place: Place
+    pod: Node | None = None  # its first pod in the workflow; None if no run reached it
+    inputs: Mapping[str, str] = {}  # as the workflow gave them; the others get stand-ins
+    made_up: frozenset[str] = frozenset()  # the inputs that held a stand-in already
 
     @property
     def name(self) -> str:
-        return str(self.template["name"])
+        return str(self.place.at("name").value)
+
+    @property
+    def success(self) -> Outcome:
+        """A success with the scripted duration."""
+        outcome = (self.pod and self.pod.played and self.pod.played.outcome) or SUCCESS
+        return Outcome.of("success", outcome.duration)
+
+    def in_workflow(self, rule: FailureRule) -> FailureRule:
+        """The rule of a trial, changed to select the same call in the whole workflow."""
+        return replace(rule, template=self.pod.qualified_template, item=self.pod.item) if self.pod else rule
 
     def as_entrypoint(self, submission: Submission) -> Submission:
-        """The submission with this template for its entrypoint."""
-        place = spec_of(submission.main)
-        spec = {key: value for key, value in (place.value or {}).items() if key not in _DROPPED_SPEC_FIELDS}
-        declared, given = self.template.get("inputs", {}), spec.get("arguments", {}).get("parameters", [])
-        known = {*(parameter.get("name") for parameter in given), *self.inputs}
-        lacking = [one for one in declared.get("parameters", ()) if one.keys().isdisjoint(("value", "default"))]
-        spec["entrypoint"] = self.name
-        spec["arguments"] = {
-            "parameters": given + [{"name": one["name"], "value": "1"} for one in lacking if one["name"] not in known],
-            "artifacts": [{"name": one["name"], "raw": {"data": "1"}} for one in declared.get("artifacts", ())],
-        }
-        main = replace(submission.main, data=_with_value(submission.main.data, place.path, spec))
+        """The submission with only this template. It may be an edited copy of the one that the template is from."""
+        place = self._place_in(submission)
+        declared = place.at("inputs", "parameters").value or ()
+        lacking = {one["name"] for one in declared if one.keys().isdisjoint(("value", "default", "valueFrom"))}
+        lacking -= self.inputs.keys()
+        references = References(submission.release)
+        references.add(place.value)
+        variables = {name: _STAND_IN for name in references.variables if name.startswith(_SET_BY_OTHER_STEPS)}
+        stand_ins = submission.stand_ins
         return replace(
             submission,
-            scenario=replace(submission.scenario, parameters={**submission.scenario.parameters, **self.inputs}),
-            main=main,
-            documents=tuple(main if one is submission.main else one for one in submission.documents),
+            isolation=Isolation(place, {**dict.fromkeys(sorted(lacking), _STAND_IN), **self.inputs}),
+            stand_ins=replace(
+                stand_ins,
+                variables={**variables, **stand_ins.variables},
+                parameters=stand_ins.parameters | lacking | self.made_up,
+            ),
         )
 
-
-def candidates(run: RunIndex) -> Iterator[IsolatedTemplate]:
-    """The workflow's own templates that are retried, or that have a strategy and were not run."""
-    first: dict[str, Node] = {}
-    for work in filter(trials.is_work, run.result.nodes):
-        first.setdefault(work.template, work)
-    for place in (place for layer in run.layers for place in each(layer.at("templates"))):
-        template, node = place.value, first.get(place.value.get("name"))
-        if node and node.attempt and node.place == place:
-            inputs = {} if run.placeholders.reach(node, place) else nodes.call_of(run.result, node).inputs
-            outcome = (node.played and node.played.outcome) or SUCCESS
-            yield IsolatedTemplate(template, True, inputs, Outcome.of("success", outcome.duration))
-        elif not node and "retryStrategy" in template and template_type(template) in LEAF_TYPES:
-            yield IsolatedTemplate(template, False, {}, SUCCESS)
+    def _place_in(self, submission: Submission) -> Place:
+        document = self.place.document
+        if document in submission.documents:
+            return self.place
+        documents = filter(None, (*submission.documents, submission.workflow_defaults))
+        return Place(next(one for one in documents if _identity(one) == _identity(document)), self.place.path)
 
 
-def _with_value(data: Any, path: Path, value: Json) -> Any:
-    return {**data, path[0]: _with_value(data.get(path[0], {}), path[1:], value)} if path else value
+def for_call(run: RunIndex, pod: Node) -> IsolatedTemplate | None:
+    """A pod's template, with the inputs of its call. None for an inline one, which can read its parent's."""
+    if pod.place is None or not pod.template:
+        return None
+    inputs = nodes.call_of(run.result, pod).inputs
+    made_up = frozenset(inputs if run.placeholders.reach(pod, pod.place) else ())
+    return IsolatedTemplate(pod.place, pod, inputs, made_up)
+
+
+def pod_templates(run: RunIndex) -> Iterator[Place]:
+    """The workflow's own pod templates, and those of libraries that a `templateRef` names."""
+    own = [place for layer in run.layers for place in each(layer.at("templates"))]
+    others = [one for one in run.submission.documents if all(one is not layer.document for layer in run.layers)]
+    theirs = [place for document in others for place in each(spec_of(document).at("templates"))]
+    references = (call.at("templateRef").value for place in (*own, *theirs) for call in calls_in(place))
+    named = {(*reference_key(one), one.get("template")) for one in references if one}
+    called = (one for one in theirs if (one.document.kind, one.document.name, one.at("name").value) in named)
+    return (place for place in (*own, *called) if template_type(place.value) in LEAF_TYPES and is_written(place))
+
+
+def _identity(document: Document) -> tuple[str, str, str | None]:
+    return document.kind, document.name, document.file

@@ -8,7 +8,6 @@ from playground.explain import nodes
 from playground.lint.common import message_patterns
 from playground.lint.engine.collector import Collector
 from playground.lint.engine.isolation import IsolatedTemplate
-from playground.lint.engine.run_index import RunIndex
 from playground.model.scenario import DEFAULT_DURATION, FailureRule, Outcome
 from playground.support.work import Work
 from playground.trials import every_call, failure_kinds, inspection
@@ -17,15 +16,11 @@ from playground.trials.setup import Trial, TrialSetup
 MAX_PODS = 256
 """Where the limits allow one call more pods than this, or any number, it fails `_LONG_SEQUENCE` times."""
 
-MAX_OTHER_STEPS = 6
-"""How many further steps that call the same template are failed too, where their failure is handled differently."""
-
 MAX_NODES_FOR_EVERY_CALL = 300
-"""In a larger run only the first call of a template is tried."""
+"""In a larger run only the first item of each loop is tried."""
 
 _LONG_SEQUENCE = 20
-CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
-_FAILURE_HANDLING_FIELDS = frozenset(("continueOn", "depends", "hooks", "onExit"))
+_CHARACTERS_PER_SLICE = 5_000  # a run validates the whole manifest before it counts any work
 
 
 class TemplateTrials:
@@ -33,6 +28,7 @@ class TemplateTrials:
 
     def __init__(self, setup: TrialSetup, collector: Collector, isolated: IsolatedTemplate | None = None) -> None:
         self.trials: list[Trial] = []
+        self.is_complete = True  # until the budget runs out
         self._setup = setup
         self._collector = collector
         self._isolated = isolated
@@ -47,12 +43,6 @@ class TemplateTrials:
         self._expressions = [inspection.source_of(tag) for tag in tags if inspection.reads_last_retry(tag, release)]
         self._reads_last_retry = bool(self._expressions)
         self._expressions += filter(None, (strategy.data.get("expression") for strategy in self._strategies))
-
-    @property
-    def retry_signature(self) -> object:
-        """Templates for which this is the same are retried in the same way."""
-        layers = [strategy.layers for strategy in self._strategies]
-        return self._varies and self._setup.rule.template, self._setup.duration, layers
 
     def try_strategy(self) -> Work[None]:
         """Each kind of failure once; then an OOM before each, if a pod can tell them apart; then one over and over."""
@@ -95,21 +85,12 @@ class TemplateTrials:
                     yield from self._try([*[setup.outcome("oom")] * ooms, other])
 
     def try_flow(self) -> Work[None]:
-        """Make the template fail for good, if some step of the workflow handles a failure."""
+        """Make the call fail for good, and again with no exit code if a later step reads that."""
         setup = self._setup
-        if not reacts_to_failure(RunIndex(setup.submission, setup.baseline.result)):
-            return
-        paths = (name.split(".") for name in setup.references.variables)
-        read = {path[1] for path in paths if path[0] in ("steps", "tasks") and path[2:] == ["exitCode"]}
-        first = setup.baseline.pods[0]
-        callers = dict.fromkeys(node.step for node in setup.baseline.result.nodes if node.place == first.place)
-        others = [step for step in callers if step and step != first.step]
-        relevant = [step for step in others if step in read or "continueOn" in setup.references.fields]
-        for step in (first.step, *sorted(relevant, key=lambda step: step not in read)[:MAX_OTHER_STEPS]):
-            self._setup = setup if step == first.step else setup.for_step(step)
-            yield from self._try_always(setup.outcome("exit"))
-            if step in read:
-                yield from self._try_always(setup.outcome("deleted"))
+        step = setup.baseline.pods[0].step
+        yield from self._try_always(setup.outcome("exit"))
+        if not setup.references.variables.isdisjoint((f"steps.{step}.exitCode", f"tasks.{step}.exitCode")):
+            yield from self._try_always(setup.outcome("deleted"))
 
     def _kinds(self) -> list[Outcome]:
         setup = self._setup
@@ -141,8 +122,10 @@ class TemplateTrials:
     def _try(self, sequence: Sequence[Outcome], then: Outcome | None = None) -> Work[Trial | None]:
         setup = self._setup
         yield f"Trying failures of {setup.rule.template or 'an inline template'}"
-        setup.budget.left -= len(setup.submission.scenario.manifest) // CHARACTERS_PER_SLICE
+        if not self._isolated:
+            setup.budget.left -= len(setup.submission.scenario.manifest) // _CHARACTERS_PER_SLICE
         if (trial := (yield from setup.run(sequence, then))) is None:
+            self.is_complete = False
             return None
         self.trials.append(trial)
         if self._collector.add(setup.submission, trial, self._isolated, setup.max_items):
@@ -150,13 +133,6 @@ class TemplateTrials:
             if result := (yield from setup.budget.run(setup.submission, failures, setup.max_items)):
                 self._collector.add(setup.submission, Trial(failures, result, ()), self._isolated, setup.max_items)
         return trial
-
-
-def reacts_to_failure(run: RunIndex) -> bool:
-    """Whether a failed step can do more in this workflow than fail it."""
-    holders = [*(call.data for call in run.calls), *(layer.value or {} for layer in run.layers)]
-    fails_fast = any(place.at("failFast").value for place in run.parents)
-    return fails_fast or not all(map(_FAILURE_HANDLING_FIELDS.isdisjoint, holders))
 
 
 def _with_short_pods(failures: tuple[FailureRule, ...]) -> tuple[FailureRule, ...]:

@@ -20,7 +20,7 @@ Use the name that the manifest has. The message suggests the nearest one.
 from collections.abc import Iterable, Iterator
 
 from playground.lint.engine.run_index import RunIndex
-from playground.lint.rule import Category, Diagnostic, Rule
+from playground.lint.rule import Category, Diagnostic, Rule, TrialPolicy
 from playground.scenario.outline import outline
 from playground.support import words
 from playground.trials import references
@@ -53,4 +53,11 @@ def _unknown(effect: str, what: str, names: Iterable[str], known: list[str]) -> 
         yield Diagnostic(RULE, None, f"{effect}: there is no {what} named {words.code(name)}.{advice}", about=name)
 
 
-RULE = Rule(code="names-nothing", severity="note", category=Category.WORKFLOW, doc=__doc__, check=check)
+RULE = Rule(
+    code="names-nothing",
+    severity="note",
+    category=Category.WORKFLOW,
+    doc=__doc__,
+    check=check,
+    trials=TrialPolicy(in_trials=False),
+)

@@ -32,7 +32,8 @@ from playground.trials import inspection
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for retry in run.retries:
         data = retry.strategy.data
-        if "limit" in data:
+        # An expression may never be true, as in the usual opt-out `expression: "false"`. The trials show if it can be.
+        if "limit" in data or (data.get("expression") and len(retry.attempts) < 2):
             continue
         if "retries" not in inspection.inspect(data.get("expression", ""), run.release).variables:
             has_window = "maxDuration" in data.get("backoff", ())

@@ -45,7 +45,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         yield Diagnostic(RULE, field.place, f"`{field.path}` is not simulated: {field.instead}.")
     unfinished = run.result.unfinished
     if unfinished and unfinished.reason == "not-simulated":
-        yield Diagnostic(RULE, unfinished.location, words.sentence(unfinished.message))
+        yield Diagnostic(RULE, unfinished.location, words.sentence(unfinished.message), stops_run=True)
 
 
 RULE = Rule(code="not-simulated", severity="note", category=Category.WORKFLOW, doc=__doc__, check=check)

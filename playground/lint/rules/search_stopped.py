@@ -18,7 +18,10 @@ from collections.abc import Iterator, Sequence
 
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
+from playground.model.document import Place
 from playground.support import words
+
+_MAX_NAMES = 30
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -28,11 +31,12 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         yield Diagnostic(RULE, unfinished.location, message)
 
 
-def for_untried(templates: Sequence[str]) -> Diagnostic:
+def for_untried(templates: Sequence[Place]) -> Diagnostic:
     """The diagnostic for the templates that the budget of trial runs did not last for."""
-    names = words.listing([words.code(name or "inline") for name in templates])
-    message = f"It takes too much work to try every failure of {names} in this workflow, so there may be more to find."
-    return Diagnostic(RULE, None, message)
+    names = dict.fromkeys(place.document.qualified(place.at("name").value or "inline") for place in templates)
+    listed = words.listing([words.code(name, 60) for name in names], _MAX_NAMES)
+    message = f"Not every failure of {listed} could be tried in this workflow, so there may be more to find."
+    return Diagnostic(RULE, templates[0], message)
 
 
 RULE = Rule(code="search-stopped", severity="note", category=Category.WORKFLOW, doc=__doc__, check=check)

@@ -1,5 +1,5 @@
 from tests.lint import manifests as m
-from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, scenario
+from tests.lint.helpers import assert_fixed, assert_found, fewer_pods, scenario, warnings_and_errors
 from tests.lint.manifests import pod, workflow
 
 
@@ -14,3 +14,8 @@ def test_the_fix_improves_the_run():
 def test_an_expression_that_counts_the_retries_still_loses_the_backoff():
     case = scenario(workflow(pod("expression: asInt(retries) < 3\nbackoff: {duration: 1m}")))
     assert_found("no-limit", case, "retryStrategy", "each retry starts at once")
+
+
+def test_an_expression_that_is_never_true_needs_no_limit():
+    assert warnings_and_errors(scenario(workflow(pod('expression: "false"')))) == set()
+    assert warnings_and_errors(scenario(workflow(pod("expression: lastRetry.exitCode == '3'")))) == {"no-limit"}
