@@ -219,20 +219,27 @@ class DataFlow:
         """A tag that names a template gets one that the library has, if the library is here."""
         library = self._libraries.get(library_of(reference))
         template = next(iter(library.templates), STAND_IN_NAME) if library else STAND_IN_NAME
-        for key, name in (("name", STAND_IN_NAME), ("template", template)):
-            for match in _VARIABLE.finditer(reference.at(key).text if "{{" in reference.at(key).text else ""):
-                if variable := self._variable(match, scope):
-                    self.first_reads.setdefault(variable, (scope.owner, reference.at(key)))
-                    self._uses[self._member(variable, match["keys"] or "")].append(Wants(name, Rank.FIELD))
+        self._scan_name(reference.at("name"), scope)
+        self._scan_name(reference.at("template"), scope, template)
+
+    def _scan_name(self, node: YamlNode, scope: _Scope, name: str = STAND_IN_NAME) -> None:
+        for match in _VARIABLE.finditer(node.text if "{{" in node.text else ""):
+            if variable := self._variable(match, scope):
+                self.first_reads.setdefault(variable, (scope.owner, node))
+                self._uses[self._member(variable, match["keys"] or "")].append(Wants(name, Rank.FIELD))
 
     def _scan_parameter(self, parameter: YamlNode, scope: _Scope, variable: Variable) -> None:
         self._declared[id(parameter)] = variable
         for key in ("default", "value"):
             self._scan(parameter.at(key), key, scope, variable)
-        self._scan_fields(parameter.at("valueFrom"), (), scope)
+        self._scan_fields(parameter.at("valueFrom"), ("configMapKeyRef",), scope)
+        for _, name in parameter.at("valueFrom", "configMapKeyRef").strings():
+            self._scan_name(name, scope)
 
     def _scan_fields(self, node: YamlNode, skipped: tuple[str, ...], scope: _Scope) -> None:
         rest = YamlNode({key: child for key, child in node.fields.items() if key not in skipped})
+        for _, name in rest.at("synchronization").strings():
+            self._scan_name(name, scope)
         for field, string in rest.strings():
             self._scan(string, field, scope)
 

@@ -1,31 +1,45 @@
-"""The absent libraries that a `templateRef` with tags may name."""
+"""The libraries, templates and ConfigMap keys that a reference with tags may name."""
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, product
 
+from playground.scenario.objects import ObjectKey
 from playground.scenario.references import CallGraph, MissingTemplate, calls, library_of
 from playground.support.yaml.tree import YamlNode
 
 STAND_IN_NAME = "stand-in"
-"""The value of a made-up parameter that names a library or a template."""
+"""The value of a made-up parameter that names one of those."""
 
 _TAG = re.compile(r"\{\{\s*+(?:[\w-]++\.)*+([\w-]++)\s*+\}\}")
 _MAX_NAMES = 20  # for one reference
 
 
-def missing_behind_tags(graph: CallGraph) -> Iterator[MissingTemplate]:
-    """Each tag is tried with the values that parameters and loop items of its name have anywhere in the workflow."""
-    if not graph.dynamic_calls:
-        return
-    values = _values_by_name(graph)
-    for owner, call in graph.dynamic_calls:
-        reference = call.at("templateRef")
-        key = library_of(reference)
-        names = product(_expansions(key.name, values), _expansions(reference.at("template").text, values))
-        for name, template in islice(names, _MAX_NAMES):
-            if (library := key._replace(name=name)) not in graph.libraries:
-                yield MissingTemplate(library, template, reference, owner, [call.at("name").text])
+class TaggedNames:
+    """Tries each tag with the values that parameters and loop items of its name have anywhere in the workflow."""
+
+    def __init__(self, graph: CallGraph) -> None:
+        self._graph = graph
+
+    def pairs(self, first: str, second: str) -> Iterator[tuple[str, str]]:
+        """What two names that go together may be, such as a library's and a template's."""
+        if "{{" not in first + second:
+            return iter([(first, second)])
+        return islice(product(_expansions(first, self._values), _expansions(second, self._values)), _MAX_NAMES)
+
+    def missing_templates(self) -> Iterator[tuple[ObjectKey, MissingTemplate]]:
+        """The templates in absent libraries that a `templateRef` with tags may name."""
+        for owner, call in self._graph.dynamic_calls:
+            reference = call.at("templateRef")
+            key = library_of(reference)
+            for name, template in self.pairs(key.name, reference.at("template").text):
+                if (library := key._replace(name=name)) not in self._graph.libraries:
+                    yield library, MissingTemplate(library, template, reference, owner, [call.at("name").text])
+
+    @cached_property
+    def _values(self) -> dict[str, list[str]]:
+        return _values_by_name(self._graph)
 
 
 def _values_by_name(graph: CallGraph) -> dict[str, list[str]]:

@@ -14,10 +14,11 @@ from playground.scenario.objects import PARAMETER_LABELS, KubeObject, ObjectKey
 from playground.scenario.repository.resolution import Resolution, config_map_uses
 from playground.scenario.schema.fields import fields_of
 from playground.scenario.stand_ins.data_flow import DataFlow, Input, Output, Variable
-from playground.scenario.stand_ins.dynamic_references import missing_behind_tags
+from playground.scenario.stand_ins.dynamic_references import TaggedNames
 from playground.scenario.stand_ins.templates import STAND_IN_LIST, Stubs
 from playground.support.yaml.tree import YamlNode
 
+_SEMAPHORE_LIMIT = "1000"  # so that nothing waits for a semaphore whose size is not known
 _BLANK_DEFAULTS = ("", "[]", "{}", STAND_IN_LIST)
 
 
@@ -56,20 +57,23 @@ class _Supplier:
         self.facts: list[StandIn] = []
         self.read_from_config_maps: set[str] = set()
         self.graph = graph = resolution.graph
+        self._tagged_names = TaggedNames(graph)
         self.libraries = self._make_libraries()
         if self.libraries:
             self.graph = graph.with_libraries(self.libraries)
         self._flow = DataFlow(self.graph)
 
-    def _record(self, owner: KubeObject, node: YamlNode, kind: StandInKind, name: str, **more: str) -> None:
+    def _record(
+        self, owner: KubeObject, node: YamlNode, kind: StandInKind, name: str, *, of: str = "", value: str = ""
+    ) -> None:
         location = self._resolution.locate(owner, node, name)
-        self.facts.append(StandIn(location, kind, name, of=more.get("of", ""), value=more.get("value", "")))
+        self.facts.append(StandIn(location, kind, name, of=of, value=value))
 
     def _make_libraries(self) -> dict[ObjectKey, KubeObject]:
         stubs, libraries = Stubs(self.graph), {}
         absent = self.graph.absent_libraries()
-        for missing in missing_behind_tags(self.graph):
-            known = absent.setdefault(missing.library or self.graph.main.key, [])
+        for key, missing in self._tagged_names.missing_templates():
+            known = absent.setdefault(key, [])
             known += [missing] if all(other.name != missing.name for other in known) else []
         for key, templates in absent.items():
             libraries[key] = KubeObject(key.kind, YamlNode.of(stubs.library(key, templates)))
@@ -151,21 +155,22 @@ class _Supplier:
         return made_up
 
     def config_maps(self) -> list[KubeObject]:
-        """The ConfigMaps that lack a key which a parameter reads, with that key added."""
+        """The ConfigMaps that lack a key which a parameter or a semaphore reads, with that key added."""
         found = {one.object.name: one.object for one in self._resolution.definitions if one.object.kind == "ConfigMap"}
         changed = {}
-        for use in config_map_uses(self.graph):
-            name, key, parameter = use.reference.at("name").text, use.reference.at("key").text, use.parameter
-            if parameter is None or "default" in parameter.at("valueFrom").fields:
+        for owner, parameter, reference in config_map_uses(self.graph):
+            if parameter and "default" in parameter.at("valueFrom").fields:
                 continue
-            blank = YamlNode.of({"kind": "ConfigMap", "metadata": {"name": name, "labels": PARAMETER_LABELS}})
-            node = found[name].node if name in found else blank
-            if key not in node.at("data").fields:
-                value = self._flow.value(self._flow.variable_of(parameter))
-                found[name] = changed[name] = KubeObject("ConfigMap", node.with_field(("data", key), YamlNode(value)))
-                self._record(use.owner, use.reference.at("key"), StandInKind.CONFIG_MAP_KEY, key, of=name, value=value)
-            if not found[name].node.at("data", key).line:
-                self.read_from_config_maps.add(parameter.at("name").text)
+            for name, key in self._tagged_names.pairs(reference.at("name").text, reference.at("key").text):
+                blank = YamlNode.of({"kind": "ConfigMap", "metadata": {"name": name, "labels": PARAMETER_LABELS}})
+                node = found[name].node if name in found else blank
+                if key not in node.at("data").fields:
+                    value = self._flow.value(self._flow.variable_of(parameter)) if parameter else _SEMAPHORE_LIMIT
+                    node = node.with_field(("data", key), YamlNode(value))
+                    found[name] = changed[name] = KubeObject("ConfigMap", node)
+                    self._record(owner, reference.at("key"), StandInKind.CONFIG_MAP_KEY, key, of=name, value=value)
+                if parameter and not node.at("data", key).line:
+                    self.read_from_config_maps.add(parameter.at("name").text)
         return list(changed.values())
 
     def variables(self) -> dict[str, str]:

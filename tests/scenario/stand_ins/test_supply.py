@@ -20,6 +20,10 @@ from tests.helpers.repositories import (
 from tests.lint.helpers import warnings_and_errors
 
 FROM_CONFIG_MAP = {"name": "tag", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "image-tag"}}}
+BY_REGION = {
+    "name": "size",
+    "valueFrom": {"configMapKeyRef": {"name": "sizes", "key": "size-{{workflow.parameters.r}}"}},
+}
 MOUNTS = {"image": "alpine", "command": ["echo"], "volumeMounts": [{"name": "shared", "mountPath": "/s"}]}
 
 
@@ -34,6 +38,8 @@ SUPPLIED = {
     "data": library("lib", pod(inputs={"artifacts": [{"name": "data", "path": "/d"}]})),
     "shared": library("lib", {"name": "main", "container": MOUNTS}),
     "image-tag": workflow(echo("{{workflow.parameters.tag}}"), arguments={"parameters": [FROM_CONFIG_MAP]}),
+    "slots": workflow(pod(synchronization={"semaphores": [{"configMapKeyRef": {"name": "locks", "key": "slots"}}]})),
+    "size-stand-in": library("lib", pod(inputs={"parameters": [BY_REGION]})),
     "elsewhere": workflow(steps(call("a", "elsewhere"), call("b", "elsewhere", "other"))),
     "whole": document("Workflow", "flow", workflowTemplateRef={"name": "whole"}, onExit="tidy"),
     "workflow.labels.team": library("lib", echo("{{workflow.labels.team}}")),
