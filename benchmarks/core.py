@@ -31,6 +31,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "  with parallelism: 10": partial(shapes.fan_out, parallelism=10),
     "  with unequal durations": partial(shapes.fan_out, unequal=True),
     "  with both, in a DAG": partial(shapes.fan_out, unequal=True, parallelism=10, dag=True),
+    "  behind a semaphore of 10": partial(shapes.queued, behind="semaphore"),
+    "  behind a quota of 10 pods": partial(shapes.queued, behind="quota"),
     "fan-out, 1 attempt each": partial(shapes.fan_out, retried=False),
     "chain of steps": shapes.chain,
     "wide DAG": shapes.wide_dag,

@@ -1,6 +1,7 @@
 """Workflows of a given size, as scenario text."""
 
 import json
+from typing import Literal
 
 _WORK = {
     "name": "work",
@@ -18,14 +19,17 @@ def _call(name: str, shard: str, **more: object) -> dict[str, object]:
     return {"name": name, "template": "work", "arguments": {"parameters": [{"name": "shard", "value": shard}]}, **more}
 
 
-def _scenario(main: dict[str, object], failures: list[dict[str, object]], **spec: object) -> str:
-    templates = [{"name": "main", **main}, _WORK]
-    manifest = {
+def _workflow(templates: object, **spec: object) -> dict[str, object]:
+    return {
         "apiVersion": "argoproj.io/v1alpha1",
         "kind": "Workflow",
         "metadata": {"name": "scan"},
         "spec": {"entrypoint": "main", "templates": templates, **spec},
     }
+
+
+def _scenario(main: dict[str, object], failures: list[dict[str, object]], **spec: object) -> str:
+    manifest = _workflow([{"name": "main", **main}, _WORK], **spec)
     return json.dumps({"scenario": 1, "manifest": json.dumps(manifest), "failures": failures})
 
 
@@ -42,6 +46,19 @@ def fan_out(
         ]
     main: dict[str, object] = {"dag": {"tasks": [loop]}} if dag else {"steps": [[loop]]}
     return _scenario(main, failures, **({"parallelism": parallelism} if parallelism else {}))
+
+
+def queued(items: int, *, behind: Literal["semaphore", "quota"]) -> str:
+    """A fan-out of three attempts each, of which ten run at a time."""
+    main = {"name": "main", "steps": [[_call("each", "{{item}}", withSequence={"count": items})]]}
+    work, metadata = dict(_WORK), {"name": "slots"}
+    limit: dict[str, object] = {"kind": "ResourceQuota", "spec": {"hard": {"pods": "10"}}}
+    if behind == "semaphore":
+        work["synchronization"] = {"semaphores": [{"configMapKeyRef": metadata | {"key": "scan"}}]}
+        limit = {"kind": "ConfigMap", "data": {"scan": "10"}}
+    documents = [_workflow([main, work]), {"apiVersion": "v1", "metadata": metadata, **limit}]
+    manifest = "\n---\n".join(map(json.dumps, documents))
+    return json.dumps({"scenario": 1, "manifest": manifest, "failures": [_THREE_ATTEMPTS]})
 
 
 def chain(steps: int) -> str:

@@ -10,7 +10,10 @@ RESULTS = ["Succeeded", "Failed", "Errored", "Skipped", "Omitted"]
 
 
 def scenario(seed):
-    """Scenario text. Template `tN` calls only those with higher numbers, and the last three are leaves."""
+    """Scenario text. Template `tN` calls only those with higher numbers, and the last three are leaves.
+
+    An odd seed also has locks, caches, daemons, a cluster and actions.
+    """
     dice = Random(seed)
     count = dice.randint(4, 7)
     templates = [leaf(dice, n) if n >= count - 3 else composite(dice, n, count) for n in range(count)]
@@ -27,7 +30,51 @@ def scenario(seed):
     ]
     failures = [{key: value for key, value in rule.items() if value is not None} for rule in failures]
     release = dice.choice(["3.5", "3.6", "3.7", "4.0", "4.1", "proposal"])
-    return json.dumps({"scenario": 1, "argo": release, "manifest": manifest(*templates, **spec), "failures": failures})
+    data = {"scenario": 1, "argo": release, "failures": failures}
+    documents = add_cluster(dice, data, spec, templates) if seed % 2 else []
+    text = "\n---\n".join([manifest(*templates, **spec), *map(json.dumps, documents)])
+    return json.dumps(data | {"manifest": text})
+
+
+def add_cluster(dice, data, spec, templates):
+    """Add what makes nodes wait, and what a person does. Returns the further documents that this needs."""
+    for fields in templates:
+        maybe(dice, 0.25, fields, synchronization=locks(dice, data["argo"], fields["name"]))
+        if "container" in fields or "steps" in fields or "dag" in fields:
+            cache = {"key": fields["name"], "cache": {"configMap": {"name": "cache"}}}
+            maybe(dice, 0.15, fields, memoize=cache | dice.choice([{}, {"maxAge": "6s"}]))
+        if "container" in fields:
+            maybe(dice, 0.15, fields, daemon=True)
+            maybe(dice, 0.1, fields, pendingTimeout="4s")
+            if "retryStrategy" in fields:
+                maybe(dice, 0.3, fields["retryStrategy"], affinity={"nodeAntiAffinity": {}})
+    for rule in data["failures"]:
+        for ending in rule["sequence"]:
+            maybe(dice, 0.2, ending, pending=f"{dice.randint(1, 8)}s")
+            if "exitCode" not in ending:
+                maybe(
+                    dice, 0.3, ending, kind=dice.choice(["lost", "lost", "lost", "rejected", "rejected", "image-pull"])
+                )
+    maybe(dice, 0.3, data, cluster={"nodes": 2})
+    maybe(dice, 0.3, data, controller={"failedPodRestart": {"enabled": True, "maxRestarts": 1}})
+    stop = {"at": f"{dice.randint(1, 25)}s", "do": dice.choice(["stop", "terminate"])}
+    data["actions"] = [stop] * (dice.random() < 0.25) + [{"do": "retry", "after": "5s"}] * dice.randint(0, 2)
+    documents = [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "slots"}, "data": {"size": "2"}}]
+    if dice.random() < 0.3:
+        hard = {"pods": str(dice.randint(1, 3))}
+        documents.append(
+            {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "q"}, "spec": {"hard": hard}}
+        )
+    return documents
+
+
+def locks(dice, release, name):
+    mutex, semaphore = {"name": dice.choice([name, name, "shared"])}, {"configMapKeyRef": {"name": "slots", "key": "size"}}
+    if release == "3.5":
+        return dice.choice([{"mutex": mutex}, {"semaphore": semaphore}])
+    return dice.choice(
+        [{"mutexes": [mutex]}, {"semaphores": [semaphore]}, {"mutexes": [mutex], "semaphores": [semaphore]}]
+    )
 
 
 def maybe(dice, chance, mapping, **fields):
