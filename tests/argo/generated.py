@@ -69,7 +69,10 @@ def add_cluster(dice, data, spec, templates):
 
 
 def locks(dice, release, name):
-    mutex, semaphore = {"name": dice.choice([name, name, "shared"])}, {"configMapKeyRef": {"name": "slots", "key": "size"}}
+    mutex, semaphore = (
+        {"name": dice.choice([name, name, "shared"])},
+        {"configMapKeyRef": {"name": "slots", "key": "size"}},
+    )
     if release == "3.5":
         return dice.choice([{"mutex": mutex}, {"semaphore": semaphore}])
     return dice.choice(

@@ -6,29 +6,26 @@ from playground.argo.controller import (
     execution_control,
     memoization,
     parallelism,
-    quirks,
     suspend,
     synchronization,
     timeouts,
 )
-from playground.argo.controller.errors import ExplainedError, MaxDepthExceeded, explain
+from playground.argo.controller.errors import MaxDepthExceeded, explain
 from playground.argo.controller.pods import creation
-from playground.argo.controller.retry import variables as retry_variables
-from playground.argo.controller.retry.decision import RetryDecider, RetryResult, describe_policy, policy_of
-from playground.argo.controller.retry.endless import EndlessRetryDetector
+from playground.argo.controller.retry.decision import policy_of
+from playground.argo.controller.retry.retry_node import RetryNode, record_passed_up
 from playground.argo.controller.scope import binding
 from playground.argo.controller.scope.binding import BoundTemplate
 from playground.argo.controller.scope.boundary import Boundary, CallContext
 from playground.argo.controller.state.global_scope import GlobalsRead
-from playground.argo.controller.state.links import leaves_fulfilled
-from playground.argo.controller.state.nodes import LiveNode, NodeRecord
+from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.templates import POD_TYPES
 from playground.model.document import Json
 from playground.model.errors import ArgoError
-from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
+from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
-from playground.model.records import Attempt, Decision, Details, Reason, Strategy, TagUse
+from playground.model.records import Reason, TagUse
 from playground.support.work import Work
 
 MAX_DEPTH = 100
@@ -43,10 +40,10 @@ class TemplateCall:
         "_bodies",
         "_bound",
         "_context",
-        "_endless_retries",
         "_globals_read",
         "_holder",
         "_prepared",
+        "_retry",
         "caller",
         "node",
         "state",
@@ -62,7 +59,7 @@ class TemplateCall:
         self.node = node
         self._holder: Json | None = None
         self._globals_read: GlobalsRead | None = None
-        self._endless_retries: EndlessRetryDetector | None = None
+        self._retry: RetryNode | None = None
         self._bodies: dict[LiveNode, Boundary] = {}  # for the node itself, or for each of its attempts
 
     def visit(self, holder: Json, tags: Mapping[str, TagUse] = {}) -> Work[LiveNode]:
@@ -218,7 +215,7 @@ class TemplateCall:
                 synchronization.release(state, node, bound.data)
                 raise
             if policy_of(strategy) not in ("Always", "OnError", "OnTransientError"):
-                self._record_passed_up(node, strategy)
+                record_passed_up(self.node, node, strategy)
                 raise
         finally:
             if state.table.daemons and node in self._bodies and node.ended:
@@ -235,137 +232,22 @@ class TemplateCall:
         return body
 
     def _run_attempt(self, holder: Json, settings: Json) -> Work[LiveNode]:
-        state, node = self.state, self.node
-        if not node.phase:
-            node.inputs = self._bound.inputs
-            state.table.create(node, NodeType.RETRY, Phase.RUNNING)
-        if node.hooked and node.created_in_pass == state.table.pass_number:
-            node.retried = True  # a hook shares one flag with its attempts
-        if node.record.strategy is None or node.record.strategy.data != settings:
-            node.record.strategy = Strategy(settings, self._prepared.strategy_layers)
-
-        cut_off = None
-        last = running = node.links.attempts[-1] if node.links.attempts else None
-        if last and self._is_over(last):
-            result = self._decide(last, node.record.strategy)
-            if result.decision.action == "wait":
-                return node
-            cut_off, running = result.cut_off, None
-        elif last and last.daemoned and not node.daemoned:
-            state.table.set_phase(node, last.phase, daemoned=True)
-            state.table.mark(node, last.phase)
-        if last and node.fulfilled:
-            # From 3.7 a Retry that ends over an unfinished descendant falls through, and starts one more attempt.
-            is_failed_daemon = node.daemoned and node.phase in FAILED_OR_ERROR
-            if not state.release.waits_for_descendants or is_failed_daemon or leaves_fulfilled(node):
-                node.outputs = last.outputs
-                synchronization.release(state, node, self._bound.data)
-                if node.daemoned and not node.ended and not running:
-                    node.wake()  # the daemon is made again once something after it runs
-                return node
-        if running and not self._needs_visit(running):
-            quirks.start_stray_pod(self._context, node, running, self._prepared, self._bound)
+        """Run the current attempt or the next one. If that ends at once, call the template again, as Argo does."""
+        node = self.node
+        retry = self._retry = self._retry or RetryNode(self._context, node)
+        attempt, cut_off = retry.next_to_visit(self._prepared, self._bound, settings)
+        if attempt is None:
             return node
-
-        attempt = running or self._next_attempt()
-        returned = yield from self._run_body(attempt, self._bind_attempt(attempt), cut_off)
-        if node.ended or not self._is_over(returned):
+        try:
+            bound = retry.bind(attempt, self._prepared, self._bound, self._bodies.get(attempt))
+        except ArgoError as error:
+            self._fail(attempt, error)
+            raise
+        returned = yield from self._run_body(attempt, bound, cut_off)
+        if node.ended or not retry.is_over(returned):
             return node
         try:
             return (yield from self.visit(holder))
         except ArgoError as error:
-            state.table.mark(returned, Phase.ERROR, error.message)
+            self.state.table.mark(returned, Phase.ERROR, error.message)
             raise
-
-    def _is_over(self, attempt: LiveNode) -> bool:
-        """Up to 3.6 an attempt that is a daemon is over as soon as it is ready."""
-        return attempt.ended if self.state.release.daemons_can_fail else attempt.fulfilled
-
-    def _needs_visit(self, attempt: LiveNode) -> bool:
-        """A pod runs by itself. Argo also takes a hook, or a later task with a strategy, for a running attempt."""
-        if self._prepared.type not in POD_TYPES:
-            return attempt.parent is self.node or attempt.call.is_hook
-        return attempt.parent is self.node and not attempt.call.is_hook and attempt not in self.state.pods.existing
-
-    def _decide(self, last: LiveNode, strategy: Strategy) -> RetryResult:
-        state, node = self.state, self.node
-        try:
-            result = RetryDecider(state, node, strategy).decide()
-        except ExplainedError as error:
-            if last.record.attempt:
-                last.record.attempt.decision = Decision("error", error.reason)
-            state.table.mark(node, Phase.ERROR, error.message, error.reason)
-            raise
-        decision = result.decision
-        if decision.action == "retry":
-            self._endless_retries = self._endless_retries or EndlessRetryDetector()
-            self._endless_retries.before_retry(state, node, strategy, self._bound.text)
-        if last.record.attempt:
-            last.record.attempt.decision = decision
-        if last.call.is_hook:
-            text = f"Argo took the hook `{last.display_name}` for the latest attempt, because it has a retry strategy."
-            node.record.reason = Reason(
-                ReasonCode.HOOK_TAKEN_FOR_ATTEMPT, text, "hooks", last.call.place, Details(child=last.name)
-            )
-
-        if decision.action == "succeed":
-            node.outputs = last.outputs
-            state.table.mark(node, Phase.SUCCEEDED)
-        else:
-            if result.until is not None and result.message != node.message:
-                state.events.schedule(result.until, node.wake)
-            state.table.mark(node, last.phase if decision.action == "stop" else node.phase, result.message)
-        return result
-
-    def _next_attempt(self) -> LiveNode:
-        node = self.node
-        name = f"{node.name}({len(node.links.attempts)})"
-        attempt = LiveNode(
-            name,
-            node.call._replace(is_hook=False) if node.call.is_hook else node.call,
-            node.work_item,
-            parent=node,
-            boundary=node.boundary,
-            template=node.template,
-            hooked=node.hooked,
-            retried=True,
-            starts_silently=node.starts_silently,
-            record=NodeRecord(place=node.record.place),
-        )
-        return self.state.table.claim(attempt)
-
-    def _bind_attempt(self, attempt: LiveNode) -> BoundTemplate:
-        state, node, bound = self.state, self.node, self._bound
-        is_new, body = attempt not in node.links.children, self._bodies.get(attempt)
-        variables = retry_variables.for_body(state, node.links.attempts, len(node.links.attempts) - (not is_new))
-        if is_new:
-            attempt.record.attempt = Attempt(len(node.links.attempts), variables)
-            state.table.link(node, attempt)
-        elif attempt.record.attempt and (attempt.pods.first or attempt.current_wait) and not body:
-            attempt.record.attempt = Attempt(attempt.record.attempt.index, variables)  # for a pod that is made later
-        elif body and body.source == (bound.text, variables):
-            return body.bound
-
-        local = variables
-        if self._prepared.type in POD_TYPES:
-            local = variables | {"pod.name": state.table.pod_name_of(attempt)}
-        log = dict(node.record.tags)
-        try:
-            substituted = binding.substitute(state, bound.data, bound.text, local, log)
-        except ArgoError as error:
-            self._fail(attempt, error)
-            raise
-        finally:
-            if is_new or self._prepared.type in POD_TYPES:
-                attempt.record.tags = log
-        if body:
-            body.source = (bound.text, variables)
-        return substituted
-
-    def _record_passed_up(self, attempt: LiveNode, strategy: Json) -> None:
-        if attempt.record.attempt and self.node.record.strategy:
-            text = f"Not retried: the phase is Error, and {describe_policy(strategy)} covers only Failed."
-            place = self.node.record.strategy.place("retryPolicy")
-            attempt.record.attempt.decision = Decision(
-                "error", Reason(ReasonCode.ERROR_PASSED_UP, text, "retryStrategy.retryPolicy", place)
-            )

@@ -54,7 +54,9 @@ class ExecutionControl:
             return
         if state.round.stops(pod.in_exit_handler):
             reason = reasons.shutdown(state, "Argo stopped it")
-            message = f"workflow shutdown with strategy:  {state.round.shutdown}" if pod.run else stopped_message(state)
+            message = (
+                f"workflow shutdown with strategy:  {state.round.shutdown}" if pod.spec else stopped_message(state)
+            )
             _give_up(state, pod, message, reason)
         elif state.is_past_deadline and not pod.in_exit_handler:
             _give_up(state, pod, _PAST_DEADLINE, _deadline_reason(state))

@@ -21,7 +21,6 @@ from playground.argo.controller.state.nodes import CallSite, LiveNode, NodeRecor
 from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.controller.state.run_state import RunState
 from playground.argo.controller.state.table import NodeTable
-from playground.cluster.quota import QuotaExceeded
 from playground.model.errors import ArgoError
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
@@ -54,7 +53,7 @@ def start_stray_pod(
         local = variables | {"pod.name": state.table.pod_name_of(stray)}
         _run_stray_pod(context, stray, hook, prepared, binding.substitute(state, bound.data, bound.text, local, {}))
     except ArgoError as error:
-        if not (isinstance(error, QuotaExceeded) or state.is_transient(error.message)):
+        if not state.is_transient(error.message):
             state.table.mark(hook, Phase.ERROR, error.message, explain(error, retry.record.place))
 
 
@@ -63,6 +62,9 @@ def _run_stray_pod(
 ) -> None:
     state, table = context.state, context.state.table
     if (pod := creation.build(context, stray, prepared, bound)) is None:
+        return
+    if not state.pods.quotas.fits(pod):
+        state.hold_back(state.pods.demand(pod))
         return
     state.pods.quotas.admit(pod)
     live = creation.start(context, hook, stray, bound.data, pod, cut_off=None)

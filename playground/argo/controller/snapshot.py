@@ -1,7 +1,6 @@
 """The immutable records of a result, made from the state of a run."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from playground.argo.controller.state.live_pods import LivePod
 from playground.argo.controller.state.nodes import LiveNode, NodeOutputs
@@ -21,12 +20,22 @@ _PASS_TAGS_DOWN = (NodeType.RETRY, NodeType.STEPS, NodeType.DAG)
 
 
 def pod_runs(state: RunState) -> dict[LivePod, PodRun]:
-    runs = {}
-    for pod in state.pods.history:
-        if run := pod.run:
-            finished_at = run.finished_at if pod.is_over else pod.end_time(state.table.now)
-            runs[pod] = run._replace(finished_at=finished_at, stopped=pod.stopped, replaced=pod.replaced)
-    return runs
+    return {
+        pod: PodRun(
+            node=pod.node.name,
+            round=pod.round,
+            pod=pod.spec,
+            played=pod.plan.played,
+            host=pod.plan.host,
+            created_at=pod.created_at,
+            scheduled_at=pod.scheduled_at,
+            finished_at=pod.end_time(state.table.now),
+            stopped=pod.stopped,
+            replaced=pod.replaced,
+        )
+        for pod in state.pods.history
+        if pod.spec
+    }
 
 
 def nodes(state: RunState, runs: Mapping[LivePod, PodRun], stalls: Mapping[LiveNode, Reason]) -> Work[tuple[Node, ...]]:
@@ -78,7 +87,7 @@ def _node(table: NodeTable, node: LiveNode, runs: tuple[PodRun, ...], wait: Reas
         call_place=node.call.place,
         played=node.record.played,
         strategy=node.record.strategy,
-        attempt=node.record.attempt and replace(node.record.attempt),
+        attempt=node.record.attempt,
         reason=node.record.reason or wait,
         tags=tags,
         patches=node.record.patches,

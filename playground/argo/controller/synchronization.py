@@ -80,7 +80,7 @@ def stop_waiting(state: RunState, node: LiveNode) -> None:
         node.message = ""
     if node.current_wait and node.current_wait.kind == WaitKind.LOCK:
         node.end_wait(state.table.now)
-        del state.notes.stalls[node]
+        state.notes.stalls.pop(node, None)
 
 
 def wait_reason(lock: LiveLock, place: Place) -> Reason:

@@ -331,6 +331,7 @@ class DagTask:
             if not (for_outputs or release.loops_have_status):
                 return variables
         variables.add_node(self._state, prefix, node)
+        self._dag.note_read(node)
         variables.add_skipped(
             prefix, child_call.skipped_template(self._dag, node, self.data, self.place), with_artifacts=False
         )

@@ -21,7 +21,7 @@ from playground.model.errors import ArgoError
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, Reason
-from playground.model.timeline import PodRun, Wait, WaitKind
+from playground.model.timeline import Wait, WaitKind
 
 NODE_TYPES = {"http": NodeType.HTTP, "plugin": NodeType.PLUGIN}
 MADE_IN_ANY_PHASE = ("container", "containerSet")
@@ -61,7 +61,6 @@ def execute(
     node.end_wait(table.now)
     state.notes.stalls.pop(node, None)
     table.set_live_pod(node, is_pod)
-    table.changes += 1
     live.containers = _add_containers(state, node, bound.data)
     live.ending_reason = reasons.deadline(state, node, bound.data, cut_off)
     is_read = caller is not None and not node.hooked and node.call.step in caller.results_read
@@ -85,8 +84,15 @@ def start(
         avoid_hosts=anti_affinity.failed_hosts(state, node) if state.scenario.node_count else (),
         daemon=bool(template.get("daemon")),
     )
-    run = pod and PodRun(node.name, state.round.number, pod, plan.played, plan.host, created_at=state.table.now)
-    live = LivePod(node=node, template=template, plan=plan, run=run, in_exit_handler=context.in_exit_handler)
+    live = LivePod(
+        node=node,
+        template=template,
+        plan=plan,
+        spec=pod,
+        round=state.round.number,
+        created_at=state.table.now,
+        in_exit_handler=context.in_exit_handler,
+    )
     state.pods.add(live)
     reconciliation.follow(state, live, plan.events)
     return live

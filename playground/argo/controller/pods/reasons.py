@@ -16,11 +16,11 @@ def waiting(state: RunState, pod: LivePod, event: PodEvent) -> Reason:
     """Why a pod that exists does not run."""
     node, place, played = pod.node, pod.node.record.place, pod.plan.played
     if event.waits_for == "image":
-        image = words.code(pod.run.pod.image if pod.run else "")
+        image = words.code(pod.spec.image if pod.spec else "")
         text = f"The image {image} cannot be pulled. The pod stays Pending, so it does not fail and is not retried."
         return Reason(ReasonCode.IMAGE_PULL, text, "image", place)
     if played.override == "no-room":
-        request = pod.run.pod.requests.get("memory") if pod.run else ""
+        request = pod.spec.requests.get("memory") if pod.spec else ""
         text = (
             f"The pod asks for {request}, more than the {state.scenario.node_memory} that any node can give, "
             "so it stays Pending and its own deadline never starts."

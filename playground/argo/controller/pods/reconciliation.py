@@ -32,7 +32,7 @@ def stop(state: RunState, pod: LivePod, reason: Reason) -> None:
     """Signal the pod's containers (`TerminateContainers`)."""
     if not pod.is_over and not pod.stopped:
         pod.stopped = pod.ending_reason = reason
-        if pod.run:
+        if pod.spec:
             follow(state, pod, state.kubelet.stop(pod.plan, state.table.now) or pod.upcoming)
         else:
             _finish(state, pod)
@@ -87,8 +87,8 @@ def _complete_task_result(state: RunState, pod: LivePod) -> None:
 
 def _apply(state: RunState, pod: LivePod, event: PodEvent) -> None:
     node, phase = pod.node, event.status.phase
-    if pod.run and pod.run.scheduled_at is None and event.waits_for != "node" and phase != "Deleted":
-        pod.run = pod.run._replace(scheduled_at=event.at)
+    if pod.scheduled_at is None and event.waits_for != "node" and phase != "Deleted":
+        pod.scheduled_at = event.at
     if phase not in ("Pending", "Running"):
         _finish(state, pod)
     is_unreported = node in state.pods.incomplete_results
@@ -123,12 +123,11 @@ def _finish(state: RunState, pod: LivePod) -> None:
     if pod.is_over:
         return
     ended_at = pod.end_time(state.table.now)
-    pod.is_over, pod.upcoming = True, ()
+    pod.finished_at, pod.upcoming = state.table.now if ended_at is None else ended_at, ()
     state.pods.unchecked.pop(pod, None)
     state.table.set_live_pod(pod.node, False)
-    if pod.run:
-        pod.run = pod.run._replace(finished_at=state.table.now if ended_at is None else ended_at)
-        state.pods.quotas.release(pod.run.pod)
+    if pod.spec:
+        state.pods.quotas.release(pod.spec)
 
 
 def _mark_containers(state: RunState, pod: LivePod, assessment: Assessment) -> None:

@@ -222,8 +222,11 @@ class RetryDecider:
             field, why = "retryPolicy", "`retryPolicy: OnTransientError` counts this message as transient"
         else:
             field, why = "retryPolicy", f"{describe_policy(data)} covers {last.phase}"
-        variables = _variables_read(source) if source else None
-        reason = self._reason(ReasonCode.RETRY, f"{opening}: {why}.", field, limit=limit, variables=variables)
+        text, shared = f"{opening}: {why}.", self._state.notes.retry_reasons
+        if (reason := shared.get((self._strategy.layers, text))) is None:
+            variables = _variables_read(source) if source else None
+            reason = self._reason(ReasonCode.RETRY, text, field, limit=limit, variables=variables)
+            shared[self._strategy.layers, text] = reason
         return RetryResult(
             Decision("retry", reason, self._waited), "" if "backoff" in data else None, cut_off=self._cut_off
         )

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from playground.argo.controller.scope.binding import BoundTemplate
 from playground.argo.controller.scope.step_variables import StepVariables
+from playground.argo.controller.state.links import reporting_node
 from playground.argo.controller.state.nodes import LiveNode
 from playground.argo.controller.state.prepared_templates import PreparedTemplate
 from playground.argo.controller.state.run_state import RunState
 from playground.model.document import Json
-from playground.model.phases import NodeType
+from playground.model.phases import NodeType, Phase
 from playground.support.work import Work
 
 _RESULT_READ = re.compile(r"(steps|tasks)(?:\.([\w-]+)\.outputs\.|\['([\w-]+)'\]\.outputs.)result")
@@ -40,6 +41,7 @@ class Boundary(ABC):
         self.node = node
         self.prepared = prepared
         self.bound = bound
+        self._daemons_read: dict[LiveNode, tuple[LiveNode, Phase]] = {}
         self.failed_fast_at = -1  # the table's count of changes, so that a wide loop does not repeat it for each item
         self.revision = 0  # goes up when what the steps were resolved from has changed
         self.source: object = None  # for an attempt: what `bound` was made from
@@ -48,10 +50,21 @@ class Boundary(ABC):
         self.as_written: Json | None = prepared.template.data if prepared.template.data.get("name") else None
 
     def rebind(self, bound: BoundTemplate) -> None:
+        """Begin a visit. The steps are resolved again if the template has changed, or a daemon that one reads."""
         changed = bound.text != self.bound.text
         self.bound = bound
-        if changed:
+        if changed or any(self._status_of(node) != status for node, status in self._daemons_read.items()):
+            self._daemons_read.clear()
             self.invalidate()
+
+    def note_read(self, node: LiveNode) -> None:
+        """Note that a step reads the variables of `node`. Only a daemon's can still change."""
+        if node.daemoned or reporting_node(node, self.state.table).daemoned:
+            self._daemons_read.setdefault(node, self._status_of(node))
+
+    def _status_of(self, node: LiveNode) -> tuple[LiveNode, Phase]:
+        reporting = reporting_node(node, self.state.table)
+        return reporting, reporting.phase
 
     def invalidate(self) -> None:
         """Have the steps resolved again."""

@@ -8,7 +8,6 @@ from playground.cluster.kubelet import PodEvent, PodPlan
 from playground.cluster.quota import Quotas
 from playground.model.document import Json
 from playground.model.records import Pod, Reason
-from playground.model.timeline import PodRun
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
@@ -18,20 +17,30 @@ class LivePod:
     node: LiveNode
     template: Json
     plan: PodPlan
-    run: PodRun | None  # None for a request
+    spec: Pod | None  # None for a request
+    round: int
+    created_at: int
     in_exit_handler: bool
     keeps_result: bool = False  # whether `wait` reports `outputs.result`
     ending_reason: Reason | None = None  # why it will end, if its outcome does not say
     containers: Mapping[str, LiveNode] = field(default_factory=dict)  # the nodes of a container set
     upcoming: tuple[PodEvent, ...] = ()
+    scheduled_at: int | None = None
+    finished_at: int | None = None
     is_stray: bool = False  # see `quirks`
     updates_ended_node: bool = False  # Argo stops watching a pod once its node has ended, unless that was unsynced
-    is_over: bool = False  # it has ended or is gone
     stopped: Reason | None = None  # see `PodRun`
     replaced: Reason | None = None
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the controller has seen it end or go."""
+        return self.finished_at is not None
+
     def end_time(self, now: int) -> int | None:
         """When it ended, if it has by `now`. The controller sees that later if the workflow was over meanwhile."""
+        if self.finished_at is not None:
+            return self.finished_at
         last = self.upcoming[-1] if self.upcoming else None
         return last.at if last and last.at <= now and last.status.phase not in ("Pending", "Running") else None
 

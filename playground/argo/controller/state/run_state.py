@@ -58,6 +58,7 @@ class RunNotes:
 
     def __init__(self) -> None:
         self.stalls: dict[LiveNode, Reason] = {}  # nodes, created or not, that wait for what may never come
+        self.retry_reasons: dict[tuple[tuple[Place, ...], str], Reason] = {}  # shared by the items of a loop
         self.unscripted: dict[tuple[str, str | None, str | None], UnscriptedOutput] = {}
 
     def add_unscripted(self, output: UnscriptedOutput) -> None:

@@ -1,6 +1,7 @@
 """The node table (`status.nodes`), with running counts in place of Argo's scans."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from playground.argo.controller.state.budget import RunBudget
 from playground.argo.controller.state.nodes import CallSite, LiveNode, Panic
@@ -85,9 +86,11 @@ class NodeTable:
             self.set_phase(node, phase)
 
     def set_live_pod(self, node: LiveNode, is_live: bool) -> None:
-        self._count(node, -1)
+        if is_live != node.pods.is_live and node.type in _COUNTED and not node.ended:
+            self.active_pods += 1 if is_live else -1
+            if node.boundary:
+                node.boundary.counts.active_pods += 1 if is_live else -1
         node.pods.is_live = is_live
-        self._count(node, 1)
 
     def set_phase(
         self, node: LiveNode, phase: Phase, *, daemoned: bool | None = None, synced: bool | None = None
@@ -139,6 +142,7 @@ class NodeTable:
 
     def restart(self, deleted: Collection[LiveNode], reset: Collection[LiveNode]) -> None:
         """Apply an `argo retry`. The next pass starts from the entrypoint with new calls, which `claim` the nodes."""
+        ended_at = self.last_change_at
         for node in deleted:
             self.set_phase(node, Phase.NONE, daemoned=False)
         self.nodes = [node for node in self.nodes if node.phase]
@@ -151,6 +155,8 @@ class NodeTable:
             links.outbound = tuple(each for each in links.outbound if each.phase)
             links.unfulfilled_children = sum(not child.fulfilled for child in links.children)
             node.watchers = frozenset()
+            node.end_wait(ended_at)
+            node.record.attempt = node.record.attempt and replace(node.record.attempt)  # the last result keeps its own
         for node in self.nodes:
             if node in reset:
                 self.set_phase(node, Phase.SKIPPED if node.phase == Phase.SKIPPED else Phase.RUNNING)
@@ -175,15 +181,18 @@ class NodeTable:
 
     def _index(self, node: LiveNode) -> None:
         phase = node.phase
-        for index, belongs in (
-            (self.waiting, phase == Phase.PENDING or (phase == Phase.RUNNING and node.type == NodeType.SUSPEND)),
-            (self.failed, phase in FAILED_OR_ERROR),
-            (self.daemons, node.daemoned),
-        ):
-            if belongs:
-                index[node] = None
-            elif node in index:
-                del index[node]
+        if phase == Phase.PENDING or (phase == Phase.RUNNING and node.type == NodeType.SUSPEND):
+            self.waiting[node] = None
+        else:
+            self.waiting.pop(node, None)
+        if phase in FAILED_OR_ERROR:
+            self.failed[node] = None
+        else:
+            self.failed.pop(node, None)
+        if node.daemoned:
+            self.daemons[node] = None
+        elif self.daemons:
+            self.daemons.pop(node, None)
 
     def _count_unfulfilled(self, parent: LiveNode, more: int) -> None:
         parent.links.unfulfilled_children += more

@@ -274,6 +274,7 @@ class StepGroup:
         state, prefix, variables = self._state, f"steps.{name}", StepVariables()
         if (single := self._calls.get(name)) and single.node.phase:
             variables.add_node(state, prefix, single.node)
+            self._boundary.note_read(single.node)
             template = child_call.skipped_template(self._boundary, single.node, single.resolved.step, single.place)
             variables.add_skipped(prefix, template, with_artifacts=True)
             return variables
