@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from playground.model.releases import DEFAULT_RELEASE
+
+T = TypeVar("T")
 
 Kind = Literal[
     "success",
@@ -38,6 +40,8 @@ KINDS_WITH_REASON: tuple[Kind, ...] = ("exit", "evicted", "preempted", "rejected
 DEFAULT_DURATION = 10
 EXIT_CODES = range(256)  # of a Linux container
 DEFAULT_MAX_RESTARTS = 3
+DEFAULT_RUNS = 2_000
+MAX_RUNS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,63 @@ class FailureRule:
     shared: bool = False
     resume: int | None = None  # seconds
     assumed: bool = False  # `then` is a replay's guess at what was never recorded
+
+
+@dataclass(frozen=True)
+class Spread(Generic[T]):
+    """A log-normal distribution, or with no `p95` a single value."""
+
+    median: T
+    p95: T | None = None
+
+
+class Sample(NamedTuple):
+    """One measured run of a job. Where it lacks a value, the job's own applies."""
+
+    memory: str | None = None  # a quantity
+    duration: int | None = None  # seconds
+
+
+@dataclass(frozen=True)
+class RandomFailure:
+    """One entry of a job's `failures`. It has either a `chance` or a rate."""
+
+    outcome: Outcome
+    chance: float | None = None  # from 0 to 1, for each attempt that reaches its end
+    per_hour: float | None = None  # how often it strikes in an hour of running
+
+
+@dataclass(frozen=True)
+class Job:
+    """One entry of `odds.jobs`: what is known about the pods that match all of its selectors."""
+
+    template: str | None = None
+    step: str | None = None
+    item: int | None = None
+    site: str | None = None
+    duration: Spread[int] | None = None  # seconds; None for DEFAULT_DURATION
+    memory: Spread[str] | None = None  # what the job needs, as quantities
+    samples: tuple[Sample, ...] = ()
+    oom_at: float = 1.0  # the share of its duration after which a pod with too little memory dies
+    failures: tuple[RandomFailure, ...] = ()
+
+
+@dataclass(frozen=True)
+class Prices:
+    """What an hour of requested resources costs, in any currency."""
+
+    gib_hour: float = 0.0
+    cpu_hour: float = 0.0
+
+
+@dataclass(frozen=True)
+class Odds:
+    """The `odds` block: what random runs are drawn from."""
+
+    jobs: tuple[Job, ...] = ()
+    runs: int = DEFAULT_RUNS
+    seed: int = 1
+    prices: Prices | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +192,14 @@ class Bounds:
 
 
 @dataclass(frozen=True)
+class ShareBounds:
+    """An inclusive range of shares, each from 0 to 1."""
+
+    min: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True)
 class Expect:
     """The `expect` block: conditions that the run must meet."""
 
@@ -141,6 +210,7 @@ class Expect:
     gib_hours: Bounds | None = None
     memory: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     findings: tuple[str, ...] | None = None
+    succeeds: ShareBounds | None = None  # the chance of success under the scenario's `odds`
 
 
 @dataclass(frozen=True)
@@ -187,4 +257,5 @@ class Scenario:
 
     node_count: int | None = None  # `cluster.nodes`; None for as many as the pods need
     actions: tuple[Action, ...] = ()
+    odds: Odds | None = None
     typed: Mapping[str, str] = field(default_factory=dict)  # the page's fields as typed, valid or not; no run reads it

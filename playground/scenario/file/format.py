@@ -6,7 +6,8 @@ from typing import Any
 
 from playground.model.errors import ScenarioError
 from playground.model.scenario import EXIT_CODES, Alternative, FailureRule, Scenario
-from playground.scenario.file.reading import read_outcome, read_scenario
+from playground.scenario.file.outcomes import read_outcome
+from playground.scenario.file.reading import read_scenario
 from playground.scenario.file.writing import dump, to_data
 from playground.scenario.paste.line_numbers import without_line_numbers
 from playground.scenario.paste.repair import PLAIN_SPACES

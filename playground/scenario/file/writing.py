@@ -1,8 +1,9 @@
 """Writing a scenario as plain data and as a file. Fields that have their default value are left out."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from typing import Any, TypeVar
 
 import yaml
 
@@ -17,14 +18,24 @@ from playground.model.scenario import (
     ControllerSettings,
     Expect,
     FailureRule,
+    Job,
     Lesson,
+    Odds,
     Outcome,
+    RandomFailure,
     Scenario,
+    Spread,
 )
 from playground.scenario.file.reading import FORMAT
 from playground.support.yaml.scalars import resolve
 
+T = TypeVar("T")
+
 _FLOW_WIDTH = 90
+_ONE_LINE_KEYS = {
+    *("min", "max", "memory", "nodeMemory", "nodes", "ephemeral-storage", "duration", "median", "p95"),
+    *("outcome", "chance", "perHour", "gibHour", "cpuHour"),
+}
 # What a block scalar cannot hold, or holds only as a plain line break.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -47,6 +58,7 @@ def to_data(scenario: Scenario) -> Json:
         cluster=_given(nodeMemory=scenario.node_memory, nodes=scenario.node_count) or None,
         failures=[_rule(rule) for rule in scenario.failures] or None,
         actions=[_action(action) for action in scenario.actions] or None,
+        odds=scenario.odds and _odds(scenario.odds),
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
         expect=scenario.expect and _expect(scenario.expect),
         lesson=scenario.lesson and _lesson(scenario.lesson),
@@ -106,6 +118,47 @@ def _rule(rule: FailureRule) -> Json:
     )
 
 
+def _odds(odds: Odds) -> Json:
+    prices = odds.prices
+    return _given(
+        runs=None if odds.runs == Odds.runs else odds.runs,
+        seed=None if odds.seed == Odds.seed else odds.seed,
+        prices=prices and _given(gibHour=prices.gib_hour or None, cpuHour=prices.cpu_hour or None),
+        jobs=[_job(job) for job in odds.jobs] or None,
+    )
+
+
+def _job(job: Job) -> Json:
+    samples = [
+        _given(memory=memory, duration=None if seconds is None else _duration(seconds))
+        for memory, seconds in job.samples
+    ]
+    return _given(
+        template=job.template,
+        step=job.step,
+        item=job.item,
+        site=job.site,
+        duration=job.duration and _spread(job.duration, _duration),
+        memory=job.memory and _spread(job.memory, str),
+        oomAt=None if job.oom_at == Job.oom_at else _percent(job.oom_at),
+        failures=[_random_failure(failure) for failure in job.failures] or None,
+        samples=samples or None,
+    )
+
+
+def _spread(spread: Spread[T], write: Callable[[T], str]) -> Json | str:
+    return write(spread.median) if spread.p95 is None else {"median": write(spread.median), "p95": write(spread.p95)}
+
+
+def _random_failure(failure: RandomFailure) -> Json:
+    return _given(outcome=_outcome(failure.outcome), chance=_percent(failure.chance), perHour=failure.per_hour)
+
+
+def _percent(share: float | None) -> str | None:
+    """In decimal arithmetic, so that 0.07 is `7%` and reads back as the same number."""
+    return None if share is None else f"{Decimal(repr(share)).scaleb(2):f}%"
+
+
 def _controller(controller: ControllerSettings) -> Json:
     restart = controller.failed_pod_restart
     return _given(
@@ -162,6 +215,7 @@ def _expect(expect: Expect) -> Json:
         gibHours=_bounds(expect.gib_hours),
         memory={template: list(requests) for template, requests in expect.memory.items()} or None,
         findings=None if expect.findings is None else list(expect.findings),
+        succeeds=expect.succeeds and _given(min=_percent(expect.succeeds.min), max=_percent(expect.succeeds.max)),
     )
 
 
@@ -203,8 +257,7 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_dict(self, data: Any) -> yaml.MappingNode:
         node = super().represent_dict(data)
-        is_small = data.keys() <= {"min", "max", "memory", "nodeMemory", "nodes", "ephemeral-storage"}
-        is_small = is_small or "kind" in data or "do" in data
+        is_small = data.keys() <= _ONE_LINE_KEYS or "kind" in data or "do" in data
         node.flow_style = is_small and _fit_one_line([item for pair in node.value for item in pair])
         return node
 
