@@ -19,7 +19,7 @@ def in_scope(context: Context) -> list[str]:
     code = context.code
     names = list(dict.fromkeys(_in_tag(context) if code and code.is_tag else _in_expression_field(context)))
     if code and code.is_expression:  # there, a name that has names under it is a map
-        parents = {name.rpartition(".")[0] for name in names} | {"workflow.creationTimestamp"}
+        parents = {name.rpartition(".")[0] for name in names}
         return [name for name in names if name not in parents]
     return names
 
@@ -49,7 +49,9 @@ def _in_tag(context: Context) -> Iterator[str]:
     if context.field.field == "Artifact.from":
         yield from _artifacts(context)
         return
-    if context.is_under("Template.inputs"):  # they are bound before the template's own variables exist
+    if context.is_under("Template.inputs"):
+        own = f"inputs.parameters.{context.enclosing('Parameter').name}"
+        yield from (name for name in _input_parameters(template) if name != own)
         yield from _workflow_variables(context)
         return
     yield from _loop_item(context)
@@ -60,6 +62,7 @@ def _in_tag(context: Context) -> Iterator[str]:
         if context.release.binds_last_retry_in_body:
             yield from _last_retry(context)
     yield from _input_parameters(template)
+    yield from _outputs_for_exit_hook(context, "parameters")
     yield from _from_steps(context)
     yield from _file_paths(template)
     makes_pod = any(map(template.has, _POD_FIELDS)) and template.key != "inline"
@@ -120,6 +123,7 @@ def _workflow_variables(context: Context) -> Iterator[str]:
         yield from (f"workflow.{kind}.{key}" for key in (*own, *main.at("workflowMetadata", kind).keys))
     if context.field.field != "LabelValueFrom.expression":  # labels are set before the run starts
         yield from ("workflow.status", "workflow.duration")
+    yield from (f"workflow.creationTimestamp.{layout}" for layout in ("RFC3339", *"YmdHMSs"))
     if _is_in_exit_handler(context):
         yield "workflow.failures"
         for template in context.templates.values():
@@ -209,7 +213,17 @@ def _exported_fields(context: Context, call: Entry, template: Entry) -> Iterator
         yield "ip"
 
 
+def _outputs_for_exit_hook(context: Context, kind: str) -> list[str]:
+    """The arguments of a step's exit hook can read that step's own outputs."""
+    step = context.step
+    if context.enclosing("LifecycleHook").key != "exit" or step is MISSING:
+        return []
+    names = context.callee(step).at("outputs", kind).names
+    return [f"{_prefix(context)}.{step.name}.outputs.{kind}.{name}" for name in names]
+
+
 def _artifacts(context: Context) -> Iterator[str]:
+    yield from _outputs_for_exit_hook(context, "artifacts")
     for call in _finished_calls(context):
         names = context.callee(call).at("outputs", "artifacts").names
         yield from (f"{_prefix(context)}.{call.name}.outputs.artifacts.{name}" for name in names)

@@ -43,6 +43,7 @@ _VARIABLES = {
     "workflow.serviceAccountName": "The workflow's `serviceAccountName`.",
     "workflow.mainEntrypoint": "The workflow's `entrypoint`.",
     "workflow.creationTimestamp": "When the workflow was created.",
+    "workflow.creationTimestamp.*": "When the workflow was created: in RFC 3339, or one `strftime` field of it.",
     "workflow.priority": "The workflow's `priority`.",
     "workflow.status": "The workflow's phase. In an exit handler: `Succeeded`, `Failed` or `Error`.",
     "workflow.duration": "How many seconds the workflow has run.",

@@ -48,6 +48,10 @@ spec:
           seen:
             template: make
             expression: "<hook:false>"
+          exit:
+            template: plain
+            arguments:
+              parameters: [{name: size, value: "<exit hook:1>"}]
     outputs:
       parameters:
       - name: out
@@ -93,6 +97,7 @@ FAILURES = [{"template": "retried", "sequence": [1], "then": SUCCESS}, {"templat
 TAG_PLACES = [
     "step",
     "task",
+    "exit hook",
     "plain pod",
     "retried pod",
     "patch",
@@ -173,6 +178,11 @@ def called(names):
 def test_a_step_sees_earlier_groups_and_a_task_its_ancestors():
     assert called(offered("step", "{{", "4.1")) == {"first-one", "loop", "range"}
     assert called(offered("task", "{{", "4.1")) == {"a", "b"}
+
+
+def test_an_exit_hook_sees_its_own_step_and_an_input_the_other_inputs():
+    assert "steps.hooked.outputs.parameters.rows" in offered("exit hook", "{{", "4.1")
+    assert [name for name in offered("input", "{{", "4.1") if name.startswith("inputs.")] == ["inputs.parameters.size"]
 
 
 def test_a_loop_has_no_exit_code_and_its_items_have_their_shared_keys():
