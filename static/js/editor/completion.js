@@ -17,8 +17,8 @@ import { fromHtml } from "./requests.js";
  */
 /** @typedef {{typed: string, replacedBefore: string, replacedAfter: string, options: Option[]}} Answer */
 
-/** Python is asked unprompted only after these: a word, or the start of a value, a tag or a string. */
-const WORTH_ASKING = /(?:[\w.'"]|: |\{\{=?)$/;
+/** Python is asked unprompted only after a word that is not a number, or the start of a value, a tag or a string. */
+const WORTH_ASKING = /(?:[A-Za-z_][\w.-]*|['"]|: |\{\{=?)$/;
 
 /** @param {import("./requests.js").Request} request */
 export function completion(request) {
@@ -27,7 +27,7 @@ export function completion(request) {
    * @returns {Promise<CompletionResult | null>}
    */
   async function source({ state, pos, explicit }) {
-    if (!explicit && !WORTH_ASKING.test(state.sliceDoc(Math.max(0, pos - 3), pos))) return null;
+    if (!explicit && !WORTH_ASKING.test(state.sliceDoc(Math.max(0, pos - 100), pos))) return null;
     /** @type {Answer | null} */
     const answer = await request("complete", state.doc, pos, { explicit });
     if (!answer?.options.length) return null;

@@ -64,6 +64,7 @@ export class Editor {
   #lineBreak = "\n";
   /** @type {{timer: number, doc: Text, replacedAll: boolean, isTyping: boolean} | null} An edit that has not been reported yet. */
   #pending = null;
+  #lastEditTime = 0;
   #showsError = false;
 
   /**
@@ -228,12 +229,15 @@ export class Editor {
     if (replacedAll && !edits.some((edit) => edit.isUserEvent("input.complete"))) {
       queueMicrotask(() => this.#view.dispatch({ selection: { anchor: 0 }, scrollIntoView: true }));
     }
-    // A long manifest takes a while to run, so its typing waits for a pause. All else is sent at once.
+    // A long manifest takes a while to run, so keys that follow each other closely wait for a pause. All else is sent
+    // at once.
     const { doc } = state;
-    const timer = window.setTimeout(() => this.flush(), Math.min(doc.lines / 30, MAX_PAUSE_MS));
+    const pause = doc.lines < SHORT_MANIFEST_LINES ? 0 : Math.min(doc.lines / 10, MAX_PAUSE_MS);
+    const waits = isTyping && !replacedAll && performance.now() - this.#lastEditTime < pause;
+    this.#lastEditTime = performance.now();
     this.#takePending();
-    this.#pending = { timer, doc, replacedAll, isTyping };
-    if (!isTyping || replacedAll || doc.lines < SHORT_MANIFEST_LINES) queueMicrotask(() => this.flush());
+    this.#pending = { timer: window.setTimeout(() => this.flush(), pause), doc, replacedAll, isTyping };
+    if (!waits) queueMicrotask(() => this.flush());
   }
 
   #takePending() {
