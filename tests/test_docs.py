@@ -82,6 +82,7 @@ LIMITS = {
     "Tokens of a `when`": ("lang/when", "MAX_TOKENS"),
     "Digits of a quantity": ("cluster", "MAX_DIGITS"),
     "Characters of a manifest that gets one-click fixes": ("lint", "MAX_MANIFEST"),
+    "Characters of a manifest that gets completion and hover": ("assist", "MAX_CHARACTERS"),
 }
 
 
