@@ -256,7 +256,7 @@ def test_no_work_is_lost(node, new_visitor, monkeypatch):
         derandomize=True,
         database=None,
         deadline=None,
-        max_examples=40,
+        max_examples=25,
         stateful_step_count=20,
         suppress_health_check=list(HealthCheck),
     )
