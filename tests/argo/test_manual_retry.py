@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.helpers.runs import manifest, pod, run, shards, steps
+import playground
+from tests.helpers.runs import manifest, pod, recorded, run, shards, steps
 
 TWO_STEPS = manifest(steps(["a"], ["b"]), pod())
 B_FAILS = {"step": "b", "sequence": [1]}
@@ -92,3 +93,10 @@ def test_new_parameters_drop_the_other_defaults_of_a_workflow_template(kind, giv
     ).replace("kind: Workflow", f"kind: {kind}")
     second = run(text, [1], actions=[{"do": "retry", "parameters": given}]).pod_runs[1].pod
     assert (second.args, second.node_selector) == (args, {"size": label})
+
+
+def test_a_parent_that_was_created_again_still_comes_before_the_nodes_that_were_kept():
+    nodes = playground.simulate(recorded("cluster/by-hand-retried-parent"), argo="3.5").nodes
+    position = {node.name: index for index, node in enumerate(nodes)}
+    assert nodes[0].started_at > nodes[2].started_at
+    assert all(position[node.parent] < position[node.name] for node in nodes[1:])

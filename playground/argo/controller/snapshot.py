@@ -43,11 +43,30 @@ def nodes(state: RunState, runs: Mapping[LivePod, PodRun], stalls: Mapping[LiveN
     for pod, run in runs.items():
         runs_of.setdefault(pod.node, []).append(run)
     made = []
-    for node in state.table.nodes:
+    for node in _parents_first(state.table) if state.round.number else state.table.nodes:
         made.append(_node(state.table, node, tuple(runs_of.get(node, ())), stalls.get(node)))
         if len(made) % 1000 == 0:
             yield state.progress
     return tuple(made)
+
+
+def _parents_first(table: NodeTable) -> list[LiveNode]:
+    """The nodes after an `argo retry`, each behind its parent.
+
+    On 3.5 a node can outlive its parent, which is then created again later or not at all. In that case it is drawn
+    under the nearest ancestor that exists.
+    """
+    by_name = {node.name: node for node in table.nodes}
+    for node in table.nodes:
+        while node.parent and node.parent.name not in by_name:
+            node.parent = node.parent.parent
+    ordered: dict[LiveNode, None] = {}
+    for node in table.nodes:
+        chain = [node]
+        while (parent := chain[-1].parent) and by_name[parent.name] not in ordered:
+            chain.append(by_name[parent.name])
+        ordered.update(dict.fromkeys(reversed(chain)))
+    return list(ordered)
 
 
 def held_reason(state: RunState) -> Reason | None:
