@@ -49,7 +49,7 @@ spec:
             template: make
             expression: "<hook:false>"
           exit:
-            template: plain
+            template: notify
             arguments:
               parameters: [{name: size, value: "<exit hook:1>"}]
     outputs:
@@ -88,6 +88,10 @@ spec:
       hostname: h
       # <patch:>
     container: {image: job, command: [job], args: ["<retried pod:job>"]}
+  - name: notify
+    inputs:
+      parameters: [{name: size}]
+    container: {image: job, command: [job]}
   - name: report
     container: {image: job, command: [job], args: ["<exit handler:job>"]}
 """
