@@ -20,9 +20,10 @@ from pathlib import Path
 import playground
 from benchmarks import shapes
 from playground import lint
-from playground.analysis import worst_case
+from playground.analysis import hazards, worst_case
 from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
+from playground.trials import call_groups
 
 OPENING = next((Path(__file__).parents[1] / "examples").glob("*-memory-that-forgets.yaml"))
 SMALL, LARGE = 1_000, 10_000
@@ -77,7 +78,9 @@ def peak_megabytes() -> int:
 def find_all(scenario: Scenario) -> None:
     result = playground.simulate(scenario)
     run_to_end(lint.complete(scenario, result))
-    assert run_to_end(worst_case.search(scenario, result, result.nodes[0].template)).complete
+    survey = run_to_end(call_groups.survey(scenario, result))
+    assert not run_to_end(hazards.search(survey.submission, survey.groups[0])).gap
+    assert run_to_end(worst_case.search(scenario, result)).complete
 
 
 def main() -> None:

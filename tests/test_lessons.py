@@ -9,13 +9,14 @@ import pytest
 
 import playground
 from playground import lint
-from playground.analysis import expect, what_if, worst_case
+from playground.analysis import expect
 from playground.explain.summary import summarise
 from playground.model.releases import RELEASES
 from playground.model.scenario import FailureRule, Outcome
 from playground.scenario.file.format import with_alternative
 from playground.support import words
 from playground.support.work import run_to_end
+from tests.helpers.what_if import risks_of, usual_endings
 
 ROOT = Path(__file__).parents[1]
 FILES = {file.stem.partition("-")[2]: file for file in sorted((ROOT / "examples").glob("*.yaml"))}
@@ -82,7 +83,7 @@ class Run:
         return {one.title: Run(with_alternative(self.scenario, one)) for one in self.scenario.compare}
 
     def what_if(self, template):
-        return {row.label: row for row in run_to_end(what_if.table(self.scenario, self.result, template)).rows}
+        return usual_endings(self.scenario, template)
 
     def findings(self):
         return run_to_end(lint.complete(self.scenario, self.result))
@@ -193,7 +194,7 @@ def test_max_duration():
 def test_failed_or_error():
     run = start("failed-or-error")
     assert [run.answer] == [f"No, the pod counts as {pod.phase}" for pod in run.pods()]
-    four = ("preempted", "evicted", "OOM", "deleted")
+    four = ("spot-reclaimed", "node-pressure", "out-of-memory", "node-drained")
     for policy, retried in (("OnError", four[3:]), ("OnFailure", four[:3]), ("OnTransientError", ())):
         rows = run.edited("OnError", policy).what_if("render")
         assert tuple(label for label in four if rows[label].retried == "own") == retried
@@ -330,7 +331,7 @@ def test_the_recursion_gives_up_in_the_end_and_survives_a_pod_with_no_exit_code(
     always = FailureRule("resize", then=Outcome.of("oom"))
     hopeless = run.but(failures=(always, *run.scenario.failures))
     assert (hopeless.phase, len(hopeless.pods("resize"))) == ("Failed", 6)
-    assert run_to_end(worst_case.search(run.scenario, run.result, "resize", slices=100)).hazards == ()
+    assert risks_of(run.scenario, "resize", slices=100).found == ()
 
 
 def test_137_is_not_always_oom():
@@ -361,7 +362,7 @@ def test_retry_nobody_asked_for():
     assert [attempt.expression_variables["lastRetry.exitCode"] for attempt in outer] == ["-1"] * 3
     cures = run.compared()
     assert [cure.but(argo=argo).passes() for cure in cures.values() for argo in RELEASED] == [True] * 20
-    assert [title for title, cure in cures.items() if cure.what_if("forecast")["deleted"].retried == "no"] == [
+    assert [title for title, cure in cures.items() if cure.what_if("forecast")["node-drained"].retried == "no"] == [
         "Without -1"
     ]
     as_dag = cures["Not when a child failed"].edited("steps:\n    - - name", "dag:\n      tasks:\n      - name")

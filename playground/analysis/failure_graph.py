@@ -6,11 +6,12 @@ ended, which affects only how this pod was built. Every edge comes from a trial 
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from playground.analysis import risks
+from playground.analysis.risks import Risk
 from playground.explain import nodes
 from playground.lint.common import memory
 from playground.lint.common.memory import MemoryHistory, Sizes
@@ -19,9 +20,8 @@ from playground.lint.rules import memory_falls, never_ends
 from playground.model.phases import NodeType
 from playground.model.result import Node, Result
 from playground.model.scenario import Outcome
-from playground.model.submission import Submission
 from playground.support.work import Work
-from playground.trials.setup import Trial, TrialSetup
+from playground.trials.setup import Trial, TrialSetup, takes_outcome
 
 State = Hashable
 FailurePath = tuple[int, ...]  # indexes into the outcomes
@@ -42,10 +42,14 @@ class Edge(NamedTuple):
     risk_codes: frozenset[str]
     ending: Hashable  # where there is no `to`: the workflow's phase and the steps that ran
     is_cut_short: bool  # the run was given up here
+    is_irregular: bool  # an attempt got no pod, the strategy broke, or the run did not finish
 
 
 class FailureGraph:
-    def __init__(self, setup: TrialSetup, outcomes: Sequence[Outcome]) -> None:
+    """The part of the graph that has been explored. With `finds_risks`, the lint rules check each trial."""
+
+    def __init__(self, setup: TrialSetup, outcomes: Sequence[Outcome], *, finds_risks: bool = False) -> None:
+        self._finds_risks = finds_risks
         self._setup = setup
         self._outcomes = outcomes
         self._reads_clock = setup.depends_on_time
@@ -82,7 +86,8 @@ class FailureGraph:
         if result.unfinished and result.unfinished.reason == "endless" and self.endless is None:
             self.endless = path, then
         states = [self._state(result, pod) for pod in started]
-        for position, edge in enumerate(_edges(self._setup.submission, trial, states)):
+        found = risks.in_trial(self._setup.submission, trial) if self._finds_risks else ()
+        for position, edge in enumerate(_edges(trial, states, found)):
             self._edges.setdefault(states[position], {}).setdefault(
                 path[position] if position < len(path) else then, edge
             )
@@ -103,6 +108,11 @@ class FailureGraph:
                 parts.append(None)
         request = self._reads_request and pod.pod and pod.pod.requests.get("memory")
         return *parts, *inputs.items(), request, self._reads_clock and pod.started_at
+
+    @property
+    def meets_errors(self) -> bool:
+        """Whether some sequence leads to an attempt that gets no pod, or to a run that does not finish."""
+        return any(edge.is_irregular for edges in self._edges.values() for edge in edges.values())
 
     def walk(self) -> Iterator[tuple[FailurePath, Edge]]:
         """Each known edge with the shortest path that ends in it, shortest first."""
@@ -175,11 +185,11 @@ class FailureGraph:
         return [path for _, path in sorted(ends.values(), reverse=True)]
 
 
-def _edges(submission: Submission, trial: Trial, states: Sequence[State]) -> Iterator[Edge]:
+def _edges(trial: Trial, states: Sequence[State], found: Iterable[Risk]) -> Iterator[Edge]:
     """The edges that a trial shows, one for each pod that started."""
     result, started = trial.result, trial.started
     seen: dict[int, set[str]] = {}
-    for diagnostic, pods_started in risks.in_trial(submission, trial):
+    for diagnostic, pods_started in found:
         if diagnostic.rule is not memory_falls.RULE:  # it belongs to a path, not to an edge: see `_shortest_fall`
             seen.setdefault(pods_started, set()).add(diagnostic.code)
     reason = result.unfinished.reason if result.unfinished else None
@@ -187,7 +197,7 @@ def _edges(submission: Submission, trial: Trial, states: Sequence[State]) -> Ite
     retries = [node for pod in started[:1] for node in nodes.ancestors(result, pod) if node.type == NodeType.RETRY]
     within = retries[-1].name + "(" if retries else ""
     made = _pods_between(result, started)
-    indexes = [index for index, pod in enumerate(trial.pods) if pod.played and pod.played.outcome]
+    indexes = [index for index, pod in enumerate(trial.pods) if takes_outcome(pod)]
     for position, pod in enumerate(started):
         is_last = position + 1 == len(started)
         following = trial.pods[indexes[position] + 1 : None if is_last else indexes[position + 1] + 1]
@@ -202,7 +212,13 @@ def _edges(submission: Submission, trial: Trial, states: Sequence[State]) -> Ite
             risk_codes=frozenset(seen.get(position + 1, ())),
             ending=ending if is_last else None,
             is_cut_short=is_last and reason in _CUT_SHORT,
+            is_irregular=(is_last and reason is not None) or any(map(_is_irregular, (pod, *following))),
         )
+
+
+def _is_irregular(attempt: Node) -> bool:
+    decision = nodes.decision_after(attempt)
+    return attempt.played is None or (decision is not None and decision.action == "error")
 
 
 def _pods_between(result: Result, started: Sequence[Node]) -> list[list[Node]]:

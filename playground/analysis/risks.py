@@ -9,7 +9,7 @@ from playground.lint.engine.run_index import RunIndex
 from playground.lint.registry import RULES
 from playground.lint.rule import Diagnostic
 from playground.model.submission import Submission
-from playground.trials.setup import Trial
+from playground.trials.setup import Trial, takes_outcome
 
 RISK_RULES = tuple(rule for rule in RULES if rule.risk)
 
@@ -34,6 +34,6 @@ def _pods_started_by_node(trial: Trial) -> dict[str, int]:
     counts: dict[str, int] = {}
     started = 0
     for pod in trial.pods:
-        started += bool(pod.played and pod.played.outcome)
+        started += takes_outcome(pod)
         counts.update((node.name, started) for node in (pod, *nodes.ancestors(trial.result, pod)))
     return counts

@@ -8,7 +8,8 @@ from playground.argo.tags.expression import analyse
 from playground.lang import expr
 from playground.lang.expr.syntax import nodes
 from playground.lang.go import json as go_json
-from playground.model.errors import OverBudget
+from playground.lang.go import regex
+from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.releases import Release
 
 _TEXT_ROOTS = ("retries", "lastRetry", "inputs", "workflow", "steps", "tasks")
@@ -154,6 +155,21 @@ def varies(tag: str, release: Release) -> bool:
 
 def reads_last_retry(tag: str, release: Release) -> bool:
     return any(name.partition(".")[0] == "lastRetry" for name in names_in(tag, release))
+
+
+def message_matches(operator: str, pattern: str, message: str) -> bool:
+    """The result of a `MessageTest`. A pattern that does not compile matches nothing."""
+    match operator:
+        case "matches":
+            try:
+                return regex.search(pattern, message)
+            except (ArgoError, NotSimulated, OverBudget):
+                return False
+        case "startsWith":
+            return message.startswith(pattern)
+        case "endsWith":
+            return message.endswith(pattern)
+    return pattern in message if operator == "contains" else pattern == message
 
 
 def _negation_span(node: nodes.Unary) -> nodes.Span:

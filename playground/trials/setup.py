@@ -1,12 +1,12 @@
 """Trial runs: the scenario again, with other failures for one template.
 
 Every other pod succeeds, with the outputs and durations scripted for it, unless the template is only reached through
-their failures. Of a template with many calls, only the first one fails.
+their failures. Of a template with many calls, only the first one fails. What a job `needs` holds in every trial.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from playground.argo.run import run
@@ -20,7 +20,6 @@ from playground.model.scenario import SUCCESS, FailureRule, Kind, Outcome, Scena
 from playground.model.submission import Submission
 from playground.scenario.outline import calls_in, outline, spec_of
 from playground.scenario.prepare import prepare
-from playground.support import words
 from playground.support.work import Work
 from playground.trials.references import References, of_submission
 
@@ -64,8 +63,8 @@ class Trial(NamedTuple):
 
     @property
     def started(self) -> list[Node]:
-        """The pods that ran, and so took an outcome."""
-        return [pod for pod in self.pods if pod.played and pod.played.outcome]
+        """The pods that took an outcome from the trial's rule."""
+        return list(filter(takes_outcome, self.pods))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +119,7 @@ class TrialSetup:
             rule = replace(rule, step=None, item=None, site=None, shared=False)
         failures = (rule, *self.others)
         result = yield from self.budget.run(self.submission, failures, self.max_items)
-        return None if result is None else Trial(failures, result, _selected(result, rule))
+        return None if result is None else Trial(failures, result, selected_pods(result, rule))
 
     def with_short_loops(self) -> Work["TrialSetup"]:
         """A cheaper copy whose loops are cut short, if that leaves the call unchanged; otherwise this one."""
@@ -149,8 +148,8 @@ def set_up(
     None if no pod of the template is reached, or the budget runs out first.
     """
     submission = prepare(scenario, result.argo)
-    succeeding = _all_succeeding(scenario.failures)
-    kept = tuple(_succeeding(rule) if rule.template == template else rule for rule in scenario.failures)
+    succeeding = all_succeeding(scenario.failures)
+    kept = tuple(without_failures(rule) if rule.template == template else rule for rule in scenario.failures)
     for rules in (succeeding,) if kept == succeeding else (succeeding, kept):
         baseline = result if rules == scenario.failures else (yield from budget.run(submission, rules, max_items))
         if baseline is None:
@@ -160,26 +159,16 @@ def set_up(
         if pods and call in (None, pods[0].call_place):
             first = pods[0]
             scripted = Kubelet(scenario).rule_for(first.qualified_template, first.step, first.item, first.site)
-            rule = replace(_selector(submission, baseline, pods), then=_succeeding(scripted or FailureRule()).then)
+            success = without_failures(scripted or FailureRule())
+            rule = replace(selector(submission, baseline, pods), then=success.then, needs=success.needs)
             calls = len({pod.site for pod in pods})
             if calls == 1:
                 rules = tuple(other for other in rules if other.template != template)
-            trial = Trial((rule, *rules), baseline, _selected(baseline, rule))
+            trial = Trial((rule, *rules), baseline, selected_pods(baseline, rule))
             return TrialSetup(
                 submission, budget, rule=rule, others=rules, baseline=trial, calls=calls, max_items=max_items
             )
     return None
-
-
-def why_no_trials(template: str, setup: TrialSetup | None, budget: TrialBudget) -> str:
-    """A sentence for when `set_up` gave None, or no pod of the baseline starts."""
-    name = words.code(template) if template else "the inline template"
-    if setup is not None:
-        first = setup.baseline.pods[0]
-        return f"No pod of {name} gets to run. {words.sentence(first.reason.text) if first.reason else ''}".strip()
-    if budget.left <= 0:
-        return "The workflow is too large to be run again with other failures."
-    return f"The run never reaches {name}, so it has no pod to fail."
 
 
 def is_work(node: Node) -> bool:
@@ -187,51 +176,66 @@ def is_work(node: Node) -> bool:
     return node.type in nodes.WORK_TYPES or (node.type == NodeType.SKIPPED and node.attempt is not None)
 
 
+def takes_outcome(node: Node) -> bool:
+    """Whether a pod ran with what its job needs. One that has less fails, and leaves its outcome to the next."""
+    return bool(node.played and node.played.outcome and node.played.override != "needs")
+
+
 def _signature(trial: Trial) -> tuple[object, ...]:
     return trial.result.phase, [(pod.name, pod.pod) for pod in trial.pods]
 
 
-def _all_succeeding(rules: Sequence[FailureRule]) -> tuple[FailureRule, ...]:
+def all_succeeding(rules: Sequence[FailureRule]) -> tuple[FailureRule, ...]:
     """The rules without their failures. Trailing rules that then have no effect are dropped."""
-    kept = [_succeeding(rule) for rule in rules]
-    while kept and kept[-1].then == SUCCESS and not kept[-1].sequence and kept[-1].resume is None:
+    kept = [without_failures(rule) for rule in rules]
+    while kept and kept[-1].then == SUCCESS and not (kept[-1].sequence or kept[-1].needs) and kept[-1].resume is None:
         kept.pop()
     return tuple(kept)
 
 
-def _succeeding(rule: FailureRule) -> FailureRule:
+def without_failures(rule: FailureRule) -> FailureRule:
     """The rule without its failures. Where it has no success of its own, one takes as long as its first failure."""
     successes = tuple(outcome for outcome in rule.sequence if outcome.kind == "success")
     if rule.shared and successes:  # recursion counts on its results to differ
         then = rule.then if rule.then.kind == "success" else successes[-1]
-        return replace(rule, sequence=successes, then=then, needs={}, assumed=False)
+        return replace(rule, sequence=successes, then=then, assumed=False)
     model = next((one for one in (*successes, rule.then, *rule.sequence) if one != SUCCESS), SUCCESS)
-    then = replace(model, kind="success", exit_code=0, message=None)
-    return replace(rule, sequence=(), then=then, needs={}, assumed=False)
+    then = replace(model, kind="success", exit_code=0, message=None, container=None, reason=None)
+    return replace(rule, sequence=(), then=then, assumed=False)
 
 
-def _selector(submission: Submission, result: Result, pods: Sequence[Node]) -> FailureRule:
+def selector(submission: Submission, result: Result, pods: Sequence[Node]) -> FailureRule:
     """The simplest rule that selects the first call alone. Under recursion it follows that call down."""
     first = pods[0]
-    steps = next((one.steps for one in outline(submission).templates if one.name == first.qualified_template), ())
+    steps = _callers(submission).get(first.qualified_template, ())
     step = first.step if len(steps) > 1 or not first.template else None
     rule = FailureRule(first.qualified_template or None, step, first.item)
-    if _is_recursive(result, first):
+    if is_recursive(result, first):
         return replace(rule, shared=True)
     if any(pod.site != first.site and _selects(rule, pod) for pod in pods):
         return FailureRule(first.qualified_template or None, site=first.site)
     return rule
 
 
-def _is_recursive(result: Result, node: Node) -> bool:
+@lru_cache(maxsize=4)
+def _callers(submission: Submission) -> dict[str, tuple[str, ...]]:
+    return {template.name: template.steps for template in outline(submission).templates}
+
+
+def is_recursive(result: Result, node: Node) -> bool:
     """Whether a template around the node calls itself, or another one around it."""
     around: set[tuple[str, str]] = set()
     for parent in reversed(list(nodes.ancestors(result, node))):
         if parent.type in nodes.PARENT_TYPES and parent.place and parent.template:
             around.add((parent.place.document.name, parent.template))
-            if any(_callee(call) in around for call in calls_in(parent.place)):
+            if not around.isdisjoint(_callees(parent.place)):
                 return True
     return False
+
+
+@lru_cache(maxsize=64)
+def _callees(template: Place) -> set[tuple[str, str]]:
+    return {_callee(call) for call in calls_in(template)}
 
 
 def _callee(call: Place) -> tuple[str, str]:
@@ -249,5 +253,5 @@ def _selects(rule: FailureRule, node: Node) -> bool:
     )
 
 
-def _selected(result: Result, rule: FailureRule) -> tuple[Node, ...]:
+def selected_pods(result: Result, rule: FailureRule) -> tuple[Node, ...]:
     return tuple(node for node in result.nodes if is_work(node) and _selects(rule, node))

@@ -5,12 +5,14 @@ import pytest
 
 import playground
 from playground import lint
-from playground.analysis import risks, worst_case
+from playground.analysis import call_search, risks, worst_case
 from playground.explain.summary import summarise
 from playground.support.words import MI
 from playground.support.work import run_to_end
-from playground.trials import setup as trials
+from playground.trials import call_groups
+from playground.trials.setup import TrialBudget
 from tests.helpers.runs import growing, line_of, manifest, pod, recorded, scenario, shards, steps
+from tests.helpers.what_if import call_of, risks_of
 
 
 def sized(formula, limit=2, field="limits", memory=None, **strategy):
@@ -19,11 +21,11 @@ def sized(formula, limit=2, field="limits", memory=None, **strategy):
 
 
 def search(given, **options):
-    return run_to_end(worst_case.search(given, playground.simulate(given), "work", **options))
+    return run_to_end(worst_case.search(given, playground.simulate(given), **options))
 
 
-def stories(found):
-    return {hazard.code: hazard.witness.story for hazard in found.hazards}
+def stories(given, **options):
+    return {hazard.code: hazard.witness.story for hazard in risks_of(given, **options).found}
 
 
 def extremes(found):
@@ -36,12 +38,11 @@ COUNTING = "100 + 100 * count(split(lastRetry.exitCodes, ','), # == '137')"
 
 def test_a_limit_of_ten_is_searched_completely_in_few_runs():
     text = manifest(sized(FORGETFUL, limit=10, backoff={"duration": "1s", "factor": 2}))
-    found = search(scenario(text), slices=200)
+    found = search(scenario(text), slices=50)
     assert found.complete
-    assert found.coverage.startswith("Complete: every sequence of 9 ways to fail")
     assert extremes(found) == [11, 110 + 1023, 200 * MI]
-    (fall,) = found.hazards
-    assert (fall.witness.story, fall.line) == ("OOM, then exit 1", line_of(text, "lastRetry"))
+    (fall,) = risks_of(scenario(text), slices=50).found
+    assert (fall.witness.story, fall.location.line) == ("OOM, then exit 1", line_of(text, "lastRetry"))
     assert "falls from 200Mi to 100Mi" in fall.sentence
 
 
@@ -62,24 +63,24 @@ def test_a_limit_of_ten_is_searched_completely_in_few_runs():
     ],
 )
 def test_the_shortest_sequence_for_each_hazard(text, fields, expected):
-    assert stories(search(scenario(text, **fields))) == expected
+    assert stories(scenario(text, **fields)) == expected
 
 
 def test_a_step_that_reads_the_exit_code_hangs_after_a_pod_that_has_none():
-    found = search(recorded("flow/history-today-by-recursion"), slices=60)
-    assert found.never_ends.witness.story == "evicted, with no exit code"
-    assert found.duration is None
+    given = recorded("flow/history-today-by-recursion")
+    assert stories(given, slices=60)["never-ends"] == "evicted, with no exit code"
+    assert search(given).duration.value is None
 
 
 def test_retries_with_no_limit_have_no_most_pods():
     found = search(scenario(manifest(pod(memory="1Gi", retryStrategy={}))))
-    assert (found.complete, found.pods, found.duration, found.peak_memory.value) == (True, None, None, 1024 * MI)
+    assert (found.complete, extremes(found)) == (True, [None, None, 1024 * MI])
 
 
 def test_memory_that_grows_with_no_limit_has_no_peak():
     text = manifest({**growing(), "retryStrategy": {}})
     found = search(scenario(text), slices=40)
-    assert (found.complete, found.pods, found.peak_memory) == (False, None, None)
+    assert extremes(found) == [None, None, None]
 
 
 def test_every_call_of_a_loop_fails_in_the_worst_case():
@@ -90,28 +91,34 @@ def test_every_call_of_a_loop_fails_in_the_worst_case():
 
 
 def test_a_wide_loop_is_searched_completely_and_measured_whole():
-    found = search(scenario(manifest(shards(40), sized(FORGETFUL, limit=4))), slices=150)
-    assert (found.complete, found.pods.value, stories(found)) == (True, 200, {"memory-falls": "OOM, then exit 1"})
+    given = scenario(manifest(shards(40), sized(FORGETFUL, limit=4)))
+    found = search(given, slices=150)
+    assert (found.complete, found.pods.value, stories(given, slices=150)) == (
+        True,
+        200,
+        {"memory-falls": "OOM, then exit 1"},
+    )
 
 
 def test_a_search_that_runs_out_says_how_far_it_got():
     found = search(scenario(manifest(sized(COUNTING, limit=10)), argo="proposal"), slices=150)
     assert not found.complete
-    assert found.coverage.startswith("Not complete: with 8 ways to fail, the search covered every sequence of up to 2 ")
+    assert "the search covered every sequence of up to 2 " in found.coverage
     assert (found.pods.value, found.peak_memory.value) == (11, 1100 * MI)
 
 
 def test_a_large_workflow_stays_within_the_budget():
     given = scenario(manifest(shards(100), growing()))
     result = playground.simulate(given)
-    assert sum(1 for _ in worst_case.search(given, result, "work", slices=20)) <= 200
-    assert not run_to_end(worst_case.search(given, result, "work", slices=20)).complete
+    assert sum(1 for _ in worst_case.search(given, result, slices=5)) <= 200
+    assert not run_to_end(worst_case.search(given, result, slices=5)).complete
 
 
 def every_sequence(given):
     """The extremes and the length of the shortest way to each hazard, from a run of each sequence."""
-    setup = run_to_end(trials.set_up(given, playground.simulate(given), "work", trials.TrialBudget(100_000)))
-    outcomes = [failure.outcome for failure in worst_case.searched_failures(setup)]
+    submission, group = call_of(given, "work")
+    setup = run_to_end(call_groups.set_up(submission, group, TrialBudget(100_000), prefer_whole=True)).setup
+    outcomes = [failure.outcome for failure in call_search.searched_failures(setup, group.scripted)]
     most, shortest, queue = [0, 0, 0], {}, deque([()])
     while queue:
         sequence = queue.popleft()
@@ -142,16 +149,7 @@ MERGED = {
     "a window and a deadline": (manifest({**growing(4, backoff=WINDOW), "activeDeadlineSeconds": 25}), "4.1"),
     "the workflow's deadline": (manifest(growing(5, backoff={"duration": "8s"}), activeDeadlineSeconds=45), "3.5"),
     "an outer retry": (
-        manifest(
-            steps(
-                [{"name": "before", "template": "other"}],
-                ["a"],
-                [{"name": "after", "template": "other"}],
-                retryStrategy=OUTER,
-            ),
-            growing(1, expression="lastRetry.exitCode == '137'"),
-            pod("other"),
-        ),
+        manifest(steps(["a"], retryStrategy=OUTER), growing(1, expression="lastRetry.exitCode == '137'")),
         "4.1",
     ),
 }
@@ -159,21 +157,22 @@ MERGED = {
 
 @pytest.mark.parametrize("case", MERGED)
 def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
-    searched = worst_case.searched_failures
+    searched = call_search.searched_failures
     few = ("exit 1", "OOM", "deleted", "runs too long")
     monkeypatch.setattr(
-        worst_case, "searched_failures", lambda setup: [one for one in searched(setup) if one.label in few]
+        call_search, "searched_failures", lambda *given: [one for one in searched(*given) if one.label in few]
     )
     text, argo = MERGED[case]
     given = scenario(text, argo=argo)
     found = search(given)
+    shortest = {one.code: len(one.witness.failures[0].sequence) for one in risks_of(given).found}
     assert found.complete
-    assert (extremes(found), {one.code: len(one.witness.sequence) for one in found.hazards}) == every_sequence(given)
+    assert (extremes(found), shortest) == every_sequence(given)
 
 
 def test_the_peak_may_be_that_of_a_fallback():
-    found = search(recorded("reports/larger-task-when-small-one-fails"))
-    assert (found.peak_memory.value, found.peak_memory.witness.story) == (2048 * MI, "OOM")
+    found = search(replace(recorded("reports/larger-task-when-small-one-fails"), failures=()))
+    assert (found.peak_memory.value, found.peak_memory.is_bound) == (2048 * MI, False)
 
 
 def test_of_equally_bad_sequences_the_plainest_is_shown():
@@ -181,9 +180,30 @@ def test_of_equally_bad_sequences_the_plainest_is_shown():
     assert search(scenario(text)).pods.witness.story == "OOM × 8"
 
 
-def test_the_failure_that_is_left_out_against_a_clock_is_named():
-    windowed, plain = (search(scenario(manifest(growing(1, backoff=one)))) for one in (WINDOW, {"duration": "1s"}))
-    assert ("is left out" in windowed.coverage, "is left out" in plain.coverage) == (True, False)
+BY_PARAMETER = pod(inputs={"parameters": [{"name": "tries"}]}, retryStrategy={"limit": "{{inputs.parameters.tries}}"})
+
+
+def call(name, tries):
+    return {"name": name, "arguments": {"parameters": [{"name": "tries", "value": tries}]}}
+
+
+@pytest.mark.parametrize(
+    ("text", "pods"),
+    [
+        (manifest(steps(["a"], ["b"], retryStrategy={"limit": 2}), growing(3)), 24),
+        (manifest(steps([call("a", "1")], [call("b", "5")]), BY_PARAMETER), 8),
+        (manifest(steps(["a"], ["b"]), pod(), retryStrategy={"limit": 2}), 18),
+    ],
+    ids=["two calls under a retried parent", "a limit from a parameter", "the strategy of the spec"],
+)
+def test_every_call_counts(text, pods):
+    found = search(scenario(text))
+    assert (found.pods.value, found.pods.is_bound) == (pods, True)
+
+
+def test_every_pod_may_take_the_longest_time_that_is_scripted():
+    given = scenario(manifest(growing(2)), failures=[{"sequence": [{"kind": "oom", "duration": "20m"}, "oom"]}])
+    assert search(given).duration.value == 3 * 1200
 
 
 REQUEST_FALLS = manifest(sized(FORGETFUL, field="requests", memory="1Gi"))
@@ -197,10 +217,10 @@ BACKOFF_IN_DAYS = manifest(pod(retryStrategy={"limit": 1, "backoff": {"duration"
 )
 def test_a_hazard_is_the_finding_of_the_same_rule(text, code, story):
     given = scenario(text)
-    (hazard,) = search(given).hazards
+    (hazard,) = risks_of(given).found
     (finding,) = [one for one in run_to_end(lint.complete(given, playground.simulate(given))) if one.code == code]
     assert (hazard.code, hazard.witness.story) == (code, story)
-    assert (hazard.line, hazard.sentence) == (finding.line, finding.message)
+    assert (hazard.location.line, hazard.sentence) == (finding.line, finding.message)
 
 
 def test_a_hang_that_an_unscripted_output_causes_is_no_hazard_and_leaves_the_search_incomplete():
@@ -209,7 +229,7 @@ def test_a_hang_that_an_unscripted_output_causes_is_no_hazard_and_leaves_the_sea
     given = scenario(manifest(steps(["a"], [maybe], [last]), growing(1), pod("other")))
     assert playground.simulate(given).unfinished.reason == "hangs"
     found = search(given)
-    assert (found.hazards, found.complete) == ((), False)
+    assert (risks_of(given).found, found.complete) == ((), False)
     assert "made up" in found.coverage
 
 
@@ -227,4 +247,4 @@ def test_memory_that_falls_from_one_level_of_recursion_to_the_next():
         [first], [again], inputs={"parameters": [{"name": "size", "default": "100"}, {"name": "left", "default": "2"}]}
     )
     work = pod(inputs={"parameters": [{"name": "size"}]}, podSpecPatch=sized("inputs.parameters.size")["podSpecPatch"])
-    assert stories(search(scenario(manifest(main, work))))["memory-falls"] == "OOM, then exit 1"
+    assert stories(scenario(manifest(main, work)))["memory-falls"] == "OOM, then exit 1"

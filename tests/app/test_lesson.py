@@ -84,7 +84,7 @@ def test_a_task_is_solved_by_the_manifest_and_not_by_dropping_the_failures(learn
     assert "Met: Phase: Succeeded Not met: Peak memory: at most 3Gi (now 4Gi)" in learner.text("brief")
     learner.paste(learner.store.scenario.manifest + "\n")
     learner.do("results", "tab", name="what-if")
-    learner.do("what-if", "once", label="exit 1")
+    learner.do("what-if", "once", cause="code-fails")
     assert "the lesson's own failures" in learner.text("brief")
     assert not is_solved(learner)
 

@@ -151,9 +151,9 @@ def test_a_sound_manifest_has_no_badge_until_an_expectation_fails(show):
 
 def test_what_if_tells_of_each_failure_and_loads_one(show):
     visitor = show("what-if")
-    assert "OOM Failed Retried none ↑ 4Gi" in visitor.text("results")
-    assert "deleted Error Not retried" in visitor.text("results")
-    visitor.do("what-if", "once", label="evicted")
+    assert "out of memory Retried none ↑ 4Gi" in visitor.text("results")
+    assert "node drained Only 2 of 5 endings" in visitor.text("results")
+    visitor.do("what-if", "once", cause="node-pressure")
     assert visitor.plotted == [(2048, "evicted"), (4096, "success")]
 
 
@@ -166,7 +166,7 @@ def test_the_worst_case_has_its_bounds_and_the_shortest_way_to_each_risk(show):
     assert visitor.plotted == [(2048, "OOM"), (4096, "exit 1"), (2048, "success")]
 
     visitor.edit("limit: 5", "# no limit")
-    assert "Most pods No bound Longest time Never ends" in visitor.text("results")
+    assert "Most pods No bound exit 1 every time Longest time Never ends" in visitor.text("results")
 
 
 def test_a_kept_version_stays_as_it_was_and_can_be_swapped_back_in(show):

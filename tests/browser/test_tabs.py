@@ -72,7 +72,7 @@ def test_a_finding_is_fixed_and_the_fix_is_compared_with_what_was_there(page):
     page.get_by_role("radio", name="All releases").click()
     expect(page.locator("#compare")).to_contain_text("on an upgrade from 3.6 to 3.7")
     page.get_by_role("tab", name="What if").click()
-    button(page, "Load evicted").click()
+    button(page, "Load node under pressure").click()
     page.get_by_role("tab", name="Attempts").click()
     expect_outcomes(page, "evicted", "success")
 

@@ -97,8 +97,8 @@ def test_an_output_that_nobody_scripted_is_asked_for(command, write):
 def test_what_if(command, write):
     write("wf.yaml", manifest(growing(2)))
     shown = flowing(command("run", "wf.yaml", "--what-if").stdout)
-    assert "OOM Failed 137 Retried 0 s 200Mi 200Mi" in shown
-    assert "deleted Error none Not retried" in shown
+    assert "out of memory Retried 0 s 200Mi 200Mi" in shown
+    assert "node drained Only 2 of 5 endings" in shown
     assert "Most pods 3" in shown
 
 

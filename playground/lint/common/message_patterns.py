@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from playground.argo.pod.status import assess
 from playground.cluster import pod_status
-from playground.lang.go import regex
-from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.releases import Release
 from playground.model.scenario import Kind, Outcome
 from playground.trials import inspection
@@ -65,21 +63,7 @@ def near_misses(source: str, release: Release) -> tuple[tuple[MessageTest, NearM
 
 
 def passes(test: MessageTest, message: str) -> bool:
-    return _matches(test.operator, test.pattern, test.transform(message))
-
-
-def _matches(operator: str, pattern: str, message: str) -> bool:
-    match operator:
-        case "matches":
-            try:
-                return regex.search(pattern, message)
-            except (ArgoError, NotSimulated, OverBudget):
-                return False
-        case "startsWith":
-            return message.startswith(pattern)
-        case "endsWith":
-            return message.endswith(pattern)
-    return pattern in message if operator == "contains" else pattern == message
+    return inspection.message_matches(test.operator, test.pattern, test.transform(message))
 
 
 @lru_cache(maxsize=8)
@@ -113,10 +97,10 @@ def _near_miss(test: MessageTest, message: str, outcome: Outcome) -> NearMiss | 
         return None
     for by_case, by_anchor in ((False, True), (True, False), (True, True)):
         if operator == "matches":
-            found = _matches(operator, "(?i)" * by_case + (loose if by_anchor else pattern), subject)
+            found = inspection.message_matches(operator, "(?i)" * by_case + (loose if by_anchor else pattern), subject)
         else:
             sides = (pattern.lower(), subject.lower()) if by_case else (pattern, subject)
-            found = _matches("contains" if by_anchor else operator, *sides)
+            found = inspection.message_matches("contains" if by_anchor else operator, *sides)
         if found:
             return NearMiss(pattern, message, outcome, by_case, by_anchor)
     return None

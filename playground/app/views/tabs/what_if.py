@@ -1,11 +1,14 @@
-"""What one template would do with failures that nobody has scripted: each kind once, and the worst sequences."""
+"""What the workflow would do with failures that nobody has scripted: each cause once, and the worst sequences."""
 
-from playground.analysis import failure_rules, what_if, worst_case
-from playground.analysis.worst_case import Witness, WorstCase
+from playground.analysis import hazards, overview, what_if, worst_case
+from playground.analysis.call_search import Witness
+from playground.analysis.what_if import CauseRow, WhatIfRow, WhatIfTable
 from playground.app.state.store import Store
 from playground.app.views.base import Tab
+from playground.model.causes import CAUSES
 from playground.model.document import Json
-from playground.model.scenario import FailureRule
+from playground.trials import call_groups
+from playground.trials.call_groups import CallGroup, Survey
 
 _MAX_LISTED = 200
 
@@ -17,61 +20,116 @@ class WhatIf(Tab):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._table = self.derive(lambda run, name: what_if.table(run.scenario, run.result, name), self._inputs)
-        self._search = self.derive(lambda run, name: worst_case.search(run.scenario, run.result, name), self._inputs)
+        self._survey = self.derive(lambda run: call_groups.survey(run.scenario, run.result))
+        self._overview = self.derive(
+            lambda run, survey: overview.of_survey(survey, run.result), lambda: self._inputs("overview"), pause=0
+        )
+        self._table = self.derive(
+            lambda _, survey, group: what_if.table(survey.submission, group), lambda: self._call_inputs("once"), pause=0
+        )
+        self._hazards = self.derive(
+            lambda _, survey, group: hazards.search(survey.submission, group),
+            lambda: self._call_inputs("once", "worst"),
+            pause=0,
+        )
+        self._worst = self.derive(
+            lambda run: worst_case.search(run.scenario, run.result), lambda: self._inputs("once", "worst") and ()
+        )
 
     def reset(self) -> None:
-        self.part = "once"
-        self.opened = ""  # the label of the expanded row
-        self._chosen: str | None = None
+        self._part: str | None = None
+        self.opened = ""  # the key of the expanded cause
+        self._chosen: str | None = None  # the key of a call group
+
+    @property
+    def part(self) -> str:
+        """The overview is for workflows with several pod templates, and those open with it."""
+        if len(self._groups()) > 1:
+            return self._part or "overview"
+        return "worst" if self._part == "worst" else "once"
 
     def context(self) -> Json:
-        names, name = self._names(), self._name()
-        if name is None:
-            return {"name": None}
-        listed = list(dict.fromkeys([*names[:_MAX_LISTED], name]))
-        return {"name": name, "names": listed, "table": self._table, "search": self._search}
+        survey, group = self._survey.value, self._group()
+        labels = survey.labels() if survey else {}
+        return {
+            "survey": self._survey,
+            "group": group,
+            "choices": {one.key: labels[one] for one in (*self._groups()[:_MAX_LISTED], group) if one},
+            "causes": CAUSES.values(),
+            "overview": self._overview,
+            "table": self._table,
+            "hazards": self._hazards,
+            "search": self._worst,
+        }
 
-    def _inputs(self) -> tuple[str] | None:
-        name = self._name()
-        return None if name is None else (name,)
+    def _groups(self) -> list[CallGroup]:
+        return self._survey.value.groups if self._survey.value else []
 
-    def _names(self) -> list[str]:
-        templates = failure_rules.scriptable(self.store.run.outline) if self.store.run else []
-        return list(dict.fromkeys(template.name for template in templates if template.type != "suspend"))
+    def _group(self) -> CallGroup | None:
+        """The group that was chosen here, else that of the template in the plot."""
+        plotted = self.store.series.template if self.store.series else None
+        return min(self._groups(), key=lambda one: (one.key != self._chosen, one.template != plotted), default=None)
 
-    def _name(self) -> str | None:
-        """The template that was chosen here, else the one in the plot."""
-        names, series = self._names(), self.store.series
-        return next((name for name in (self._chosen, series and series.template, *names) if name in names), None)
+    def _inputs(self, *parts: str) -> tuple[Survey] | None:
+        survey = self._survey.value
+        return (survey,) if survey and survey.groups and self._survey.fresh and self.part in parts else None
+
+    def _call_inputs(self, *parts: str) -> tuple[Survey, CallGroup] | None:
+        inputs, group = self._inputs(*parts), self._group()
+        return (*inputs, group) if inputs and group else None
 
     def on_template(self, value: str) -> None:
         self._chosen = value
 
     def on_part(self, value: str) -> None:
-        self.part = value
+        self._part = value
 
-    def on_toggle(self, label: str) -> None:
-        self.opened = "" if label == self.opened else label
+    def on_details(self, key: str) -> None:
+        self._chosen, self._part = key, "once"
+
+    def on_toggle(self, cause: str) -> None:
+        self.opened = "" if cause == self.opened else cause
         self.store.send_command("scroll", id="failure-details")
 
-    def on_once(self, label: str) -> None:
-        table = self._table.value
-        if table and (row := next((row for row in table.rows if row.label == label), None)):
-            self._load(table.template, f"{row.label}, once", row.failures)
+    def on_once(self, cause: str, ending: str = "") -> None:
+        if self._table.fresh and (table := self._table.value):
+            self._play(table, cause, ending)
+
+    def on_cell(self, key: str, cause: str) -> None:
+        rows = self._overview.value.rows if self._overview.value and self._overview.fresh else ()
+        if row := next((row for row in rows if row.key == key), None):
+            self._chosen, self.opened = key, cause
+            self._play(row.table, cause)
 
     def on_worst(self, which: str) -> None:
-        worst = self._search.value
-        if worst and (witness := _witnesses(worst).get(which)):
-            self._load(worst.template, witness.story, witness.failures)
+        witnesses: dict[str, Witness] = {}
+        if self._worst.fresh and self._worst.value:
+            witnesses |= {measure: extreme.witness for measure, extreme in self._worst.value.extremes.items()}
+        if self._hazards.fresh and self._hazards.value:
+            witnesses |= {hazard.code: hazard.witness for hazard in self._hazards.value.found}
+        if witness := witnesses.get(which):
+            self._keep_group()
+            self.store.select(None)
+            self.store.change_with_undo(f"Loaded: {witness.story}.", failures=witness.failures)
 
-    def _load(self, template: str, story: str, failures: tuple[FailureRule, ...]) -> None:
-        self._chosen = template
+    def _play(self, table: WhatIfTable, cause_key: str, ending: str = "") -> None:
+        cause = next((one for one in table.causes if one.cause.key == cause_key), None)
+        if cause is None or (row := _ending(cause, ending)) is None:
+            return
+        story = f"{cause.cause.label} ({row.label})" if len(cause.endings) > 1 else cause.cause.label
+        if table.extracted:
+            self.store.open(table.scenario_of(row, self.store.scenario))
+            self.store.toast(f"Opened this template without the other steps: {story}.", undo=True)
+            return
+        self._keep_group()
         self.store.select(None)
-        self.store.change_with_undo(f"Loaded: {story}.", failures=failures)
+        self.store.change_with_undo(f"Loaded: {story}.", failures=row.failures)
+
+    def _keep_group(self) -> None:
+        """Other failures can put another template in the plot, which must not change the one here."""
+        if group := self._group():
+            self._chosen = group.key
 
 
-def _witnesses(worst: WorstCase) -> dict[str, Witness]:
-    extremes = {"pods": worst.pods, "duration": worst.duration, "memory": worst.peak_memory}
-    found = {name: extreme.witness for name, extreme in extremes.items() if extreme}
-    return found | {hazard.code: hazard.witness for hazard in worst.hazards}
+def _ending(cause: CauseRow, label: str) -> WhatIfRow | None:
+    return next((row for row in cause.endings if row.label == label), cause.example)

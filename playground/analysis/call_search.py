@@ -1,0 +1,146 @@
+"""The search over the failure sequences of one call, which the overview, the worst case and the risks share."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from playground.analysis.failure_graph import Edge, FailureGraph, FailurePath
+from playground.argo import workflow
+from playground.argo.pod.status import assess
+from playground.cluster import pod_status
+from playground.explain import nodes
+from playground.model.scenario import FailureRule, Outcome
+from playground.support import words
+from playground.support.work import Work
+from playground.trials import call_groups, failure_kinds
+from playground.trials.call_groups import GroupSetup
+from playground.trials.failure_kinds import Failure
+from playground.trials.setup import Trial, TrialSetup
+
+
+class Witness(NamedTuple):
+    """The failures that reproduce a risk or a figure."""
+
+    story: str  # `OOM, then exit 1`, `no failure`
+    failures: tuple[FailureRule, ...]  # load these to see it
+
+
+class CallSearch:
+    """The explored failure graph of one call, and trial runs of the paths in it."""
+
+    def __init__(self, prepared: GroupSetup, failures: Sequence[Failure], *, finds_risks: bool) -> None:
+        self.prepared = prepared
+        self.setup = prepared.setup
+        self.failures = failures
+        outcomes = [failure.outcome for failure in failures]
+        # There is no graph if no pod gets what the job needs: every sequence then gives the baseline.
+        self.graph = (
+            FailureGraph(self.setup, outcomes, finds_risks=finds_risks) if self.setup.baseline.started else None
+        )
+        self.ran_out = False  # whether a trial was too large to finish
+        self._trials: dict[tuple[FailurePath, int | None], Trial | None] = {((), None): self.setup.baseline}
+
+    @property
+    def is_endless(self) -> bool:
+        return self.graph is not None and self.graph.endless is not None
+
+    def gap(self) -> str:
+        """A sentence on what the search may have missed; empty if it covered every sequence."""
+        first = self.setup.baseline.pods[0]
+        name = words.code(first.qualified_template or first.step or "")
+        if self.graph and (length := self.graph.searched_to) is not None:
+            reach = f"every sequence of up to {words.count(length, 'failure')}" if length else "only some sequences"
+            return f"For {name} the search covered {reach}."
+        if self.ran_out:
+            return f"The worst sequences of {name} are too long to run in full."
+        if self.setup.rule.needs and (self.setup.depends_on_time or (first.pod and first.pod.active_deadline)):
+            return f"The search does not combine what {name} needs with a time limit."
+        return f"A message that was not tried may have {name} retried more often." if self._may_miss_message() else ""
+
+    def _may_miss_message(self) -> bool:
+        retry = nodes.call_of(self.setup.baseline.result, self.setup.baseline.pods[0])
+        if not (self.graph and retry.strategy and "message" in retry.strategy.data.get("expression", "")):
+            return False
+        longest = max(map(len, self.graph.heaviest(lambda _: 1)), default=0)
+        return not self.is_endless and longest < (nodes.allowed_attempts(retry) or longest + 1)
+
+    def heaviest(self, weight: Callable[[Edge], int]) -> list[FailurePath]:
+        """The paths among which one maximises the sum of `weight`. The empty path is last."""
+        return [*(self.graph.heaviest(weight) if self.graph else ()), ()]
+
+    def largest(self) -> list[FailurePath]:
+        """The paths among which one has the largest memory request."""
+        step = max(self.graph.walk(), key=lambda step: step[1].request, default=None) if self.graph else None
+        return [step[0], ()] if step else [()]
+
+    def keeps_growing(self) -> bool:
+        """Whether memory still grew where the search of a strategy with no limit stopped."""
+        searched_to = self.graph.searched_to if self.graph else None
+        return self.is_endless and searched_to is not None and len(self.largest()[0]) > searched_to
+
+    def outcomes(self, path: FailurePath) -> tuple[Outcome, ...]:
+        return tuple(self.failures[index].outcome for index in path)
+
+    def run(self, path: FailurePath, then: int | None = None) -> Work[Trial | None]:
+        """The trial of a path, after which pods succeed or else fail as `then`. None once the budget is spent."""
+        if (path, then) not in self._trials:
+            trial = yield from self.setup.run(
+                self.outcomes(path), None if then is None else self.failures[then].outcome
+            )
+            unfinished = trial.result.unfinished if trial else None
+            self.ran_out |= trial is None or (unfinished is not None and unfinished.reason == "budget")
+            self._trials[path, then] = trial
+        return self._trials[path, then]
+
+    def story(self, path: FailurePath, then: int | None = None) -> str:
+        runs = [(self.failures[index].label, len(list(repeats))) for index, repeats in groupby(path)]
+        parts = [label if times == 1 else f"{label} × {times:,}" for label, times in runs]
+        if then is not None:
+            parts.append(f"{self.failures[then].label} every time")
+        return ", then ".join(parts) or "no failure"
+
+
+def explore(prepared: GroupSetup, scripted: FailureRule, *, finds_risks: bool = False) -> Work[CallSearch]:
+    """Search with pods that take as long as the slowest that `scripted` has. The set-up's budget bounds the work."""
+    setup = prepared.setup
+    pod = setup.baseline.pods[0].pod
+    success = call_groups.longest_success(scripted, pod.active_deadline if pod else None)
+    if success != setup.rule.then:
+        slow = replace(setup, rule=replace(setup.rule, then=success))
+        if (baseline := (yield from slow.run())) and baseline.pods:
+            setup = replace(slow, baseline=baseline)
+    search = CallSearch(prepared._replace(setup=setup), searched_failures(setup, scripted), finds_risks=finds_risks)
+    search.ran_out = setup.rule.then != success
+    if search.graph:
+        yield from search.graph.explore()
+    return search
+
+
+def searched_failures(setup: TrialSetup, scripted: FailureRule) -> list[Failure]:
+    """One of each kind of failure that uses up an attempt. Where the time matters, it has each scripted timing."""
+    failures = failure_kinds.worth_trying(setup)
+    failures += (
+        Failure(ending.outcome, f"{cause.label} ({ending.label})")
+        for cause in failure_kinds.by_cause(setup)
+        for ending in cause.endings
+    )
+    slowest = setup.duration, setup.rule.then.pending
+    others = [one for one in call_groups.timings(scripted) if one != slowest] if setup.depends_on_time else []
+    restarts = workflow.submit(setup.submission).max_pod_restarts
+    key = failure_kinds.appearance(setup)
+    distinct: dict[Hashable, Failure] = {}
+    for duration, pending in (slowest, *others):
+        for outcome, label in failures:
+            seen = assess(pod_status.final(outcome), {}, setup.submission.release)
+            if outcome.kind in ("lost", "image-pull") or (restarts and seen.restart_message):
+                continue
+            if outcome.kind == "success":
+                timed = Failure(replace(outcome, pending=pending), label)
+            elif seen.phase == "Succeeded":
+                continue
+            else:
+                when = f" after {words.duration(duration)}" if others else ""
+                timed = Failure(replace(outcome, duration=duration, pending=pending), label + when)
+            distinct.setdefault(key(timed.outcome), timed)
+    return list(distinct.values())
