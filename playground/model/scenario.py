@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
 from playground.model.releases import DEFAULT_RELEASE
 
@@ -200,6 +200,27 @@ class ShareBounds:
 
 
 @dataclass(frozen=True)
+class StepExpect:
+    """One entry of `expect.steps`: conditions on the pods that match all of its selectors."""
+
+    title: str = ""  # what to call those pods
+    template: str | None = None
+    step: str | None = None
+    item: int | None = None
+    under: str | None = None  # a step or task around them, at any depth
+    pods: Bounds | None = None
+    succeeded: Bounds | None = None  # how many of them
+    at_once: Bounds | None = None  # the most that are on a node at one time
+    waits: tuple[int, ...] | None = None  # seconds between the pods of one call
+    duration: Bounds | None = None  # of each pod
+    finished_at: Bounds | None = None  # of the last to finish
+    memory: tuple[str, ...] | None = None  # each pod's request
+    last_request: Bounds | None = None  # of memory, by the last pod of each call
+    last_limit: Bounds | None = None
+    inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each pod's value, by parameter
+
+
+@dataclass(frozen=True)
 class Expect:
     """The `expect` block: conditions that the run must meet."""
 
@@ -211,6 +232,32 @@ class Expect:
     memory: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     findings: tuple[str, ...] | None = None
     succeeds: ShareBounds | None = None  # the chance of success under the scenario's `odds`
+
+    steps: tuple[StepExpect, ...] = ()
+    cases: tuple["Case", ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One entry of `expect.cases`: a further run of the same manifest. A field that is None is inherited."""
+
+    title: str
+    expect: Expect
+    argo: str | None = None
+    failures: tuple[FailureRule, ...] | None = None
+    actions: tuple[Action, ...] | None = None
+
+    def applied_to(self, scenario: "Scenario") -> "Scenario":
+        return replace(
+            scenario,
+            argo=self.argo or scenario.argo,
+            failures=scenario.failures if self.failures is None else self.failures,
+            actions=scenario.actions if self.actions is None else self.actions,
+        )
+
+
+Kept = Literal["steps", "items", "entrypoint", "release", "parameters", "controller", "cluster", "failures"]
+KEPT: tuple[Kept, ...] = get_args(Kept)
 
 
 @dataclass(frozen=True)
@@ -224,6 +271,8 @@ class Lesson:
     task: str = ""
     hint: str = ""
     solution: Alternative | None = None  # its title says what changed
+    keep: tuple[Kept, ...] | None = None  # what an answer may not change; see `analysis.lesson.parts_to_keep`
+    start: "Scenario | None" = None  # the state that the teacher set, if the scenario may have left it
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,10 @@ _RENAMED = {
     "gibHour": "gib_hour",
     "cpuHour": "cpu_hour",
     "oomAt": "oom_at",
+    "atOnce": "at_once",
+    "finishedAt": "finished_at",
+    "lastRequest": "last_request",
+    "lastLimit": "last_limit",
     "perHour": "per_hour",
 }
 

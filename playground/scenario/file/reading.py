@@ -5,15 +5,18 @@ from typing import Any
 
 from playground.model.releases import find_release
 from playground.model.scenario import (
+    KEPT,
     Action,
     Alternative,
     Bounds,
+    Case,
     ControllerSettings,
     Expect,
     FailedPodRestart,
     FailureRule,
     Lesson,
     Scenario,
+    StepExpect,
 )
 from playground.scenario.file.odds import read_odds, read_succeeds
 from playground.scenario.file.outcomes import read_outcome
@@ -30,6 +33,7 @@ from playground.scenario.file.readers import (
     read_quantity,
     read_seconds,
     read_text,
+    read_value,
     read_values,
     record,
     whole,
@@ -136,6 +140,29 @@ def _actions(node: YamlNode, name: str) -> tuple[Action, ...]:
     return list_of(_action)(node, name)
 
 
+def _step_expect(node: YamlNode, name: str) -> StepExpect:
+    step = StepExpect(**read_fields(node, "an entry of `steps`", {**_STEP_SELECTORS, **_STEP_CONDITIONS}))
+    if all(node.at(condition).value is None for condition in _STEP_CONDITIONS):
+        raise error_at(node, f"This entry of `steps` expects nothing. Add one of {', '.join(_STEP_CONDITIONS)}.")
+    return step
+
+
+def _case(node: YamlNode, name: str) -> Case:
+    values = read_fields(node, "a case", _CASE)
+    if not values.get("title"):
+        raise error_at(node, "A case needs a `title` that says what kind of run it is.")
+    if values.get("expect", Expect()) == Expect():
+        raise error_at(node, "A case needs an `expect` of its own, such as `expect: {phase: Succeeded}`.")
+    return Case(**values)
+
+
+def _start(node: YamlNode, name: str) -> Scenario:
+    values = read_fields(node, "`start`", _STATE)
+    if "manifest" not in values:
+        raise error_at(node, "`start` needs a `manifest`. Delete `start` to have the lesson start as the file stands.")
+    return Scenario(**values.pop("cluster", {}), **values)
+
+
 def _lesson(node: YamlNode, name: str) -> Lesson:
     lesson = Lesson(**read_fields(node, "`lesson`", _LESSON))
     if lesson.answer is not None and lesson.answer > len(lesson.choices):
@@ -181,16 +208,49 @@ _ALTERNATIVE: Mapping[str, Reader[Any]] = {
     "parameters": read_values,
     "controller": record(ControllerSettings, "`controller`", _CONTROLLER),
 }
-_EXPECT: Mapping[str, Reader[Any]] = {
+_failures = list_of(record(FailureRule, "a rule of `failures`", _RULE))
+_STEP_SELECTORS: Mapping[str, Reader[Any]] = {
+    "title": read_text,
+    "template": read_text,
+    "step": read_text,
+    "item": read_count,
+    "under": read_text,
+}
+_STEP_CONDITIONS: Mapping[str, Reader[Any]] = {
+    "pods": _bounds(read_count),
+    "succeeded": _bounds(read_count),
+    "atOnce": _bounds(read_count),
+    "waits": list_of(read_seconds),
+    "duration": _bounds(read_seconds),
+    "finishedAt": _bounds(read_seconds),
+    "memory": list_of(read_quantity),
+    "lastRequest": _bounds(read_quantity),
+    "lastLimit": _bounds(read_quantity),
+    "inputs": mapping_of(list_of(read_value)),
+}
+_EXPECT_OF_RUN: Mapping[str, Reader[Any]] = {
     "phase": lambda node, name: one_of(node, name, _PHASES),
     "pods": _bounds(read_count),
     "duration": _bounds(read_seconds),
     "peakMemory": _bounds(read_quantity),
     "gibHours": _bounds(read_amount),
     "memory": mapping_of(list_of(read_quantity)),
+    "steps": list_of(_step_expect),
+}
+_CASE: Mapping[str, Reader[Any]] = {
+    "title": read_text,
+    "argo": _release,
+    "failures": _failures,
+    "actions": _actions,
+    "expect": record(Expect, "the `expect` of a case", _EXPECT_OF_RUN),
+}
+_EXPECT: Mapping[str, Reader[Any]] = {
+    **_EXPECT_OF_RUN,
     "findings": list_of(read_text),
     "succeeds": read_succeeds,
+    "cases": list_of(_case),
 }
+read_expect = record(Expect, "`expect`", _EXPECT)
 _LESSON: Mapping[str, Reader[Any]] = {
     "question": read_text,
     "choices": list_of(read_text),
@@ -199,21 +259,27 @@ _LESSON: Mapping[str, Reader[Any]] = {
     "task": read_text,
     "hint": read_text,
     "solution": record(Alternative, "`solution`", _ALTERNATIVE),
+    "keep": list_of(lambda node, _: one_of(node, "part to keep", KEPT)),
+    "start": _start,
 }
-_SCENARIO: Mapping[str, Reader[Any]] = {
-    "scenario": read_text,
-    **_ALTERNATIVE,
-    "notes": read_text,
-    "from": read_text,
+_STATE: Mapping[str, Reader[Any]] = {
+    **{name: reader for name, reader in _ALTERNATIVE.items() if name != "title"},
     "path": read_text,
     "entrypoint": read_text,
     "standIns": read_flag,
     "cluster": record(dict, "`cluster`", {"nodeMemory": read_quantity, "nodes": whole(1, MAX_NODES)}),
-    "failures": list_of(record(FailureRule, "a rule of `failures`", _RULE)),
+    "failures": _failures,
     "actions": _actions,
     "odds": read_odds,
+}
+_SCENARIO: Mapping[str, Reader[Any]] = {
+    "scenario": read_text,
+    "title": read_text,
+    "notes": read_text,
+    "from": read_text,
+    **_STATE,
     "compare": list_of(record(Alternative, "an entry of `compare`", _ALTERNATIVE)),
-    "expect": record(Expect, "`expect`", _EXPECT),
+    "expect": read_expect,
     "lesson": _lesson,
     "typed": mapping_of(read_text),
 }

@@ -15,6 +15,7 @@ from playground.model.scenario import (
     Action,
     Alternative,
     Bounds,
+    Case,
     ControllerSettings,
     Expect,
     FailureRule,
@@ -25,6 +26,7 @@ from playground.model.scenario import (
     RandomFailure,
     Scenario,
     Spread,
+    StepExpect,
 )
 from playground.scenario.file.reading import FORMAT
 from playground.support.yaml.scalars import resolve
@@ -60,7 +62,7 @@ def to_data(scenario: Scenario) -> Json:
         actions=[_action(action) for action in scenario.actions] or None,
         odds=scenario.odds and _odds(scenario.odds),
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
-        expect=scenario.expect and _expect(scenario.expect),
+        expect=scenario.expect and expect_data(scenario.expect),
         lesson=scenario.lesson and _lesson(scenario.lesson),
         typed=dict(scenario.typed) or None,
     )
@@ -206,7 +208,7 @@ def _bounds(bounds: Bounds | None) -> Any:
     return ends["min"] if ends and bounds.min == bounds.max else ends
 
 
-def _expect(expect: Expect) -> Json:
+def expect_data(expect: Expect) -> Json:
     return _given(
         phase=expect.phase,
         pods=_bounds(expect.pods),
@@ -216,6 +218,38 @@ def _expect(expect: Expect) -> Json:
         memory={template: list(requests) for template, requests in expect.memory.items()} or None,
         findings=None if expect.findings is None else list(expect.findings),
         succeeds=expect.succeeds and _given(min=_percent(expect.succeeds.min), max=_percent(expect.succeeds.max)),
+        steps=[_step_expect(step) for step in expect.steps] or None,
+        cases=[_case(case) for case in expect.cases] or None,
+    )
+
+
+def _step_expect(step: StepExpect) -> Json:
+    return _given(
+        title=step.title or None,
+        template=step.template,
+        step=step.step,
+        item=step.item,
+        under=step.under,
+        pods=_bounds(step.pods),
+        succeeded=_bounds(step.succeeded),
+        atOnce=_bounds(step.at_once),
+        waits=None if step.waits is None else [_duration(wait) for wait in step.waits],
+        duration=_bounds(step.duration),
+        finishedAt=_bounds(step.finished_at),
+        memory=None if step.memory is None else list(step.memory),
+        lastRequest=_bounds(step.last_request),
+        lastLimit=_bounds(step.last_limit),
+        inputs={name: list(values) for name, values in step.inputs.items()} or None,
+    )
+
+
+def _case(case: Case) -> Json:
+    return _given(
+        title=case.title,
+        argo=case.argo,
+        failures=None if case.failures is None else [_rule(rule) for rule in case.failures],
+        actions=None if case.actions is None else [_action(action) for action in case.actions],
+        expect=expect_data(case.expect),
     )
 
 
@@ -228,6 +262,8 @@ def _lesson(lesson: Lesson) -> Json:
         task=lesson.task or None,
         hint=lesson.hint or None,
         solution=lesson.solution and _alternative(lesson.solution),
+        keep=None if lesson.keep is None else list(lesson.keep),
+        start=lesson.start and {name: value for name, value in to_data(lesson.start).items() if name != "scenario"},
     )
 
 
