@@ -10,7 +10,6 @@ from playground.argo.run import run
 from playground.cluster import quantity
 from playground.explain.summary import summarise
 from playground.lang.go import duration
-from playground.model.document import Path
 from playground.model.errors import ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import Bounds, Case, Expect, Scenario, StepExpect
@@ -34,7 +33,7 @@ _CUT_SHORT = ("endless", "budget", "not-simulated")  # the real run would have m
 class ExpectationCheck:
     """One field of `expect`, compared with the run."""
 
-    field: Path  # its keys under `expect`
+    field: tuple[str, ...]  # its keys and list indexes under `expect`
     label: str
     expected: str
     actual: str
@@ -71,7 +70,7 @@ def check_cases(expect: Expect, scenario: Scenario) -> Work[list[ExpectationChec
     for index, case in enumerate(expect.cases):
         for one in (yield from try_case(case, scenario)).checks:
             label = f"{case.title.removesuffix('.')}: {one.label}"
-            checks.append(replace(one, field=("cases", index, "expect", *one.field), label=label))
+            checks.append(replace(one, field=("cases", str(index), "expect", *one.field), label=label))
     return checks
 
 
@@ -104,7 +103,7 @@ def _checks(expect: Expect, result: Result) -> Iterator[ExpectationCheck]:
         yield _check_requests(result, template, sizes)
     for index, step in enumerate(expect.steps):
         for one in _step_checks(step, result, why_more_pods):
-            yield replace(one, field=("steps", index, *one.field))
+            yield replace(one, field=("steps", str(index), *one.field))
     if expect.findings is not None:
         codes = list(dict.fromkeys(finding.code for finding in result.findings if finding.severity != "note"))
         expected = f"none but {words.listing(expect.findings, 20)}" if expect.findings else "none"
