@@ -15,6 +15,7 @@ LAYERS = [
     "cli",
     "site",
     "app",
+    "disk",
     "assist",
     "analysis",
     "lint",
