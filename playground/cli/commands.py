@@ -11,13 +11,20 @@ from typing import Any
 
 import click
 
-from playground.cli import check_report, checking, compare_report, run_report, terminal, what_if_report
+from playground.cli import compare_report, run_report, terminal, what_if_report
 from playground.cli import source as sources
+from playground.cli.check import command as check_command
+from playground.cli.check.batches import CheckOptions
+from playground.cli.check.formats import FORMATS
+from playground.cli.check.running import usable_cores
 from playground.cli.full_run import run_with_findings
-from playground.cli.source import BadInput
 from playground.cli.terminal import Text
+from playground.disk import settings
+from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
+from playground.model.findings import SEVERITY_RANK
 from playground.model.releases import RELEASES
+from playground.scenario import files
 from playground.scenario.file import links
 from playground.scenario.file.format import parse_failures
 
@@ -74,7 +81,7 @@ def main(context: click.Context) -> None:
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...], no_browser: bool) -> None:
     """Open the page, on SOURCE if one is given."""
-    scenario = None if source is None else sources.read(source).scenario()
+    scenario = None if source is None else sources.load(source)[1]
 
     from playground.app.server import serve as serve_page
 
@@ -99,6 +106,23 @@ def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[st
     return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def _codes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    codes = tuple(code for value in values for code in value.replace(",", " ").split())
+    for message in filter(None, map(settings.unknown_code, codes)):
+        raise click.BadParameter(message)
+    return codes
+
+
+_library_option = click.option(
+    "--library",
+    "libraries",
+    multiple=True,
+    type=click.Path(exists=True),
+    metavar="DIR",
+    help="Also read libraries and cluster settings here. May be repeated.",
+)
+
+
 @main.command()
 @click.argument("source")
 @click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
@@ -106,6 +130,10 @@ def _parameters(context: click.Context, option: click.Parameter, pairs: tuple[st
     "--fail", metavar="oom,1,oom", help="How each step's pods end, in turn. Replaces the scenario's failures."
 )
 @click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_library_option
+@click.option("--workflow", metavar="NAME", help="Which of the file's workflows runs.")
+@click.option("--entrypoint", metavar="NAME", help="As argo submit --entrypoint.")
+@click.option("--stand-ins", is_flag=True, help="Make up what a submitter, a caller or the cluster would supply.")
 @click.option("--what-if", is_flag=True, help="Also try each kind of failure, and search for the worst case.")
 @click.option("--template", metavar="NAME", help="The template for --what-if, which it implies.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -114,6 +142,10 @@ def run(
     argo: str | None,
     fail: str | None,
     parameter: dict[str, str],
+    libraries: tuple[str, ...],
+    workflow: str | None,
+    entrypoint: str | None,
+    stand_ins: bool,
     what_if: bool,
     template: str | None,
     as_json: bool,
@@ -123,8 +155,8 @@ def run(
     what_if = what_if or template is not None
     if what_if and as_json:
         raise click.UsageError("--what-if prints text, so it does not go with --json.")
-    given = sources.read(source)
-    scenario = given.scenario()
+    chosen = {"workflow": workflow, "entrypoint": entrypoint, "stand_ins": stand_ins}
+    given, scenario = sources.load(source, libraries, **{name: value for name, value in chosen.items() if value})
     scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
     if fail is not None:
         try:
@@ -146,28 +178,57 @@ def run(
 
 @main.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--format", "output_format", type=click.Choice(list(FORMATS)), default="text", show_default=True)
+@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release that you run.")
 @click.option(
-    "--format", "output_format", type=click.Choice(["text", "json", "github"]), default="text", show_default=True
+    "-p",
+    "--parameter",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parameters,
+    help="As argo submit -p.",
 )
+@_library_option
+@click.option("--ignore", multiple=True, metavar="CODE", callback=_codes, help="Do not report this. May be repeated.")
+@click.option("--fail-on", type=click.Choice(list(SEVERITY_RANK)), help="The least that fails.  [default: warning]")
+@click.option("--fix", is_flag=True, help="Apply the verified fixes, and report what is left.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+@click.option("--upgrade-to", type=click.Choice(list(RELEASES)), help="Also report what this release would change.")
 @click.option("--only-argo", is_flag=True, help="Pass over named files that are not Argo's, as is done in a folder.")
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
 @click.pass_context
-def check(context: click.Context, paths: tuple[str, ...], output_format: str, only_argo: bool) -> None:
+def check(
+    context: click.Context,
+    /,
+    paths: tuple[str, ...],
+    output_format: str,
+    fix: bool,
+    diff: bool,
+    jobs: int | None,
+    **options: Any,
+) -> None:
     """Check files and folders, for CI.
 
-    A scenario is held to its `expect`, and a plain manifest to having no warning or error.
+    A scenario is held to its `expect`, and every workflow of a manifest to having no warning or error. Settings come
+    from the nearest .retry-playground.yaml.
     """
     _tune_garbage_collector()
-    report = checking.check_all(paths, only_argo)
-    check_report.FORMATS[output_format](report)
-    context.exit(report.exit_status)
+    if diff and output_format != "text":
+        raise click.UsageError("--diff prints a diff, so it does not go with --format.")
+    chosen = CheckOptions(
+        with_fixes=fix or diff or output_format != "json", processes=jobs or usable_cores(), **options
+    )
+    context.exit(check_command.check(paths, chosen, output_format, "diff" if diff else "fix" if fix else ""))
 
 
 @main.command()
 @click.argument("source")
 @click.option("--base", default=links.DEFAULT, show_default=True, metavar="URL", help="The page's address.")
-def link(source: str, base: str) -> None:
+@_library_option
+def link(source: str, base: str, libraries: tuple[str, ...]) -> None:
     """Print a share link. It holds the whole manifest."""
-    address = links.encode(sources.read(source).scenario(), base)
+    address = links.encode(files.pruned(sources.load(source, libraries)[1]), base)
     terminal.show([[Text(address)]])
     if warning := links.length_warning(address):
         terminal.show([[Text(f"Warning: {warning}")]], err=True)

@@ -1,10 +1,11 @@
-"""A run with all of its findings, as `run` and `check` both need it."""
+"""A run with all of its findings, as `run` prints it."""
 
 from dataclasses import replace
 
 from playground import lint
 from playground.analysis.simulation import simulate
-from playground.cli.source import BadInput, SourceText
+from playground.cli.source import SourceText
+from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -16,5 +17,6 @@ def run_with_findings(source: SourceText, scenario: Scenario) -> Result:
     try:
         result = run_to_end(simulate(scenario))
     except ScenarioError as error:
-        raise BadInput(error.message, source.name, source.line(error.line)) from None
+        at = error.location and source.locate(error.location)
+        raise BadInput(error.message, (at and at.file) or source.name, at and at.line) from None
     return replace(result, findings=run_to_end(lint.complete(scenario, result)))

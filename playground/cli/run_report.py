@@ -93,7 +93,7 @@ def _tree(source: SourceText, result: Result) -> Iterator[Line]:
         if row.sentence and row.reason and row.reason.rule not in _SELF_EXPLANATORY:
             stem = "│ " if following and following.depth > row.depth else "  "
             margin = [Text(row.prefix.translate(_CONTINUED_BRANCHES) + stem, dim=True)]
-            yield from paragraph(Text(row.sentence, dim=True), margin, margin, line=source.line(row.reason.line))
+            yield from paragraph(Text(row.sentence, dim=True), margin, margin, where=source.where(row.reason.location))
         if left_out and index == MOST_TREE_ROWS // 2 - 1:
             yield [Text(f"… {left_out:,} more rows; --json has them all", dim=True)]
 
@@ -165,14 +165,14 @@ def _unscripted_outputs(source: SourceText, result: Result) -> Iterator[Line]:
         text = (
             f"{words.sentence(endings.unscripted_clause(output))} Give it as `{field}` of an outcome under `failures`."
         )
-        yield from paragraph(Text(text), [Text("? ", "cyan")], line=source.line(output.line))
+        yield from paragraph(Text(text), [Text("? ", "cyan")], where=source.where(output.location))
 
 
 def _findings(source: SourceText, findings: Sequence[Finding]) -> Iterator[Line]:
     if findings:
         yield [Text("Findings", bold=True)]
-    for finding in sorted(findings, key=lambda one: (list(SEVERITY_COLOURS).index(one.severity), one.line or 0)):
-        where = f"Line {source.line(finding.line)}: " if finding.line else ""
+    for finding in findings:
+        where = f"{source.where(finding.location)}: ".replace("line ", "Line ", 1) if finding.location else ""
         label = [Text(f"{finding.severity:9}", SEVERITY_COLOURS[finding.severity])]
         yield from paragraph(Text(f"{where}{finding.message} [{finding.code}]"), label)
         for text in advice(finding):

@@ -47,17 +47,19 @@ def width() -> int:
     return min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
 
 
-def paragraph(text: Text, first: Line = (), rest: Line | None = None, line: int | None = None) -> list[Line]:
+def paragraph(text: Text, first: Line = (), rest: Line | None = None, where: str | None = None) -> list[Line]:
     """`text` wrapped to the terminal, after `first` on its first line and `rest` (or as many spaces) on the others.
 
-    `line` adds a reference such as `[line 7]`, which is not split.
+    `where` adds a reference such as `[line 7]`, which is not split.
     """
     indent = _length(first)
     rest = [Text(" " * indent)] if rest is None else rest
     room = max(width() - indent, _NARROWEST_TEXT)
     flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n")))))
-    if line is not None:
-        flowing += f" [line\0{line}]"  # `safe` leaves no NUL, so here it can stand for a space that does not wrap
+    if where is not None:
+        flowing += f" [{safe(where)}]".replace(
+            "line ", "line\0"
+        )  # `safe` leaves no NUL, so here it can stand for a space that does not wrap
     if len(flowing) > _LONGEST_PARAGRAPH:  # Argo quotes a user's text in full, and says what is wrong with it last
         flowing = f"{flowing[: _LONGEST_PARAGRAPH // 2]} … {flowing[-_LONGEST_PARAGRAPH // 2 :]}"
     wrapped = [part.replace("\0", " ") for part in textwrap.wrap(flowing, room, break_on_hyphens=False)]
@@ -94,6 +96,11 @@ def show_json(data: Any) -> None:
     write(text.replace("##[", r"##\u005b"))
 
 
+def show_verbatim(text: str) -> None:
+    """Print lines of a user's YAML, which has no control characters, with only what CI would obey escaped."""
+    write("\n".join(_without_commands(line) for line in text.removesuffix("\n").split("\n")))
+
+
 def write(text: str, err: bool = False) -> None:
     """Print text that is safe already. A closed pipe, as after `head`, is not an error."""
     stream = sys.stderr if err else sys.stdout
@@ -108,7 +115,7 @@ def write(text: str, err: bool = False) -> None:
 def _render(line: Line) -> str:
     whole = "".join(safe(part.text) for part in line).rstrip()
     if _COMMAND.search(whole):
-        return _COMMAND.sub(lambda match: rf"{match[1] or ''}\x{ord(match[0][-1]):02x}", whole)
+        return _without_commands(whole)
     styled = ""
     for part in line:
         length = len(safe(part.text))
@@ -116,6 +123,10 @@ def _render(line: Line) -> str:
         is_plain = not text or part == Text(part.text)
         styled += text if is_plain else click.style(text, part.colour, bold=part.bold or None, dim=part.dim or None)
     return styled
+
+
+def _without_commands(line: str) -> str:
+    return _COMMAND.sub(lambda match: rf"{match[1] or ''}\x{ord(match[0][-1]):02x}", line)
 
 
 def _length(line: Line) -> int:

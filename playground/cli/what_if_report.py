@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from playground.analysis import hazards, what_if, worst_case
 from playground.analysis.bound_gaps import Measure
 from playground.cli.run_report import memory_cell
-from playground.cli.source import BadInput, SourceText
+from playground.cli.source import SourceText
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
+from playground.disk.folders import BadInput
 from playground.explain import attempts
-from playground.model.location import Location
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.support import words
@@ -49,10 +49,6 @@ def _chosen(groups: list[CallGroup], result: Result, template: str | None) -> Ca
     raise BadInput(f"The run has no pod of a template named {words.code(template)}.{others}", "--template")
 
 
-def _line(source: SourceText, location: Location | None) -> int | None:
-    return source.line(location.line) if location and location.file is None else None
-
-
 def _table(source: SourceText, table: what_if.WhatIfTable) -> Iterator[Line]:
     yield from paragraph(Text(f"What if the first pod of {words.code(table.template)} fails", bold=True))
     if table.causes:
@@ -63,7 +59,7 @@ def _table(source: SourceText, table: what_if.WhatIfTable) -> Iterator[Line]:
             yield line
             if not all(one.retried == "own" and one.is_covered for one in row.failing) or not row.example:
                 location = row.example.location if row.example else None
-                yield from paragraph(Text(row.sentence, dim=True), _INDENT, line=_line(source, location))
+                yield from paragraph(Text(row.sentence, dim=True), _INDENT, where=source.where(location))
     yield from paragraph(Text(table.note))
 
 
@@ -78,7 +74,7 @@ def _row(row: what_if.CauseRow) -> list[Line]:
 def _risks(source: SourceText, risks: hazards.Hazards) -> Iterator[Line]:
     for hazard in risks.found:
         text = f"{words.sentence(hazard.title)} {hazard.sentence} Failures that show it: {hazard.witness.story}."
-        yield from paragraph(Text(text), [Text("! ", "yellow")], line=_line(source, hazard.location))
+        yield from paragraph(Text(text), [Text("! ", "yellow")], where=source.where(hazard.location))
     yield from paragraph(Text(risks.gap, dim=True))
 
 

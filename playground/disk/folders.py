@@ -141,7 +141,7 @@ def read_stream(stream: BinaryIO, name: str) -> str:
 
 
 def replace_text(path: Path, old: str, new: str) -> None:
-    """Rewrite a file in place, in its encoding and with its byte order mark. Raises BadInput if it no longer has `old`."""
+    """Rewrite a file in its encoding, with its byte order mark. Raises BadInput if it no longer has `old`."""
     data = path.read_bytes()
     detected = json.detect_encoding(data)
     for codec in ("utf-8",) if detected.startswith("utf-8") else (f"{detected[:6]}-le", f"{detected[:6]}-be"):

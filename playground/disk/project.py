@@ -120,7 +120,7 @@ def _is_too_wide(folder: Path) -> bool:
 
 
 def _libraries_in(root: Path, skipped: set[Path]) -> Iterator[tuple[Path, str]]:
-    """The files that define a library. A folder that cannot be listed gives none, and what it lacks is then reported."""
+    """The files that define a library. A folder that cannot be listed gives none, which are then missed."""
     is_shallow = _is_too_wide(root) and not (root / ".git").exists()
     try:
         listing = folders.list_folder(root, is_excluded=lambda _, is_folder: is_folder and is_shallow)

@@ -24,7 +24,10 @@ def problems(report):
 def test_a_scenario_that_meets_its_expect(command, write):
     write("s.yaml", SOUND, failures=FAILURES, expect={"phase": "Succeeded", "pods": 3})
     done = command("check", "s.yaml")
-    assert (done.exit_code, done.stdout) == (0, "✔ s.yaml  2 of 2 expectations met.\n\n1 file checked: 1 passed.\n")
+    assert (done.exit_code, done.stdout) == (
+        0,
+        "✔ s.yaml  2 of 2 expectations met.\n\n1 file checked on Argo 4.1: 1 passed.\n",
+    )
 
 
 def test_a_missed_expectation_points_at_its_own_line(command, write):
@@ -112,7 +115,7 @@ def test_github_annotations(command, write):
     annotation, total = command("check", "a,b.yaml", "--format", "github").stdout.splitlines()
     line = line_of(MISSPELT, "retryStratgy")
     assert annotation.startswith(f"::warning file=a%2Cb.yaml,line={line},title=unknown-field::")
-    assert total == "1 file checked: 1 failed."
+    assert total == "1 file checked on Argo 4.1: 1 failed."
 
 
 def test_a_scenario_that_passes_because_its_failures_are_misspelt_says_so(command, write):

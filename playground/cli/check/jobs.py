@@ -1,0 +1,160 @@
+"""The units of work of `check`: one Argo object with all of its templates, or one file that holds a scenario."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from playground import lint
+from playground.analysis import expect, upgrade
+from playground.argo.run import run
+from playground.cli.check.batches import Batch
+from playground.lint.rule import Diagnostic
+from playground.lint.rules import assumed, names_nothing, not_simulated, search_stopped
+from playground.model.errors import ScenarioError
+from playground.model.findings import SEVERITY_RANK, Finding
+from playground.model.location import Location
+from playground.model.omissions import Omission
+from playground.model.reading import Assumption, AssumptionKind
+from playground.model.result import Result
+from playground.model.scenario import FailureRule, Scenario
+from playground.scenario.parsing import parse_file
+from playground.scenario.prepare import prepare
+from playground.scenario.repository import PassReason, Target
+from playground.support.work import run_to_end
+
+_RESUME = FailureRule(resume=1)
+_NOT_REPORTED = (names_nothing.RULE, not_simulated.RULE, search_stopped.RULE)  # the last two come as omissions
+
+
+class Job(NamedTuple):
+    """An object of a file, by the targets that cover it. With no target, the file is read as `run` reads it."""
+
+    key: str
+    targets: tuple[Target, ...] = ()
+
+
+@dataclass
+class JobResult:
+    """What one job found. The `file` of each location, and of each fix's `files`, is a key of the project."""
+
+    key: str
+    findings: list[Finding] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+    ignored: list[Finding] = field(default_factory=list)  # by a comment
+    choices: list[Finding] = field(default_factory=list)  # the notes on which of two definitions was taken
+    is_scenario: bool = False
+    summary: str = ""  # of a scenario
+    verdict: str = ""
+    checks: list[expect.ExpectationCheck] = field(default_factory=list)
+
+
+def find_jobs(batch: Batch) -> list[Job]:
+    """The jobs, in the order of the files."""
+    repository = batch.project.repository
+    objects: dict[str, dict[str, list[Target]]] = {}
+    for target in repository.covering_targets:
+        objects.setdefault(target.path, {}).setdefault(target.name, []).append(target)
+    patches = {one.location.file for one in repository.passed_over if one.reason is PassReason.KUSTOMIZE_PATCH}
+    whole_files = {*repository.scenario_files, *(batch.named - patches - batch.errors.keys())}
+    jobs = []
+    for key in batch.names:
+        if key in objects:
+            jobs += [Job(key, tuple(targets)) for targets in objects[key].values()]
+        elif key in whole_files:
+            jobs.append(Job(key))
+    return jobs
+
+
+class ManifestChecker:
+    """Checks manifests. It remembers the calls that have had their trials, so a library's are not repeated."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._tried: set[Hashable] = set()
+
+    def check_object(self, job: Job) -> JobResult:
+        """Run the object's targets, and then each of its templates that no run has called."""
+        project, found = self._batch.project, JobResult(job.key)
+        entered: set[Location | None] = set()
+        for target in self._targets(job, entered):
+            scenario = project.repository.scenario(target, project.settings.scenario)
+            try:
+                entered |= self.check(scenario, found)
+            except ScenarioError as error:
+                location = _in_project(scenario, error.location) or target.location
+                found.findings.append(Finding("unreadable", "error", location, error.message))
+                break
+        return found
+
+    def check(self, scenario: Scenario, found: JobResult, tries_unreached: bool = False) -> set[Location | None]:
+        """Add the problems of one run and its trials. Returns where the templates that they called are written."""
+        scenario, result = _run_past_suspends(scenario)
+        options = lint.LintOptions(
+            tried=self._tried,
+            tries_unreached=tries_unreached,
+            reports=partial(self._reports, scenario),
+            fixes=lambda one: self._batch.options.with_fixes and self._is_shown(one),
+        )
+        report = run_to_end(lint.examine(scenario, result, options))
+        problems: list[Finding | Omission] = [*report.findings, *report.omissions]
+        if release := self._batch.options.upgrade_to:
+            problems += run_to_end(upgrade.changes(scenario, release))
+        choices = {
+            fact.location
+            for fact in prepare(scenario).facts
+            if isinstance(fact, Assumption) and fact.kind is AssumptionKind.NEAREST_DEFINITION
+        }
+        found.ignored += [_moved(scenario, one) for one in report.ignored]
+        for problem in problems:
+            if isinstance(problem, Omission):
+                found.omissions.append(replace(problem, location=_in_project(scenario, problem.location)))
+            elif problem.code == assumed.RULE.code and problem.location in choices:
+                found.choices.append(_moved(scenario, problem))
+            elif problem.code != search_stopped.RULE.code:
+                found.findings.append(_moved(scenario, problem))
+        return {_in_project(scenario, place.location) for place in report.entered}
+
+    def _targets(self, job: Job, entered: set[Location | None]) -> Iterator[Target]:
+        """`entered` grows while this is iterated."""
+        yield from job.targets
+        first = job.targets[0]
+        written = parse_file(self._batch.project.texts[job.key]).select(first.name)
+        started = {target.template for target in job.targets}
+        for name, node in written.templates.items() if written else ():
+            location = Location(node.line, node.column or None, job.key)
+            if name and name not in started and location not in entered:
+                yield first._replace(template=name, location=location)
+
+    def _reports(self, scenario: Scenario, diagnostic: Diagnostic) -> bool:
+        """A file that is only read for another is not held to what is wrong with its text alone."""
+        location = _in_project(scenario, diagnostic.location)
+        is_elsewhere = location is not None and location.file not in self._batch.names
+        is_about_text = diagnostic.place is None and not diagnostic.in_trials and diagnostic.rule is not assumed.RULE
+        return diagnostic.rule not in _NOT_REPORTED and not (is_elsewhere and is_about_text)
+
+    def _is_shown(self, diagnostic: Diagnostic) -> bool:
+        settings = self._batch.project.settings
+        lowest = max(SEVERITY_RANK["warning"], SEVERITY_RANK[settings.fail_on])
+        return SEVERITY_RANK[diagnostic.severity] <= lowest and diagnostic.code not in settings.ignore
+
+
+def _run_past_suspends(scenario: Scenario) -> tuple[Scenario, Result]:
+    """The scenario and its run. Where that waits for a person, someone resumes it, so that the rest is checked too."""
+    result = run_to_end(run(prepare(scenario)))
+    if result.unfinished and result.unfinished.reason == "suspended" and not scenario.failures:
+        scenario = replace(scenario, failures=(_RESUME,))
+        result = run_to_end(run(prepare(scenario)))
+    return scenario, result
+
+
+def _in_project(scenario: Scenario, location: Location | None) -> Location | None:
+    return location and location._replace(file=location.file or scenario.path)
+
+
+def _moved(scenario: Scenario, finding: Finding) -> Finding:
+    """The finding with the project's keys for its files. Its fix then has every changed text in `files`."""
+    if fix := finding.fix:
+        own = {scenario.path or "": fix.manifest} if fix.manifest != scenario.manifest else {}
+        fix = replace(fix, manifest="", files={**own, **fix.files})
+    return replace(finding, location=_in_project(scenario, finding.location), fix=fix)
