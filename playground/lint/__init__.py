@@ -55,7 +55,7 @@ def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
     editor = Editor(submission)
     diagnostics = checks.check_run(RunIndex(submission, result)).values()
     kept = (one for one in diagnostics if not is_ignored(submission.scenario, one.code, one.location))
-    return _sorted(_finding(one, _text_fix(one, editor)) for one in kept)
+    return _sorted(_advised(_finding(one, _text_fix(one, editor)), "" if one.has_fixes else one.advice) for one in kept)
 
 
 def complete(scenario: Scenario, result: Result) -> Work[tuple[Finding, ...]]:
@@ -84,8 +84,7 @@ def examine(scenario: Scenario, result: Result, options: LintOptions) -> Work[Li
         elif options.reports(diagnostic):
             fix, refusal = (yield from verifier.fix(observation)) if options.fixes(diagnostic) else (None, "")
             finding = _with_failures(_finding(diagnostic, fix), observation, scenario)
-            sentences = (finding.message, refusal, "" if fix else diagnostic.advice)
-            findings.append(replace(finding, message=" ".join(filter(None, sentences))))
+            findings.append(finding if fix else _advised(finding, refusal, diagnostic.advice))
     if search.untried:
         findings.append(_finding(search_stopped.for_untried(search.untried), None))
     left_out = (
@@ -98,6 +97,10 @@ def examine(scenario: Scenario, result: Result, options: LintOptions) -> Work[Li
 
 def _finding(diagnostic: Diagnostic, fix: Fix | None) -> Finding:
     return Finding(diagnostic.code, diagnostic.severity, diagnostic.location, diagnostic.message, fix=fix)
+
+
+def _advised(finding: Finding, *sentences: str) -> Finding:
+    return replace(finding, message=" ".join(filter(None, (finding.message, *sentences))))
 
 
 def _text_fix(diagnostic: Diagnostic, editor: Editor) -> Fix | None:

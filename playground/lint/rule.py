@@ -117,6 +117,10 @@ class Diagnostic:
         return self.severity_override or self.rule.severity
 
     @property
+    def has_fixes(self) -> bool:
+        return self.fixes is not tuple
+
+    @property
     def place(self) -> Place | None:
         return self.at if isinstance(self.at, Place) else None
 

@@ -14,11 +14,16 @@ MAX_RETRIES = 20
 _MAX_CALLS_BY_INPUTS = 8
 
 
+def plain_name(selector: str) -> str:
+    """A failure rule's `template` without its library."""
+    return selector.rpartition("/")[2]
+
+
 def without_failures_of(template: str, rules: Sequence[FailureRule]) -> tuple[FailureRule, ...]:
     """The rules, changed so that every pod of the template succeeds."""
     return tuple(
         replace(rule, sequence=(), needs={}, then=rule.then if rule.then.kind == "success" else SUCCESS)
-        if rule.template in (template, None)
+        if rule.template is None or plain_name(rule.template) == template
         else rule
         for rule in rules
     )

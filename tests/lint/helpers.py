@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from dataclasses import replace
 from textwrap import indent
 
@@ -9,6 +10,7 @@ import yaml
 
 import playground
 from playground import lint
+from playground.lint.registry import RULES
 from playground.model.scenario import Scenario
 from playground.scenario.file.format import parse_failures
 from playground.support.work import run_to_end
@@ -28,6 +30,25 @@ def finding_of(case, code):
     """The one finding with this code."""
     (finding,) = [one for one in findings(case) if one.code == code]
     return finding
+
+
+def codes(case):
+    return {finding.code for finding in findings(case)}
+
+
+def example(code):
+    """The scenario under "Example" in a rule's documentation."""
+    return _documented(code, "Example")
+
+
+def replacement(code):
+    """The scenario under "Instead" in a rule's documentation."""
+    return _documented(code, "Instead")
+
+
+def _documented(code, heading):
+    doc = next(rule.doc for rule in RULES if rule.code == code)
+    return playground.load(re.search(rf"## {heading}\n.*?```yaml\n(.*?)```", doc, re.DOTALL)[1])
 
 
 def warnings_and_errors(case):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playground.lint.engine.run_index import Retry, RunIndex
 from playground.lint.rule import Diagnostic, Rule
 from playground.model.document import Place
+from playground.model.phases import Phase
 from playground.model.result import Node
 from playground.support import words
 from playground.trials import inspection
@@ -80,6 +81,11 @@ def diagnostic(rule: Rule, run: RunIndex, node: Node, message: str) -> Diagnosti
     # The same patch may grow the CPU or the disk too, so prefer a tag that follows a `memory` key.
     formula = max(formulas, key=lambda tag: "memory" in written.partition(tag)[0][-_KEY_LENGTH:], default="memory")
     return Diagnostic(rule, place, message, about=formula, node=node)
+
+
+def saw_itself(node: Node) -> bool:
+    """Whether the attempt's pod was made on a later try, as under a full quota, when `lastRetry` is that attempt."""
+    return node.attempt is not None and node.attempt.body_variables.get("lastRetry.status") == Phase.PENDING
 
 
 def describe_failure(node: Node) -> str:

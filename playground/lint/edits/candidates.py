@@ -25,6 +25,11 @@ def for_change(manifest: str, change: Change) -> Iterator[str]:
         return
     if isinstance(change, Splice):
         yield from _spliced(text, span, change)
+        # The new string may need other quotes, or the part may be folded over lines.
+        value = change.place.value
+        yield from _replaced(text, span, Put(change.place, value[: change.start] + change.new + value[change.end :]))
+    elif isinstance(change, Put) and change.place.path in change.place.document.spans:
+        yield from _replaced(text, span, change)
     elif isinstance(change, Put):
         yield from _put_in_block(text, change)
         yield from _put_in_flow(text, change)
@@ -74,6 +79,21 @@ def _double_quoted(part: str) -> str:
     return json.dumps(part, ensure_ascii=False)[1:-1]
 
 
+def _replaced(text: ManifestText, span: Span, change: Put) -> Iterator[str]:
+    """Write over the field's value, which keeps a comment behind it."""
+    if (bounds := change.place.value_range) is None:
+        return
+    key_start, (start, end) = text.bounds(span)[0], map(text.offset, bounds)
+    end = len(text.text[:end].rstrip())
+    lines = change.lines or _block(str(change.place.path[-1]), change.value)
+    if len(lines) > 1:
+        line_end = found.start() if (found := LINE_END.search(text.text, end)) else len(text.text)
+        header = lines[0] + text.text[end:line_end]
+        yield text.splice(key_start, line_end, (text.line_end + text.margin(key_start)).join([header, *lines[1:]]))
+    is_json = text.text[key_start] == '"'
+    yield text.splice(start, end, json.dumps(change.value, ensure_ascii=False) if is_json else _flow(change.value))
+
+
 def _put_in_block(text: ManifestText, change: Put) -> Iterator[str]:
     """Insert below the mapping's first field, or below its second if the first is not a plain line of the text."""
     document, path = change.place
@@ -93,6 +113,8 @@ def _put_in_block(text: ManifestText, change: Put) -> Iterator[str]:
 def _block(key: str, value: Any) -> list[str]:
     if isinstance(value, dict) and value:
         return [f"{key}:", *(f"  {line}" for name, field in value.items() for line in _block(name, field))]
+    if isinstance(value, str) and value.endswith("\n"):
+        return [f"{key}: |", *(f"  {line}" for line in value.splitlines())]
     return [f"{key}: {_flow(value)}"]
 
 

@@ -17,11 +17,11 @@ class Splice(NamedTuple):
 
 
 class Put(NamedTuple):
-    """Add a field to a mapping."""
+    """Add a field to a mapping, or replace the value that it has."""
 
     place: Place
     value: Any
-    lines: Sequence[str] = ()  # the field as the user wrote it elsewhere, with no indentation
+    lines: Sequence[str] = ()  # the field as it should be written in block style, with no indentation
 
 
 class Rename(NamedTuple):

@@ -58,18 +58,6 @@ def raise_limit(text: str, first: Variables, request: int, limit: int, release: 
     return patch.set_memory("limits", size) if size else None
 
 
-def bound(text: str, most: int, release: Release) -> list[Edit]:
-    """Edits that keep each memory formula of a patch at or below `most` bytes."""
-    patch, edits = PatchText(text), []
-    for size in filter(None, map(patch.memory, ("requests", "limits"))):
-        if inspection.varies(next(iter(tags.find(size.text)), "{{}}"), release):
-            found = _TAG_AND_UNIT.fullmatch(size.text)
-            if found and found["is_expression"] and found["unit"]:
-                cap = _in_unit(most, found["unit"])
-                edits.append(Edit(size.start, size.end, f"{{{{=min({found['source']}, {cap})}}}}{found['unit']}"))
-    return edits
-
-
 def _growing_limit(request: str, limit: str, first: Variables, gap: int, release: Release) -> str | None:
     """The text of a limit that is the fixed `limit` plus the growth of `request` since the first attempt."""
     if (found := _TAG_AND_UNIT.fullmatch(request)) is None or not found["is_expression"]:

@@ -104,7 +104,7 @@ class FixVerifier:
         if changed == set():  # only the way in which it is written
             return report
         shown_by = next((run for run in self._trial_runs if run.failures is observation.failures), self._own_run)
-        is_relevant = (run for run in self._trial_runs if changed is None or run.failures[0].template in changed)
+        is_relevant = (run for run in self._trial_runs if changed is None or _failing_template(run) in changed)
         runs = [shown_by, *(run for run in (self._own_run, *is_relevant) if run is not shown_by)]
         if self._is_large:
             runs, report.is_complete = [run for run in runs if run is not self._own_run], False
@@ -166,7 +166,7 @@ class FixVerifier:
 
     def _runs_of_every_call(self, template: str, edited: Submission, report: _Report) -> Work[list[CheckedRun]]:
         """Runs of the unedited manifest in which each call of a template uses all the retries that the edit allows."""
-        earlier = next((run for run in self._trial_runs if run.failures[0].template == template), self._own_run)
+        earlier = next((run for run in self._trial_runs if _failing_template(run) == template), self._own_run)
         rules = every_call.without_failures_of(template, earlier.failures)
         submission, max_items = earlier.submission_for(edited), earlier.max_items if self._is_large else None
         if self._is_large and earlier is self._own_run:
@@ -197,10 +197,15 @@ class FixVerifier:
         return replace(
             Fix.between(title, self._submission.scenario, edited.scenario),
             is_verified=report.is_complete,
+            fails_runs=report.lost_success is not None,
             runs=len(report.runs),
             caveats=tuple(caveats),
             curves=_curves(report, diagnostic.node.template) if diagnostic.node else (),
         )
+
+
+def _failing_template(trial: CheckedRun) -> str:
+    return every_call.plain_name(trial.failures[0].template or "")
 
 
 def _curves(report: _Report, template: str) -> tuple[MemoryCurves, ...]:

@@ -28,7 +28,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from playground.argo.controller.child_call import is_excused
-from playground.lint.edits.changes import FixProposal, Put
+from playground.lint.edits import dags
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
@@ -54,7 +54,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                     "takes its phase from its last tasks, and `continueOn` on one of those also covers what failed "
                     "before it."
                 )
-                fixes = partial(_target_every_task, dag.place)
+                fixes = partial(dags.target_every_task, dag.place)
                 yield Diagnostic(RULE, place, message, fixes=fixes)
                 break
 
@@ -73,13 +73,6 @@ def _downstream_continue_on(template: Place, name: str) -> Place | None:
         pending += found
     excusing = (task for task in reversed(tasks) if task.value["name"] in below and "continueOn" in task.value)
     return next((task.at("continueOn") for task in excusing), None)
-
-
-def _target_every_task(template: Place | None) -> Iterator[FixProposal]:
-    """A target that fails without `continueOn` fails the DAG, whatever comes after it."""
-    if template and template.at("dag", "target").value is None:
-        names = " ".join(task.value["name"] for task in each(template.at("dag", "tasks")))
-        yield FixProposal("Make every task a target", [Put(template.at("dag", "target"), names)])
 
 
 RULE = Rule(

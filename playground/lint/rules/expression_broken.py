@@ -33,6 +33,7 @@ from playground.lang.go.values import printable
 from playground.lint.common import controller_errors, unreplaced_tags, variables
 from playground.lint.common.controller_errors import ControllerError
 from playground.lint.edits import expressions
+from playground.lint.edits.changes import Splice, splice_fix
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
@@ -43,6 +44,7 @@ from playground.support import words
 from playground.trials import inspection
 
 _FRACTION_REFUSED = re.compile(r"""[("]\d+\.\d+[)"]""")
+_BARE_VARIABLE = re.compile(r"""(?<![\w.'"-])(?:steps|tasks|inputs|workflow)(?:\.[\w-]+)+""")
 _REASONS = (ReasonCode.EXPRESSION_BROKEN, ReasonCode.WHEN_BROKEN, ReasonCode.HOOK_BROKEN, ReasonCode.TAG_BROKEN)
 
 
@@ -56,10 +58,31 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
 def _from_error(error: ControllerError, release: Release) -> Diagnostic:
     exact = error.reason.details.location
     diagnostic = Diagnostic(RULE, error.place, error.message, about=error.tag, node=error.node, exact=exact)
+    if error.reason.rule == ReasonCode.WHEN_BROKEN and error.place and _BARE_VARIABLE.search(_untagged(error.place)):
+        return _without_braces(diagnostic, error.place)
     if error.place is None or (source := _source(error, error.place)) is None:
         return diagnostic
     message = error.message + _hint(source, error.reason.details.cause or "", release)
     return replace(diagnostic, message=message, fixes=partial(expressions.repair, error.place, source, release))
+
+
+def _untagged(when: Place) -> str:
+    """The condition with spaces in place of its tags."""
+    text = str(when.value)
+    for tag in tags.find(text):
+        text = text.replace(tag, " " * len(tag))
+    return text
+
+
+def _without_braces(diagnostic: Diagnostic, when: Place) -> Diagnostic:
+    """For a `when` that names variables as an expression would. Argo calls a step's phase its `status`."""
+    found = list(_BARE_VARIABLE.finditer(_untagged(when)))
+    splices = [Splice(when, *one.span(), "{{" + re.sub(r"\.phase$", ".status", one[0]) + "}}") for one in found]
+    message = f"{diagnostic.message} A `when` reads a variable only in braces: {words.code(splices[0].new)}."
+    scope, name, *_ = found[0][0].split(".")
+    advice = f"A task can read only those that it depends on. To run after a failure, write `depends: {name}.Failed`."
+    fixes = partial(splice_fix, "Put the variables in braces", splices)
+    return replace(diagnostic, message=message, fixes=fixes, advice=advice if scope == "tasks" else "")
 
 
 def _source(error: ControllerError, place: Place) -> str | None:

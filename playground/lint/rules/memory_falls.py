@@ -34,14 +34,10 @@ it is, so each retry gets what it would get after nothing but OOMs.
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise, product
 
 from playground.explain import nodes
-from playground.lint.common import memory
+from playground.lint.common import memory, memory_fixes
 from playground.lint.common.memory import MemoryHistory
-from playground.lint.edits import formulas
-from playground.lint.edits import memory as edits
-from playground.lint.edits.changes import FixProposal
 from playground.lint.engine.run_index import RunIndex, name_of, outcome_kind
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
@@ -103,7 +99,7 @@ def _first_fall(run: RunIndex, pods: Sequence[Node]) -> Iterator[Diagnostic]:
                 message = _message(run, pods[index - 1], pod, values[: index + 1])
                 diagnostic = memory.diagnostic(RULE, run, pod, message)
                 advice = _advice(run, pods[index - 1], pod)
-                yield replace(diagnostic, fixes=partial(_grow_with_retries, run, pods), advice=advice)
+                yield replace(diagnostic, fixes=partial(memory_fixes.grow_with_retries, run, pods), advice=advice)
                 return
             history = history.after(sizes[index], outcome_kind(pod) == "oom")
 
@@ -115,6 +111,8 @@ def _message(run: RunIndex, previous: Node, pod: Node, values: Sequence[int]) ->
     )
     if pod.attempt and pod.parent != previous.parent and pod.site == previous.site:
         return f"{message} A template around it was retried, and its own attempts start again from the first."
+    if memory.saw_itself(pod):
+        return f"{message} The quota was full, and on Argo's next try `lastRetry` is the waiting attempt itself."
     if any(inspection.reads_last_retry(use.tag, run.release) for use in pod.tags):
         return f"{message} `lastRetry` holds only the latest failure, so the OOM is forgotten."
     return message
@@ -131,25 +129,6 @@ def _advice(run: RunIndex, previous: Node, pod: Node) -> str:
         "Write the request and the limit as formulas of `retries` alone that never go down, such as "
         f"`{{{{=min({size} * 2 ** asInt(retries), {size * 8})}}}}Mi`, or retry nothing but OOMs."
     )
-
-
-def _grow_with_retries(run: RunIndex, pods: Sequence[Node]) -> Iterator[FixProposal]:
-    """Test `retries` in place of `lastRetry`. Where the request would then pass a fixed limit, raise that too."""
-    after_oom = next((pod for previous, pod in pairwise(pods) if outcome_kind(previous) == "oom"), pods[0])
-    if not (pods[0].attempt and after_oom.attempt):
-        return
-    first, later = pods[0].attempt.body_variables, after_oom.attempt.body_variables
-    formula_tags = [use.tag for use in after_oom.tags if inspection.reads_last_retry(use.tag, run.release)]
-    holders = (place for tag in formula_tags for place in islice(run.fields_with(after_oom, tag), 1))
-    places = dict.fromkeys((memory.field(run, after_oom), *holders))
-    for place, shorten in product(filter(None, places), (True, False)):
-        text = place.value if isinstance(place.value, str) else ""
-        if rekeyed := edits.key_on_retries(text, first, later, run.release, shorten=shorten):
-            changes = edits.splices(place, rekeyed)
-            yield FixProposal("Grow memory with retries", changes)
-            if limit := edits.raise_limit(formulas.apply(text, rekeyed), first, *memory.sizes(pods[0]), run.release):
-                title = "Grow memory with retries, and raise the limit with the request"
-                yield FixProposal(title, [*changes, *edits.splices(place, [limit])])
 
 
 RULE = Rule(

@@ -43,11 +43,12 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     unfinished = run.result.unfinished
     if unfinished is None or (cause := unfinished.cause) is None:
         return
-    # For trial runs, `no-limit` and `outgrows-nodes` already report these two.
-    in_trials = cause.rule not in (ReasonCode.ENDLESS, ReasonCode.NO_ROOM)
+    # For trial runs, `no-limit` and the `outgrows` rules already report these.
+    is_outgrown = cause.rule in (ReasonCode.NO_ROOM, ReasonCode.NO_HOST) or cause.details.never_fits
+    in_trials = cause.rule != ReasonCode.ENDLESS and not is_outgrown
     if unfinished.reason == "endless" and (place := cause.place):
         node = next((retry.node for retry in run.retries if retry.strategy.place() == place), None)
-        fixes = partial(strategies.add_limit, place)
+        fixes = partial(strategies.add_limit, place, run.submission.scenario)
         yield Diagnostic(RULE, place, unfinished.message, fixes=fixes, node=node, in_trials=in_trials)
     for wait in run.waits:
         if wait.rule != ReasonCode.SUSPENDED and not _follows_from_placeholder(run, wait):

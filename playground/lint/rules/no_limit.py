@@ -47,7 +47,12 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         place = retry.strategy.place()
         occurred = len(retry.attempts) > 1 and retry.node.phase != Phase.SUCCEEDED
         yield Diagnostic(
-            RULE, place, message, fixes=partial(strategies.add_limit, place), node=retry.node, occurred=occurred
+            RULE,
+            place,
+            message,
+            fixes=partial(strategies.add_limit, place, run.submission.scenario),
+            node=retry.node,
+            occurred=occurred,
         )
 
 

@@ -2,8 +2,8 @@
 
 ## Why it matters
 These failures are no fault of the program, and a retry usually cures them. The default policy skips a deleted pod, and
-`OnError` skips evictions and OOMs. This is a warning if the `expression` names a failure that the policy skips, because
-Argo reads the expression only if the policy agrees.
+`OnError` skips evictions, node shutdowns and OOMs. This is a warning if the `expression` names a failure that the
+policy skips, because Argo reads the expression only if the policy agrees.
 
 ## Example
 ```yaml
@@ -13,7 +13,8 @@ retryStrategy:
 ```
 
 ## Instead
-Use `retryPolicy: Always`, as the fix does, and narrow it with an `expression`.
+Use `retryPolicy: Always`, as the fix does, and narrow it with an `expression`. For `OnError` the fix writes one that
+still leaves out the program's own failures.
 ```yaml
 retryStrategy:
   limit: "3"
@@ -27,7 +28,8 @@ from functools import partial
 
 from playground.argo.controller.retry.decision import describe_policy, policy_of
 from playground.lang import expr
-from playground.lint.common import message_patterns
+from playground.lint.common import coverage, message_patterns
+from playground.lint.edits import strategies
 from playground.lint.edits.changes import FixProposal, Put, Splice
 from playground.lint.engine.run_index import Retry, RunIndex, outcome_kind
 from playground.lint.rule import Category, Diagnostic, Rule
@@ -39,6 +41,10 @@ from playground.support import words
 from playground.trials import inspection
 
 _CLUSTER_FAILURES = {"evicted": "An evicted pod", "preempted": "A preempted pod", "deleted": "A deleted pod"}
+_NODE_MESSAGES = (
+    "lastRetry.status == 'Error' || lastRetry.exitCode == '143'",
+    "|| lastRetry.message matches 'node shutdown|low on resource|Pod was rejected'",
+)
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -47,18 +53,21 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             continue
         last = retry.attempts[-1]
         if decision.reason.rule == ReasonCode.POLICY:
-            yield from _skipped_by_policy(run.release, retry, last)
+            yield from _skipped_by_policy(run, retry, last)
         elif decision.reason.rule == ReasonCode.EXPRESSION and (pod := _CLUSTER_FAILURES.get(outcome_kind(last))):
             message = f"{pod} is not retried: the `expression` is false for {words.code(last.message)}."
+            message = f"{message} {coverage.describe_gaps(retry.strategy.data, run.submission)}".strip()
             # An expression is written to reject some failures, so this is only of interest for a scripted one.
-            yield Diagnostic(RULE, decision.reason.place, message, node=retry.node, in_trials=False)
+            yield Diagnostic(
+                RULE, decision.reason.place, message, advice=coverage.ADVICE, node=retry.node, in_trials=False
+            )
 
 
-def _skipped_by_policy(release: Release, retry: Retry, attempt: Node) -> Iterator[Diagnostic]:
+def _skipped_by_policy(run: RunIndex, retry: Retry, attempt: Node) -> Iterator[Diagnostic]:
     outcome, data = attempt.played and attempt.played.outcome, retry.strategy.data
     if not outcome or not attempt.attempt:
         return
-    is_named = _names_failure(data.get("expression", ""), attempt.attempt.expression_variables or {}, release)
+    is_named = _names_failure(data.get("expression", ""), attempt.attempt.expression_variables or {}, run.release)
     if not is_named and outcome.kind not in _CLUSTER_FAILURES:
         return
     pod = _CLUSTER_FAILURES.get(outcome.kind, f"A pod that ends with {words.outcome(outcome)}")
@@ -73,12 +82,17 @@ def _skipped_by_policy(release: Release, retry: Retry, attempt: Node) -> Iterato
     elif policy == "OnError":
         message += " Evictions, node shutdowns and OOMs are all Failed, not Error."
 
+    if not is_named:
+        message = f"{message} {coverage.describe_gaps(data, run.submission)}".strip()
+
     place = retry.strategy.place("retryPolicy")
     diagnostic = Diagnostic(RULE, place, message, node=retry.node, severity_override="warning" if is_named else None)
     # Without an expression to narrow it, `Always` would add the program's own failures to the other policies.
     if is_named or policy == "OnFailure":
         diagnostic = replace(diagnostic, fixes=partial(_retry_always, place))
-    yield diagnostic
+    elif policy == "OnError" and "expression" not in data:
+        diagnostic = replace(diagnostic, fixes=partial(_retry_cluster_failures, place))
+    yield diagnostic if is_named else replace(diagnostic, advice=coverage.ADVICE)
 
 
 def _names_failure(source: str, seen: Mapping[str, str], release: Release) -> bool:
@@ -99,6 +113,13 @@ def _retry_always(place: Place) -> Iterator[FixProposal]:
         yield FixProposal(title, [Splice(place, 0, len(place.value), "Always")])
     else:
         yield FixProposal(title, [Put(place.at("retryPolicy"), "Always")])
+
+
+def _retry_cluster_failures(policy: Place) -> Iterator[FixProposal]:
+    """A default also wraps steps and DAGs, so there the expression does not accept their exit code of -1."""
+    lines = _NODE_MESSAGES if policy.origin else strategies.CLUSTER_FAILURES
+    expression = strategies.put_expression(Place(policy.document, policy.path[:-1]), lines)
+    yield FixProposal("Retry what the cluster broke", [Put(policy, "Always"), expression])
 
 
 RULE = Rule(code="policy-skips-failure", severity="note", category=Category.RETRIES, doc=__doc__, check=check)

@@ -48,6 +48,10 @@ from playground.support import words
 from playground.support.yaml import tree as yaml_tree
 
 _CALLS = {"WorkflowStep": "step", "DAGTask": "task"}
+_IN_CONTAINER_SET = (
+    "On the template it retries the whole pod. Under `containerSet` it reruns a container's command in place, and "
+    "takes `retries`, which counts the first try too, in place of `limit`."
+)
 _USUAL_PLACES = {
     "retryStrategy": "It belongs on a template, or in the workflow's `spec`.",
     "templateDefaults": "It belongs in the workflow's `spec`.",
@@ -71,6 +75,8 @@ def _misplaced(submission: Submission, fact: MisplacedSetting) -> Diagnostic:
             return diagnostic
         return replace(diagnostic, fixes=partial(_move_to_template, submission, fact.location))
     advice = reading.where_it_belongs(fact.home) if fact.home else _USUAL_PLACES[fact.key]
+    if fact.key == "retryStrategy" and fact.holder == "ContainerNode":
+        advice = _IN_CONTAINER_SET
     return reading.report(RULE, fact, f"Argo reads no `{fact.key}` here. {advice} {consequence}")
 
 

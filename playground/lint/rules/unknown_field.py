@@ -32,6 +32,17 @@ from playground.model.document import Place
 from playground.model.reading import ExitCodeUnderOutputs, UnknownField
 from playground.support import words
 
+_EXIT_HANDLER = "An exit handler is the name of one template: `onExit: NAME`."
+# Fields whose real counterpart takes another value, so that a new name is not enough.
+_COUNTERPARTS = {
+    ("ContainerSetRetryStrategy", "limit"): (
+        "A container set's own strategy has `retries`, which counts the first try too: for a limit of 2 write "
+        "`retries: 3`. It reruns the command in the same pod; for a new pod, put the strategy on the template."
+    ),
+    ("WorkflowSpec", "exitHandlers"): _EXIT_HANDLER,
+    ("WorkflowSpec", "exitHandler"): _EXIT_HANDLER,
+}
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     yield from map(_exit_code_under_outputs, reading.facts(run, ExitCodeUnderOutputs))
@@ -48,6 +59,8 @@ def _exit_code_under_outputs(fact: ExitCodeUnderOutputs) -> Diagnostic:
 
 def _dropped_field(fact: UnknownField) -> Diagnostic:
     sentences, fix = [f"Argo has no field `{words.truncate(fact.key)}` here."], None
+    if counterpart := _COUNTERPARTS.get((fact.holder, fact.key)):
+        return reading.report(RULE, fact, " ".join([*sentences, counterpart, reading.consequence(fact)]))
     if fact.home:
         sentences.append(reading.where_it_belongs(fact.home))
     if fact.suggestion:

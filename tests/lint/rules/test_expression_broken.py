@@ -40,3 +40,12 @@ def test_a_broken_expression_of_a_hook_that_ends_a_retry_with_no_expression():
 def test_a_backslash_that_reaches_an_expression():
     case = scenario(workflow(pod(container=m.ECHO.format(r"{{=retries == \"1\"}}"))))
     assert "single quotes" in finding_of(case, "expression-broken").message
+
+
+def test_a_when_with_no_braces():
+    rescue = "name: rescue\ntemplate: work\ndepends: load-data.Succeeded\nwhen: tasks.load-data.phase == Succeeded"
+    case = scenario(workflow(m.dag("name: load-data\ntemplate: work", rescue), m.WORK))
+    assert_found("expression-broken", case, "when", "only in braces: `{{tasks.load-data.status}}`")
+    assert_fixed("expression-broken", case, succeeds)
+    unrelated = scenario(case.manifest.replace("depends: load-data.Succeeded", ""))
+    assert "write `depends: load-data.Failed`" in finding_of(unrelated, "expression-broken").message

@@ -1,5 +1,7 @@
 import pytest
 
+import playground
+from tests.lint import manifests as m
 from tests.lint.helpers import assert_fixed, assert_found, finding_of, findings, scenario, succeeds
 from tests.lint.manifests import pod, with_expression, workflow
 
@@ -36,3 +38,19 @@ def test_an_expression_that_rejects_an_eviction_is_reported_only_if_one_is_scrip
     manifest = with_expression("lastRetry.exitCode == '1'")
     assert "policy-skips-failure" not in {finding.code for finding in findings(scenario(manifest))}
     assert_found("policy-skips-failure", scenario(manifest, "evicted"), "expression", "the `expression` is false")
+
+
+@pytest.mark.parametrize("release", ["3.5", "4.1"])
+@pytest.mark.parametrize("is_default", [False, True])
+def test_the_fix_for_on_error_retries_a_preemption_and_not_the_program(release, is_default):
+    strategy = "retryStrategy: {limit: 2, retryPolicy: OnError}\n"
+    manifest = workflow(m.STEPS, m.WORK, spec=strategy) if is_default else workflow(pod("") + f"\n{strategy}")
+    case = scenario(manifest, "preempted", argo=release)
+    assert_fixed("policy-skips-failure", case, succeeds)
+    fixed = finding_of(case, "policy-skips-failure").fix.manifest
+    assert playground.simulate(scenario(fixed, "1", argo=release)).phase == "Failed"
+
+
+def test_it_names_the_causes_that_a_policy_misses():
+    message = finding_of(scenario(workflow(pod("limit: 1\nretryPolicy: OnError"))), "policy-skips-failure").message
+    assert "does not cover “node under pressure”" in message and "“node drained” (3 of 5)" in message

@@ -1,5 +1,5 @@
 from tests.lint.helpers import assert_fixed, assert_found, finding_of, scenario, succeeds
-from tests.lint.manifests import with_expression
+from tests.lint.manifests import pod, with_expression, workflow
 
 
 def test_it_is_found_with_no_failure_scripted():
@@ -21,3 +21,10 @@ def test_a_field_that_is_written_as_null_is_only_a_note():
         finding_of(scenario(f"container: {{extra: {value}}}"), "unknown-field").severity for value in ("null", 1)
     ]
     assert severities == ["note", "warning"]
+
+
+def test_fields_whose_counterpart_takes_another_value():
+    members = "containerSet:\n  retryStrategy: {limit: 2}\n  containers: [{name: main, image: a, command: [b]}]"
+    assert "write `retries: 3`" in finding_of(scenario(workflow(pod("", container=members))), "unknown-field").message
+    handlers = workflow(pod(), spec="exitHandlers: [{template: main}]\n")
+    assert "`onExit: NAME`" in finding_of(scenario(handlers), "unknown-field").message
