@@ -40,12 +40,12 @@ def test_an_underline_counts_as_the_browser_does(new_visitor, example):
     assert visitor.last_command("markers")["length"] == sum(len(line) // 2 + 1 for line in encoded) - 1
 
 
-def test_a_fix_is_previewed_and_applied_from_its_marker(indexer, example):
+def test_a_fix_is_previewed_from_its_marker_and_then_applied(indexer, example):
     fix = next(marker["fix"] for marker in markers(indexer) if marker["severity"] == "warning")
     indexer.do("editor", "preview", **fix["args"])
     assert 'id="fix-preview"' in indexer.html["results"]
     assert indexer.store.scenario.manifest == example.manifest
-    indexer.do("editor", "fix", **fix["args"])
+    indexer.do("findings", "fix", **fix["args"])
     assert [marker for marker in markers(indexer) if marker["severity"] == "warning"] == []
 
 

@@ -112,6 +112,7 @@ def test_a_fix_is_previewed_applied_and_undone(show):
     finding = {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}
     visitor.do("findings", "preview", **finding)
     assert "18 − memory:" in visitor.text("results")
+    assert "Now 2Gi 4Gi 2Gi" in visitor.text("results") and "Fixed 2Gi 4Gi 4Gi" in visitor.text("results")
     assert visitor.store.scenario == before
 
     visitor.do("findings", "fix", **finding)
@@ -124,9 +125,10 @@ def test_a_fix_is_previewed_applied_and_undone(show):
 def test_a_fix_for_an_older_text_is_refused(show):
     visitor = show("findings")
     edited = visitor.store.scenario.manifest.replace("limit: 5", "limit: 6")
+    finding = {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}
+    visitor.do("findings", "preview", **finding)
     visitor.together(
-        ("session", "edit", {"text": edited, "revision": visitor.store.editor.revision}),
-        ("findings", "fix", {"place": codes(visitor).index("memory-falls"), "code": "memory-falls"}),
+        ("session", "edit", {"text": edited, "revision": visitor.store.editor.revision}), ("findings", "fix", finding)
     )
     assert visitor.store.scenario.manifest == edited
     assert visitor.last_command("toast")["error"]

@@ -93,11 +93,13 @@ def test_a_finding_underlines_its_tag_and_is_fixed_there_by_keyboard(indexer):
     expect(page.locator(".cm-lint-marker-info").first).to_be_visible()  # the trial runs are done
     select(page, "podSpecPatch")
     page.keyboard.press("F8")
-    expect(page.get_by_role("button", name="Apply fix")).to_be_visible()
+    expect(page.get_by_role("button", name="Preview fix")).to_be_visible()
     page.keyboard.press("F1")
     page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Apply fix")).to_be_focused()
+    expect(page.locator(".fix-curves").first).to_be_visible()
+    page.keyboard.press("Enter")
     expect(underlined).to_have_count(0)
-    expect(page.get_by_role("textbox", name="Manifest")).to_be_focused()
     page.keyboard.press("ControlOrMeta+z")
     expect(underlined).to_have_count(1)
     assert manifest(page) == EXAMPLE.manifest

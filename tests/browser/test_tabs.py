@@ -59,7 +59,8 @@ def test_a_finding_is_fixed_and_the_fix_is_compared_with_what_was_there(page):
     expect(finding).to_contain_text("Warning")
     expect(page.locator("#findings .stale")).to_have_count(0)
     before = manifest(page)
-    finding.locator(".fix").click()
+    finding.locator(".fix").dblclick()
+    button(page, "Apply fix").dblclick()
     expect(finding).to_have_count(0)
     assert manifest(page) != before
 

@@ -129,9 +129,6 @@ class EditorAssistant(View):
 
     # Actions
 
-    def on_fix(self, place: int, code: str) -> None:
-        self._findings_tab.handle("fix", {"place": place, "code": code})
-
     def on_preview(self, place: int, code: str) -> None:
         self.store.result_tab = self._findings_tab.name
         self._findings_tab.handle("preview", {"place": place, "code": code})
@@ -146,7 +143,7 @@ def _tag_values(run: Run, file: str | None, series_key: str | None) -> Work[Sequ
 
 
 def _marker(finding: Finding, place: int | None) -> Json:
-    """`place` is the finding's index in the Findings tab, through which its fix is applied."""
+    """`place` is the finding's index in the Findings tab, where its fix is shown and applied."""
     marker: Json = {"severity": finding.severity, "message": prose(finding.message)}
     if finding.fix and place is not None:
         marker["fix"] = {

@@ -66,7 +66,7 @@ export function setMarkers(state, markers, onAction) {
     const element = fromHtml("finding", `<p>${message}</p>`);
     if (fix) {
       const row = fromHtml("fix", `<p>${fix.title}</p>`);
-      row.append(button("Apply fix", "fix", fix.args), button("Preview", "preview", fix.args));
+      row.append(button("Preview fix", "preview", fix.args));
       element.append(row);
     }
     return {
@@ -104,6 +104,7 @@ function withButtons(element, view, onAction) {
     each.onclick = () => {
       close();
       const [action, args] = JSON.parse(each.dataset.action ?? "");
+      if (action === "preview") view.contentDOM.blur(); // the focus goes on to the preview's Apply button
       onAction(action, args);
     };
   }

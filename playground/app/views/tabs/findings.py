@@ -1,15 +1,28 @@
 """What is wrong with the manifest, each with its proof and its fix; and how the run meets the scenario's `expect`."""
 
+from typing import NamedTuple
+
+from playground.app.components import fix_curves
+from playground.app.components.fix_curves import CurveChart
 from playground.app.state.goals import GoalChecker
 from playground.app.state.store import Store
 from playground.app.views.base import Badge, Tab
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
-from playground.model.findings import Finding
+from playground.model.findings import Finding, Fix
+from playground.model.scenario import Scenario
 from playground.support import diff, words
 from playground.support.diff import DiffLine
 
 _PAGE_SIZE = 40
+
+
+class Preview(NamedTuple):
+    """What a fix would change. It is applied only from here."""
+
+    finding: Finding
+    changes: dict[str | None, list[DiffLine]]  # by file; None is the manifest
+    charts: list[CurveChart]
 
 
 class Findings(Tab):
@@ -24,7 +37,7 @@ class Findings(Tab):
 
     def reset(self) -> None:
         self._shown = _PAGE_SIZE
-        self._preview: tuple[Finding | None, list[DiffLine]] = (None, [])
+        self._preview: Preview | None = None
 
     def badge(self) -> Badge | None:
         found, unmet = self._found(), self._checker.goals.unmet
@@ -39,8 +52,8 @@ class Findings(Tab):
             "found": found[: self._shown],
             "left_out": len(found[self._shown :]),
             "goals": self._checker.goals,
-            "previewed": self._preview[0],
-            "preview": self._preview[1],
+            "preview": self._preview,
+            "chart_size": (fix_curves.WIDTH, fix_curves.HEIGHT),
         }
 
     def _found(self) -> tuple[Finding, ...]:
@@ -65,20 +78,34 @@ class Findings(Tab):
 
     def on_preview(self, place: int, code: str) -> None:
         finding = self._current(place, code)
-        if finding.fix is None or finding is self._preview[0]:
-            self._preview = (None, [])
-        else:
-            self._preview = (finding, diff.between(self.store.scenario.manifest, finding.fix.manifest))
+        if finding.fix:
+            charts = [fix_curves.chart(curves) for curves in finding.fix.curves]
+            self._preview = Preview(finding, _changes(self.store.scenario, finding.fix), charts)
+            self._shown = max(self._shown, place + 1)
             self.store.send_command("scroll", id="fix-preview")
+            self.store.send_command("focus", id="apply-fix")
+
+    def on_close_preview(self) -> None:
+        self._preview = None
 
     def on_fix(self, place: int, code: str) -> None:
-        store = self.store
-        if fix := self._current(place, code).fix:
-            changed = diff.between(store.scenario.manifest, fix.manifest)
-            store.change_with_undo(f"Applied: {words.sentence(words.plain(fix.title))}", manifest=fix.manifest)
+        """Apply the fix that is previewed. A repeat does nothing, even if another finding has moved to its place."""
+        store, preview = self.store, self._preview
+        if preview is None or self._current(place, code) is not preview.finding or not (fix := preview.finding.fix):
+            return
+        self._preview = None
+        fixed = fix.apply(store.scenario)
+        message = f"Applied: {words.sentence(words.plain(fix.title))}"
+        store.change_with_undo(message, manifest=fixed.manifest, files=fixed.files)
+        if changed := preview.changes.get(None):
             store.source_tab = "manifest"
             store.show_lines(*diff.first_span(changed))
-            store.send_command("focus", id=self.name)
+        store.send_command("focus", id=self.name)
 
     def on_more(self) -> None:
         self._shown += 4 * _PAGE_SIZE
+
+
+def _changes(scenario: Scenario, fix: Fix) -> dict[str | None, list[DiffLine]]:
+    texts: dict[str | None, str] = {None: fix.manifest, **fix.files}
+    return {file: diff.between(old, new) for file, new in texts.items() if new != (old := scenario.text_of(file))}
