@@ -14,7 +14,7 @@ def test_a_hook_that_is_taken_for_an_attempt():
 
 
 @pytest.mark.parametrize(
-    ("depends", "codes"), [("a", {"hook-taken-for-attempt"}), ("a || a.Failed || a.Errored", set())]
+    ("depends", "codes"), [("a", {"hook-taken-for-attempt"}), ("a || a.Failed || a.Errored", {"cleanup-hides-failure"})]
 )
 def test_an_exit_hook_that_is_taken_for_the_result_of_its_task(depends, codes):
     tasks = "name: a\ntemplate: work\nhooks: {exit: {template: tell}}", f"name: b\ntemplate: tell\ndepends: {depends}"

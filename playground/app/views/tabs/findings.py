@@ -107,5 +107,5 @@ class Findings(Tab):
 
 
 def _changes(scenario: Scenario, fix: Fix) -> dict[str | None, list[DiffLine]]:
-    texts: dict[str | None, str] = {None: fix.manifest, **fix.files}
-    return {file: diff.between(old, new) for file, new in texts.items() if new != (old := scenario.text_of(file))}
+    texts = [(None, fix.manifest), *fix.files.items()]
+    return {file: diff.between(old, new) for file, new in texts if new != (old := scenario.text_of(file))}
