@@ -12,6 +12,7 @@ from playground.model.submission import Submission
 from playground.scenario.outline import each, outline, spec_of
 from playground.scenario.prepare import prepare
 from playground.scenario.reader import read
+from playground.scenario.replay import rules
 from playground.support import words
 
 _CLUSTER_FIELDS = ("controller", "node_memory", "node_count")
@@ -34,19 +35,22 @@ def resolve(scenario: Scenario, replaced: str, original: Scenario | None = None)
     if pasted.manifest != text:
         return PasteResult(*without_source(pasted, "Opened the scenario that you pasted."))
 
-    submission = prepare(Scenario(text, pasted.argo if pasted.failures else scenario.argo))
+    submission = prepare(Scenario(text, pasted.argo if pasted.replay else scenario.argo))
     keeps_most = _keeps_most_lines(replaced, text)
     is_same = _is_same_workflow(replaced, pasted, submission)
+    if is_same and rules.is_unedited(scenario):  # read again, under the cluster's settings as they now are
+        again = rules.as_scenario(text, cluster=scenario)
+        scenario = replace(scenario, failures=again.failures, actions=again.actions, replay=again.replay)
     if is_same:
         return PasteResult(scenario, is_same_workflow=True, is_revision=keeps_most)
-    if is_same is None and (keeps_most or not (replaced.strip() or original)):
+    if is_same is None and (keeps_most or not (replaced.strip() or original or pasted.replay)):
         return PasteResult(scenario, is_same_workflow=True)  # probably a repair of the broken or missing text
 
     own = scenario if original is None else _without_lesson(scenario, original)
-    if pasted.failures:
-        cluster = {name: getattr(own, name) for name in _CLUSTER_FIELDS}
+    if pasted.replay:
+        pasted = rules.as_scenario(text, cluster=own)
         message = f"Replaying this run on Argo {pasted.argo}, its likely release."
-        return PasteResult(replace(pasted, **cluster, typed=own.typed), message)
+        return PasteResult(replace(pasted, typed=own.typed), message)
     if original is not None:
         closed = "Closed the lesson. " if scenario.lesson else ""
         return PasteResult(own, f"{closed}Your workflow starts with no failures: add some under the editor.")
@@ -67,9 +71,9 @@ def _keeps_most_lines(old: str, new: str) -> bool:
 
 
 def _is_same_workflow(replaced: str, pasted: Scenario, submission: Submission) -> bool | None:
-    """Whether the names agree and, for a finished run, the recorded failures. None if the old text is broken."""
+    """Whether the names agree and, for a finished run, the recorded nodes. None if the old text is broken."""
     try:
-        if pasted.failures and read(replaced).failures != pasted.failures:
+        if pasted.replay and rules.recorded_run(replaced) != rules.recorded_run(pasted.manifest):
             return False
         return run_name(prepare(Scenario(replaced, submission.scenario.argo))) == run_name(submission)
     except ScenarioError:
@@ -105,7 +109,9 @@ def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteRe
     }
     if names := [name for name, is_dropped in dropped.items() if is_dropped]:
         sentences.append(f"This is another workflow, so the old one's {words.listing(names, len(names))} are left out.")
-    kept = replace(scenario, title="", notes="", expect=None, workflow=None, entrypoint=None)
+    kept = replace(scenario, title="", notes="", expect=None, workflow=None, entrypoint=None, replay=None)
+    if scenario.replay:
+        kept = replace(kept, actions=())
     kept = replace(kept, parameters=parameters, failures=failures)
     return PasteResult(kept, " ".join(sentences))
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from playground import lint
+from playground.analysis import replay
 from playground.argo.run import run
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -14,4 +15,5 @@ def simulate(scenario: Scenario, argo: str | None = None) -> Work[Result]:
     """Run on the scenario's release, or on `argo`. Raises ScenarioError if the manifest cannot be decoded."""
     submission = prepare(scenario, argo)
     result = yield from run(submission)
-    return replace(result, findings=lint.of_run(submission, result))
+    report = yield from replay.assess(scenario, result)
+    return replace(result, findings=lint.of_run(submission, result), replay=report)

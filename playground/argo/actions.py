@@ -23,7 +23,8 @@ class Actions:
         self._to_come = deque(state.scenario.actions)
         self._parameters: dict[str, str] = {}  # those that the retries so far have set
         self.applied: list[AppliedAction] = []
-        if (strategy := state.spec.get("shutdown")) in ("Stop", "Terminate"):
+        # In a recorded run the field was set by `argo stop` on the way, and the replay has that as an action.
+        if (strategy := state.spec.get("shutdown")) in ("Stop", "Terminate") and state.scenario.replay is None:
             state.round.shutdown = strategy
 
     def schedule_shutdowns(self) -> None:

@@ -168,7 +168,7 @@ def run(
     if as_json:
         terminal.show_json(result.to_dict())
         return
-    lines = run_report.lines(given, scenario, result, is_edited=fail is not None or bool(parameter))
+    lines = run_report.lines(given, scenario, result)
     if scenario.compare:
         lines += compare_report.lines(scenario)
     if what_if:

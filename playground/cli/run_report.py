@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from playground.cli.source import SourceText
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.explain import attempts, endings, tree
+from playground.explain import attempts, endings, replay, tree
 from playground.explain.attempts import AttemptRow, Series
 from playground.explain.summary import summarise
 from playground.explain.tree import TreeRow
@@ -18,7 +18,6 @@ from playground.model.reason_codes import ReasonCode
 from playground.model.releases import find_release
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Scenario
-from playground.scenario.replay import rules as replay
 from playground.support import words
 
 MOST_TREE_ROWS = 200
@@ -41,10 +40,9 @@ _BLANK: Line = ()
 T = TypeVar("T")
 
 
-def lines(source: SourceText, scenario: Scenario, result: Result, is_edited: bool) -> list[Line]:
-    """The whole report. `is_edited` says that options changed the scenario, so it no longer replays a finished run."""
+def lines(source: SourceText, scenario: Scenario, result: Result) -> list[Line]:
     sections = [
-        [*_verdict(scenario, result), *([] if is_edited else _replay(source, result))],
+        [*_verdict(scenario, result), *_replay(result)],
         list(_tree(source, result)),
         *_all_attempts(result),
         list(_unscripted_outputs(source, result)),
@@ -71,15 +69,21 @@ def _verdict(scenario: Scenario, result: Result) -> Iterator[Line]:
     yield from paragraph(Text(" · ".join(facts), dim=True), [Text("  ")])
 
 
-def _replay(source: SourceText, result: Result) -> list[Line]:
-    if not replay.is_finished_run(source.text):
-        return []
-    departure = replay.departure(source.text, result)
-    if departure is None:
-        return paragraph(Text("This replay matches the real run.", "green"), [Text("  ")])
-    return paragraph(
-        Text(f"This replay departs from the real run. {words.sentence(departure)}", "yellow"), [Text("  ")]
-    )
+def _replay(result: Result) -> Iterator[Line]:
+    if not (report := result.replay):
+        return
+    notice, margin = replay.notice(report), [Text("  ")]
+    colour = "green" if notice.tone == "good" else "yellow"
+    yield from paragraph(Text(f"{notice.title} {notice.detail}".strip(), colour), margin)
+    parts = {
+        "Known": notice.known,
+        "Not known": notice.unknown,
+        "So": [notice.depends],
+        "With `argo retry`": replay.retry_sentences(report.retry) if report.retry else [],
+    }
+    for title, sentences in parts.items():
+        if any(sentences):
+            yield from paragraph(Text(f"{title}: {' '.join(sentences)}"), margin)
 
 
 def _tree(source: SourceText, result: Result) -> Iterator[Line]:

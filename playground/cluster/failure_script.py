@@ -1,8 +1,10 @@
 """The scenario's `failures` as the pods of one run use them up: the rule that a pod follows, and its next outcome."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from playground.cluster import quantity
 from playground.model.scenario import FailureRule, Outcome
 
 _NO_RULE = FailureRule()
@@ -42,9 +44,15 @@ class FailureScript:
             for by_template, by_step, by_item, by_site in self._selector_sets
             for name in names
         )
-        first = min((self._first_with[key] for key in keys if key in self._first_with), default=None)
-        rule = _NO_RULE if first is None else self._rules[first]
-        return Cursor(first, rule, None if rule.shared else site)
+        matches = sorted({self._first_with[key] for key in keys if key in self._first_with})
+        rule = self._with_inherited_needs(matches) if matches else _NO_RULE
+        return Cursor(matches[0] if matches else None, rule, None if rule.shared else site)
+
+    def _with_inherited_needs(self, matches: Sequence[int]) -> FailureRule:
+        rule = self._rules[matches[0]]
+        if matches[1:] and (rule.inherits_needs or rule.assumed):
+            return replace(rule, needs={**self._with_inherited_needs(matches[1:]).needs, **rule.needs})
+        return rule
 
     def peek(self, cursor: Cursor) -> tuple[Outcome, int | None]:
         """The next outcome and its position in the sequence, which is None once `then` applies."""
@@ -56,3 +64,40 @@ class FailureScript:
         """Use up the outcome that `peek` gave at `position`."""
         if position is not None:
             self._positions[cursor.rule_index, cursor.site] = position + 1
+
+    def peek_at_size(self, cursor: Cursor, memory: int | None) -> tuple[Outcome, int | None]:
+        """As `peek`, for a pod with this much memory. Recorded OOMs that say nothing about such a pod are passed over.
+
+        Where the real run ended in one, the pod is taken to succeed.
+        """
+        while True:
+            outcome, position = self.peek(cursor)
+            if not _is_superseded(outcome, cursor.rule, memory):
+                return outcome, position
+            if position is None:
+                return Outcome("success", 0, outcome.duration, None, outcome.result, outcome.parameters), None
+            self.advance(cursor, position)
+
+
+def recorded_memory(outcome: Outcome) -> int | None:
+    """The bytes that the real pod had."""
+    return None if outcome.memory is None else quantity.stored(outcome.memory).value
+
+
+def known_oom(rule: FailureRule, position: int | None, memory: int | None) -> Outcome | None:
+    """A recorded OOM before `position` which shows that this much memory is too little."""
+    outcome = rule.then if position is None else rule.sequence[position]
+    if memory is None or "memory" in rule.needs or recorded_memory(outcome) == memory or outcome.is_main_oom:
+        return None
+    earlier = rule.sequence[:position]
+    return next((one for one in earlier if one.is_main_oom and memory <= (recorded_memory(one) or -1)), None)
+
+
+def _is_superseded(outcome: Outcome, rule: FailureRule, memory: int | None) -> bool:
+    """Whether it is a recorded OOM that gives way to a stated need, or to more memory than the real pod had."""
+    if not outcome.is_main_oom:
+        return False
+    had = recorded_memory(outcome)
+    if "memory" in rule.needs:
+        return had is not None or rule.assumed
+    return had is not None and (memory is None or memory > had)

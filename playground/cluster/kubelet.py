@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from playground.cluster import pod_status, quantity
-from playground.cluster.failure_script import Cursor, FailureScript
+from playground.cluster.failure_script import Cursor, FailureScript, known_oom
 from playground.cluster.hosts import Hosts
 from playground.cluster.pod_status import EXECUTOR_ERROR, SIGTERM_EXIT, PodStatus
 from playground.model.pod_summary import ContainerNames, InPlaceRetries
@@ -100,15 +100,19 @@ class Kubelet:
 
     def _take_outcome(self, cursor: Cursor, pod: Pod | None) -> AppliedOutcome:
         """The pod's outcome before any deadline acts. One that is overridden stays in the sequence."""
-        outcome, position = self._script.peek(cursor)
+        memory = pod and available_memory(pod)
+        outcome, position = self._script.peek_at_size(cursor, memory)
         played = AppliedOutcome(outcome, "", cursor.rule_index, position, needs_memory=_needed_memory(cursor.rule))
         retries = pod.summary.in_place_retries if pod else InPlaceRetries()
         if pod and cursor.rule.needs and (shortage := _shortage(pod, cursor.rule, outcome)):
             return played._replace(outcome=shortage, override="needs")
+        if oom := known_oom(cursor.rule, position, memory):
+            return played._replace(outcome=oom, override="needs")
         if never_run := _without_running(retries, outcome):
             return played._replace(outcome=never_run, position=None, tries=0)
         self._script.advance(cursor, position)
-        played = played._replace(assumed=cursor.rule.assumed and position is None)
+        is_known = outcome.is_main_oom and outcome.memory is not None
+        played = played._replace(assumed=cursor.rule.assumed and position is None and not is_known)
         return self._retry_in_place(cursor, played, outcome, pod) if pod and retries.tries > 1 else played
 
     def _retry_in_place(self, cursor: Cursor, played: AppliedOutcome, first: Outcome, pod: Pod) -> AppliedOutcome:
@@ -131,6 +135,20 @@ class Kubelet:
             tries += repeats
             duration += repeats * ((delay or 0) + last.duration)
         return played._replace(outcome=replace(last, duration=duration, pending=first.pending), tries=tries)
+
+
+def available_memory(pod: Pod) -> int | None:
+    """The bytes that a job's need is held against."""
+    return min((quantity.stored(each).value for each in _available(pod, "memory")), default=None)
+
+
+def _limits(pod: Pod, resource: str) -> list[str]:
+    return [each[resource] for each in (pod.limits, pod.summary.pod_level_limits) if resource in each]
+
+
+def _available(pod: Pod, resource: str) -> list[str]:
+    """A pod has the lowest of its limits, or with no limit its request."""
+    return _limits(pod, resource) or ([pod.requests[resource]] if resource in pod.requests else [])
 
 
 def _memory_request(pod: Pod) -> int:
@@ -161,10 +179,9 @@ def _plan_request(played: AppliedOutcome, now: int) -> PodPlan:
 
 
 def _shortage(pod: Pod, rule: FailureRule, scripted: Outcome) -> Outcome | None:
-    """The outcome of a pod that has less than it needs. It has its lowest limit, or with no limit its request."""
+    """The outcome of a pod that has less than it needs."""
     for resource in ("memory", "ephemeral-storage"):
-        limits = [each[resource] for each in (pod.limits, pod.summary.pod_level_limits) if resource in each]
-        available = limits or ([pod.requests[resource]] if resource in pod.requests else [])
+        limits, available = _limits(pod, resource), _available(pod, resource)
         needed = rule.needs.get(resource)
         if needed and any(quantity.stored(each).nanos < quantity.stored(needed).nanos for each in available):
             outcome = Outcome.of("oom" if resource == "memory" else "evicted", scripted.duration)

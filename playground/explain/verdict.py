@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from playground.explain import cause, endings, nodes
+from playground.explain import cause, endings, nodes, replay
 from playground.explain.attempts import attempt_chains
 from playground.explain.summary import summarise
 from playground.model.document import Place
@@ -65,6 +65,13 @@ class Verdict(NamedTuple):
 
 
 def verdict(result: Result) -> Verdict:
+    found = _of_run(result)
+    if result.replay and (qualifier := replay.qualifier(result.replay)):
+        return found._replace(tone="unknown", headline=f"{qualifier} {found.headline}")
+    return found
+
+
+def _of_run(result: Result) -> Verdict:
     if result.unfinished:
         return _unfinished(result, result.unfinished)
     return _success(result) if result.phase == Phase.SUCCEEDED else _failure(result)

@@ -20,6 +20,7 @@ from playground.model.records import (
     TagUse,
     UnscriptedOutput,
 )
+from playground.model.replay import ReplayReport
 from playground.model.scenario import Action
 from playground.model.timeline import Lock, PodRun, Wait
 from playground.model.unsimulated import UnsimulatedField
@@ -153,6 +154,7 @@ class Result:
     actions: tuple[AppliedAction, ...] = ()
     held: Reason | None = None  # why the workflow ended later than its last step; `details.wait` says by how much
     unsimulated: tuple[UnsimulatedField, ...] = ()
+    replay: ReplayReport | None = None  # if the manifest records a run
 
     @cached_property
     def by_name(self) -> Mapping[str, Node]:
@@ -176,4 +178,4 @@ class Result:
             "unfinished": unfinished and {"reason": unfinished.reason, "message": unfinished.message},
             "nodes": [node.to_dict() for node in self.nodes],
             "findings": [finding.to_dict() for finding in self.findings],
-        }
+        } | ({"replay": self.replay.to_dict()} if self.replay else {})

@@ -57,6 +57,11 @@ class Outcome:
     pending: int = 0  # seconds for which the pod first waits for a node
     container: str | None = None  # the container that ends this way; None for `main`
     reason: str | None = None  # Kubernetes' reason, of the container or the pod; None for the kind's own
+    memory: str | None = None  # in a replay: the memory that the real pod had when it ended this way
+
+    @property
+    def is_main_oom(self) -> bool:
+        return self.kind == "oom" and self.container in (None, "main")
 
     @classmethod
     def of(cls, kind: Kind, duration: int = DEFAULT_DURATION) -> "Outcome":
@@ -80,6 +85,15 @@ class FailureRule:
     shared: bool = False
     resume: int | None = None  # seconds
     assumed: bool = False  # `then` is a replay's guess at what was never recorded
+    inherits_needs: bool = False  # a need that it does not state comes from the next rule that matches the pod
+
+
+@dataclass(frozen=True)
+class ReplayOrigin:
+    """The `replay` block: it marks a scenario that was built from the `status` of its manifest."""
+
+    digest: str = ""  # of the scenario as it was built, which tells whether it has been edited since
+    estimated_memory: bool = False  # the manifest was not the one that ran, so each `memory` is from resourcesDuration
 
 
 @dataclass(frozen=True)
@@ -307,4 +321,5 @@ class Scenario:
     node_count: int | None = None  # `cluster.nodes`; None for as many as the pods need
     actions: tuple[Action, ...] = ()
     odds: Odds | None = None
+    replay: ReplayOrigin | None = None
     typed: Mapping[str, str] = field(default_factory=dict)  # the page's fields as typed, valid or not; no run reads it

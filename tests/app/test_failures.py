@@ -139,7 +139,7 @@ def test_a_replay_says_when_it_departs_and_offers_to_explain_its_ooms(indexer):
 
     indexer.do("failures", "assume_need", size="1Mi")
     assert "OOM" not in [label for _, label in indexer.plotted]
-    assert "This replay departs from the real run" in indexer.text("verdict")
+    assert "This is an edited replay" in indexer.text("verdict")
 
 
 def test_the_list_of_a_thousand_site_rules_is_short_and_starts_with_those_that_failed(new_visitor, example):

@@ -16,6 +16,7 @@ from playground.scenario.replay import rules as replay
 
 FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
 CAPPED = (FINISHED / "backoff-cap.yaml").read_text()
+NEVER_STARTED = "Pod failed before main container starts due to PodInitializing: "
 
 
 def run(text):
@@ -42,23 +43,29 @@ def packed(data):
 @pytest.mark.parametrize("path", sorted(FINISHED.glob("*.yaml")), ids=lambda path: path.stem)
 def test_an_unedited_run_does_not_depart(path):
     text = path.read_text()
-    assert replay.is_finished_run(text)
-    assert replay.departure(text, run(text)) is None
+    assert run(text).replay.state == "matches"
+
+
+def edited(text, old, new):
+    return playground.simulate(replace(playground.load(text), manifest=text.replace(old, new)))
 
 
 def test_a_higher_limit_alone_rescues_nothing():
-    text = CAPPED.replace("limit: '3'", "limit: '5'")
-    result = run(text)
+    result = edited(CAPPED, "limit: '3'", "limit: '5'")
     assert result.phase == "Failed"
     assert [node.played.assumed for node in pods(result)] == [False] * 4 + [True] * 2
-    assert replay.departure(text, result) == "`capped(4)` is here, and not in the real run."
+    assert result.replay.departure == "`capped(4)` is here, and not in the real run."
+    assert [(guess.kind, guess.node) for guess in result.replay.guesses] == [
+        ("extra-attempt", "capped(4)"),
+        ("extra-attempt", "capped(5)"),
+    ]
 
 
 def test_a_departure_names_the_first_pod_that_differs():
-    lower = CAPPED.replace("limit: '3'", "limit: '1'")
-    assert replay.departure(lower, run(lower)) == "`capped(2)` is in the real run, and not here."
-    unscripted = playground.simulate(replace(playground.load(CAPPED), failures=()))
-    assert replay.departure(CAPPED, unscripted).startswith("In the real run `capped(0)` was Failed (main: Error")
+    lower = run(CAPPED.replace("limit: '3'", "limit: '1'")).replay
+    assert (lower.state, lower.departure) == ("departs", "`capped(2)` is in the real run, and not here.")
+    unscripted = playground.simulate(replace(playground.load(CAPPED), failures=())).replay
+    assert unscripted.departure.startswith("In the real run `capped(0)` was Failed (main: Error")
 
 
 @pytest.mark.parametrize("name", ["pipeline-backfill-days", "pipeline-video-renditions"])
@@ -80,7 +87,13 @@ def test_an_edit_to_a_stored_template_takes_effect(name):
         ("Error", "Error (exit code 64): no bucket", "0", Outcome("wait-error", 0, 60, "no bucket")),
         ("Failed", "The node was low on memory.", None, Outcome("evicted", None, 60, "The node was low on memory.")),
         ("Failed", "Node shutdown", "143", Outcome("preempted", 143, 60, "Node shutdown")),
-        ("Failed", "Step exceeded its deadline", None, Outcome("exit", 143, 70)),
+        ("Failed", "Step exceeded its deadline", None, Outcome("success", 0, pending=70)),
+        ("Error", "pod deleted", "143", Outcome("deleted", 143, 60)),
+        ("Failed", "main: Unknown (exit code 255)", "255", Outcome("exit", 255, 60, reason="Unknown")),
+        ("Error", "wait: OOMKilled (exit code 137)", "0", Outcome("oom", 137, 60, container="wait")),
+        ("Error", "init: Error (exit code 255)", None, Outcome("exit", 255, 60, container="init")),
+        ("Error", NEVER_STARTED, None, Outcome("init-error", None, 60, NEVER_STARTED)),
+        ("Pending", "ImagePullBackOff: Back-off pulling image", None, Outcome.of("image-pull")),
         ("Error", "Error applying PodSpecPatch", None, None),
     ],
 )
@@ -129,4 +142,4 @@ def test_nodes_out_of_reach_get_a_message(status, words):
 
 
 def test_a_workflow_that_has_not_run_is_no_replay():
-    assert not replay.is_finished_run(with_status(nodes={}, phase="Pending"))
+    assert run(with_status(nodes={}, phase="Pending")).replay is None

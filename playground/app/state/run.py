@@ -17,7 +17,6 @@ from playground.scenario.file import format as scenario_file
 from playground.scenario.file.reading import read_scenario
 from playground.scenario.outline import Outline, outline
 from playground.scenario.prepare import prepare
-from playground.scenario.replay import rules as replay
 from playground.support.work import Work
 
 
@@ -38,7 +37,10 @@ class Run:
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
     unmatched_rules: dict[int, str]  # see `failure_rules.unmatched`
     questions: list[UnscriptedOutput]
-    is_replay: bool
+
+    @property
+    def is_replay(self) -> bool:
+        return self.result.replay is not None
 
     @cached_property
     def sets_no_memory(self) -> bool:
@@ -68,5 +70,4 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),
-        is_replay=replay.is_finished_run(scenario.manifest),
     )

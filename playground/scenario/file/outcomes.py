@@ -17,6 +17,7 @@ from playground.scenario.file.readers import (
     error_at,
     one_of,
     read_fields,
+    read_quantity,
     read_seconds,
     read_text,
     read_value,
@@ -63,4 +64,5 @@ _OUTCOME: Mapping[str, Reader[Any]] = {
     "pending": read_seconds,
     "container": read_text,
     "reason": read_text,
+    "memory": read_quantity,
 }

@@ -28,6 +28,8 @@ _RENAMED = {
     "nodes": "node_count",
     "from": "source",
     "standIns": "stand_ins",
+    "inheritNeeds": "inherits_needs",
+    "estimatedMemory": "estimated_memory",
     "restartSuccessful": "restart_successful",
     "nodeFieldSelector": "node_field_selector",
     "gibHour": "gib_hour",

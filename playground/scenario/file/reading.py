@@ -15,6 +15,7 @@ from playground.model.scenario import (
     FailedPodRestart,
     FailureRule,
     Lesson,
+    ReplayOrigin,
     Scenario,
     StepExpect,
 )
@@ -198,6 +199,7 @@ _RULE: Mapping[str, Reader[Any]] = {
     "shared": read_flag,
     "resume": read_seconds,
     "assumed": read_flag,
+    "inheritNeeds": read_flag,
 }
 _ALTERNATIVE: Mapping[str, Reader[Any]] = {
     "title": read_text,
@@ -269,6 +271,7 @@ _STATE: Mapping[str, Reader[Any]] = {
     "standIns": read_flag,
     "cluster": record(dict, "`cluster`", {"nodeMemory": read_quantity, "nodes": whole(1, MAX_NODES)}),
     "failures": _failures,
+    "replay": record(ReplayOrigin, "`replay`", {"digest": read_text, "estimatedMemory": read_flag}),
     "actions": _actions,
     "odds": read_odds,
 }

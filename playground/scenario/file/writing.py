@@ -59,6 +59,8 @@ def to_data(scenario: Scenario) -> Json:
         controller=_controller(scenario.controller) or None,
         cluster=_given(nodeMemory=scenario.node_memory, nodes=scenario.node_count) or None,
         failures=[_rule(rule) for rule in scenario.failures] or None,
+        replay=scenario.replay
+        and _given(digest=scenario.replay.digest, estimatedMemory=scenario.replay.estimated_memory or None),
         actions=[_action(action) for action in scenario.actions] or None,
         odds=scenario.odds and _odds(scenario.odds),
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
@@ -99,6 +101,7 @@ def _outcome(outcome: Outcome) -> Json | str | int:
         pending=_duration(outcome.pending) if outcome.pending else None,
         container=outcome.container,
         reason=outcome.reason,
+        memory=outcome.memory,
         message=outcome.message,
         result=outcome.result,
         parameters=dict(outcome.parameters) or None,
@@ -115,6 +118,7 @@ def _rule(rule: FailureRule) -> Json:
         then=None if rule.then == SUCCESS else _outcome(rule.then),
         assumed=rule.assumed or None,
         needs=dict(rule.needs) or None,
+        inheritNeeds=rule.inherits_needs or None,
         shared=rule.shared or None,
         resume=None if rule.resume is None else _duration(rule.resume),
     )

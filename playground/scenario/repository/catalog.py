@@ -104,8 +104,9 @@ class Repository:
             entrypoint=target.template,
             stand_ins=True,
         )
-        if is_default and main.node.at("status").fields and (replayed := replay.as_scenario(text)).failures:
-            scenario = replace(scenario, failures=replayed.failures, argo=replayed.argo)
+        if is_default and main.node.at("status").fields and (replayed := replay.as_scenario(text)).replay:
+            recorded = {name: getattr(replayed, name) for name in ("failures", "actions", "argo", "replay")}
+            scenario = replace(scenario, **recorded)
         return self.with_files(scenario)
 
     def with_files(self, scenario: Scenario) -> Scenario:

@@ -1,0 +1,166 @@
+"""Holding a replay's result against its recording: what is known, what is guessed, and what `argo retry` would do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from playground.argo.run import run
+from playground.cluster.failure_script import recorded_memory
+from playground.cluster.kubelet import available_memory
+from playground.explain.nodes import WORK_TYPES
+from playground.model.phases import FAILED_OR_ERROR, Phase
+from playground.model.replay import Guess, GuessKind, MemoryBounds, ReplayReport, Rerun, RetryPreview, SiteMemory
+from playground.model.result import Node, Result
+from playground.model.scenario import Action, FailureRule, Scenario
+from playground.scenario.prepare import prepare
+from playground.scenario.replay import comparison, rules
+from playground.scenario.replay.recorded import RecordedRun
+from playground.support.work import Work
+
+_MORE_THAN_ANY_POD = 2**60
+
+
+def assess(scenario: Scenario, result: Result) -> Work[ReplayReport | None]:
+    """None unless the manifest records a run."""
+    recorded = rules.recorded_run(scenario.manifest, scenario.workflow)
+    if recorded is None:
+        return None
+    yield "Comparing with the recorded run"
+    departure = comparison.departure(recorded, result)
+    report = ReplayReport(
+        "running" if not recorded.is_finished else "departs" if departure else "matches",
+        recorded.phase,
+        departure,
+        memory=tuple(_memory(scenario, result)),
+        was_retried=recorded.was_retried,
+        is_memory_estimated=bool(scenario.replay and scenario.replay.estimated_memory),
+    )
+    if recorded.is_finished and (not rules.is_unedited(scenario) or _has_other_memory(result)):
+        report = report._replace(state="edited")
+    if report.state == "matches":
+        retry = (yield from _preview_retry(scenario, result)) if result.phase in FAILED_OR_ERROR else None
+        return report._replace(retry=retry)
+    if not any(rule.site for rule in scenario.failures):  # the user's own failures have replaced the recorded ones
+        return report
+    report = report._replace(guesses=tuple(_guesses(scenario, recorded, result)))
+    if any(site.assumed_enough for site in report.memory):
+        report = yield from _with_greatest_needs(report, scenario, result)
+    return report
+
+
+def memory_bounds(rule: FailureRule) -> MemoryBounds:
+    """A success with no more memory than an OOM had shows that the need varies, and so bounds nothing."""
+    sized = [(outcome, size) for outcome in rule.sequence if (size := recorded_memory(outcome))]
+    killed = max((size for outcome, size in sized if outcome.is_main_oom), default=None)
+    passed = (size for outcome, size in sized if outcome.kind == "success" and size > (killed or 0))
+    return MemoryBounds(killed, min(passed, default=None))
+
+
+def _pods_by_site(result: Result) -> dict[str, list[Node]]:
+    sites: dict[str, list[Node]] = {}
+    for node in result.nodes:
+        if node.type in WORK_TYPES and node.played:
+            sites.setdefault(node.site, []).append(node)
+    return sites
+
+
+def _size(node: Node) -> int | None:
+    return node.pod and available_memory(node.pod)
+
+
+def _label(node: Node) -> str:
+    """The name of the node's call site."""
+    return node.display_name.removesuffix(f"({node.attempt.index})") if node.attempt else node.display_name
+
+
+def _had(node: Node) -> int | None:
+    """The memory of the real pod whose outcome this one got."""
+    return recorded_memory(node.played.outcome) if node.played and node.played.outcome else None
+
+
+def _has_other_memory(result: Result) -> bool:
+    """Another release or controller setting can change the pods of an unedited manifest."""
+    return any(_had(node) not in (None, _size(node)) for node in result.nodes)
+
+
+def _memory(scenario: Scenario, result: Result) -> Iterator[SiteMemory]:
+    for site, pods in _pods_by_site(result).items():
+        played = pods[0].played
+        if not played or played.rule is None or (rule := scenario.failures[played.rule]).site is None:
+            continue
+        bounds, need = memory_bounds(rule), played.needs_memory
+        passed = (_size(pod) for pod in pods if pod.phase == Phase.SUCCEEDED and _size(pod) != _had(pod))
+        enough = min(filter(None, passed), default=None) if need is None else None
+        if enough and bounds.at_most and enough >= bounds.at_most:
+            enough = None
+        if bounds.more_than or enough or (need is not None and not bounds.allows(need)):
+            yield SiteMemory(site, _label(pods[0]), bounds, need, enough)
+
+
+def _with_greatest_needs(report: ReplayReport, scenario: Scenario, result: Result) -> Work[ReplayReport]:
+    """Run again with each job in doubt needing all that the recording allows."""
+    needs = {one.site: str(one.bounds.at_most or _MORE_THAN_ANY_POD) for one in report.memory if one.assumed_enough}
+    failures = tuple(
+        replace(rule, needs={**rule.needs, "memory": needs[rule.site]}) if rule.site in needs else rule
+        for rule in scenario.failures
+    )
+    worst = yield from run(prepare(replace(scenario, failures=failures), result.argo))
+    pods = _pods_by_site(worst)
+    memory = tuple(
+        one._replace(most_given=max(filter(None, map(_size, pods.get(one.site, ()))), default=None))
+        if one.assumed_enough
+        else one
+        for one in report.memory
+    )
+    return report._replace(memory=memory, phase_at_most_need=None if worst.phase == result.phase else worst.phase)
+
+
+def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Iterator[Guess]:
+    real = {node.name: node for node in recorded.nodes}
+    real_sites = {node.site for node in recorded.nodes}
+    for site, pods in _pods_by_site(result).items():
+        for node in pods:
+            played, was = node.played, real.get(node.name)
+            if not (played and played.outcome) or played.override:
+                continue
+            rule = None if played.rule is None else scenario.failures[played.rule]
+            kind: GuessKind | None = None
+            if site not in real_sites:
+                kind = "never-ran"
+            elif was and was.was_interrupted and node.phase == Phase.SUCCEEDED:
+                kind = "interrupted" if was.is_finished else "still-running"
+            elif played.outcome.is_main_oom and played.outcome.memory is None and _size(node) and rule and rule.assumed:
+                kind = "oom-at-unknown-size"
+            elif played.assumed and rule and not rule.then.is_main_oom:  # else `_memory` has the doubt
+                kind = "extra-attempt"
+            if kind:
+                yield Guess(kind, node.name, _label(node))
+
+
+def _preview_retry(scenario: Scenario, result: Result) -> Work[RetryPreview]:
+    retried = yield from run(prepare(with_retry(scenario), result.argo))
+    action = retried.actions[-1] if retried.actions else None
+    if action is None or action.refusal:
+        return RetryPreview(refusal=action.refusal.text if action and action.refusal else "")
+    before, after = _pods_by_site(result), _pods_by_site(retried)
+    dropped = action.deleted | action.reset
+    kept = [pod.name for pods in before.values() for pod in pods if pod.name not in dropped and _succeeded(pod)]
+    reruns = []
+    for site, pods in before.items():
+        if not any(pod.name in dropped for pod in pods):
+            continue
+        new = [pod for pod in after.get(site, ()) if (pod.started_at or 0) >= action.at]
+        first = new[0].played if new else None
+        if first and first.rule is not None:
+            sizes, killed = tuple(filter(None, map(_size, new))), memory_bounds(scenario.failures[first.rule]).more_than
+            is_too_little = bool(sizes and killed and sizes[0] <= killed)
+            reruns.append(Rerun(site, _label(pods[0]), _size(pods[-1]), sizes, is_too_little))
+    return RetryPreview(kept=tuple(kept), reruns=tuple(reruns))
+
+
+def _succeeded(node: Node) -> bool:
+    return node.phase == Phase.SUCCEEDED
+
+
+def with_retry(scenario: Scenario) -> Scenario:
+    """The scenario with an `argo retry` a minute after its end."""
+    return replace(scenario, actions=(*scenario.actions, Action("retry", after=60)))
