@@ -5,6 +5,7 @@ from playground.app.state.jobs import JobContext
 from playground.app.state.store import Store
 from playground.app.views.editor import EditorAssistant
 from playground.app.views.failures import Failures
+from playground.app.views.files import FileBar
 from playground.app.views.header import Header
 from playground.app.views.history import UndoButtons
 from playground.app.views.intro import Intro
@@ -30,6 +31,7 @@ class Renderer:
             Header(store),
             UndoButtons(store),
             Source(store),
+            FileBar(store),
             Failures(store),
             intro,
             VerdictBanner(store),

@@ -1,6 +1,7 @@
 """Templates to HTML. Every value is escaped, and these filters are the only ways in which text becomes markup."""
 
 import json
+import posixpath
 from collections.abc import Callable, MutableMapping
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from playground.model.location import Location
 from playground.support import words
 
 _MAX_MARKDOWN_LENGTH = 20_000
@@ -61,6 +63,17 @@ def act(action: str, /, **args: Any) -> Markup:
     return data("action", [action, args])
 
 
+def go_to(location: Location) -> Markup:
+    """The attribute that makes an element show a line in the editor, in the file that it is in."""
+    return act("go_to_line", line=location.line, **({"file": location.file} if location.file else {}))
+
+
+def where(location: Location) -> str:
+    """`line 12` in the manifest, and `line 12 of library.yaml` in another file."""
+    name = location.file and words.shorten(posixpath.basename(location.file), 40)
+    return f"line {location.line} of {name}" if name else f"line {location.line}"
+
+
 def data(name: str, value: Any) -> Markup:
     """A `data-` attribute that holds JSON, as static/js/actions.js reads it."""
     return Markup(f'data-{name}="{escape(json.dumps(value))}"')
@@ -80,10 +93,11 @@ _environment = _Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.globals.update(act=act, data=data)
+_environment.globals.update(act=act, data=data, go_to=go_to)
 _environment.filters.update(
     markdown=markdown,
     prose=prose,
+    where=where,
     memoize=memoize,
     plain=words.plain,
     memory=words.memory,

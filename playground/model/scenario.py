@@ -311,6 +311,11 @@ class Scenario:
     entrypoint: str | None = None  # as `argo submit --entrypoint`
     stand_ins: bool = False  # make up what a submitter, a caller or the cluster would supply
 
+    @property
+    def texts(self) -> dict[str | None, str]:
+        """The manifest and the files, by the `file` that a location in each has."""
+        return {None: self.manifest} | dict(self.files)
+
     def text_of(self, file: str | None) -> str:
         """The text that the `file` of a location refers to."""
         return self.manifest if file is None else self.files[file]

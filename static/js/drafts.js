@@ -4,7 +4,10 @@
 // where every tab lists it. Only the visitor deletes a draft: if storage is full, saving fails and the page says so.
 // A draft that another tab has saved in the meantime is saved under a new id. sync.js decides when to do all this.
 
-/** @typedef {{manifest: string, title?: string}} Scenario The data of a scenario file. Only Python reads the rest. */
+/**
+ * @typedef {{manifest: string, files?: Record<string, string>, title?: string}} Scenario
+ * The data of a scenario file. Only Python reads the rest.
+ */
 
 /**
  * @typedef {object} Draft
@@ -75,8 +78,16 @@ export const create = (scenario) => ({ id: newId(), name: "", time: Date.now(), 
 /** @type {(one: Scenario | undefined, other: Scenario) => boolean} */
 export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+/** @type {(scenario: Scenario, file: string | null) => string} The text of one of `files`, or with null the manifest. */
+export const textOf = (scenario, file) => (file === null ? scenario.manifest : (scenario.files?.[file] ?? ""));
+
+/** @type {(scenario: Scenario, file: string | null, text: string) => Scenario} */
+export const withText = (scenario, file, text) =>
+  file === null ? { ...scenario, manifest: text } : { ...scenario, files: { ...scenario.files, [file]: text } };
+
 /** @param {Draft} draft */
-export const isWorthSaving = (draft) => draft.edited && draft.scenario.manifest.trim() !== "";
+export const isWorthSaving = ({ edited, scenario }) =>
+  edited && [scenario.manifest, ...Object.values(scenario.files ?? {})].some((text) => text.trim() !== "");
 
 /** @type {(before: string, after: string) => boolean} */
 export const isMostlyDeleted = (before, after) =>

@@ -32,7 +32,7 @@ let lastFieldChange = 0;
 
 const sync = new Sync({
   transmit: (message) => bridge?.send_msg(message),
-  showText: (text, opened) => editor?.show(text, { undoable: !opened }),
+  showText: (text, file, opened) => editor?.show(text, file, opened),
   onLeave,
   onChange,
 });
@@ -140,7 +140,7 @@ const commands = {
   },
   markers: (args) => editor?.mark(args),
   values: (args) => editor?.showValues(args),
-  reveal: ({ first, last, focus }) => editor?.reveal(first, last, focus),
+  reveal: (args) => editor?.reveal(args),
   focus({ id }) {
     if (id === "editor") editor?.focus();
     // On a slow connection the visitor may already be typing in the editor when this arrives.

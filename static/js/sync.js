@@ -11,8 +11,9 @@ import * as drafts from "./drafts.js";
 /**
  * @typedef {object} StepMessage Python's history has moved to a step.
  * @property {string} key the draft that the step belongs to
- * @property {import("./drafts.js").Scenario} settings the scenario, with an empty manifest
- * @property {string} [text] the manifest, if the editor must show another
+ * @property {import("./drafts.js").Scenario} settings the scenario, with an empty text for `file`
+ * @property {string | null} file the one in the editor: a key of the scenario's `files`, or null for the manifest
+ * @property {string} [text] that file's text, if the editor must show another
  * @property {boolean} [opened] whether that text is of another scenario
  * @property {number} revision of the editor's text
  * @property {number} edits how many edits Python had received
@@ -23,7 +24,7 @@ import * as drafts from "./drafts.js";
 /**
  * @typedef {object} Page
  * @property {(message: string) => void} transmit sends a message to Python
- * @property {(text: string, opened: boolean) => void} showText puts a text in the editor
+ * @property {(text: string, file: string | null, opened: boolean) => void} showText puts a text in the editor
  * @property {(draft: Draft, isStored: boolean) => void} onLeave an edited draft has given way to another scenario
  * @property {() => void} onChange the scenario has changed
  */
@@ -42,6 +43,8 @@ export class Sync {
   #page;
   /** @type {Map<string, Draft>} */
   #drafts = new Map();
+  /** @type {string | null} */
+  #file = null;
   #revision = 0;
   #edits = 0;
   #editsAtNewDraft = 0;
@@ -87,7 +90,7 @@ export class Sync {
     const { scenario } = this.current;
     let key = "";
     this.#edits++;
-    if (pasted || drafts.isMostlyDeleted(scenario.manifest, text)) {
+    if ((pasted && this.#file === null) || drafts.isMostlyDeleted(drafts.textOf(scenario, this.#file), text)) {
       this.current = drafts.create(scenario);
       this.#editsAtNewDraft = this.#edits;
       key = this.#register(this.current);
@@ -95,7 +98,7 @@ export class Sync {
     this.send("session", "edit", { text, revision: this.#revision, typing, pasted, draft: key });
     this.linked = false;
     this.current.edited = true;
-    this.#update(this.current, { ...scenario, manifest: text });
+    this.#update(this.current, drafts.withText(scenario, this.#file, text));
     this.#page.onChange();
   }
 
@@ -160,21 +163,22 @@ export class Sync {
    * Returns whether the page now shows the step. It does not if an edit has overtaken it.
    * @param {StepMessage} step
    */
-  #apply({ key, settings, text, opened = false, revision, edits, linked, merged }) {
+  #apply({ key, settings, file, text, opened = false, revision, edits, linked, merged }) {
     const previous = this.current;
     const known = this.#drafts.get(key);
     if (text === undefined ? revision !== this.#revision : edits < this.#edits) return false;
     if (edits < this.#editsAtNewDraft) {
-      if (known) this.#update(known, { ...settings, manifest: known.scenario.manifest });
+      if (known) this.#update(known, drafts.withText(settings, file, drafts.textOf(known.scenario, file)));
       return false;
     }
-    const scenario = { ...settings, manifest: text ?? previous?.scenario.manifest ?? "" };
+    const scenario = drafts.withText(settings, file, text ?? drafts.textOf(previous?.scenario ?? settings, file));
     const draft = known ?? drafts.create(scenario);
     this.#drafts.set(key, draft);
     this.current = draft;
     this.linked = linked;
+    this.#file = file;
     this.#revision = revision;
-    if (text !== undefined) this.#page.showText(text, opened);
+    if (text !== undefined) this.#page.showText(text, file, opened);
     // The temporary draft goes first, to make room. If its text then fits nowhere, the page says so.
     if (merged && previous && previous !== draft && previous === this.#drafts.get(merged) && text === undefined) {
       this.#forget(previous);

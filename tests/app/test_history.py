@@ -62,10 +62,11 @@ def test_the_oldest_steps_are_dropped_past_the_limits(indexer, example, monkeypa
     assert indexer.store.scenario.argo == "3.6"
 
     monkeypatch.setattr(history, "MAX_CHARACTERS", len(example.manifest))
-    for release in ("3.7", "4.0"):
-        indexer.do("header", "release", value=release)
+    for old, new in (("nightly-index", "first"), ("first", "second")):
+        indexer.wait(seconds=10)
+        indexer.edit(f"name: {old}", f"name: {new}")
     indexer.together(*[("history", "undo", {})] * 4)
-    assert indexer.store.scenario.argo == "3.7"
+    assert "name: first" in indexer.store.scenario.manifest
 
 
 def test_typing_that_crosses_an_opening_wins_and_undo_brings_the_opening_back(indexer, example):

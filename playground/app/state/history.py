@@ -7,7 +7,7 @@ from typing import NamedTuple
 from playground.model.scenario import Scenario
 
 MAX_STEPS = 200
-MAX_CHARACTERS = 32_000_000  # of the manifests of all steps, which the server holds for each visitor
+MAX_CHARACTERS = 32_000_000  # of the texts of all steps, which the server holds for each visitor
 COALESCE_SECONDS = 1.5  # a longer pause in the typing starts a new step
 
 
@@ -62,9 +62,8 @@ class History:
             self.amend(step)
             return
         self._steps[self._position + 1 :] = [step]
-        size = sum(len(each.scenario.manifest) for each in self._steps)
-        while len(self._steps) > MAX_STEPS + 1 or (size > MAX_CHARACTERS and len(self._steps) > 2):
-            size -= len(self._steps.pop(0).scenario.manifest)
+        while len(self._steps) > MAX_STEPS + 1 or (len(self._steps) > 2 and self._size() > MAX_CHARACTERS):
+            del self._steps[0]
         self._position = len(self._steps) - 1
 
     def amend(self, step: Step) -> None:
@@ -80,3 +79,7 @@ class History:
         """Undo with -1 and redo with 1. It stops at either end."""
         self._position = max(0, min(self._position + by, len(self._steps) - 1))
         self._typing = None
+
+    def _size(self) -> int:
+        """The characters held. A text that several steps share counts once."""
+        return sum({id(text): len(text) for step in self._steps for text in step.scenario.texts.values()}.values())

@@ -165,7 +165,7 @@ class Store(param.Parameterized):
             scenario = replace(scenario, typed=others if text is None else {**scenario.typed, key: text})
         if scenario == self.scenario:
             return False
-        from_data(to_data(replace(scenario, manifest="")))
+        from_data(to_data(replace(scenario, manifest="", files={})))
         self._record(replace(self.history.current, scenario=scenario, linked=False), typed_in=key)
         return True
 
@@ -205,17 +205,20 @@ class Store(param.Parameterized):
         """Take the editor's text. `draft` is the key of a new draft, and `pasted` means that all text was replaced."""
         crossed = self.editor.accept_edit(revision)
         old = self.history.current
-        step = crossed or old
-        if not (crossed or draft) and text == step.scenario.manifest:
+        file = self.editor.file
+        # A change to another file, or only of the file on show, is no obstacle to the edit.
+        overruled = crossed if crossed and not _has_same_text(crossed, old, file) else None
+        step = overruled or old
+        if not (crossed or draft) and text == step.scenario.text_of(file):
             return
-        if pasted and not step.paste:
-            replaced = crossed or self.history.last_with_text()
+        if pasted and file is None and not step.paste:
+            replaced = overruled or self.history.last_with_text()
             replaced = replaced if replaced.opening == step.opening else step
             step = replace(step, paste=Paste(replaced.scenario.manifest, replaced.draft))
-        step = replace(step, scenario=replace(step.scenario, manifest=text), draft=draft or step.draft, linked=False)
-        self.history.record(step, _EDITOR if typing and not (crossed or draft) else None, _now())
+        step = replace(step, scenario=step.scenario.with_text(file, text), draft=draft or step.draft, linked=False)
+        self.history.record(step, (_EDITOR, file) if typing and not (crossed or draft) else None, _now())
         self._show_current_step(crossed or old, is_in_editor=True)
-        if crossed:
+        if overruled:
             self.toast("Your typing has replaced the change before it. Undo brings that change back.", undo=True)
 
     def move_in_history(self, by: int) -> None:
@@ -240,7 +243,8 @@ class Store(param.Parameterized):
         if not result.is_same_workflow:
             step = replace(step, opening=next(self._opening_numbers))
         self.history.amend(step)
-        self._show_current_step(old, is_in_editor=step.scenario.manifest == old.scenario.manifest)
+        is_in_editor = self.editor.file is None and step.scenario.manifest == old.scenario.manifest
+        self._show_current_step(old, is_in_editor)
         if result.message:
             self.toast(result.message, undo=True)
 
@@ -252,7 +256,8 @@ class Store(param.Parameterized):
     def _show_current_step(self, old: Step, is_in_editor: bool = False) -> None:
         """Set the parameters from the history. `is_in_editor` means that the editor already has the step's text."""
         step = self.history.current
-        self.editor.show(step, old, is_in_editor)
+        file = self.editor.file if is_in_editor else _file_to_show(step, old, self.editor.file)
+        self.editor.show(step, old, file, is_in_editor)
         self._commands = [command for command in self._commands if not command[1].get("undo")]  # now out of date
         if step.opening == self.opening:
             self.scenario = step.scenario
@@ -276,16 +281,25 @@ class Store(param.Parameterized):
         if show_lines and (node := self.node):
             is_skipped = node.type == NodeType.SKIPPED
             places = (node.call_place, node.place) if is_skipped else (node.place, node.call_place)
-            if span := next((place.span for place in places if place and place.span), None):
-                self.show_lines(span.first, span.last)
+            place = next((place for place in places if place and place.span), None)
+            if place and place.span:
+                self.show_lines(place.span.first, place.span.last, file=place.document.file)
 
-    def show_lines(self, first: int, last: int | None = None) -> None:
-        """Highlight lines of the manifest, leaving the focus where it is."""
-        self.send_command("reveal", first=first, last=last or first, focus=False)
+    def show_file(self, file: str | None) -> None:
+        """Put one of the scenario's `files` in the editor, or with None the manifest. It is no step of the history."""
+        step = self.history.current
+        if file != self.editor.file and file in step.scenario.texts:
+            self.editor.show(step, step, file, is_in_editor=False)
 
-    def go_to_line(self, line: int) -> None:
+    def show_lines(self, first: int, last: int | None = None, *, file: str | None = None) -> None:
+        """Highlight lines of the manifest or of `file`, leaving the focus where it is."""
+        self.show_file(file)
+        self.send_command("reveal", file=file, first=first, last=last or first, focus=False)
+
+    def go_to_line(self, line: int, file: str | None = None) -> None:
         self.source_tab = "manifest"
-        self.send_command("reveal", first=line, last=line, focus=True)
+        self.show_file(file)
+        self.send_command("reveal", file=file, first=line, last=line, focus=True)
 
     # Commands for the browser
 
@@ -305,6 +319,21 @@ class Store(param.Parameterized):
 
 def _now() -> float:
     return asyncio.get_running_loop().time()
+
+
+def _has_same_text(step: Step, other: Step, file: str | None) -> bool:
+    return step.draft == other.draft and step.scenario.texts.get(file) == other.scenario.texts.get(file)
+
+
+def _file_to_show(step: Step, old: Step, shown: str | None) -> str | None:
+    """The file that a move from `old` to `step` has changed. The one on show stays if it is among them, or none is."""
+    if step.opening != old.opening:
+        return None
+    before, after = old.scenario.texts, step.scenario.texts
+    changed = [file for file, text in after.items() if before.get(file, text) != text]
+    if changed and shown not in changed:
+        return changed[0]
+    return shown if shown in after else None
 
 
 def _all_findings(run: Run) -> Work[tuple[Finding, ...]]:

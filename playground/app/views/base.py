@@ -125,8 +125,8 @@ class View:
             with self.store.typing_in(key, None if text == field_type.format(value) else text):
                 apply(value)
 
-    def on_go_to_line(self, line: int) -> None:
-        self.store.go_to_line(line)
+    def on_go_to_line(self, line: int, file: str | None = None) -> None:
+        self.store.go_to_line(line, file)
 
 
 class Tab(View):

@@ -44,7 +44,7 @@ class EditorAssistant(View):
     @property
     def _file(self) -> str | None:
         """The file in the editor; None for the manifest."""
-        return None
+        return self.store.editor.file
 
     @property
     def _text(self) -> str:
@@ -58,13 +58,14 @@ class EditorAssistant(View):
         if store.busy:
             return {}
         lines = split_lines(self._text)
-        length = _utf16_length("\n".join(lines))  # so that the browser can tell if it has been edited since
+        # So that the browser can tell if it shows another text by now.
+        text = {"file": self._file, "length": _utf16_length("\n".join(lines))}
         markers = None
         if (found := self._markers()) is not None:
             markers = [marker | _range(lines, at) for at, marker in found if at and at.file == self._file]
-        commands: dict[str, Json] = {"markers": {"length": length, "markers": markers, "isError": bool(store.error)}}
+        commands: dict[str, Json] = {"markers": {**text, "markers": markers, "isError": bool(store.error)}}
         if (values := self._formula_values()) is not None:
-            commands["values"] = {"length": length, "values": values}
+            commands["values"] = {**text, "values": values}
         return commands
 
     def _markers(self) -> list[tuple[Location | None, Json]] | None:

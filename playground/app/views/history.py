@@ -32,7 +32,7 @@ class UndoButtons(View):
         before, opening = store.scenario, store.opening
         store.move_in_history(by)
         changed = [one.name for one in fields(before) if getattr(before, one.name) != getattr(store.scenario, one.name)]
-        if changed == ["manifest"]:
+        if changed and {*changed} <= {"manifest", "files"}:
             store.source_tab = "manifest"
         elif changed and opening == store.opening:
             names = list(dict.fromkeys(_FIELD_NAMES.get(name, name) for name in changed if name != "typed"))

@@ -66,6 +66,10 @@ export class Editor {
   #pending = null;
   #lastEditTime = 0;
   #showsError = false;
+  /** @type {string | null} */
+  #file = null;
+  /** @type {Map<string | null, number>} The first line that was in view of each file that has been left. */
+  #topLines = new Map();
 
   /**
    * @param {Component} component
@@ -106,18 +110,25 @@ export class Editor {
   }
 
   /**
-   * Show a text from Python. If `undoable`, it is a change to the present text: only the difference is replaced, and
-   * the caret goes there. Otherwise it is another document, shown from its top.
+   * Show a text from Python. Of a change to the present file only the difference is replaced, and the caret goes there.
+   * Another file is shown where it was left, and another scenario from its top.
    * @param {string} text
-   * @param {{undoable: boolean}} options
+   * @param {string | null} file null for the manifest
+   * @param {boolean} opened whether it is of another scenario
    */
-  show(text, { undoable }) {
+  show(text, file, opened) {
     const view = this.#view;
     this.#takePending();
     this.#lineBreak = text.includes("\r\n") ? "\r\n" : "\n";
-    if (!undoable) {
+    if (opened || file !== this.#file) {
+      this.#topLines.set(
+        this.#file,
+        view.state.doc.lineAt(view.lineBlockAtHeight(view.scrollDOM.scrollTop).from).number,
+      );
+      if (opened) this.#topLines.clear();
+      this.#file = file;
       view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
-      view.scrollDOM.scrollTop = 0;
+      view.scrollDOM.scrollTop = view.lineBlockAt(lineOf(view.state.doc, this.#topLines.get(file) ?? 1).from).top;
       return;
     }
     const changes = difference(view.state.doc.toString(), view.state.toText(text).toString());
@@ -132,32 +143,32 @@ export class Editor {
   }
 
   /**
-   * Underline findings, or the error of a broken text. They are for a text of `length`, and are dropped if the visitor
+   * Underline findings, or the error of a broken text. They are for a `file` of `length`, and are dropped if the visitor
    * has typed on since. Null means that the text is not broken, and that its findings are still to come.
-   * @param {{length: number, markers: import("./tooltips.js").Marker[] | null, isError: boolean}} args
+   * @param {{file: string | null, length: number, markers: import("./tooltips.js").Marker[] | null, isError: boolean}} args
    */
-  mark({ length, markers, isError }) {
+  mark({ file, length, markers, isError }) {
     const { state } = this.#view;
-    if (length !== state.doc.length || !(markers || this.#showsError)) return;
+    if (file !== this.#file || length !== state.doc.length || !(markers || this.#showsError)) return;
     this.#showsError = isError;
     this.#view.dispatch(setMarkers(state, markers ?? [], this.#handlers.onAction));
   }
 
   /**
    * Show the values of formulas, under the same condition.
-   * @param {{length: number, values: import("./formula_values.js").Values[]}} args
+   * @param {{file: string | null, length: number, values: import("./formula_values.js").Values[]}} args
    */
-  showValues({ length, values }) {
-    if (length === this.#view.state.doc.length) this.#view.dispatch({ effects: setValues.of(values) });
+  showValues({ file, length, values }) {
+    if (file !== this.#file || length !== this.#view.state.doc.length) return;
+    this.#view.dispatch({ effects: setValues.of(values) });
   }
 
   /**
-   * Shade some lines and scroll to them.
-   * @param {number} first
-   * @param {number} last
-   * @param {boolean} focus whether to put the caret there too
+   * Shade some lines and scroll to them. With `focus`, put the caret there too.
+   * @param {{file: string | null, first: number, last: number, focus: boolean}} args
    */
-  reveal(first, last, focus) {
+  reveal({ file, first, last, focus }) {
+    if (file !== this.#file) return;
     const view = this.#view;
     const { from, text } = lineOf(view.state.doc, first);
     const yMargin = view.scrollDOM.clientHeight / 4;

@@ -60,8 +60,8 @@ class Attempts(Tab):
         if row := self._chosen():
             self.store.send_command("scroll", id="attempt-details")
             self.store.send_command("scroll", id=f"attempt-{row.number}")
-            if row.line:
-                self.store.show_lines(row.line)
+            if row.location:
+                self.store.show_lines(row.location.line, file=row.location.file)
 
     def on_more(self) -> None:
         self._shown += 4 * _PAGE_SIZE

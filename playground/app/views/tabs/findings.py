@@ -97,9 +97,9 @@ class Findings(Tab):
         fixed = fix.apply(store.scenario)
         message = f"Applied: {words.sentence(words.plain(fix.title))}"
         store.change_with_undo(message, manifest=fixed.manifest, files=fixed.files)
-        if changed := preview.changes.get(None):
+        if changed := preview.changes.get(fix.file):
             store.source_tab = "manifest"
-            store.show_lines(*diff.first_span(changed))
+            store.show_lines(*diff.first_span(changed), file=fix.file)
         store.send_command("focus", id=self.name)
 
     def on_more(self) -> None:
