@@ -21,7 +21,15 @@ class Tab {
 
   /** Python's message for an opened scenario, which can be delivered later. */
   opening({ manifest, ...settings }, key = `opened-${this.#revision}`) {
-    const step = { key, settings, text: manifest, opened: true, revision: ++this.#revision, edits: this.#edits };
+    const step = {
+      key,
+      settings,
+      file: null,
+      text: manifest,
+      opened: true,
+      revision: ++this.#revision,
+      edits: this.#edits,
+    };
     return () => this.sync.receive({ ack: this.sync.sent, steps: [step] });
   }
   open(scenario, key) {
