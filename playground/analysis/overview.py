@@ -7,6 +7,7 @@ from typing import NamedTuple
 from playground.analysis import call_search, what_if
 from playground.analysis.call_search import CallSearch
 from playground.analysis.what_if import CauseRow, WhatIfTable
+from playground.argo import workflow
 from playground.argo.templates import POD_TYPES, template_type
 from playground.explain import nodes
 from playground.model.causes import CAUSES
@@ -151,10 +152,11 @@ def _figures(search: CallSearch) -> Work[tuple[Figure, Figure | None]]:
             pods = [run.pod for node in trial.pods for run in node.pod_runs]
             most, peak = max(most, len(pods)), max(peak, *(pod.memory_request or 0 for pod in pods), 0)
     is_bound = not search.gap()
+    restarts = workflow.submit(search.setup.submission).max_pod_restarts
     unfinished = search.setup.baseline.result.unfinished
     is_endless = search.is_endless or (unfinished is not None and unfinished.reason == "endless")
     memory = Figure(None) if search.keeps_growing() else Figure(peak, is_bound)
-    return Figure(None) if is_endless else Figure(most, is_bound), memory if peak else None
+    return Figure(None) if is_endless else Figure(most, is_bound and not restarts), memory if peak else None
 
 
 def _strategy_sources(prepared: GroupSetup) -> tuple[StrategySource, ...]:

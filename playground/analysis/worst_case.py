@@ -36,6 +36,9 @@ MAX_GROUPS_IN_WHOLE_WORKFLOW = 3
 
 _MAX_CORRECTIONS = 4
 _TOO_LARGE = Gap("The workflow is too large to be searched in full.")
+_COMPLETE = "Complete: unless a node dies, no failures in any call of any template give more."
+_IF_RUN_AGAIN: Mapping[Measure, str] = {"pods": "+ 1 for each lost pod", "duration": "+ the time of each lost pod"}
+_IF_AWAITED: Mapping[Measure, str] = {"duration": "+ up to 2 min if a pod is lost"}
 _VALUES: Mapping[Measure, Callable[[Result], int]] = {
     "pods": lambda result: len(result.pod_runs),
     "duration": lambda result: result.duration,
@@ -49,7 +52,8 @@ class Extreme:
 
     value: int | None  # pods, seconds or bytes; None if the witness goes on for ever
     witness: Witness
-    is_bound: bool = False  # no failures give more; otherwise the true figure is at least this
+    is_bound: bool = False  # no failures give more, but for `if_lost`; otherwise the true figure is at least this
+    if_lost: str = ""  # what pods that are lost with their node can add: `+ 1 for each lost pod`
 
 
 @dataclass(frozen=True)
@@ -122,31 +126,30 @@ class _Search:
 
     def worst_case(self) -> WorstCase:
         open_ended = {measure for gap in self.gaps for measure in gap.measures}
+        if_lost = _IF_RUN_AGAIN if self._submission.release.nodes_await_task_results else _IF_AWAITED
         pods, duration, memory = (
-            replace(self._worst[one], is_bound=self._worst[one].value is None or one not in open_ended)
+            replace(extreme, is_bound=True)
+            if (extreme := self._worst[one]).value is None
+            else replace(extreme, is_bound=one not in open_ended, if_lost=if_lost.get(one, ""))
             for one in MEASURES
         )
         found = WorstCase("", self._assumptions(), pods, duration, None if memory.value == 0 else memory)
         open_ended = {measure for measure, extreme in found.extremes.items() if not extreme.is_bound}
         reasons = list(dict.fromkeys(gap.sentence for gap in self.gaps if open_ended.intersection(gap.measures)))
         if not reasons:
-            return replace(
-                found, coverage="Complete: no sequence of failures, in any call of any template, gives more."
-            )
+            return replace(found, coverage=_COMPLETE)
         return replace(found, coverage=f"Not complete, so there may be worse. {' '.join(reasons[:3])}")
 
     def _assumptions(self) -> str:
         time = "the longest time scripted for it"
         if len(self._durations) == 1:
             time = words.duration(min(self._durations))
-        if self._submission.release.nodes_await_task_results:
-            lost = "on this release a lost pod runs again outside any limit"
-        else:
-            lost = "that can hold up the workflow's end for 2 min"
-        needs = any(rule.needs for rule in self._submission.scenario.failures)
+        release = self._submission.release
+        lost = "runs again, outside any limit" if release.nodes_await_task_results else "holds up the workflow's end"
+        need = ", have the need that you stated" * any(rule.needs for rule in self._submission.scenario.failures)
         return (
-            f"It assumes that a pod runs for {time} or until its deadline, {'has the need that you stated, ' * needs}"
-            f"and can pull its image. It leaves out nodes that die: {lost}."
+            f"On Argo {release.name} a pod that is lost with its node {lost}. "
+            f"Each pod is taken to pull its image{need} and run for {time}, or until its deadline."
         )
 
     def _record(self, result: Result, witness: Witness) -> None:

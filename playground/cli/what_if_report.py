@@ -84,7 +84,7 @@ def _worst_case(worst: worst_case.WorstCase) -> Iterator[Line]:
     for measure, extreme in worst.extremes.items():
         title, display = _MEASURES[measure]
         value = "no bound" if extreme.value is None else "at least " * (not extreme.is_bound) + display(extreme.value)
-        rows.append(cells(title, value, extreme.witness.story))
+        rows.append(cells(title, f"{value} {extreme.if_lost}".strip(), extreme.witness.story))
     if rows:
         yield from columns(["MEASURE", "WORST", "FAILURES"], rows)
     yield from paragraph(Text(f"{worst.coverage} {worst.assumptions}".strip(), dim=True))

@@ -9,7 +9,7 @@ import playground
 from playground.analysis import worst_case
 from playground.argo.run import run
 from playground.model.causes import CAUSES
-from playground.model.scenario import FailureRule, Outcome, Scenario
+from playground.model.scenario import ControllerSettings, FailedPodRestart, FailureRule, Outcome, Scenario
 from playground.scenario.prepare import prepare
 from playground.support.work import run_to_end
 from tests.helpers.runs import manifest, pod
@@ -20,6 +20,7 @@ ENDINGS = [
     for ending in cause.endings
     if ending.outcome.kind not in ("lost", "image-pull")
 ]
+LONGEST_POD, WAIT_FOR_A_LOST_POD = 30, 120
 FORMULAS = [
     "100 * (asInt(retries) + 1)",
     "lastRetry.exitCode == '137' ? 300 : 100",
@@ -77,13 +78,15 @@ def generated(chance):
         FailureRule("a", sequence=(Outcome("exit", 1, chance.choice([10, 30])),)),
         FailureRule("b", needs=chance.choice([{}, {}, {"memory": "150Mi"}])),
     ]
-    return Scenario(manifest(*templates, **settings), chance.choice(["3.5", "4.1"]), failures=tuple(rules))
+    controller = ControllerSettings(failed_pod_restart=FailedPodRestart(chance.random() < 0.15))
+    argo = chance.choice(["3.5", "3.7", "4.1"])
+    return Scenario(manifest(*templates, **settings), argo, controller=controller, failures=tuple(rules))
 
 
 def random_failures(chance, scenario, sites):
     """Rules for each call site, with the scripted needs and durations."""
     rules, success_share = [], chance.choice([0.1, 0.3, 0.5])
-    endings = chance.sample(ENDINGS, chance.choice([1, 2, 8]))
+    endings = chance.sample(ENDINGS, chance.choice([1, 2, 8])) + [Outcome.of("lost")] * (chance.random() < 0.3)
     for site, template in sites.items():
         scripted = next(rule for rule in scenario.failures if rule.template == template)
         durations = [outcome.duration for outcome in (*scripted.sequence, scripted.then)]
@@ -94,9 +97,12 @@ def random_failures(chance, scenario, sites):
 
 
 def measure(scenario, failures):
+    """A run's figures, less what the worst case says that lost pods add."""
     result = run_to_end(run(prepare(replace(scenario, failures=failures))))
     peak = max((one.pod.memory_request for one in result.pod_runs), default=0)
-    return {"pods": len(result.pod_runs), "duration": result.duration, "memory": peak}
+    lost = sum(1 for one in result.pod_runs if one.played.outcome and one.played.outcome.kind == "lost")
+    pods, seconds = (0, WAIT_FOR_A_LOST_POD * bool(lost)) if scenario.argo == "3.5" else (lost, lost * LONGEST_POD)
+    return {"pods": len(result.pod_runs) - pods, "duration": result.duration - seconds, "memory": peak}
 
 
 def check(seed, tries=10):

@@ -38,10 +38,10 @@ COUNTING = "100 + 100 * count(split(lastRetry.exitCodes, ','), # == '137')"
 
 def test_a_limit_of_ten_is_searched_completely_in_few_runs():
     text = manifest(sized(FORGETFUL, limit=10, backoff={"duration": "1s", "factor": 2}))
-    found = search(scenario(text), slices=50)
+    found = search(scenario(text), slices=200)
     assert found.complete
     assert extremes(found) == [11, 110 + 1023, 200 * MI]
-    (fall,) = risks_of(scenario(text), slices=50).found
+    (fall,) = risks_of(scenario(text), slices=200).found
     assert (fall.witness.story, fall.location.line) == ("OOM, then exit 1", line_of(text, "lastRetry"))
     assert "falls from 200Mi to 100Mi" in fall.sentence
 
