@@ -69,7 +69,7 @@ def first_rewording(base: Result, other: Result) -> str:
     """The first of Argo's messages that differs; empty if none does."""
     pairs = ((old.message, node.message) for node in other.nodes if (old := base.by_name.get(node.name)))
     before, after = next((pair for pair in (*pairs, (base.message, other.message)) if pair[0] != pair[1]), ("", ""))
-    return f"{words.code(before, 100)} becomes {words.code(after, 100)}" if before != after else ""
+    return " becomes ".join(_from_difference(before, after)) if before != after else ""
 
 
 def _paired_pods(base: Result, other: Result) -> tuple[dict[_Key, Node], dict[_Key, Node]]:
@@ -127,7 +127,7 @@ def _differences(
                 yield found._replace(text=f"{_name(other, new, key)} {found.text}")
         elif new:
             earliest = start
-            yield _Difference(start, _Rank.ADDED, f"{_name(other, new, key)} runs, which it otherwise does not")
+            yield _Difference(start, _Rank.ADDED, f"{_name(other, new, key)} starts, in this run only")
         elif old:
             earliest = start
             yield _Difference(start, _Rank.REMOVED, f"{_name(base, old, key)} does not run")
@@ -152,9 +152,8 @@ def _pod_difference(old: Node, new: Node, start: int) -> _Difference | None:
         return _Difference(start, _Rank.SETTING, setting)
     end = min((node.finished_at for node in (old, new) if node.finished_at is not None), default=start)
     if endings.mark(new) != endings.mark(old):
-        return _Difference(
-            end, _Rank.ENDING, f"{endings.verb_phrase(new)}, where it otherwise {endings.verb_phrase(old)}"
-        )
+        text = f"{endings.verb_phrase(new)}; in the other run it {endings.verb_phrase(old)}"
+        return _Difference(end, _Rank.ENDING, text)
     if old.phase != new.phase:
         return _Difference(end, _Rank.ENDING, f"counts as {new.phase} instead of {old.phase}")
     return None
@@ -173,16 +172,15 @@ def _setting_difference(old: Pod, new: Pod) -> str:
             pairs = [(f"{field}[{index}]", *pair) for index, pair in enumerate(zip(before[field], value, strict=True))]
         for name, was, now in pairs:
             if was != now and name not in ("requests.memory", "limits.memory"):
-                return f"has {words.code(name)} {_contrast(now, was)}"
+                return f"has {words.code(name)} {' instead of '.join(_from_difference(now, was))}"
     return ""
 
 
-def _contrast(new: object, old: object) -> str:
-    """`new` instead of `old`, each from shortly before the first character that differs."""
+def _from_difference(new: object, old: object) -> list[str]:
+    """Both values, each from shortly before the first character that differs."""
     common_length = sum(1 for _ in takewhile(bool, map(str.__eq__, str(new), str(old))))
     skipped = max(common_length - 30, 0)
-    texts = ("unset" if one is None else words.code("…" * bool(skipped) + str(one)[skipped:], 70) for one in (new, old))
-    return " instead of ".join(texts)
+    return ["unset" if one is None else words.code("…" * bool(skipped) + str(one)[skipped:], 130) for one in (new, old)]
 
 
 def _memory(size: int | None) -> str:

@@ -290,6 +290,15 @@ class Lesson:
 
 
 @dataclass(frozen=True)
+class PageView:
+    """The `view` block: how the page shows the scenario. No run reads it."""
+
+    tab: str = ""  # the tab under the plot that it opens with
+    part: str = ""  # of that tab
+    version: str = ""  # the name of the manifest in the editor, among those of `compare`
+
+
+@dataclass(frozen=True)
 class Scenario:
     """A manifest with the failures, settings and release to run it under."""
 
@@ -327,4 +336,5 @@ class Scenario:
     actions: tuple[Action, ...] = ()
     odds: Odds | None = None
     replay: ReplayOrigin | None = None
+    view: PageView = PageView()
     typed: Mapping[str, str] = field(default_factory=dict)  # the page's fields as typed, valid or not; no run reads it

@@ -20,8 +20,13 @@ def release(name: str) -> Alternative:
     return Alternative(f"Argo {name}", argo=name)
 
 
-def swapped(scenario: Scenario, place: int, title: str = "") -> Scenario:
-    """The scenario with one alternative applied, and its own former settings in that entry's place, under `title`."""
+def has_release(scenario: Scenario, name: str) -> bool:
+    """Whether the scenario's own manifest already runs on that release, as it is or as an alternative."""
+    return name == scenario.argo or any(replace(one, title="") == Alternative(argo=name) for one in scenario.compare)
+
+
+def swapped(scenario: Scenario, place: int) -> Scenario:
+    """The scenario with one alternative applied, and its own former settings in that entry's place."""
     incoming = scenario.compare[place]
     outgoing = {name: getattr(scenario, name) for name in _FIELDS if getattr(incoming, name) is not None}
 
@@ -31,13 +36,16 @@ def swapped(scenario: Scenario, place: int, title: str = "") -> Scenario:
         return other if other.manifest is None else replace(other, **inherited)
 
     entries = [pinned(other) for other in scenario.compare]
-    if outgoing.keys() == {"argo"} and not title:
+    if outgoing.keys() == {"argo"} and not scenario.view.version:
         entries[place] = release(scenario.argo)
     else:
-        entries[place] = Alternative(title or _unused_title(scenario), **outgoing)
-    return replace(with_alternative(scenario, incoming), compare=tuple(entries))
+        entries[place] = Alternative(_unused_title(scenario), **outgoing)
+    view = replace(scenario.view, version="" if incoming == release(incoming.argo or "") else incoming.title)
+    return replace(with_alternative(scenario, incoming), compare=tuple(entries), view=view)
 
 
 def _unused_title(scenario: Scenario) -> str:
     taken = {alternative.title for alternative in scenario.compare}
+    if scenario.view.version and scenario.view.version not in taken:
+        return scenario.view.version
     return next(title for number in count(1) if (title := f"Version {number}") not in taken)

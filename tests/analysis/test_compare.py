@@ -86,3 +86,35 @@ def test_a_step_that_only_moved_is_the_same_pod():
     wrapped = steps(["a"], [{"name": "b", "template": "inner"}]), steps(["c"], name="inner")
     comparison = against(manifest(steps(["a"], ["b"]), pod()), manifest(*wrapped, pod()))
     assert comparison.entries[1].difference == "The same pods, at the same times."
+
+
+JOB = {**growing(), "name": "job"}
+
+
+@pytest.mark.parametrize(
+    ("other", "rule", "caveat"),
+    [
+        (manifest(steps([{"name": "a", "template": "job"}]), JOB), {"template": "work"}, "`job` gets the failures of"),
+        (manifest(steps(["b"]), growing()), {"step": "a"}, "`b` gets the failures of `a`."),
+        (manifest(steps(["b"]), growing()), {"site": "wf[0].a"}, "`b` gets the failures of `a`."),
+    ],
+)
+def test_failures_follow_a_renamed_template_or_step(other, rule, caveat):
+    comparison = against(manifest(steps(["a"]), growing()), other, {**rule, "sequence": ["oom"]})
+    assert comparison.headline.startswith("Against the same failures")
+    assert (curve(comparison.entries[1]), comparison.entries[1].caveat[: len(caveat)]) == ([100, 200], caveat)
+
+
+def test_failures_that_reach_only_one_run_are_not_called_the_same():
+    split = steps([{"name": "b", "template": "job"}, {"name": "c", "template": "more"}]), JOB, pod("more")
+    one, two, rule = manifest(steps(["a"]), growing()), manifest(*split), {"template": "work", "sequence": ["oom"]}
+    for comparison, ending in (against(one, two, rule), "no pod in this run."), (against(two, one, rule), "the first."):
+        assert comparison.headline == "The runs do not all get the same failures."
+        assert comparison.entries[1].caveat.endswith(ending)
+
+
+def test_a_field_that_a_release_drops_is_a_change():
+    text = manifest(pod(), synchronization={"mutex": {"name": "one"}})
+    comparison = run_to_end(compare.across_releases(scenario(text, argo="3.7")))
+    assert comparison.headline == "The run changes on an upgrade from 3.7 to 4.0 (drops `mutex`)."
+    assert "does not have `mutex`" in comparison.entries[-1].caveat

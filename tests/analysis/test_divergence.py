@@ -14,7 +14,7 @@ def with_second_step(when):
     ("other", "sentence"),
     [
         (ONE_STEP, ""),
-        (manifest(steps(["a"], ["b"]), pod()), "After 10 s, `b` runs, which it otherwise does not."),
+        (manifest(steps(["a"], ["b"]), pod()), "After 10 s, `b` starts, in this run only."),
         (with_second_step("a b"), "With the same pods, the run fails, where the other succeeds."),
         (
             manifest(steps(["a"], [{"name": "b", "template": "wait"}]), pod(), {"name": "wait", "suspend": {}}),
@@ -35,7 +35,7 @@ def test_the_first_difference(other, sentence):
 
 def test_a_pod_that_ends_differently():
     sentence = first_difference(run(ONE_STEP), run(ONE_STEP, [3]))
-    assert sentence == "After 10 s, `a` exited with code 3, where it otherwise succeeded."
+    assert sentence == "After 10 s, `a` exited with code 3; in the other run it succeeded."
 
 
 def test_runs_with_the_same_pods_differ_in_another_node():

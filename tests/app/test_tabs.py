@@ -192,6 +192,33 @@ def test_a_kept_version_stays_as_it_was_and_can_be_swapped_back_in(show):
     assert titles(visitor) == ["Doubling"]
 
 
+def test_a_link_opens_on_its_tab_and_part_with_the_name_of_its_version(show):
+    visitor = show("compare", INDEX + "compare: [{title: Before, parameters: {}}]")
+    visitor.do("compare", "swap", place=0)
+    visitor.do("compare", "part", value="releases")
+    visitor.do("session", "share_link", base="http://localhost/")
+    link = visitor.last_command("share")["text"]
+    show("attempts", GROWING).do("session", "open_link", link=link)
+    assert "Release Outcome" in visitor.text("results")
+    visitor.do("compare", "part", value="alternatives")
+    assert 'value="Before"' in visitor.html["results"]
+
+
+def test_a_release_is_added_once_and_a_failed_row_says_why(show):
+    visitor = show("compare", GROWING + "argo: '3.6'")
+    visitor.together(*[("compare", "add_release", {"name": "4.1"})] * 2)
+    assert titles(visitor) == ["Argo 4.1"]
+    assert "expression" in visitor.text("results").partition("Failed")[2]
+
+
+def test_the_overview_opens_first_and_a_cell_loads_its_run(show):
+    text = manifest(steps(["a"], [{"name": "b", "template": "other"}]), pod(retryStrategy={"limit": 1}), pod("other"))
+    visitor = show("what-if", text)
+    assert "other no strategy" in visitor.text("results")
+    visitor.do("what-if", "cell", key="wf[1].b", cause="node-drained")
+    assert (visitor.store.run.result.phase, visitor.plotted[0][1]) == ("Failed", "deleted")
+
+
 def test_a_swap_leaves_other_manifests_on_their_release(show):
     visitor = show("compare", INDEX + "compare: [{argo: '3.6'}, {title: Other, manifest: 'a: ['}]")
     assert "Cannot be read" in visitor.text("results")

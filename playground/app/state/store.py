@@ -55,6 +55,7 @@ class Store(param.Parameterized):
     )
     source_tab = param.String(default="manifest", doc="The name of the selected tab above the editor.")
     result_tab = param.String(default="attempts", doc="The name of the selected tab under the plot.")
+    tab_parts = param.Dict(default={}, doc="The chosen part of each tab that has parts, by the tab's name.")
     opening = param.Integer(default=0, doc="Which opened scenario this is, from 1. Views reset when it changes.")
     restore_count = param.Integer(
         default=0, doc="Counts undos, redos and openings, which may overwrite a focused field."
@@ -105,6 +106,11 @@ class Store(param.Parameterized):
         if (found := self.findings.value) is not None:
             return found
         return self.run.result.findings if self.run else ()
+
+    def with_view(self, scenario: Scenario) -> Scenario:
+        """The scenario for a link, which opens on the tab and the part that are selected now."""
+        tab = "" if self.result_tab == self.param.result_tab.default else self.result_tab
+        return replace(scenario, view=replace(scenario.view, tab=tab, part=self.tab_parts.get(tab, "")))
 
     # Derived work
 

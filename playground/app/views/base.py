@@ -138,6 +138,14 @@ class Tab(View):
     def is_selected(self) -> bool:
         return self.store.result_tab == self.name
 
+    @property
+    def chosen_part(self) -> str:
+        """For a tab that has parts: the one that the visitor or a link chose, if any."""
+        return str(self.store.tab_parts.get(self.name, ""))
+
+    def on_part(self, value: str) -> None:
+        self.store.tab_parts = {**self.store.tab_parts, self.name: value}
+
     def derive(
         self,
         work: Callable[..., Work[T]],

@@ -13,6 +13,12 @@ class Results(View):
         super().__init__(store)
         self.tabs = {tab.name: tab(store) for tab in TABS}
 
+    def reset(self) -> None:
+        view = self.store.scenario.view
+        self.store.tab_parts = {view.tab: view.part}
+        if any(tab.name == view.tab for tab in TABS):
+            self.store.result_tab = view.tab
+
     @property
     def selected(self) -> Tab:
         return self.tabs[self.store.result_tab]

@@ -73,7 +73,7 @@ class Session(View):
         self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=dump(scenario))
 
     def on_share_link(self, base: str) -> None:
-        link = links.encode(self.store.scenario, base)
+        link = links.encode(self.store.with_view(self.store.scenario), base)
         self.store.send_command("share", what="Link", text=link, warning=links.length_warning(link))
 
     def on_share_markdown(self, base: str) -> None:
@@ -81,7 +81,7 @@ class Session(View):
         if run is None or not self.store.simulation.fresh:
             raise ScenarioError("There is no run of this text to describe. The link works all the same.")
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
-        link = links.encode(run.scenario, base)
+        link = links.encode(self.store.with_view(run.scenario), base)
         text = markdown.report(run.scenario, result, link)
         self.store.send_command("share", what="Markdown", text=text, warning=links.length_warning(link))
 

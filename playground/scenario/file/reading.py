@@ -15,6 +15,7 @@ from playground.model.scenario import (
     FailedPodRestart,
     FailureRule,
     Lesson,
+    PageView,
     ReplayOrigin,
     Scenario,
     StepExpect,
@@ -284,5 +285,6 @@ _SCENARIO: Mapping[str, Reader[Any]] = {
     "compare": list_of(record(Alternative, "an entry of `compare`", _ALTERNATIVE)),
     "expect": read_expect,
     "lesson": _lesson,
+    "view": record(PageView, "`view`", dict.fromkeys(("tab", "part", "version"), read_text)),
     "typed": mapping_of(read_text),
 }

@@ -66,6 +66,7 @@ def to_data(scenario: Scenario) -> Json:
         compare=[_alternative(alternative) for alternative in scenario.compare] or None,
         expect=scenario.expect and expect_data(scenario.expect),
         lesson=scenario.lesson and _lesson(scenario.lesson),
+        view={name: text for name, text in vars(scenario.view).items() if text} or None,
         typed=dict(scenario.typed) or None,
     )
 

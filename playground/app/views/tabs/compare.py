@@ -1,7 +1,7 @@
 """The same failures against the scenario's alternatives, or against every release."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playground.analysis import compare
 from playground.analysis.compare import Comparison, ComparisonEntry
@@ -14,7 +14,6 @@ from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
 from playground.model.scenario import Alternative
 from playground.scenario import alternatives
-from playground.scenario.file.format import with_alternative
 from playground.support import words
 
 _MAX_LISTED = 50
@@ -40,9 +39,9 @@ class Compare(Tab):
             lambda run: compare.across_releases(run.scenario), inputs=lambda: () if self.part == "releases" else None
         )
 
-    def reset(self) -> None:
-        self.part = "alternatives"
-        self._swapped_in = Alternative()
+    @property
+    def part(self) -> str:
+        return "releases" if self.chosen_part == "releases" else "alternatives"
 
     def badge(self) -> Badge | None:
         return Badge(f"{len(listed):,}", "unknown") if (listed := self.store.scenario.compare) else None
@@ -65,9 +64,10 @@ class Compare(Tab):
             "job": job,
             "lines": lines,
             "unlisted": len(listed[_MAX_LISTED:]),
-            "own_title": self._own_title(),
             "decimal": words.decimal,
-            "releases": RELEASES.values(),
+            "releases": [
+                one for one in RELEASES.values() if not alternatives.has_release(self.store.scenario, one.name)
+            ],
         }
 
     def _release_lines(self) -> list[ComparisonRow]:
@@ -89,34 +89,33 @@ class Compare(Tab):
         )
         return [ComparisonRow(own), *others]
 
-    def _own_title(self) -> str:
-        """The title of the alternative that was swapped into the editor, until it is edited."""
-        scenario = self.store.scenario
-        return self._swapped_in.title if with_alternative(scenario, self._swapped_in) == scenario else ""
-
     def _listed(self, place: int) -> list[Alternative]:
         listed = list(self.store.scenario.compare)
         if place >= len(listed):
             raise ScenarioError("That alternative is gone.")
         return listed
 
-    def _add(self, alternative: Alternative) -> None:
+    def _add(self, alternative: Alternative, **changes: Any) -> None:
         listed = self.store.scenario.compare
         if len(listed) >= CURVE_COLOURS:
             raise ScenarioError(f"The plot tells {CURVE_COLOURS} alternatives apart. Remove one first.")
-        self.part = "alternatives"
-        self.store.change(compare=(*listed, alternative))
+        self.on_part("alternatives")
+        self.store.change(compare=(*listed, alternative), **changes)
         self.store.send_command("scroll", id=f"alternative-{len(listed)}")
 
-    def on_part(self, value: str) -> None:
-        self.part = value
-
     def on_keep(self) -> None:
-        self._add(kept := alternatives.snapshot(self.store.scenario))
+        kept = alternatives.snapshot(self.store.scenario)
+        self._add(kept, view=replace(self.store.scenario.view, version=""))
         self.store.toast(f"Kept as {kept.title}. Edit on, and see how the two differ.")
 
     def on_add_release(self, name: str) -> None:
+        if alternatives.has_release(self.store.scenario, name):
+            raise ScenarioError(f"Argo {name} is already in the comparison.")
         self._add(alternatives.release(name))
+
+    @scenario_field(fields.TEXT, "view.version")
+    def on_name(self, value: str) -> None:
+        self.store.change(view=replace(self.store.scenario.view, version=value))
 
     @scenario_field(fields.TEXT, "compare.{place}.title")
     def on_rename(self, place: int, value: str) -> None:
@@ -134,9 +133,8 @@ class Compare(Tab):
         self.store.send_command("focus", id=self.name)
 
     def on_swap(self, place: int) -> None:
-        incoming = self._listed(place)[place]
-        scenario = alternatives.swapped(self.store.scenario, place, self._own_title())
-        self._swapped_in = incoming
+        incoming, _ = compare.applied(self.store.scenario, self._listed(place)[place])
+        scenario = replace(alternatives.swapped(self.store.scenario, place), failures=incoming.failures)
         outgoing = words.shorten(scenario.compare[place].title, _MAX_TITLE_LENGTH)
         self.store.change_with_undo(f"Swapped. What was in the editor is now {outgoing}.", **vars(scenario))
 

@@ -37,16 +37,15 @@ class WhatIf(Tab):
         )
 
     def reset(self) -> None:
-        self._part: str | None = None
         self.opened = ""  # the key of the expanded cause
         self._chosen: str | None = None  # the key of a call group
 
     @property
     def part(self) -> str:
         """The overview is for workflows with several pod templates, and those open with it."""
-        if len(self._groups()) > 1:
-            return self._part or "overview"
-        return "worst" if self._part == "worst" else "once"
+        if self.chosen_part in ("once", "worst"):
+            return self.chosen_part
+        return "overview" if len(self._groups()) > 1 else "once"
 
     def context(self) -> Json:
         survey, group = self._survey.value, self._group()
@@ -81,11 +80,9 @@ class WhatIf(Tab):
     def on_template(self, value: str) -> None:
         self._chosen = value
 
-    def on_part(self, value: str) -> None:
-        self._part = value
-
     def on_details(self, key: str) -> None:
-        self._chosen, self._part = key, "once"
+        self._chosen = key
+        self.on_part("once")
 
     def on_toggle(self, cause: str) -> None:
         self.opened = "" if cause == self.opened else cause
