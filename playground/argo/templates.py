@@ -131,7 +131,7 @@ class Library:
             document = self._workflow.template_documents.get(key)
             if document is None:
                 error = missing_document(reference, place.at("templateRef").location)
-                raise TemplateNotFound(f"workflow template {key[1]} not found", error.cause, error.location)
+                raise error.reworded(f"workflow template {key[1]} not found", TemplateNotFound)
             self._scopes[key] = scope = TemplateScope(key, document.data.get("spec", {}))
             for index, data in enumerate(scope.spec.get("templates", ())):
                 self._add(scope, data, Place(document, ("spec", "templates", index)))

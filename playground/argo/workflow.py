@@ -71,7 +71,9 @@ def reference_key(reference: Json) -> tuple[str, str]:
 def missing_document(reference: Json, location: Location | None) -> ArgoError:
     kind, name = reference_key(reference)
     cause = f"There is no {kind} named `{name}` here. Paste it below the workflow, after a line of `---`."
-    return ArgoError(f'{kind.lower()}s.argoproj.io "{name}" not found', cause, location)
+    error = ArgoError(f'{kind.lower()}s.argoproj.io "{name}" not found', cause, location)
+    error.missing_document = f"{kind} `{name}`"
+    return error
 
 
 def submit(submission: Submission) -> Workflow:

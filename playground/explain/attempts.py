@@ -1,67 +1,126 @@
 """The attempts of a run as rows, one series per step, with the steps that went the same way grouped."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
 from typing import NamedTuple
 
-from playground.explain import cause, endings, nodes
+from playground.explain import cause, chains, endings, grouping, history, nodes, rounds
 from playground.explain.endings import Mark
+from playground.explain.rounds import Round
 from playground.model.location import Location
 from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
+from playground.model.records import Pod
 from playground.model.result import Node, Result
 from playground.support import words
 
+_ROUND_KEY = " / before retry "  # in the key of a node that `argo retry` dropped or reset, after its name
+_POD_KEY = " / pod "  # in the key of a replaced pod, after its attempt's key
+
 
 class AttemptRow(NamedTuple):
-    """One attempt: a pod, or one run of a steps or DAG template."""
+    """One attempt: a pod, or one run of a steps or DAG template. Each pod that Argo made again has a row too."""
 
     node: Node
-    number: int  # from 1
+    number: int  # its position in the series, from 1
+    caption: str  # the attempt's number within its round; `2a` and `2b` for the pods of one attempt
+    key: str  # selects it; the node's name if `is_current`
+    round: Round
+    is_kept: bool  # a later `argo retry` left it as it was
+    pod: Pod | None
     mark: Mark
     label: str  # `OOM`, `exit 1`, `no pod`
-    request: int | None  # bytes; None with no pod, or if the pod sets none
-    limit: int | None
     needs: int | None  # bytes that the job needs, if a failure rule says so
     body_variables: Mapping[str, str]  # as the template's tags saw them; empty with no `retryStrategy`
     expression_variables: Mapping[str, str]  # as `retryStrategy.expression` saw them, or would have
     sentence: str
     location: Location | None  # of the field that decided
     waited: int  # seconds of backoff after it
+    is_replaced: bool = False  # Argo made another pod for its node
+
+    @property
+    def request(self) -> int | None:
+        """In bytes; None with no pod, or if the pod sets none."""
+        return self.pod.memory_request if self.pod else None
+
+    @property
+    def limit(self) -> int | None:
+        return self.pod.memory_limit if self.pod else None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it is how a node of the final result ended."""
+        return self.key == self.node.name
 
     @property
     def line(self) -> int | None:
         return self.location.line if self.location else None
 
 
+class Attempted(NamedTuple):
+    """An attempt, and the round in which it ran."""
+
+    node: Node
+    round: Round
+    key: str
+
+
+class Step(NamedTuple):
+    """One step with its attempts of all rounds."""
+
+    head: Node  # its Retry node, or its first pod
+    result: Result  # the last that has it
+    attempts: list[Attempted]
+
+    @property
+    def title(self) -> str:
+        title = nodes.title(self.result, self.head)
+        outer = cause.retried_parent(self.result, self.head) if self.head.type == NodeType.RETRY else None
+        if outer is None or outer.attempt is None:
+            return title
+        return f"{title}, in attempt {outer.attempt.index + 1} of {nodes.title(self.result, outer)}"
+
+
 @dataclass(frozen=True)
 class Series:
-    """The attempts of one step. It stands for all steps that went the same way, and its rows are the first one's."""
+    """The attempts of one step. It stands for all steps that went the same way, and its rows are those of `shown`."""
 
-    key: str  # the first of `names`
+    key: str  # the name of the first step's head
     title: str
     template: str
-    names: tuple[str, ...]  # of each step's Retry node, or its first pod
+    steps: tuple[Step, ...] = field(compare=False, repr=False)
+    shown: Step = field(compare=False, repr=False)
     rows: tuple[AttemptRow, ...]
-    members: frozenset[str]  # the names of all of those nodes and of their attempts
+    members: Mapping[str, Step] = field(compare=False, repr=False)  # by the name of a head, or an attempt's key
+    round_count: int  # of the run
 
     @property
     def count(self) -> int:
-        return len(self.names)
+        return len(self.steps)
 
     @property
     def has_pods(self) -> bool:
         """False for the attempts of a steps or DAG template."""
         return any(row.node.type == NodeType.POD for row in self.rows)
 
+    @property
+    def current_rows(self) -> list[AttemptRow]:
+        """A row for each of the step's attempts in the final result."""
+        return [row for row in self.rows if row.is_current]
+
 
 def series(result: Result) -> list[Series]:
     """All series of a run, in the order in which they began."""
-    alike: dict[Hashable, list[tuple[Node, list[Node]]]] = {}
-    for head, attempts in attempt_chains(result):
-        alike.setdefault((head.qualified_template, head.step, head.is_hook, *map(outcome_key, attempts)), []).append(
-            (head, attempts)
-        )
-    return [_series(result, group) for group in alike.values()]
+    every_round = rounds.of(result)
+    steps = _steps(every_round)
+    alike: dict[Hashable, list[Step]] = {}
+    for step in steps:
+        endings_key = ((one.round.number, chains.outcome_key(one.node)) for one in step.attempts)
+        alike.setdefault((step.head.qualified_template, step.head.step, step.head.is_hook, *endings_key), []).append(step)
+    groups = [group for same in alike.values() for group in grouping.by_duration(same, _seconds_at_work)]
+    position = {step.head.name: index for index, step in enumerate(steps)}
+    groups.sort(key=lambda group: position[group[0].head.name])
+    return [_series(group, len(every_round)) for group in groups]
 
 
 def main_series(among: Sequence[Series]) -> Series | None:
@@ -76,118 +135,162 @@ def main_series(among: Sequence[Series]) -> Series | None:
     return max(among, key=priority, default=None)
 
 
-def series_of(among: Sequence[Series], result: Result, node_name: str) -> Series | None:
-    """The series that shows a node: its own, else the main one below it, else that of the nearest node above it."""
-    node = result.by_name.get(node_name)
+def series_of(among: Sequence[Series], result: Result, key: str) -> Series | None:
+    """The series that shows a node or a row: its own, else the main one below it, else the nearest one above it."""
+    name = key.partition(_ROUND_KEY)[0]
+    if own := _showing(among, [key, name]):
+        return own
+    node = result.by_name.get(name)
     if node is None:
         return None
-    if own := next((one for one in among if node_name in one.members), None):
-        return own
-    below, stack = set(), [node]
+    below, stack = [], [node]
     while stack:
-        below.add((top := stack.pop()).name)
-        stack += result.children.get(top.name, ())
-    return main_series([one for one in among if not below.isdisjoint(one.members)]) or next(
-        (one for above in nodes.ancestors(result, node) for one in among if above.name in one.members), None
-    )
+        below.append((top := stack.pop()).name)
+        stack += reversed(result.children.get(top.name, ()))
+    names = set(below)
+    if main := main_series([one for one in among if not names.isdisjoint(one.members)]):
+        return _showing([main], below)
+    return _showing(among, [above.name for above in nodes.ancestors(result, node)])
 
 
-def outcome_key(node: Node) -> Hashable:
-    """A key that is equal for nodes that ended the same way. Names, inputs and times may differ."""
-    pod, applied = node.pod, node.played
-    decision = nodes.decision_after(node)
-    return (
-        node.type,
-        node.phase,
-        node.exit_code,
-        pod and (pod.memory_request, pod.memory_limit),
-        applied and (applied.outcome and applied.outcome.kind, applied.override, applied.needs_memory, applied.assumed),
-        node.reason and node.reason.rule,
-        decision and (decision.action, decision.reason.rule, decision.waited),
-    )
+def caption_with_round(row: AttemptRow) -> str:
+    """The row's caption, for a table that has no heading for each round."""
+    return f"{row.caption} (round {row.round.number + 1})" if row.round.number else row.caption
 
 
-def attempt_chains(result: Result) -> Iterator[tuple[Node, list[Node]]]:
-    """Pairs of a head node and its attempts: each Retry node, and each pod that has no retry strategy.
-
-    Such a pod runs again when a template around it is retried or calls itself, and those runs count as its attempts.
-    """
-    found: dict[Hashable, tuple[Node, list[Node]]] = {}
-    outermost: dict[str | None, Mapping[str, str]] = {None: {}}  # by node: the site of each template's outermost call
-    enclosing: dict[str | None, str] = {None: ""}  # by node: that site for the nearest steps or DAG template
-    for node in result.nodes:
-        if node.type == NodeType.RETRY:
-            found[node.name] = (node, nodes.attempts_of(result, node))
-        elif node.type in nodes.WORK_TYPES and not node.attempt:
-            key = node.site if node.is_hook else (enclosing[node.parent], node.step, node.item, node.template)
-            found.setdefault(key, (node, []))[1].append(node)
-        if node.name in result.children:
-            sites, site = outermost[node.parent], enclosing[node.parent]
-            if node.type in nodes.PARENT_TYPES:
-                if node.is_hook or not node.template or _is_loop_item(result, node):
-                    sites = {}
-                sites = {node.qualified_template: node.site, **sites}
-                site = sites[node.qualified_template]
-            outermost[node.name], enclosing[node.name] = sites, site
-    return (chain for chain in found.values() if chain[1])
+def row_key(node: Node, this: Round, final: Result) -> str:
+    """The key that selects a node of a round: its name, unless a later `argo retry` dropped or reset it."""
+    retries = [applied for applied in final.actions if applied.before]
+    for number, applied in enumerate(retries[this.number :], this.number + 1):
+        if node.name in applied.deleted or node.name in applied.reset:
+            return f"{node.name}{_ROUND_KEY}{number}"
+    return node.name
 
 
-def _is_loop_item(result: Result, node: Node) -> bool:
-    """Nodes below a loop item inherit its `item`, but Argo gives only the item itself a name like `step(0:a)`."""
-    return node.item is not None and nodes.call_of(result, node).name.endswith(")")
+def _showing(among: Sequence[Series], keys: Sequence[str]) -> Series | None:
+    """The series that has the first of `keys`, with the rows of that very step."""
+    for key in keys:
+        for one in among:
+            if step := one.members.get(key.partition(_POD_KEY)[0]):
+                return one if step is one.shown else replace(one, shown=step, rows=_rows(step, one.round_count))
+    return None
 
 
-def _series(result: Result, group: list[tuple[Node, list[Node]]]) -> Series:
-    head, attempts = group[0]
-    title = nodes.title(result, head)
-    if len(group) > 1:
-        title += f" and {len(group) - 1:,} more like it"
-    elif head.type == NodeType.RETRY:
-        title += _within_retried_parent(result, head)
+def _steps(every_round: list[Round]) -> list[Step]:
+    final, steps = every_round[-1].result, dict[Hashable, Step]()
+    for this in every_round:
+        for key, (head, attempts) in chains.of(this.result).items():
+            earlier = steps[key].attempts if key in steps else []
+            new = [Attempted(node, this, row_key(node, this, final)) for node in attempts if not this.kept(node)]
+            steps[key] = Step(head, this.result, earlier + new)
+    return [step for step in steps.values() if step.attempts]
+
+
+def _seconds_at_work(step: Step) -> int:
+    return sum(nodes.seconds_at_work(one.node) for one in step.attempts)
+
+
+def _series(group: list[Step], round_count: int) -> Series:
+    first = group[0]
     return Series(
-        key=head.name,
-        title=title,
-        template=head.qualified_template,
-        names=tuple(first.name for first, _ in group),
-        rows=tuple(_row(result, node, number) for number, node in enumerate(attempts, 1)),
-        members=frozenset(node.name for first, rest in group for node in (first, *rest)),
+        key=first.head.name,
+        title=_title(group),
+        template=first.head.qualified_template,
+        steps=tuple(group),
+        shown=first,
+        rows=_rows(first, round_count),
+        members={key: step for step in group for key in (step.head.name, *(one.key for one in step.attempts))},
+        round_count=round_count,
     )
 
 
-def _within_retried_parent(result: Result, node: Node) -> str:
-    for outer in nodes.ancestors(result, node):
-        if outer.attempt and len(nodes.attempts_of(result, nodes.call_of(result, outer))) > 1:
-            return f", in attempt {outer.attempt.index + 1} of {nodes.title(result, outer)}"
-    return ""
+def _title(group: list[Step]) -> str:
+    """Steps of one site are the same step, run again because a template around it was retried."""
+    first = group[0]
+    if len(group) == 1:
+        return first.title
+    title, others = nodes.title(first.result, first.head), len({step.head.site for step in group}) - 1
+    if not others:
+        return f"{title} and its {words.count(len(group) - 1, 'rerun')}"
+    reruns = len(group) - others - 1
+    return f"{title} and {others:,} more like it" + (f", with {words.count(reruns, 'rerun')}" if reruns else "")
 
 
-def _row(result: Result, node: Node, number: int) -> AttemptRow:
-    attempt, pod = node.attempt, node.pod
-    decision = nodes.decision_after(node)
-    deciding = endings.deciding_reason(node)
+def _rows(step: Step, round_count: int) -> tuple[AttemptRow, ...]:
+    rows: list[AttemptRow] = []
+    made = dict[int, int]()  # attempts so far, by round
+    for one in step.attempts:
+        made[one.round.number] = made.get(one.round.number, 0) + 1
+        count = one.node.attempt.index + 1 if one.node.attempt else made[one.round.number]
+        is_kept = one.key == one.node.name and one.round.number < round_count - 1
+        rows += _rows_of_pods(_row(one, len(rows) + 1, str(count), is_kept))
+    return tuple(rows)
+
+
+def _row(attempted: Attempted, number: int, caption: str, is_kept: bool) -> AttemptRow:
+    node, this, key = attempted
+    attempt, decision, deciding = node.attempt, nodes.decision_after(node), endings.deciding_reason(node)
     mark, label = endings.mark(node)
     return AttemptRow(
         node=node,
         number=number,
+        caption=caption,
+        key=key,
+        round=this,
+        is_kept=is_kept,
+        pod=nodes.last_pod(node),
         mark=mark,
         label=label,
-        request=pod.memory_request if pod else None,
-        limit=pod.memory_limit if pod else None,
         needs=node.played.needs_memory if node.played else None,
         body_variables=attempt.body_variables if attempt else {},
         expression_variables=(attempt.expression_variables if attempt else None) or {},
-        sentence=_sentence(result, node),
+        sentence=_sentence(this.result, node),
         location=deciding.location if deciding else None,
         waited=decision.waited if decision else 0,
     )
 
 
+def _rows_of_pods(last: AttemptRow) -> Iterator[AttemptRow]:
+    """The row of an attempt, after one for each pod that Argo replaced. Their `lastRetry` is not recorded."""
+    replaced = last.node.pod_runs[:-1]
+    for index, run in enumerate(replaced):
+        mark, label = endings.pod_mark(run)
+        yield last._replace(
+            number=last.number + index,
+            caption=_pod_caption(last.caption, index),
+            key=f"{last.key}{_POD_KEY}{index + 1}",
+            pod=run.pod,
+            mark=mark,
+            label=label,
+            body_variables={name: value for name, value in last.body_variables.items() if name == "retries"},
+            expression_variables={},
+            sentence=run.replaced.text if run.replaced else "",
+            location=run.replaced.location if run.replaced else None,
+            waited=0,
+            is_replaced=True,
+        )
+    count = len(replaced)
+    yield last._replace(number=last.number + count, caption=_pod_caption(last.caption, count)) if count else last
+
+
+def _pod_caption(attempt: str, index: int) -> str:
+    return attempt + (ascii_lowercase[index] if index < len(ascii_lowercase) else f".{index + 1}")
+
+
 def _sentence(result: Result, node: Node) -> str:
-    explanation = endings.explanation(node)
+    call = nodes.call_of(result, node)
+    is_first = call is not node and node.attempt is not None and not node.attempt.index
+    sentences = [history.before_the_end(result, call) if is_first else "", history.before_the_end(result, node)]
+    return " ".join(filter(None, [*sentences, _ending(result, node)]))
+
+
+def _ending(result: Result, node: Node) -> str:
+    explanation = history.ending(result, node)
     if node.phase not in FAILED_OR_ERROR:
         return explanation or ("Succeeded." if node.phase == Phase.SUCCEEDED else "Still under way when the run ended.")
     if not node.attempt:
-        return f"{explanation} Not retried: the template has no `retryStrategy`.".strip()
+        own = " of its own" if any(above.attempt for above in nodes.ancestors(result, node)) else ""
+        return f"{explanation} Not retried: the template has no `retryStrategy`{own}.".strip()
     if node.type in nodes.PARENT_TYPES and (culprit := cause.trace(result, node)[-1]) is not node:
-        return f"{words.code(nodes.title(result, culprit), 80)} {endings.verb_phrase(culprit)}. {explanation}".strip()
+        return f"{nodes.code_title(result, culprit)} {endings.verb_phrase(culprit)}. {explanation}".strip()
     return explanation or "Argo never came back to decide on this attempt."

@@ -1,7 +1,7 @@
 """The root cause of a failed node, of which Argo itself says only "child 'ID' failed"."""
 
-from playground.explain.nodes import attempts_of
-from playground.model.phases import FAILED_OR_ERROR, NodeType
+from playground.explain.nodes import ancestors, attempts_of, call_of
+from playground.model.phases import ACTIVE, FAILED_OR_ERROR, NodeType
 from playground.model.reason_codes import ReasonCode
 from playground.model.result import Node, Result
 
@@ -14,11 +14,19 @@ def trace(result: Result, node: Node) -> list[Node]:
     return chain
 
 
+def retried_parent(result: Result, node: Node) -> Node | None:
+    """The nearest attempt around a node that is one of several, so that the node's step ran more than once."""
+    outer = (above for above in ancestors(result, node) if above.attempt)
+    return next((one for one in outer if len(attempts_of(result, call_of(result, one))) > 1), None)
+
+
 def _failed_child(result: Result, node: Node) -> Node | None:
     if node.reason and node.reason.details.child is not None:
         return result.by_name.get(node.reason.details.child)
     if node.type == NodeType.RETRY:
-        return next((last for last in attempts_of(result, node)[-1:] if last.phase in FAILED_OR_ERROR), None)
+        # After an error that was passed up, Argo may begin one more attempt before it gives up.
+        ended = [attempt for attempt in attempts_of(result, node) if attempt.phase not in ACTIVE]
+        return next((last for last in ended[-1:] if last.phase in FAILED_OR_ERROR), None)
     if node.type == NodeType.POD or (
         node.reason and node.reason.rule not in (ReasonCode.CHILD_FAILED, ReasonCode.FAIL_FAST)
     ):

@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from playground.explain.nodes import WORK_TYPES, decision_after
+from playground.explain.nodes import WORK_TYPES, decision_after, memory_of
 from playground.model.document import Place
 from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Decision, Reason, UnscriptedOutput
 from playground.model.result import Node
 from playground.model.scenario import Kind
+from playground.model.timeline import PodRun
 from playground.support import words
 
 Mark = Kind | Literal["no-pod", "pending", "running", "deadline", "failed"]
@@ -26,6 +27,21 @@ _VERB_PHRASES: dict[Mark, str] = {
     "image-pull": "could not pull its image",
     "running": "was left running",
 }
+Shortage = Literal["disk-limit", "node-disk", "node-memory"]
+"""What an evicted pod was short of."""
+
+_SHORTAGES: dict[str, Shortage] = {  # by the words of the kubelet's message
+    "ephemeral local storage usage exceeds": "disk-limit",
+    "exceeded its local ephemeral storage limit": "disk-limit",
+    "Usage of EmptyDir volume": "disk-limit",
+    "low on resource: ephemeral-storage": "node-disk",
+    "low on resource: memory": "node-memory",
+}
+_EVICTION_PHRASES: dict[Shortage, str] = {
+    "disk-limit": "was evicted for passing its disk limit",
+    "node-disk": "was evicted from a node that was low on disk",
+    "node-memory": "was evicted from a node that was low on memory",
+}
 _UNSCHEDULED_PHRASES = {"no-room": "found no node with room for it", "no-host": "found no node that it may run on"}
 
 
@@ -42,6 +58,10 @@ def mark(node: Node) -> tuple[Mark, str]:
         return "pending", "pending"
     if node.phase == Phase.RUNNING:
         return "running", "running"
+    if node.reason and node.reason.rule == ReasonCode.SHUTDOWN and node.phase in FAILED_OR_ERROR:
+        return "deadline", "stopped"
+    if node.reason and node.reason.rule == ReasonCode.CACHE_HIT:
+        return "success", "cached"
     if applied is None or applied.outcome is None:
         if node.type in (NodeType.POD, NodeType.SKIPPED) and node.pod is None:
             return "no-pod", "no pod"
@@ -57,19 +77,35 @@ def mark(node: Node) -> tuple[Mark, str]:
     return applied.outcome.kind, words.outcome(applied.outcome)
 
 
+def pod_mark(run: PodRun) -> tuple[Mark, str]:
+    """`mark` for a pod that Argo replaced with another."""
+    outcome = run.played.outcome
+    return (outcome.kind, words.outcome(outcome)) if outcome else ("pending", "pending")
+
+
+def shortage(node: Node) -> Shortage | None:
+    if mark(node)[0] != "evicted":
+        return None
+    return next((kind for said, kind in _SHORTAGES.items() if said in node.message), None)
+
+
 def verb_phrase(node: Node) -> str:
     """The node's ending, to follow its name in a sentence: `ran out of memory at 300Mi`."""
     kind, _ = mark(node)
-    pod, applied = node.pod, node.played
+    applied = node.played
     override = applied.override if applied else ""
     container = applied.outcome.container if applied and applied.outcome else None
     if kind in ("oom", "exit") and container not in (None, "main"):
         return f"{'ran out of memory' if kind == 'oom' else 'failed'} in its {words.code(container or '')} container"
     if kind == "oom":
-        size = pod and (pod.memory_limit or pod.memory_request)
+        size = memory_of(node)
         return "ran out of memory" + (f" at {words.memory(size)}" if size else "")
     if kind == "exit" and applied and applied.outcome:
         return f"exited with code {applied.outcome.exit_code}" if node.type == NodeType.POD else "failed"
+    if kind == "evicted" and (short_of := shortage(node)):
+        return _EVICTION_PHRASES[short_of]
+    if kind == "deadline" and node.reason and node.reason.rule == ReasonCode.SHUTDOWN:
+        return "was stopped by hand"
     if kind == "deadline":
         return "was cut off" if override == "cut-off" else "ran into its deadline"
     if kind == "no-pod":
@@ -100,9 +136,18 @@ def explanation(node: Node) -> str:
         sentences.append(f"The job needs {words.memory(applied.needs_memory)}.")
     if applied and applied.assumed:
         sentences.append("This outcome is assumed: the real run did not get this far.")
-    if decision:
-        sentences += [_decision_sentence(decision), _missing_exit_code_note(node, decision)]
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, decision_sentences(node)]))
+
+
+def decision_sentences(node: Node) -> str:
+    """What Argo decided after an attempt, and why."""
+    decision = decision_after(node)
+    return f"{_decision_sentence(decision)} {_missing_exit_code_note(node, decision)}".strip() if decision else ""
+
+
+def in_field(node: Node) -> str:
+    """` in `podSpecPatch``, for the field at fault, or nothing if that is not known."""
+    return f" in {words.code(node.reason.field)}" if node.reason and node.reason.field else ""
 
 
 def is_in_explanation(reason: Reason, node: Node) -> bool:
@@ -138,10 +183,11 @@ def _decision_sentence(decision: Decision) -> str:
     if keys[0] != "retryStrategy" or reason.place is None or not reason.place.origin:
         return text
     subject = words.code(keys[-1]) if reason.place.path[-1] == keys[-1] else "the strategy"
-    return f"{text.removesuffix('.')} ({subject} is inherited from {_inherited_from(reason.place)})."
+    return f"{text.removesuffix('.')} ({subject} is inherited from {inherited_from(reason.place)})."
 
 
-def _inherited_from(place: Place) -> str:
+def inherited_from(place: Place) -> str:
+    """Where a strategy that a template did not write itself comes from."""
     is_template_default = "templateDefaults" in place.path
     if place.document.kind == "workflowDefaults":
         return "`templateDefaults` in " * is_template_default + "the controller's `workflowDefaults`"

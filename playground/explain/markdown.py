@@ -48,13 +48,13 @@ def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
             lines.append(f"- and {len(result.findings) - MOST_FINDINGS:,} more")
         blocks += ["Findings:", "\n".join(lines)]
     blocks += ["<details><summary>The scenario</summary>", _fenced(dump(scenario)), "</details>"]
-    return "\n\n".join(blocks) + "\n"
+    return "\n".join(map(words.printable, "\n\n".join(blocks).split("\n"))) + "\n"
 
 
 def _attempts(series: Series) -> str:
     def cells(row: AttemptRow) -> list[str]:
         sizes = [words.memory(size) if size is not None else "" for size in (row.request, row.limit)]
-        return [str(row.number), *sizes, row.label, _prose(row.sentence, in_table=True)]
+        return [attempts.caption_with_round(row), *sizes, row.label, _prose(row.sentence, in_table=True)]
 
     rows = series.rows
     body = [cells(row) for row in rows[:MOST_ROWS]]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from playground.model.phases import NodeType
-from playground.model.records import Decision
+from playground.model.records import Decision, Pod
 from playground.model.result import Node, Result
+from playground.support import words
 
 GROUP_TYPES = (NodeType.STEP_GROUP, NodeType.TASK_GROUP)
 PARENT_TYPES = (NodeType.STEPS, NodeType.DAG)
@@ -21,6 +22,34 @@ def attempts_of(result: Result, retry: Node) -> list[Node]:
 def decision_after(node: Node) -> Decision | None:
     """The retry decision that followed a node, if it is an attempt and there was one."""
     return node.attempt.decision if node.attempt else None
+
+
+def backoff_after(node: Node) -> tuple[int, int] | None:
+    """The start and end of the backoff that followed an attempt."""
+    decision = decision_after(node)
+    if decision is None or not decision.waited or node.finished_at is None:
+        return None
+    return node.finished_at, node.finished_at + decision.waited
+
+
+def last_pod(node: Node) -> Pod | None:
+    """The pod that gave the node its ending. It differs from `node.pod` only if Argo made the pod again."""
+    return node.pod_runs[-1].pod if node.pod_runs else node.pod
+
+
+def memory_of(node: Node) -> int | None:
+    """The bytes that the node's last pod could use: its limit, or else its request."""
+    pod = last_pod(node)
+    return (pod.memory_limit or pod.memory_request) if pod else None
+
+
+def seconds_at_work(node: Node) -> int:
+    """For how long the node's pods ran, without its waits."""
+    return sum(
+        run.finished_at - run.scheduled_at
+        for run in node.pod_runs
+        if run.finished_at is not None and run.scheduled_at is not None
+    )
 
 
 def ancestors(result: Result, node: Node) -> Iterator[Node]:
@@ -70,3 +99,8 @@ def title(result: Result, node: Node) -> str:
     if len(names) > _LONGEST_PATH:
         names[_LONGEST_PATH - 1 :] = ["…"]
     return " › ".join(reversed(names))
+
+
+def code_title(result: Result, node: Node) -> str:
+    """`title`, marked as code for a sentence."""
+    return words.code(title(result, node), 120)

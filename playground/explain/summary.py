@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from playground.explain import rounds
 from playground.model.phases import Phase
-from playground.model.result import Node, Result
+from playground.model.result import Result
+from playground.model.timeline import PodRun
 from playground.support.words import GI
 
 
@@ -18,28 +20,29 @@ class Summary(NamedTuple):
 
 
 def summarise(result: Result) -> Summary:
-    pods = retries = waited = reserved = wasted = 0
-    peak = None
-    for node in result.nodes:
-        if attempt := node.attempt:
-            retries += attempt.index > 0
-            if attempt.decision and attempt.decision.action != "wait":
-                waited += attempt.decision.waited
-        if node.pod is None:
-            continue
-        pods += 1
-        if (request := node.pod.memory_request) is not None:
-            peak = max(peak or 0, request)
-            held = request * _seconds_scheduled(node, result.duration)
-            reserved += held
-            wasted += held if node.phase != Phase.SUCCEEDED else 0
-    return Summary(pods, retries, result.duration, waited, peak, reserved / GI / 3600, wasted / GI / 3600)
+    """The whole run, with the pods that Argo made again and the rounds before an `argo retry`."""
+    retries = waited = reserved = wasted = 0
+    succeeded = set()
+    for this in rounds.of(result):
+        for node in this.result.nodes:
+            if this.kept(node):
+                continue
+            if node.phase == Phase.SUCCEEDED and node.pod_runs:
+                succeeded.add((node.name, node.pod_runs[-1].round))
+            if attempt := node.attempt:
+                retries += attempt.index > 0
+                if attempt.decision and attempt.decision.action != "wait":
+                    waited += attempt.decision.waited
+    for run in result.pod_runs:
+        held = (run.pod.memory_request or 0) * _seconds_scheduled(run, result.duration)
+        reserved += held
+        wasted += held if run.replaced or (run.node, run.round) not in succeeded else 0
+    peak = max((run.pod.memory_request for run in result.pod_runs if run.pod.memory_request is not None), default=None)
+    return Summary(len(result.pod_runs), retries, result.duration, waited, peak, reserved / GI / 3600, wasted / GI / 3600)
 
 
-def _seconds_scheduled(node: Node, end_of_run: int) -> int:
-    """For how long a pod held its request. One with no finish time held it as long as its outcome lasts."""
-    if node.played is None or node.played.outcome is None or node.started_at is None:
+def _seconds_scheduled(run: PodRun, end_of_run: int) -> int:
+    """For how long a pod held its request."""
+    if run.scheduled_at is None:
         return 0
-    if node.finished_at is not None:
-        return node.finished_at - node.started_at
-    return min(node.played.outcome.duration, end_of_run - node.started_at)
+    return max((end_of_run if run.finished_at is None else run.finished_at) - run.scheduled_at, 0)

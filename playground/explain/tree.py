@@ -6,9 +6,10 @@ Step groups are brackets, loop items are listed flat, and a Retry node with one 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
-from playground.explain import endings, nodes
-from playground.explain.attempts import outcome_key
+from playground.explain import chains, endings, grouping, history, nodes
+from playground.explain.rounds import Round
 from playground.model.phases import NodeType
 from playground.model.records import Reason
 from playground.model.result import Node, Result
@@ -19,6 +20,13 @@ FEWEST_REPEATS = 12
 """The fewest similar consecutive attempts that share a row."""
 
 
+class _Shape(NamedTuple):
+    """What the grouping knows of a subtree."""
+
+    number: int  # the same for subtrees that ended the same way
+    seconds: int  # for which its pods ran
+
+
 @dataclass(frozen=True)
 class TreeRow:
     """One line of the tree: a node, or a group of similar siblings."""
@@ -27,35 +35,45 @@ class TreeRow:
     name: str  # as `argo get` shows it
     depth: int
     prefix: str  # the branches to its left, such as `│ ├─┬─`
-    count: int  # how many siblings went the same way; the row and those below it show the first of them
+    alike: tuple[Node, ...]  # the siblings that went the same way; the row and those below it show the first
     started_at: int | None  # over all of those siblings
     finished_at: int | None  # None if one of them has not finished
     waits: tuple[tuple[int, int], ...]  # the start and end of each backoff: after an attempt, or within a Retry node
-    sentence: str
+    lead: str  # sentences on what it waited for, and on the pods that were made again
+    sentence: str  # on how it ended
     reason: Reason | None  # the record that decided, with its rule and line
+    is_kept: bool  # by the `argo retry` that began the round, so it did not run again. No rows are below it
+
+    @property
+    def count(self) -> int:
+        return len(self.alike)
 
 
-def rows(result: Result, grouped: bool = True) -> list[TreeRow]:
-    shapes = _subtree_shapes(result) if grouped else None
+def rows(this: Round, grouped: bool = True) -> list[TreeRow]:
+    """The tree as it stood at the end of a round."""
+    result = this.result
+    shapes = _subtree_shapes(this) if grouped else None
     drawn = []
     # Each entry holds similar siblings, their depth, their branches, and the branches of the rows below them.
     stack = [([node], 0, "", "") for node in reversed(result.children.get(None, ()))]
     while stack:
         alike, depth, prefix, below = stack.pop()
         alike = [_displayed_node(result, node) for node in alike]
-        drawn.append(_row(result, alike, depth, prefix))
-        branches = list(_branches(result, alike[0], shapes))
+        drawn.append(row := _row(this, alike, depth, prefix))
+        branches = [] if row.is_kept else list(_branches(result, alike[0], shapes))
         stack += [(group, depth + 1, below + stem, below + rest) for group, stem, rest in reversed(branches)]
     return drawn
 
 
-def _subtree_shapes(result: Result) -> dict[str, int]:
-    """A number for each node, the same for subtrees that went the same way."""
+def _subtree_shapes(this: Round) -> dict[str, _Shape]:
+    result = this.result
     numbers: dict[Hashable, int] = {}
-    shapes: dict[str, int] = {}
+    shapes: dict[str, _Shape] = {}
     for node in reversed(result.nodes):
-        below = [shapes.get(child.name) for child in result.children.get(node.name, ())]
-        shapes[node.name] = numbers.setdefault((node.template, node.step, outcome_key(node), *below), len(numbers))
+        below = [shapes[child.name] for child in result.children.get(node.name, ()) if child.name in shapes]
+        key = (node.template, node.step, this.kept(node), chains.outcome_key(node), *(one.number for one in below))
+        seconds = nodes.seconds_at_work(node) + sum(one.seconds for one in below)
+        shapes[node.name] = _Shape(numbers.setdefault(key, len(numbers)), seconds)
     return shapes
 
 
@@ -66,7 +84,7 @@ def _displayed_node(result: Result, node: Node) -> Node:
     return node
 
 
-def _branches(result: Result, node: Node, shapes: dict[str, int] | None) -> Iterator[tuple[list[Node], str, str]]:
+def _branches(result: Result, node: Node, shapes: dict[str, _Shape] | None) -> Iterator[tuple[list[Node], str, str]]:
     """The rows directly below a node, each with its own prefix and the prefix for its descendants."""
     brackets: list[tuple[bool, list[list[Node]]]] = []
     if node.type not in nodes.GROUP_TYPES:
@@ -103,7 +121,7 @@ def _members(result: Result, node: Node) -> Iterator[tuple[bool, list[Node]]]:
             yield False, [member for child in run for member in flattened(child)]
 
 
-def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Node]]:
+def _group(siblings: list[Node], shapes: dict[str, _Shape] | None) -> list[list[Node]]:
     """Loop items are grouped wherever they stand; attempts only with their neighbours, since their order matters."""
     if shapes is None or len(siblings) < FEWEST_GROUPED:
         return [[node] for node in siblings]
@@ -112,10 +130,12 @@ def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Nod
         return [group for run in runs for group in ([run] if len(run) >= FEWEST_REPEATS else [[one] for one in run])]
     alike: dict[int, list[Node]] = {}
     for node in siblings:
-        alike.setdefault(shapes[node.name], []).append(node)
+        alike.setdefault(shapes[node.name].number, []).append(node)
+    similar = (one for same in alike.values() for one in grouping.by_duration(same, lambda n: shapes[n.name].seconds))
+    group_of = {node.name: group for group in similar for node in group}
     groups = []
     for node in siblings:
-        group = alike[shapes[node.name]]
+        group = group_of[node.name]
         if len(group) < FEWEST_GROUPED:
             groups.append([node])
         elif group[0] is node:
@@ -123,14 +143,16 @@ def _group(siblings: list[Node], shapes: dict[str, int] | None) -> list[list[Nod
     return groups
 
 
-def _attempt_key(attempt: Node, shapes: dict[str, int]) -> Hashable:
+def _attempt_key(attempt: Node, shapes: dict[str, _Shape]) -> Hashable:
     """The tree shows no memory, so this grouping key ignores the size of a pod."""
     decision = nodes.decision_after(attempt)
-    return (attempt.message, decision and decision.action) if attempt.type == NodeType.POD else shapes[attempt.name]
+    if attempt.type != NodeType.POD:
+        return shapes[attempt.name].number
+    return attempt.message, decision and decision.action, len(attempt.pod_runs)
 
 
-def _row(result: Result, alike: list[Node], depth: int, prefix: str) -> TreeRow:
-    node = alike[0]
+def _row(this: Round, alike: list[Node], depth: int, prefix: str) -> TreeRow:
+    node, result = alike[0], this.result
     starts = [one.started_at for one in alike if one.started_at is not None]
     ends = [one.finished_at for one in alike if one.finished_at is not None]
     attempts = nodes.attempts_of(result, node) if node.type == NodeType.RETRY else [node]
@@ -139,12 +161,14 @@ def _row(result: Result, alike: list[Node], depth: int, prefix: str) -> TreeRow:
         name=nodes.short_name(node),
         depth=depth,
         prefix=prefix,
-        count=len(alike),
+        alike=tuple(alike),
         started_at=min(starts, default=None),
         finished_at=max(ends) if len(ends) == len(alike) else None,
-        waits=tuple(filter(None, map(_wait_after, attempts))),
-        sentence="" if _is_explained_by_child(result, node) else endings.explanation(node),
+        waits=tuple(filter(None, map(nodes.backoff_after, attempts))),
+        lead=_lead(result, alike),
+        sentence="" if _is_explained_by_child(result, node) else history.ending(result, node),
         reason=endings.deciding_reason(node),
+        is_kept=this.kept(node),
     )
 
 
@@ -154,8 +178,15 @@ def _is_explained_by_child(result: Result, node: Node) -> bool:
     return any(endings.is_in_explanation(node.reason, child) for child in result.children.get(node.name, ()))
 
 
-def _wait_after(node: Node) -> tuple[int, int] | None:
-    decision = nodes.decision_after(node)
-    if decision is None or not decision.waited or node.finished_at is None:
-        return None
-    return node.finished_at, node.finished_at + decision.waited
+def with_hidden_call(result: Result, node: Node) -> tuple[Node, ...]:
+    """The nodes that a row stands for: a lone attempt also stands for its Retry node, which waits for the locks."""
+    call = nodes.call_of(result, node)
+    return (call, node) if call is not node and _displayed_node(result, call) is node else (node,)
+
+
+def _lead(result: Result, alike: list[Node]) -> str:
+    if len(alike) == 1:
+        sentences = [history.before_the_end(result, one) for one in with_hidden_call(result, alike[0])]
+    else:
+        sentences = [history.waits_of_group(result, [with_hidden_call(result, node) for node in alike])]
+    return " ".join(filter(None, [*sentences, history.replaced_pods(alike[0])]))

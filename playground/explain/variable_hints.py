@@ -21,8 +21,13 @@ def for_expression(source: str, scope: VariableScope, scopes: Scopes, in_tag: bo
     if hyphenated := [name for name in variables if "-" in name and name in source]:
         name = max(hyphenated, key=len)
         return [f"In an expression `-` subtracts, so write {words.code(as_expression(name))}."]
-    missing = [name for name in names_read(source, scope.release) if not _exists(name, variables)]
-    return [for_name(name, scope, scopes, in_tag) for name in missing[:_MAX_HINTS]]
+    return [for_name(name, scope, scopes, in_tag) for name in missing_names(source, scope, in_tag)[:_MAX_HINTS]]
+
+
+def missing_names(source: str, scope: VariableScope, in_tag: bool = False) -> list[str]:
+    """The variables that an expr source reads and the scope lacks."""
+    variables = scope.tag_variables if in_tag else scope.variables
+    return [name for name in names_read(source, scope.release) if not _exists(name, variables)]
 
 
 def for_name(name: str, scope: VariableScope, scopes: Scopes, in_tag: bool) -> str:

@@ -1,11 +1,13 @@
 """The verdict on a run: its outcome and root cause in a sentence or two."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from playground.explain import cause, endings, nodes, replay
-from playground.explain.attempts import attempt_chains
+from playground.explain import cause, chains, endings, nodes, remarks, remedies, replay, root_cause, rounds, waits
+from playground.explain.root_cause import attempt_phrase
 from playground.explain.summary import summarise
 from playground.model.document import Place
+from playground.model.findings import SEVERITY_RANK, Finding
 from playground.model.location import Location
 from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
@@ -15,29 +17,6 @@ from playground.support import words
 
 Tone = Literal["good", "bad", "stuck", "unknown"]
 
-_WHY_NOT_RETRIED = {
-    ReasonCode.LIMIT: "no retries were left",
-    ReasonCode.POLICY: "the retry policy does not cover that",
-    ReasonCode.ERROR_PASSED_UP: "the retry policy does not cover that",
-    ReasonCode.EXPRESSION: "the retry expression said no",
-    ReasonCode.EXPRESSION_BROKEN: "the retry expression is broken",
-    ReasonCode.STRATEGY_BROKEN: "the retry strategy is broken",
-    ReasonCode.MAX_DURATION: "`maxDuration` had run out",
-    ReasonCode.BACKOFF_EXCEEDS_MAX: "the next backoff did not fit in `maxDuration`",
-    ReasonCode.WORKFLOW_DEADLINE: "the workflow's deadline had passed",
-}
-_FAULT_PHRASES: dict[ReasonCode | None, tuple[str, str]] = {  # what happened, and why
-    ReasonCode.PATCH_BROKEN: ("got no pod", " because a `podSpecPatch` is broken"),
-    ReasonCode.POD_REFUSED: ("got no pod", " because Kubernetes refused it"),
-    ReasonCode.TAG_BROKEN: ("could not start", " because of a broken tag"),
-    ReasonCode.WHEN_BROKEN: ("stopped at a broken `when`", ""),
-    ReasonCode.HOOK_BROKEN: ("has a broken hook", ""),
-    ReasonCode.OUTPUT_BROKEN: ("could not give an output its value", ""),
-    ReasonCode.TOO_DEEP: ("reached Argo's limit on nested calls", ""),
-    ReasonCode.DEADLINE: ("ran into the workflow's deadline", ""),
-    ReasonCode.CUT_OFF: ("was cut off", " when `maxDuration` ran out"),
-    ReasonCode.TIMEOUT: ("failed on its `timeout`", ""),
-}
 # The faults that an unscripted output, taken to be empty, can cause
 _VALUE_FAULTS = (
     ReasonCode.WHEN_BROKEN,
@@ -47,7 +26,11 @@ _VALUE_FAULTS = (
     ReasonCode.HOOK_BROKEN,
     ReasonCode.ERROR,
 )
+# The findings that say why a strategy or a formula did not do what was written, which the run alone does not show
+_SILENT_MISTAKES = ("setting-has-no-effect", "string-vs-number", "message-never-matches", "limit-not-raised")
 _LONGEST_MESSAGE = 90  # characters; a longer message of Argo's only repeats the cause
+_LONGEST_REFUSAL = 240  # characters of a validation error in the headline
+_DETAIL_LENGTH = 260  # characters, after which no further sentence is begun
 
 
 class Verdict(NamedTuple):
@@ -77,6 +60,19 @@ def _of_run(result: Result) -> Verdict:
     return _success(result) if result.phase == Phase.SUCCEEDED else _failure(result)
 
 
+def caveat(found: Verdict, findings: Iterable[Finding]) -> Finding | None:
+    """The finding to show under a verdict: so that a success does not read as all being well, or as a failure's cause.
+
+    One that has `failures` is about another run than this one.
+    """
+    serious = [one for one in findings if one.severity != "note"]
+    if found.tone == "bad" and found.node:
+        serious = [one for one in serious if one.code in _SILENT_MISTAKES and not one.failures]
+    elif found.tone != "good" or found.node or found.location:
+        return None
+    return min(serious, key=lambda one: SEVERITY_RANK[one.severity], default=None)
+
+
 def _success(result: Result) -> Verdict:
     summary = summarise(result)
     retried = [
@@ -88,11 +84,13 @@ def _success(result: Result) -> Verdict:
     is_single_template = (
         summary.pods == len(attempts) and all(attempt.type == NodeType.POD for attempt in attempts) and bool(attempts)
     )
-    if attempts and (is_single_template or retried == [entry]):
-        headline = f"Succeeded on {_attempt_phrase(result, attempts[-1])}, {after}."
+    if by_hand := len(rounds.of(result)) - 1:
+        headline = f"Succeeded {after}, once `argo retry` had been run{f' {by_hand} times' * (by_hand > 1)}."
+    elif attempts and (is_single_template or retried == [entry]):
+        headline = f"Succeeded on {attempt_phrase(result, attempts[-1])}, {after}."
     elif len(retried) == 1 and retried[0].phase == Phase.SUCCEEDED and not retried[0].reason:
         last = nodes.attempts_of(result, retried[0])[-1]
-        headline = f"Succeeded {after}, once {_name(result, last)} passed on {_attempt_phrase(result, last)}."
+        headline = f"Succeeded {after}, once {nodes.code_title(result, last)} passed on {attempt_phrase(result, last)}."
     elif summary.retries:
         headline = f"Succeeded {after}, with {words.count(summary.retries, 'retry', 'retries')}."
     else:
@@ -102,72 +100,98 @@ def _success(result: Result) -> Verdict:
         figures.append(f"peak {words.memory(summary.peak_memory)}")
     headline = f"{headline} {words.sentence(', '.join(figures))}".strip()
 
+    notes = remarks.of(result)
     if result.questions:
         output = result.questions[0]
         detail = words.sentence(f"{endings.unscripted_clause(output)}, so this run took it to be empty")
-        return Verdict("good", headline, detail, location=output.location)
+        return Verdict("good", headline, _detail(detail, *notes), location=output.location)
     # A Retry node that succeeded has a reason only if Argo took a hook for its last attempt.
     if misjudged := next((node for node in retried if node.reason and node.phase == Phase.SUCCEEDED), None):
-        return Verdict("good", headline, endings.explanation(misjudged), misjudged.name)
+        return Verdict("good", headline, _detail(endings.explanation(misjudged), *notes), misjudged.name)
     if not (failed := _unrecovered_failures(result)):
-        return Verdict("good", headline)
+        return Verdict("good", headline, _detail(*notes))
     others = f", and {len(failed) - 1:,} more failed" if len(failed) > 1 else ""
-    detail = f"{_name(result, failed[0])} {endings.verb_phrase(failed[0])}{others}, but that did not fail the run."
-    return Verdict("good", headline, detail, failed[0].name)
+    detail = f"{nodes.code_title(result, failed[0])} {endings.verb_phrase(failed[0])}{others}, but that did not fail the run."
+    return Verdict("good", headline, _detail(detail, *notes), failed[0].name)
+
+
+def _detail(*sentences: str) -> str:
+    """The first of these sentences, which are in order of importance. None is cut."""
+    text = ""
+    for sentence in dict.fromkeys(filter(None, sentences)):
+        if len(text) < _DETAIL_LENGTH:
+            text = f"{text} {sentence}".lstrip()
+    return text
 
 
 def _unrecovered_failures(result: Result) -> list[Node]:
     """The failed pods after which no attempt of the same call succeeded."""
-    last = {head.site: pods[-1] for head, pods in attempt_chains(result)}
+    last = {head.site: pods[-1] for head, pods in chains.of(result).values()}
     return [node for node in last.values() if node.type in nodes.WORK_TYPES and node.phase in FAILED_OR_ERROR]
 
 
 def _failure(result: Result) -> Verdict:
     reason = result.reason
-    reason_sentence = words.sentence(reason.text) if reason else ""
-    location = reason.location if reason else None
-    # A workflow that fails validation is Failed; one that Argo cannot even assemble ends in Error.
-    if reason and reason.rule == ReasonCode.INVALID_SPEC and result.phase == Phase.FAILED:
-        detail = f"Argo's message is {words.code(result.message, 600)}."
-        hint = reason_sentence if reason.details.cause else ""
-        return Verdict(
-            "bad", "Argo turns the manifest down, so nothing runs.", f"{detail} {hint}".strip(), location=location
-        )
     if not result.nodes:
-        return Verdict(
-            "bad",
-            f"{_phase_phrase(result)} before anything ran.",
-            reason_sentence or words.code(result.message),
-            location=location,
-        )
+        return _lacking(reason) or _never_started(result)
 
-    opening = f"{_phase_phrase(result)} " + (
-        f"after {words.duration(result.duration)}" if result.duration else "at once"
-    )
+    again = " again, with `argo retry`," if len(rounds.of(result)) > 1 else ""
+    when = f"after {words.duration(result.duration)}" if result.duration else "at once"
+    opening = f"{_phase_phrase(result)}{again} {when}"
     failed_roots = [node for node in result.children[None] if node.phase in FAILED_OR_ERROR]
     if not failed_roots:
-        return Verdict("bad", f"{opening}: {words.code(result.message)}.", reason_sentence, location=location)
+        detail = _detail(words.sentence(reason.text) if reason else "", *remarks.of(result))
+        headline = f"{opening}: {words.code(result.message, 600)}."
+        return _lacking(reason) or Verdict("bad", headline, detail, location=reason.location if reason else None)
 
     chain = cause.trace(result, next((node for node in failed_roots if not node.is_hook), failed_roots[-1]))
-    culprit = chain[-1]
-    deciding = endings.deciding_reason(culprit)
+    culprit, happened = chain[-1], root_cause.what_happened(result, chain)
+    if lacking := _lacking(culprit.reason):
+        return lacking._replace(node=culprit.name)
     if output := _unscripted_cause(result, chain):
         headline = f"No verdict yet: {endings.unscripted_clause(output)}."
-        detail = f"Left empty, it ends the run: {_what_happened(result, chain)}."
-        return Verdict("unknown", headline, detail, culprit.name, output.location)
-    details = [
-        endings.explanation(culprit),
+        return Verdict("unknown", headline, f"Left empty, it ends the run: {happened}.", culprit.name, output.location)
+    remedy = remedies.of(result, chain)
+    detail = _detail(
+        _explanation(result, culprit),
+        *remedy,
         *_enclosing_reactions(result, chain),
+        *remarks.of(result),
         _other_failures(result, culprit),
         _argo_message(result),
-    ]
-    return Verdict(
-        "bad",
-        f"{opening}: {_what_happened(result, chain)}.",
-        " ".join(dict.fromkeys(filter(None, details))),
-        culprit.name,
-        deciding.location if deciding else None,
     )
+    deciding = endings.deciding_reason(culprit)
+    return Verdict("bad", f"{opening}: {happened}.", detail, culprit.name, deciding.location if deciding else None)
+
+
+def _lacking(reason: Reason | None) -> Verdict | None:
+    """The verdict if the run failed for want of something that a real cluster may well have."""
+    if reason is None or not (reason.details.missing_document or reason.details.needs_config_map):
+        return None
+    name = reason.details.missing_document
+    headline = f"No verdict yet: the run needs {f'the {name}, which' if name else 'a ConfigMap value that'} is not here."
+    return Verdict("unknown", headline, words.sentence(reason.text), location=reason.location)
+
+
+def _never_started(result: Result) -> Verdict:
+    reason = result.reason
+    location = reason.location if reason else None
+    # A workflow that fails validation is Failed; one that Argo cannot even assemble ends in Error.
+    if reason is None or reason.rule != ReasonCode.INVALID_SPEC or result.phase != Phase.FAILED:
+        detail = words.sentence(reason.text) if reason else words.code(result.message, 2000)
+        return Verdict("bad", f"{_phase_phrase(result)} before anything ran.", detail, location=location)
+    message = result.message.removeprefix("invalid spec: ")
+    hint = words.sentence(reason.text) if reason.details.cause else ""
+    if len(message) <= _LONGEST_REFUSAL:
+        return Verdict("bad", f"Argo turns the manifest down: {words.code(message, 2000)}.", hint, location=location)
+    detail = _detail(hint, f"Argo's message is {words.code(result.message, 2000)}.")
+    return Verdict("bad", "Argo turns the manifest down, so nothing runs.", detail, location=location)
+
+
+def _explanation(result: Result, culprit: Node) -> str:
+    """The recorded reasons for the root cause, unless the headline has said it all."""
+    is_told = root_cause.is_told_in_full(result, culprit) or root_cause.is_shutdown(culprit)
+    return "" if is_told else endings.explanation(culprit)
 
 
 def _unscripted_cause(result: Result, chain: list[Node]) -> UnscriptedOutput | None:
@@ -185,41 +209,24 @@ def _contains(place: Place | None, location: Location | None) -> bool:
     return place.document.file == location.file and span.first <= location.line <= span.last
 
 
-def _what_happened(result: Result, chain: list[Node]) -> str:
-    """A clause on the root cause: its node, how that ended, and why it was not retried."""
-    culprit = chain[-1]
-    fault = culprit.reason.rule if culprit.reason else None
-    ending, because = _FAULT_PHRASES.get(fault, (endings.verb_phrase(culprit), ""))
-    attempt = f" on {_attempt_phrase(result, culprit)}" if culprit.attempt else ""
-    text = f"{_name(result, culprit)} {ending}{attempt}{because}"
-    if any(node.reason and node.reason.rule == ReasonCode.FAIL_FAST for node in chain):
-        return f"{text}, and `failFast` allowed nothing more"
-    if fault in (ReasonCode.DEADLINE, ReasonCode.CUT_OFF):
-        return text
-    if why := _why_not_retried(culprit):
-        return f"{text}, and {why}"
-    if culprit.played and not culprit.attempt:
-        is_wrapped = any(node.attempt for node in chain)
-        return f"{text}, and has no `retryStrategy`{' of its own' * is_wrapped}"
-    return text
-
-
-def _why_not_retried(node: Node) -> str | None:
-    decision = nodes.decision_after(node)
-    return _WHY_NOT_RETRIED.get(decision.reason.rule) if decision else None
-
-
 def _enclosing_reactions(result: Result, chain: list[Node]) -> list[str]:
     """Sentences on how the templates around the root cause reacted, innermost first."""
     sentences = []
     for node in reversed(chain[:-1]):
         if node.attempt and node.attempt.index:
-            why = _why_not_retried(node)
-            times = f"was tried {node.attempt.index + 1:,} times{f', until {why}' if why else ''}"
-            sentences.append(f"Around it, the whole of {_name(result, node)} {times}.")
+            sentences.append(_retried_parent(result, node))
         elif (reason := endings.own_reason(node)) and not endings.is_in_explanation(reason, chain[-1]):
             sentences.append(words.sentence(reason.text))
     return list(dict.fromkeys(sentences))[-3:]
+
+
+def _retried_parent(result: Result, last: Node) -> str:
+    """How often a steps or DAG template was tried, and where it got a strategy that nobody wrote on it."""
+    retry, why = nodes.call_of(result, last), root_cause.why_not_retried(last)
+    text = f"The whole of {nodes.code_title(result, last)} was tried {len(nodes.attempts_of(result, retry)):,} times"
+    place = retry.strategy.layers[0] if retry.strategy else None
+    inherited = f", under the strategy of {endings.inherited_from(place)}" if place and place.origin else ""
+    return f"{text}{inherited}{f', until {why}' if why else ''}."
 
 
 def _other_failures(result: Result, culprit: Node) -> str:
@@ -237,12 +244,12 @@ def _argo_message(result: Result) -> str:
 
 def _unfinished(result: Result, unfinished: Unfinished) -> Verdict:
     node = result.by_name.get(unfinished.node or "")
-    name = _name(result, node) if node else "the run"
+    name = nodes.code_title(result, node) if node else "the run"
     when = f"after {words.duration(result.duration)}" if result.duration else "from the start"
     tone: Tone = "stuck"
     match unfinished.reason:
         case "hangs":
-            headline = f"Never ends: {when}, {_wait_clause(name, node, unfinished.cause)}."
+            headline = f"Never ends: {when}, {root_cause.stuck_on(result, node, unfinished.cause)}."
         case "endless":
             headline = f"Never ends: {name} keeps failing, and nothing stops its retries."
         case "suspended":
@@ -256,17 +263,11 @@ def _unfinished(result: Result, unfinished: Unfinished) -> Verdict:
     detail = words.sentence(unfinished.message)
     if unfinished.reason == "suspended":
         detail = "To see what follows, give its template a rule with `resume`."
+    elif unfinished.cause and unfinished.cause.rule == ReasonCode.IMAGE_PULL:
+        detail = "To make it fail and be retried, give the template an `activeDeadlineSeconds`."
+    if tone == "stuck":
+        detail = _detail(detail, waits.ignored_timeout(result, node) if node else "", *remarks.of(result))
     return Verdict(tone, headline, detail, unfinished.node, unfinished.location)
-
-
-def _wait_clause(name: str, node: Node | None, why: Reason | None) -> str:
-    if why and why.rule == ReasonCode.MISSING_VALUE and why.details.name:
-        return f"Argo waits for {words.code(why.details.name, 80)}, which never comes"
-    if why and why.rule == ReasonCode.NO_ROOM and node:
-        return (
-            f"{name} waits{f' on attempt {node.attempt.index + 1}' if node.attempt else ''} for a node with room for it"
-        )
-    return f"{name} is stuck"
 
 
 def _entrypoint(result: Result) -> Node | None:
@@ -275,14 +276,3 @@ def _entrypoint(result: Result) -> Node | None:
 
 def _phase_phrase(result: Result) -> str:
     return "Failed" if result.phase == Phase.FAILED else "Ended in Error"
-
-
-def _name(result: Result, node: Node) -> str:
-    return words.code(nodes.title(result, node), 80)
-
-
-def _attempt_phrase(result: Result, node: Node) -> str:
-    """`attempt 5 of 6`."""
-    number = node.attempt.index + 1 if node.attempt else 1
-    allowed = nodes.allowed_attempts(nodes.call_of(result, node))
-    return f"attempt {number:,}" + (f" of {allowed:,}" if allowed and allowed >= number else "")

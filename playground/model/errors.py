@@ -37,6 +37,15 @@ class ArgoError(Exception):
     offset: int | None = None
     """Where the fault is in the text that was being read, such as an expression or a patch."""
 
+    missing_document: str | None = None
+    """The kind and name of a referenced document that the scenario lacks, and a real cluster may have."""
+
+    def reworded(self, message: str, kind: "type[ArgoError] | None" = None) -> "ArgoError":
+        """The same fault with another message of Argo's."""
+        error = (kind or ArgoError)(message, self.cause, self.location)
+        error.missing_document = self.missing_document
+        return error
+
     def at_offset(self, offset: int | None) -> Self:
         self.offset = offset
         return self

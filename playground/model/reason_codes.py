@@ -57,6 +57,7 @@ class ReasonCode(StrEnum):
     IMAGE_PULL = "image-pull"
     QUOTA = "quota"
     LOCK = "lock"
+    PARALLELISM = "parallelism"
     MISSING_VALUE = "missing-value"
     NO_ROOM = "no-room"
     SUSPENDED = "suspended"

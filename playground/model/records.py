@@ -90,6 +90,7 @@ class Details(NamedTuple):
     level: Literal["workflow", "template"] | None = None  # whose field broke the pod
     when: str | None = None  # the condition, with its tags replaced
     needs_config_map: bool | None = None  # a ConfigMap that the scenario lacks, or that Argo cannot read
+    missing_document: str | None = None  # a referenced template that the scenario lacks, as its kind and name
     policy: str | None = None
     phase: Phase | None = None  # of the attempt that the policy does not cover
     limit: int | None = None

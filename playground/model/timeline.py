@@ -14,6 +14,7 @@ class WaitKind(StrEnum):
     IMAGE = "image"
     QUOTA = "quota"  # a ResourceQuota has no room, so there is no pod yet
     LOCK = "lock"  # a mutex or a semaphore
+    PARALLELISM = "parallelism"  # before the node was made, so the wait ends at its `started_at`
 
 
 class Wait(NamedTuple):

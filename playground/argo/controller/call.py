@@ -121,6 +121,7 @@ class TemplateCall:
         if "timeout" in template or "pendingTimeout" in template:
             timeouts.enforce(state, node, template, place)
         parallelism.admit(state, node, template, self._bodies.get(node), self.caller)
+        parallelism.end_wait(state, node)
         if "synchronization" not in template or node.daemoned:
             return True
         try:

@@ -53,7 +53,7 @@ class ExecutionControl:
         if pod.node.fulfilled or pod.stopped:
             return
         if state.round.stops(pod.in_exit_handler):
-            reason = reasons.shutdown(state, "Argo stopped it")
+            reason = reasons.shutdown(state, "its pod was ended")
             message = (
                 f"workflow shutdown with strategy:  {state.round.shutdown}" if pod.spec else stopped_message(state)
             )

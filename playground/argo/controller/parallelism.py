@@ -10,6 +10,7 @@ from playground.model.errors import ArgoError
 from playground.model.phases import ACTIVE, NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Details, Reason
+from playground.model.timeline import Wait, WaitKind
 
 _FAILED_FAST = "template has failed or errored children and failFast enabled"
 
@@ -18,6 +19,7 @@ def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None
     """Raise `ParallelismReached` if this call has to wait. `body` is set for a running Steps or DAG node."""
     if not state.parallelism.has_room:
         state.hold_back(state.parallelism)
+        _begin_wait(state, node, None)
         raise ParallelismReached
 
     if body:
@@ -37,7 +39,25 @@ def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None
         _fail_fast(state, caller)
     if caller.fails_fast or not caller.has_room:
         state.hold_back(caller)
+        if not caller.fails_fast:
+            _begin_wait(state, node, caller)
         raise ParallelismReached
+
+
+def end_wait(state: RunState, node: LiveNode) -> None:
+    """Record that a call has been admitted."""
+    if (wait := node.current_wait) and wait.kind == WaitKind.PARALLELISM:
+        node.end_wait(state.table.now)
+
+
+def _begin_wait(state: RunState, node: LiveNode, caller: Boundary | None) -> None:
+    """Record that the `parallelism` of `caller`, or else of the workflow, keeps a node from being made."""
+    if node.phase or node.current_wait:
+        return
+    place = (caller.prepared.template.place.at if caller else state.workflow.place)("parallelism")
+    limit = (caller.as_written or {}).get("parallelism") if caller else state.parallelism.limit
+    reason = Reason(ReasonCode.PARALLELISM, "It waits for its turn.", "parallelism", place, Details(limit=limit))
+    node.begin_wait(Wait(WaitKind.PARALLELISM, reason, state.table.now))
 
 
 def _fail_fast(state: RunState, body: Boundary) -> None:

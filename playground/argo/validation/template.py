@@ -67,7 +67,7 @@ def _resolve(context: ValidationContext, call: TemplateCall) -> Template | None:
         if is_dynamic and context.release.placeholder_mark in reference["template"]:
             return None
         message = f"template reference {reference['name']}.{reference['template']} not found"
-        raise ArgoError(message, error.cause, error.location) from None
+        raise error.reworded(message) from None
 
 
 def _has_simple_or_unclosed_tag(text: str) -> bool:

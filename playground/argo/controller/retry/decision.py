@@ -264,5 +264,5 @@ def _variables_read(source: str) -> tuple[str, ...]:
 def _describe_variables(source: str, variables: Mapping[str, str]) -> str:
     """The variables that an expression names, with their values."""
     named = _variables_read(source)
-    seen = [f'`{name}` "{words.shorten(value, 60)}"' for name, value in variables.items() if name in named]
+    seen = [f'`{name}` "{words.shorten(value, 300)}"' for name, value in variables.items() if name in named]
     return f" for {words.listing(seen)}" if seen else ""

@@ -1,0 +1,51 @@
+"""All that happened to one node, as sentences: its waits, the pods that were made again, and how it ended."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from playground.explain import endings, tag_faults, waits
+from playground.model.result import Node, Result
+from playground.support import words
+
+_MOST_WAITS = 3
+
+
+def before_the_end(result: Result, node: Node) -> str:
+    """What the node waited for, and what came of that. A wait that is its reason is left to `ending`."""
+    if not node.waits and len(node.pod_runs) < 2:
+        return ""
+    over = [wait for wait in node.waits if wait.ended_at is not None or node.reason is None]
+    sentences = [words.sentence(waits.clause(result, wait)) for wait in over[:_MOST_WAITS]]
+    sentences += [waits.ignored_timeout(result, node) if over else "", waits.forgotten_failure(result, node)]
+    return " ".join(filter(None, sentences))
+
+
+def waits_of_group(result: Result, members: Sequence[Sequence[Node]]) -> str:
+    """How many of a group waited, for what and for how long. Each member is the nodes of one row."""
+    lengths: dict[str, list[int]] = {}
+    for member in members:
+        total = Counter[str]()
+        for wait in (wait for node in member for wait in node.waits):
+            total[waits.subject(result, wait)] += waits.length(result, wait)
+        for subject, seconds in total.items():
+            lengths.setdefault(subject, []).append(seconds)
+    return " ".join(
+        f"{len(each):,} of them waited {'up to ' * (len(set(each)) > 1)}{words.duration(max(each))} for {subject}."
+        for subject, each in list(lengths.items())[:_MOST_WAITS]
+    )
+
+
+def replaced_pods(node: Node) -> str:
+    """Why the node had more than one pod."""
+    replaced = [run for run in node.pod_runs if run.replaced]
+    if not replaced or (reason := replaced[-1].replaced) is None:
+        return ""
+    return f"It had {words.count(len(node.pod_runs), 'pod')}. {reason.text}"
+
+
+def ending(result: Result, node: Node) -> str:
+    """`endings.explanation`, in which a broken tag is explained by its own fault."""
+    if fault := tag_faults.of(result, node):
+        opening = f"A tag{endings.in_field(node)} {fault.clause}."
+        return " ".join(filter(None, [opening, fault.hint, endings.decision_sentences(node)]))
+    return endings.explanation(node)

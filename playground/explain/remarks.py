@@ -1,0 +1,79 @@
+"""Sentences on what shaped a run besides its outcome: retries by hand, pods made again, reruns and waits."""
+
+from collections import Counter
+
+from playground.explain import cause, nodes, rounds, waits
+from playground.model.phases import Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.result import Result
+from playground.model.timeline import WaitKind
+from playground.support import words
+
+_NOTABLE_WAIT = 0.2  # of the run's duration
+
+
+def of(result: Result) -> list[str]:
+    """The most surprising come first. Those that do not apply are empty."""
+    return [
+        next((applied.refusal.text for applied in result.actions if applied.refusal), ""),
+        rounds.account(rounds.of(result)[-1]),
+        _pods_made_again(result),
+        _forgotten_failure(result),
+        _repeated_successes(result),
+        _longest_wait(result),
+        result.held.text if result.held else "",
+    ]
+
+
+def _pods_made_again(result: Result) -> str:
+    replaced = [run for run in result.pod_runs if run.replaced and run.node in result.by_name]
+    if not replaced or (reason := replaced[0].replaced) is None:
+        return ""
+    alike = [run for run in replaced if run.replaced and run.replaced.rule == reason.rule]
+    names = {run.node: result.by_name[run.node] for run in alike}
+    titles = words.listing(list(dict.fromkeys(nodes.code_title(result, node) for node in names.values())), 3)
+    pods, were = words.count(len(alike), "pod"), "was" if len(alike) == 1 else "were"
+    if reason.rule == ReasonCode.POD_LOST:
+        return f"{pods} of {titles} {were} lost with a node, and Argo ran the work again outside any limit or policy."
+    return f"{pods} of {titles} failed before `main` started, and {were} made again by `failedPodRestart`, using no retry."
+
+
+def _forgotten_failure(result: Result) -> str:
+    for node in result.nodes:
+        if (node.waits or len(node.pod_runs) > 1) and (sentence := waits.forgotten_failure(result, node)):
+            why = "ran again" if len(node.pod_runs) > 1 else "waited for the quota"
+            return f"A retry of {nodes.code_title(result, node)} {why}. {sentence}"
+    return ""
+
+
+def _repeated_successes(result: Result) -> str:
+    """Steps that had succeeded, and ran again because a template around them was retried."""
+    worked = [node for node in result.nodes if node.type in nodes.WORK_TYPES and node.played and not node.is_hook]
+    successes = Counter[str]()
+    repeated = {}
+    for node in worked:
+        if successes[node.site] and node.site not in repeated and (outer := cause.retried_parent(result, node)):
+            repeated[node.site] = (node, outer)
+        successes[node.site] += node.phase == Phase.SUCCEEDED
+    if not repeated:
+        return ""
+    (_, outer), *_ = repeated.values()
+    names = words.listing([nodes.code_title(result, node) for node, _ in repeated.values()], 3)
+    return f"{names} had succeeded, and ran again because {nodes.code_title(result, outer)} was retried."
+
+
+def _longest_wait(result: Result) -> str:
+    """A wait that took much of the run, unless it is the queue that `parallelism` asks for."""
+    ended = [
+        (node, wait)
+        for node in result.nodes
+        for wait in node.waits
+        if wait.ended_at is not None and wait.kind != WaitKind.PARALLELISM
+    ]
+    if not ended:
+        return ""
+    node, wait = max(ended, key=lambda pair: waits.length(result, pair[1]))
+    if waits.length(result, wait) < _NOTABLE_WAIT * result.duration:
+        return ""
+    sentence = f"{nodes.code_title(result, node)} {waits.clause(result, wait)}."
+    return " ".join(filter(None, [sentence, waits.backoff_of_holder(result, wait), waits.ignored_timeout(result, node)]))
