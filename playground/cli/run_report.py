@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from playground.cli.source import SourceText
 from playground.cli.terminal import Line, Text, cells, columns, paragraph
-from playground.explain import attempts, endings, replay, tree
+from playground.explain import attempts, endings, replay, rounds, tree
 from playground.explain.attempts import AttemptRow, Series
+from playground.explain.rounds import Round
 from playground.explain.summary import summarise
 from playground.explain.tree import TreeRow
 from playground.explain.verdict import verdict
@@ -43,7 +44,7 @@ T = TypeVar("T")
 def lines(source: SourceText, scenario: Scenario, result: Result) -> list[Line]:
     sections = [
         [*_verdict(scenario, result), *_replay(result)],
-        list(_tree(source, result)),
+        *_rounds(source, result),
         *_all_attempts(result),
         list(_unscripted_outputs(source, result)),
         list(_findings(source, result.findings)),
@@ -86,18 +87,31 @@ def _replay(result: Result) -> Iterator[Line]:
             yield from paragraph(Text(f"{title}: {' '.join(sentences)}"), margin)
 
 
-def _tree(source: SourceText, result: Result) -> Iterator[Line]:
-    if not result.nodes:
+def _rounds(source: SourceText, result: Result) -> Iterator[list[Line]]:
+    """The tree of each round. A run with no `argo retry` has one, and no heading."""
+    every_round = rounds.of(result)
+    for this in every_round:
+        heading = paragraph(Text(rounds.heading(this), bold=True)) if len(every_round) > 1 else []
+        if account := rounds.account(this):
+            heading += paragraph(Text(account))
+        yield [*heading, *_tree(source, this)]
+
+
+def _tree(source: SourceText, this: Round) -> Iterator[Line]:
+    if not this.result.nodes:
         return
-    rows, left_out = _head_and_tail(tree.rows(result), MOST_TREE_ROWS)
+    rows, left_out = _head_and_tail(tree.rows(this), MOST_TREE_ROWS)
     header, *table = columns(["STEP", "TEMPLATE", "START", "TOOK", "MESSAGE"], [_tree_row(row) for row in rows])
     yield header
     for index, (row, line, following) in enumerate(zip_longest(rows, table, rows[1:])):
         yield line
-        if row.sentence and row.reason and row.reason.rule not in _SELF_EXPLANATORY:
+        reason = row.reason if row.reason and row.reason.rule not in _SELF_EXPLANATORY else None
+        if not row.is_kept and (text := f"{row.lead} {row.sentence if reason else ''}".strip()):
             stem = "│ " if following and following.depth > row.depth else "  "
             margin = [Text(row.prefix.translate(_CONTINUED_BRANCHES) + stem, dim=True)]
-            yield from paragraph(Text(row.sentence, dim=True), margin, margin, where=source.where(row.reason.location))
+            yield from paragraph(
+                Text(text, dim=True), margin, margin, where=source.where(reason.location if reason else None)
+            )
         if left_out and index == MOST_TREE_ROWS // 2 - 1:
             yield [Text(f"… {left_out:,} more rows; --json has them all", dim=True)]
 
@@ -109,7 +123,10 @@ def _tree_row(row: TreeRow) -> list[Line]:
         name.append(Text(f" and {row.count - 1:,} more", bold=True))
     took = words.duration(end - start) if start is not None and end is not None else ""
     began = "" if start is None else words.duration(start)
-    return [name, *cells(words.shorten(node.template, 30), began, took, words.shorten(node.message))]
+    return [
+        name,
+        *cells(words.shorten(node.template, 30), began, took, "(kept)" if row.is_kept else words.shorten(node.message)),
+    ]
 
 
 def _all_attempts(result: Result) -> Iterator[list[Line]]:
@@ -120,14 +137,14 @@ def _all_attempts(result: Result) -> Iterator[list[Line]]:
         shown = [main]
     shown = [one for one in shown if any(row.request or row.limit or row.body_variables for row in one.rows)]
     for one in shown[:MOST_SERIES]:
-        yield list(_attempts(result, one))
+        yield list(_attempts(one))
     if len(shown) > MOST_SERIES:
         yield [[Text(f"… and the attempts of {len(shown) - MOST_SERIES:,} more; --json has them all", dim=True)]]
 
 
-def _attempts(result: Result, series: Series) -> Iterator[Line]:
+def _attempts(series: Series) -> Iterator[Line]:
     rows, left_out = _head_and_tail(series.rows, MOST_ATTEMPTS)
-    strategy = result.by_name[series.key].strategy
+    strategy = series.shown.head.strategy
     has_expression = bool(strategy and strategy.data.get("expression"))
     has_memory = any(row.request or row.limit for row in rows)
     views = [_variables_by_reader(row, has_expression) for row in rows]
@@ -140,7 +157,7 @@ def _attempts(result: Result, series: Series) -> Iterator[Line]:
     for index, (row, view) in enumerate(zip(rows, views, strict=True)):
         sizes = [memory_cell(row.request), memory_cell(row.limit)] * has_memory
         colour = "green" if row.mark == "success" else "yellow" if row.mark in ("pending", "running") else "red"
-        leading = [*cells(str(row.number), *sizes), [Text(row.label, colour)]]
+        leading = [*cells(attempts.caption_with_round(row), *sizes), [Text(row.label, colour)]]
         for reader, variables in view.items():
             values = [quote(words.shorten(variables[name], 40)) if name in variables else "-" for name in names]
             table.append([*leading, [Text(reader, dim=True)], *cells(*values)])

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import click
 
+from playground.support.words import printable
+
 WIDEST = 120
 MOST_INDENTED = 1_000_000  # characters of JSON
 _NARROWEST_TEXT = 40
 _LONGEST_PARAGRAPH = 1_200
 _WIDEST_COLUMN = 60  # a longer cell shifts only its own row
 
-# Control characters, and those that break a line or reverse its direction
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub Actions obeys `::command::` at the start of a line of output, and `##[command]` anywhere in it
 _COMMAND = re.compile(r"(?<=##)\[|^(\s*):(?=:)")
 
@@ -36,11 +36,6 @@ class Text(NamedTuple):
 Line = Sequence[Text]
 
 
-def safe(text: str) -> str:
-    """The text with its control characters written as escapes."""
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
 def width() -> int:
     if not sys.stdout.isatty():
         return WIDEST
@@ -55,9 +50,9 @@ def paragraph(text: Text, first: Line = (), rest: Line | None = None, where: str
     indent = _length(first)
     rest = [Text(" " * indent)] if rest is None else rest
     room = max(width() - indent, _NARROWEST_TEXT)
-    flowing = safe(" ".join(filter(None, map(str.strip, text.text.split("\n")))))
+    flowing = printable(" ".join(filter(None, map(str.strip, text.text.split("\n")))))
     if where is not None:
-        flowing += f" [{safe(where)}]".replace(
+        flowing += f" [{printable(where)}]".replace(
             "line ", "line\0"
         )  # `safe` leaves no NUL, so here it can stand for a space that does not wrap
     if len(flowing) > _LONGEST_PARAGRAPH:  # Argo quotes a user's text in full, and says what is wrong with it last
@@ -80,7 +75,7 @@ def columns(header: Sequence[str], rows: Sequence[Sequence[Line]]) -> list[Line]
         line: list[Text] = []
         for cell, wide in zip(leading, widths, strict=False):
             line += [*cell, Text(" " * (max(wide - _length(cell), 0) + 2))]
-        lines.append([*line, *(part._replace(text=_cut(safe(part.text), room)) for part in last)])
+        lines.append([*line, *(part._replace(text=_cut(printable(part.text), room)) for part in last)])
     return lines
 
 
@@ -113,12 +108,12 @@ def write(text: str, err: bool = False) -> None:
 
 
 def _render(line: Line) -> str:
-    whole = "".join(safe(part.text) for part in line).rstrip()
+    whole = "".join(printable(part.text) for part in line).rstrip()
     if _COMMAND.search(whole):
         return _without_commands(whole)
     styled = ""
     for part in line:
-        length = len(safe(part.text))
+        length = len(printable(part.text))
         text, whole = whole[:length], whole[length:]
         is_plain = not text or part == Text(part.text)
         styled += text if is_plain else click.style(text, part.colour, bold=part.bold or None, dim=part.dim or None)
@@ -130,7 +125,7 @@ def _without_commands(line: str) -> str:
 
 
 def _length(line: Line) -> int:
-    return sum(len(safe(part.text)) for part in line)
+    return sum(len(printable(part.text)) for part in line)
 
 
 def _cut(text: str, most: int) -> str:

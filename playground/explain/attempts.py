@@ -116,7 +116,9 @@ def series(result: Result) -> list[Series]:
     alike: dict[Hashable, list[Step]] = {}
     for step in steps:
         endings_key = ((one.round.number, chains.outcome_key(one.node)) for one in step.attempts)
-        alike.setdefault((step.head.qualified_template, step.head.step, step.head.is_hook, *endings_key), []).append(step)
+        alike.setdefault((step.head.qualified_template, step.head.step, step.head.is_hook, *endings_key), []).append(
+            step
+        )
     groups = [group for same in alike.values() for group in grouping.by_duration(same, _seconds_at_work)]
     position = {step.head.name: index for index, step in enumerate(steps)}
     groups.sort(key=lambda group: position[group[0].head.name])

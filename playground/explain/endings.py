@@ -195,9 +195,11 @@ def inherited_from(place: Place) -> str:
 
 
 def _missing_exit_code_note(node: Node, decision: Decision) -> str:
-    """A sentence on what an exit code of -1 means, if the retry expression read one."""
-    seen = (node.attempt.expression_variables if node.attempt else None) or {}
-    if seen.get("lastRetry.exitCode") != "-1" or "lastRetry.exitCode" not in (decision.reason.details.variables or ()):
+    """A sentence on an exit code that the retry expression read, if it is not that of what failed."""
+    code = ((node.attempt.expression_variables if node.attempt else None) or {}).get("lastRetry.exitCode")
+    if code not in ("-1", "0") or "lastRetry.exitCode" not in (decision.reason.details.variables or ()):
         return ""
+    if code == "0":
+        return "The 0 is the exit code of `main`, which is not what failed."
     subject = {NodeType.STEPS: "a steps template has", NodeType.DAG: "a DAG has"}.get(node.type, "this attempt left")
     return f"The -1 means that {subject} no exit code."

@@ -48,7 +48,7 @@ def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
             lines.append(f"- and {len(result.findings) - MOST_FINDINGS:,} more")
         blocks += ["Findings:", "\n".join(lines)]
     blocks += ["<details><summary>The scenario</summary>", _fenced(dump(scenario)), "</details>"]
-    return "\n".join(map(words.printable, "\n\n".join(blocks).split("\n"))) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
 def _attempts(series: Series) -> str:
@@ -70,7 +70,7 @@ def _table(header: Sequence[str], body: Iterable[Sequence[str]]) -> str:
 def _prose(text: str, in_table: bool = False) -> str:
     """A sentence as Markdown: its code spans stay code, and all other markup is escaped."""
     pieces = []
-    for piece, is_code in words.spans(" ".join(text.split())):
+    for piece, is_code in words.spans(words.printable(" ".join(text.split()))):
         parts = ["", piece] if is_code else _AUTOLINKED.split(piece)
         pieces += [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
     written = ""
@@ -83,7 +83,7 @@ def _prose(text: str, in_table: bool = False) -> str:
 
 
 def _code(text: str) -> str:
-    return words.code(text, 600)
+    return words.printable(words.code(text, 600))
 
 
 def _fenced(text: str) -> str:

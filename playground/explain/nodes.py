@@ -1,6 +1,6 @@
 """Helpers to navigate and name the nodes of a result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from playground.model.phases import NodeType
 from playground.model.records import Decision, Pod
@@ -11,6 +11,7 @@ GROUP_TYPES = (NodeType.STEP_GROUP, NodeType.TASK_GROUP)
 PARENT_TYPES = (NodeType.STEPS, NodeType.DAG)
 WORK_TYPES = (NodeType.POD, NodeType.HTTP, NodeType.PLUGIN)  # those that get an outcome from the failure rules
 
+_MOST_LISTED = 3
 _LONGEST_PATH = 3  # steps in a title
 
 
@@ -104,3 +105,9 @@ def title(result: Result, node: Node) -> str:
 def code_title(result: Result, node: Node) -> str:
     """`title`, marked as code for a sentence."""
     return words.code(title(result, node), 120)
+
+
+def code_titles(result: Result, listed: Sequence[Node]) -> str:
+    """Some nodes by name, or the first two and how many more."""
+    names = [code_title(result, node) for node in listed[:_MOST_LISTED]]
+    return words.listing(names if len(listed) <= _MOST_LISTED else [*names[:2], f"{len(listed) - 2:,} more"])

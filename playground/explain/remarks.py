@@ -20,6 +20,7 @@ def of(result: Result) -> list[str]:
         _pods_made_again(result),
         _forgotten_failure(result),
         _repeated_successes(result),
+        _overlooked_oom(result),
         _longest_wait(result),
         result.held.text if result.held else "",
     ]
@@ -30,12 +31,14 @@ def _pods_made_again(result: Result) -> str:
     if not replaced or (reason := replaced[0].replaced) is None:
         return ""
     alike = [run for run in replaced if run.replaced and run.replaced.rule == reason.rule]
-    names = {run.node: result.by_name[run.node] for run in alike}
-    titles = words.listing(list(dict.fromkeys(nodes.code_title(result, node) for node in names.values())), 3)
+    steps = {node.site: node for node in (result.by_name[run.node] for run in alike)}
+    titles = nodes.code_titles(result, list(steps.values()))
     pods, were = words.count(len(alike), "pod"), "was" if len(alike) == 1 else "were"
     if reason.rule == ReasonCode.POD_LOST:
         return f"{pods} of {titles} {were} lost with a node, and Argo ran the work again outside any limit or policy."
-    return f"{pods} of {titles} failed before `main` started, and {were} made again by `failedPodRestart`, using no retry."
+    return (
+        f"{pods} of {titles} failed before `main` started, and {were} made again by `failedPodRestart`, using no retry."
+    )
 
 
 def _forgotten_failure(result: Result) -> str:
@@ -58,8 +61,17 @@ def _repeated_successes(result: Result) -> str:
     if not repeated:
         return ""
     (_, outer), *_ = repeated.values()
-    names = words.listing([nodes.code_title(result, node) for node, _ in repeated.values()], 3)
+    names = nodes.code_titles(result, [node for node, _ in repeated.values()])
     return f"{names} had succeeded, and ran again because {nodes.code_title(result, outer)} was retried."
+
+
+def _overlooked_oom(result: Result) -> str:
+    for node in result.nodes:
+        outcome = node.played.outcome if node.played and node.phase == Phase.SUCCEEDED else None
+        if outcome and outcome.kind == "oom" and node.exit_code == "0":
+            victim = f"The {words.code(outcome.container)} container" if outcome.container else "A process"
+            return f"{victim} of {nodes.code_title(result, node)} was OOM-killed, and Argo still counts a success."
+    return ""
 
 
 def _longest_wait(result: Result) -> str:
@@ -76,4 +88,6 @@ def _longest_wait(result: Result) -> str:
     if waits.length(result, wait) < _NOTABLE_WAIT * result.duration:
         return ""
     sentence = f"{nodes.code_title(result, node)} {waits.clause(result, wait)}."
-    return " ".join(filter(None, [sentence, waits.backoff_of_holder(result, wait), waits.ignored_timeout(result, node)]))
+    return " ".join(
+        filter(None, [sentence, waits.backoff_of_holder(result, wait), waits.ignored_timeout(result, node)])
+    )

@@ -1,5 +1,7 @@
 """What to do about the root cause of a failed run, where Argo's message would point elsewhere."""
 
+from itertools import pairwise
+
 from playground.explain import endings, nodes, root_cause, tag_faults
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
@@ -7,7 +9,7 @@ from playground.model.result import Node, Result
 from playground.support import words
 
 _SHORTAGES: dict[endings.Shortage, str] = {
-    "disk-limit": "Each retry meets the same limit: raise `ephemeral-storage` or the volume's `sizeLimit`.",
+    "disk-limit": "More memory does not help: raise the `ephemeral-storage` limit or the volume's `sizeLimit`.",
     "node-disk": "More memory does not help: request the `ephemeral-storage` that the job writes.",
     "node-memory": "Request the memory that the job uses: the kubelet first evicts pods that use more.",
 }
@@ -35,6 +37,8 @@ def _policy(node: Node) -> str:
     kind, policy = endings.mark(node)[0], decision.reason.details.policy
     if policy == "OnError" and kind in ("preempted", "evicted", "rejected"):
         return f"A pod that its node ends, as on a spot node, is Failed and not Error. To retry it, {_ALWAYS}"
+    if policy == "OnError" and kind == "exit" and node.exit_code == "143":
+        return "A pod on a drained node can end with this code, as Failed. To retry it, use `retryPolicy: Always`."
     if policy == "OnFailure" and node.phase == Phase.ERROR:
         return "To retry it too, use `retryPolicy: Always`."
     return ""
@@ -61,7 +65,7 @@ def _memory(result: Result, node: Node) -> str:
 
 def _siblings(result: Result, chain: list[Node]) -> str:
     """A DAG that has failed waits for the tasks that are running."""
-    for dag, task in reversed(list(zip(chain, chain[1:], strict=False))):
+    for dag, task in reversed(list(pairwise(chain))):
         failed_at = task.finished_at
         if dag.type != NodeType.DAG or failed_at is None or not dag.place or root_cause.is_shutdown(dag):
             continue
@@ -72,7 +76,7 @@ def _siblings(result: Result, chain: list[Node]) -> str:
         ]
         if running and dag.place.at("dag", "failFast").value is not False:
             longer = max(other.finished_at or 0 for other in running) - failed_at
-            names = words.listing([nodes.code_title(result, other) for other in running], 3)
+            names = nodes.code_titles(result, running)
             return (
                 f"{names} ran on for {words.duration(longer)}: a DAG's `failFast` only keeps new tasks from starting. "
                 "To end running ones, give them a deadline or use `argo stop`."

@@ -30,7 +30,7 @@ _FAULT_PHRASES: dict[ReasonCode | None, tuple[str, str]] = {  # what happened, a
     ReasonCode.MEMOIZE_BROKEN: ("failed", " because its `memoize` is broken"),
     ReasonCode.DEADLINE: ("ran into the workflow's deadline", ""),
     ReasonCode.CUT_OFF: ("was cut off", " when `maxDuration` ran out"),
-    ReasonCode.TIMEOUT: ("failed on its `timeout`", ""),
+    ReasonCode.TIMEOUT: ("timed out", ""),
 }
 # What Argo decided after one of these is beside the point: another attempt would have met the same.
 _NOT_FOR_RETRYING = (
@@ -112,7 +112,7 @@ def stuck_on(result: Result, node: Node | None, why: Reason | None) -> str:
         return f"{nodes.code_title(result, node) if node else 'the run'} is stuck"
     name = nodes.code_title(result, node)
     on_attempt = f" on attempt {node.attempt.index + 1}" if node.attempt else ""
-    wait = node.waits[-1] if node.waits and node.waits[-1].ended_at is None else None
+    wait = waits.unending(node)
     if why.rule == ReasonCode.NO_ROOM:
         return f"{name} waits{on_attempt} for a node with room for it"
     if why.rule == ReasonCode.NO_HOST:
@@ -126,11 +126,15 @@ def stuck_on(result: Result, node: Node | None, why: Reason | None) -> str:
     return f"{name} is stuck"
 
 
+def waits_for_its_caller(result: Result, node: Node, wait: Wait) -> bool:
+    """Whether only the workflow and the templates around the node hold the lock that it waits for."""
+    return {None, *(above.name for above in nodes.ancestors(result, node))}.issuperset(wait.holders)
+
+
 def _held_by(result: Result, node: Node, wait: Wait) -> str:
     if not wait.holders:
         return ""
-    callers = {None, *(above.name for above in nodes.ancestors(result, node))}
-    is_own = callers.issuperset(wait.holders)
+    is_own = waits_for_its_caller(result, node, wait)
     return f", held by {waits.holders(result, wait)}{', which is waiting for it' * is_own}"
 
 

@@ -1,6 +1,7 @@
 """The rounds of a run: the first, and one more for each `argo retry` that Argo accepted."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from playground.explain import nodes
 from playground.model.phases import FAILED_OR_ERROR
@@ -20,6 +21,12 @@ class Round:
     @property
     def started_at(self) -> int:
         return self.retry.at if self.retry else 0
+
+    @property
+    def stops(self) -> list[AppliedAction]:
+        """The `argo stop` and `terminate` that were run during it."""
+        since = takewhile(lambda applied: applied.before is None, reversed(self.result.actions))
+        return [applied for applied in since if applied.action.do != "retry"][::-1]
 
     def kept(self, node: Node) -> bool:
         """Whether `argo retry` left this node as it was, so that it did not run in this round."""
@@ -46,18 +53,31 @@ def command(action: Action) -> str:
     return " ".join(["argo", action.do, *options])
 
 
+def heading(this: Round) -> str:
+    """The round's number, how it began and how it ended."""
+    result = this.result
+    took = words.duration(result.duration - this.started_at)
+    ending = "does not end" if result.unfinished else f"{result.phase} after {took}"
+    if this.retry is None:
+        return f"Round 1: {ending}"
+    began = f"{words.code(command(this.retry.action), 300)} at {words.duration(this.started_at)}"
+    return f"Round {this.number + 1}, from {began}: {ending}"
+
+
 def account(this: Round) -> str:
     """Sentences on what the `argo retry` that began a round kept and ran again, and with how much memory."""
     if this.retry is None or (before := this.retry.before) is None:
         return ""
     result, earlier = this.result, _last_by_site(before)
-    kept = [node for node in _last_by_site(result).values() if this.kept(node)]
     again = _run_again(this, earlier)
-    clauses = [f"kept {_names(result, kept)}" if kept else "kept nothing"]
-    clauses.append(f"ran {_names(result, again)} again" if again else "repeated no step")
-    sentences = [f"`argo retry` {', and '.join(clauses)}."]
+    repeated = {node.site for node in again}
+    left = {node.site: node for node in result.nodes if node.type in nodes.WORK_TYPES and this.kept(node)}
+    kept = [node for node in left.values() if node.site not in repeated]
+    clauses = [f"kept {nodes.code_titles(result, kept)}" if kept else "kept no step"]
+    clauses.append(f"ran {nodes.code_titles(result, again)} again" if again else "repeated no step")
+    sentences = [f"{words.code(command(this.retry.action), 300)} {', and '.join(clauses)}."]
     if failed := [node for node in kept if node.phase in FAILED_OR_ERROR]:
-        sentences.append(f"It did not go back to {_names(result, failed)}, which had failed.")
+        sentences.append(f"It did not go back to {nodes.code_titles(result, failed)}, which had failed.")
     return " ".join(filter(None, [*sentences, memory_change(this)]))
 
 
@@ -92,8 +112,3 @@ def _run_again(this: Round, earlier: dict[str, Node]) -> list[Node]:
         if node.type in nodes.WORK_TYPES and node.site in earlier and not this.kept(node):
             first.setdefault(node.site, node)
     return list(first.values())
-
-
-def _names(result: Result, listed: list[Node]) -> str:
-    names = [nodes.code_title(result, node) for node in listed[:3]]
-    return words.listing(names if len(listed) <= 3 else [*names[:2], f"{len(listed) - 2:,} more"])

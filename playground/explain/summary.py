@@ -38,7 +38,9 @@ def summarise(result: Result) -> Summary:
         reserved += held
         wasted += held if run.replaced or (run.node, run.round) not in succeeded else 0
     peak = max((run.pod.memory_request for run in result.pod_runs if run.pod.memory_request is not None), default=None)
-    return Summary(len(result.pod_runs), retries, result.duration, waited, peak, reserved / GI / 3600, wasted / GI / 3600)
+    return Summary(
+        len(result.pod_runs), retries, result.duration, waited, peak, reserved / GI / 3600, wasted / GI / 3600
+    )
 
 
 def _seconds_scheduled(run: PodRun, end_of_run: int) -> int:

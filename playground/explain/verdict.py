@@ -111,7 +111,8 @@ def _success(result: Result) -> Verdict:
     if not (failed := _unrecovered_failures(result)):
         return Verdict("good", headline, _detail(*notes))
     others = f", and {len(failed) - 1:,} more failed" if len(failed) > 1 else ""
-    detail = f"{nodes.code_title(result, failed[0])} {endings.verb_phrase(failed[0])}{others}, but that did not fail the run."
+    name = nodes.code_title(result, failed[0])
+    detail = f"{name} {endings.verb_phrase(failed[0])}{others}, but that did not fail the run."
     return Verdict("good", headline, _detail(detail, *notes), failed[0].name)
 
 
@@ -135,9 +136,9 @@ def _failure(result: Result) -> Verdict:
     if not result.nodes:
         return _lacking(reason) or _never_started(result)
 
-    again = " again, with `argo retry`," if len(rounds.of(result)) > 1 else ""
+    again = ", in the round that `argo retry` began" * (len(rounds.of(result)) > 1)
     when = f"after {words.duration(result.duration)}" if result.duration else "at once"
-    opening = f"{_phase_phrase(result)}{again} {when}"
+    opening = f"{_phase_phrase(result)} {when}{again}"
     failed_roots = [node for node in result.children[None] if node.phase in FAILED_OR_ERROR]
     if not failed_roots:
         detail = _detail(words.sentence(reason.text) if reason else "", *remarks.of(result))
@@ -169,7 +170,9 @@ def _lacking(reason: Reason | None) -> Verdict | None:
     if reason is None or not (reason.details.missing_document or reason.details.needs_config_map):
         return None
     name = reason.details.missing_document
-    headline = f"No verdict yet: the run needs {f'the {name}, which' if name else 'a ConfigMap value that'} is not here."
+    headline = (
+        f"No verdict yet: the run needs {f'the {name}, which' if name else 'a ConfigMap value that'} is not here."
+    )
     return Verdict("unknown", headline, words.sentence(reason.text), location=reason.location)
 
 
@@ -230,8 +233,10 @@ def _retried_parent(result: Result, last: Node) -> str:
 
 
 def _other_failures(result: Result, culprit: Node) -> str:
-    others = sum(node.site != culprit.site for node in _unrecovered_failures(result))
-    return f"{words.count(others, 'other step')} failed too." if others else ""
+    others = [
+        node for node in _unrecovered_failures(result) if node.site != culprit.site and not root_cause.is_shutdown(node)
+    ]
+    return f"{nodes.code_titles(result, others)} failed too." if others else ""
 
 
 def _argo_message(result: Result) -> str:
@@ -265,6 +270,13 @@ def _unfinished(result: Result, unfinished: Unfinished) -> Verdict:
         detail = "To see what follows, give its template a rule with `resume`."
     elif unfinished.cause and unfinished.cause.rule == ReasonCode.IMAGE_PULL:
         detail = "To make it fail and be retried, give the template an `activeDeadlineSeconds`."
+    elif node and (wait := waits.unending(node)) and wait.holders:
+        is_own = root_cause.waits_for_its_caller(result, node, wait)
+        detail = "No slot will come free." + " Take the lock in the caller or in the step, and not in both." * is_own
+    elif unfinished.cause and unfinished.cause.rule == ReasonCode.MISSING_VALUE:
+        source = (unfinished.cause.details.name or "").split(".")[1:2]
+        if failed := next((one for one in _unrecovered_failures(result) if [one.step] == source), None):
+            detail = f"{nodes.code_title(result, failed)} {endings.verb_phrase(failed)}. {detail}"
     if tone == "stuck":
         detail = _detail(detail, waits.ignored_timeout(result, node) if node else "", *remarks.of(result))
     return Verdict(tone, headline, detail, unfinished.node, unfinished.location)

@@ -15,6 +15,11 @@ def length(result: Result, wait: Wait) -> int:
     return (result.duration if wait.ended_at is None else wait.ended_at) - wait.started_at
 
 
+def unending(node: Node) -> Wait | None:
+    """The wait that the node was still in when the run ended."""
+    return node.waits[-1] if node.waits and node.waits[-1].ended_at is None else None
+
+
 def lock_of(result: Result, wait: Wait) -> Lock | None:
     return next((lock for lock in result.locks if lock.name == wait.subject), None)
 
@@ -40,7 +45,7 @@ def subject(result: Result, wait: Wait) -> str:
         case WaitKind.QUOTA:
             return f"room in the quota {words.code(wait.subject)}"
         case WaitKind.PARALLELISM:
-            return f"its turn under `parallelism: {wait.reason.details.limit}`"
+            return f"a slot under `parallelism: {wait.reason.details.limit}`"
         case WaitKind.LOCK:
             lock = lock_of(result, wait)
             return lock_name(lock) if lock else "a lock"
@@ -66,7 +71,7 @@ def clause(result: Result, wait: Wait) -> str:
 def backoff_of_holder(result: Result, wait: Wait) -> str:
     """A sentence on the part of a wait for a lock during which its holder only waited out a backoff."""
     end = wait.started_at + length(result, wait)
-    for holder in (result.by_name[name] for name in wait.holders[:_MOST_HOLDERS] if name in result.by_name):
+    for holder in (result.by_name[name] for name in wait.holders[:_MOST_HOLDERS] if name and name in result.by_name):
         spans = filter(None, map(nodes.backoff_after, nodes.attempts_of(result, holder)))
         if idle := sum(max(min(stop, end) - max(start, wait.started_at), 0) for start, stop in spans):
             return f"{nodes.code_title(result, holder)} kept the lock through {words.duration(idle)} of backoff."
@@ -106,6 +111,6 @@ def forgotten_failure(result: Result, node: Node) -> str:
     size = nodes.memory_of(node)
     return (
         f"Its pod was built when `lastRetry` already meant this attempt, so it forgot the "
-        f"{'OOM' if was_oom else 'failure'} before: it saw exit code \"{code}\""
+        f'{"OOM" if was_oom else "failure"} before: it saw exit code "{code}"'
         f"{f' and got {words.memory(size)}' if size else ''}."
     )

@@ -22,6 +22,8 @@ _KINDS = {
     "lost": "lost",
     "image-pull": "image pull",
 }
+# Control characters, and those that break a line or reverse its direction
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODE = re.compile(r"`([^`]+)`")
 
 
@@ -79,6 +81,11 @@ def shorten(text: str, most: int = 200) -> str:
     """Text collapsed to one line of at most `most` characters."""
     text = " ".join(text[: most * 4].split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """The text with its control characters written as escapes."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def truncate(text: str) -> str:

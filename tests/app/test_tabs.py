@@ -71,8 +71,8 @@ def curves(visitor):
 def test_the_timeline_groups_shards_and_draws_a_backoff_where_it_is_waited(show):
     visitor = show("timeline", SHARDS)
     assert "× 99" in visitor.text("results")
-    assert "shard(77:77)(0) OOM 10 s After 20 s of backoff" in visitor.text("results")
-    assert 'class="backoff" style="left:25.00%;width:50.00%"' in visitor.html["results"]
+    assert "shard(77:77)(0) OOM backoff 10 s" in visitor.text("results")
+    assert 'class="wait backoff" style="left:25.00%;width:50.00%"' in visitor.html["results"]
 
 
 def test_a_long_timeline_shows_a_part_and_finds_the_rest(show):
@@ -89,7 +89,7 @@ def test_a_long_timeline_shows_a_part_and_finds_the_rest(show):
     assert "Rows 61–103 of 103" in visitor.text("results")
     assert visitor.store.node.display_name == "shard(59:59)(0)"
     visitor.do("timeline", "step", place=102)
-    assert visitor.text("results").endswith("Pod node, Succeeded, from 0 s.")
+    assert visitor.text("results").endswith("Pod node, Succeeded, from 0 s. Show attempts")
 
 
 def test_choosing_a_parent_shows_its_attempts_and_where_its_exit_code_came_from(show):

@@ -65,7 +65,42 @@ def test_shards_that_went_the_same_way_are_one_series():
     many, odd = every = attempts.series(result)
     assert [(one.title, one.count) for one in every] == [("shard(0:0) and 48 more like it", 49), ("shard(7:7)", 1)]
     assert attempts.main_series(every) is odd
-    assert attempts.series_of(every, result, "wf[0].shard(30:30)(1)") is many
+    chosen = attempts.series_of(every, result, "wf[0].shard(30:30)(1)")
+    assert (chosen.key, chosen.rows[1].node.name) == (many.key, "wf[0].shard(30:30)(1)")
+
+
+def test_a_shard_that_took_far_longer_has_its_own_series():
+    slow, near = (
+        {"item": item, "then": {"kind": "success", "duration": time}} for item, time in [(5, "2h"), (6, "14s")]
+    )
+    titles = [one.title for one in attempts.series(run(manifest(shards(49), pod()), slow, near))]
+    assert titles == ["shard(0:0) and 47 more like it", "shard(5:5)"]
+
+
+def test_reruns_are_called_reruns():
+    result = run(manifest(steps(["a"], retryStrategy={"limit": 2}), growing(1)), {"then": 1})
+    leaf = attempts.series(result)[1]
+    assert leaf.title == "a and its 2 reruns"
+    assert leaf.steps[2].title == "a, in attempt 3 of main"
+
+
+def test_each_pod_of_an_attempt_has_a_row():
+    (series,) = attempts.series(run(manifest(growing()), ["oom", "lost"]))
+    assert [(row.caption, row.label) for row in series.rows] == [("1", "OOM"), ("2a", "lost"), ("2b", "success")]
+    assert "without using a retry" in series.rows[1].sentence
+    assert [row.caption for row in series.current_rows] == ["1", "2b"]
+
+
+def test_both_rounds_of_a_retry_by_hand_have_rows():
+    failing = {"step": "b", "sequence": ["oom", "oom"]}
+    a, b = attempts.series(run(manifest(steps(["a"], ["b"]), growing(1)), failing, actions=[{"do": "retry"}]))
+    assert [row.is_kept for row in a.rows] == [True]
+    assert [(row.round.number, row.caption, row.request // MI) for row in b.rows] == [
+        (0, "1", 100),
+        (0, "2", 200),
+        (1, "1", 100),
+    ]
+    assert len({row.key for row in b.rows}) == 3
 
 
 def test_the_pods_of_a_recursion_are_one_series():

@@ -57,3 +57,10 @@ def test_long_lists_of_steps_and_findings_are_cut_short():
     text = report(given, findings=(Finding("assumed", "note", Location(1), "A guess."),) * 33)
     assert "2 more steps had failures." in text
     assert "- and 3 more" in text
+
+
+def test_control_characters_are_written_as_escapes():
+    given = scenario(manifest(pod()), [{"kind": "evicted", "message": "\x1b[31mred"}], title="a\x1b[2Jb")
+    text = markdown.report(given, playground.simulate(given))
+    assert "\x1b" not in text
+    assert "\\x1b[31mred" in text

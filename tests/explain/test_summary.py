@@ -1,5 +1,7 @@
+import pytest
+
 from playground.explain.summary import Summary, summarise
-from tests.helpers.runs import manifest, pod, run
+from tests.helpers.runs import growing, manifest, pod, run
 
 
 def test_reserved_memory_counts_the_pods_time_and_not_the_backoff():
@@ -22,3 +24,9 @@ def test_a_pod_that_finds_no_node_reserves_nothing():
 def test_an_attempt_with_no_pod_is_not_counted_as_one():
     summary = summarise(run(manifest(pod(podSpecPatch="["))))
     assert (summary.pods, summary.peak_memory) == (0, None)
+
+
+def test_pods_that_were_made_again_or_dropped_by_a_retry_count():
+    summary = summarise(run(manifest(growing(1)), ["lost", "oom", "oom"], actions=[{"do": "retry"}]))
+    assert (summary.pods, summary.retries, summary.peak_memory) == (4, 1, 200 * 2**20)
+    assert summary.wasted_gib_hours == pytest.approx(summary.gib_hours * 4 / 5)

@@ -1,10 +1,12 @@
 import playground
-from playground.explain import tree
+from playground.explain import rounds, tree
 from tests.helpers.runs import growing, manifest, pod, recorded, run, shards, steps
 
 
 def drawing(result, grouped=True):
-    return [row.prefix + row.name + f" ×{row.count}" * (row.count > 1) for row in tree.rows(result, grouped)]
+    return [
+        row.prefix + row.name + f" ×{row.count}" * (row.count > 1) for row in tree.rows(rounds.of(result)[0], grouped)
+    ]
 
 
 def test_step_groups_are_brackets():
@@ -38,11 +40,22 @@ def test_the_items_of_a_looped_task_are_listed_flat():
 
 
 def test_similar_items_are_grouped_and_span_their_times():
-    slow = {"item": 5, "sequence": [{"kind": "success", "duration": "1m"}]}
+    slow = {"item": 5, "sequence": [{"kind": "success", "duration": "15s"}]}
     result = run(manifest(shards(20), pod()), {"item": 3, "sequence": [1]}, slow)
     assert drawing(result) == ["wf", "└─┬─shard(0:0) ×19", "  └─shard(3:3)"]
-    assert tree.rows(result)[1].finished_at == 60
+    assert tree.rows(rounds.of(result)[0])[1].finished_at == 15
     assert len(drawing(result, grouped=False)) == 21
+
+
+def test_an_item_that_took_far_longer_keeps_its_row():
+    result = run(manifest(shards(20), pod()), {"item": 5, "sequence": [{"kind": "success", "duration": "2h"}]})
+    assert drawing(result) == ["wf", "└─┬─shard(0:0) ×19", "  └─shard(5:5)"]
+
+
+def test_a_group_says_how_long_its_members_waited_for_their_turn():
+    for text in (manifest({**shards(6), "parallelism": 2}, pod()), manifest(shards(6), pod(), parallelism=2)):
+        _, group = tree.rows(rounds.of(run(text))[0])
+        assert group.lead == "4 of them waited up to 20 s for a slot under `parallelism: 2`."
 
 
 def test_many_similar_attempts_are_grouped():
@@ -52,14 +65,19 @@ def test_many_similar_attempts_are_grouped():
 
 def test_backoff_waits():
     result = run(manifest(growing(backoff={"duration": "5", "factor": 2})), [1, 1])
-    assert [row.waits for row in tree.rows(result)] == [((10, 15), (25, 35)), ((10, 15),), ((25, 35),), ()]
+    assert [row.waits for row in tree.rows(rounds.of(result)[0])] == [
+        ((10, 15), (25, 35)),
+        ((10, 15),),
+        ((25, 35),),
+        (),
+    ]
 
 
 def test_a_group_with_its_own_fault_is_drawn_and_explained_once():
-    rows = tree.rows(playground.simulate(recorded("flow/when-errors-steps")))
+    rows = tree.rows(rounds.of(playground.simulate(recorded("flow/when-errors-steps")))[0])
     assert [row.name for row in rows if row.sentence] == ["[1]"]
 
 
 def test_the_deepest_recursion_is_drawn():
-    rows = tree.rows(playground.simulate(recorded("flow/recursion-depth-limit")))
+    rows = tree.rows(rounds.of(playground.simulate(recorded("flow/recursion-depth-limit")))[0])
     assert max(row.depth for row in rows) == 99

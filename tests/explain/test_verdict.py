@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import playground
-from playground.explain.verdict import verdict
+from playground.explain.verdict import caveat, verdict
 from playground.model.result import Unfinished
 from tests.helpers.runs import CONFORMANCE, growing, line_of, manifest, pod, recorded, run, shards, steps
 
@@ -47,16 +47,16 @@ def test_failure_names_the_pod_and_not_only_the_child():
     ("case", "ending"),
     [
         ("retry/plain-oom", "`work` ran out of memory, and has no `retryStrategy`."),
-        ("retry/policy-on-error", "on attempt 3 of 6, and the retry policy does not cover that."),
+        ("retry/policy-on-error", "on attempt 3 of 6, and the retry policy, `OnError`, does not cover that."),
         ("retry/expr-int-equality", "on attempt 1 of 4, and the retry expression said no."),
         ("retry/expr-syntax-error", "and the retry expression is broken."),
         ("retry/backoff-max-mid-attempt", "`work` was cut off on attempt 2 of 4 when `maxDuration` ran out."),
         ("retry/deadline-wf-running", "`work` ran into the workflow's deadline on attempt 2 of 4."),
         ("retry/patch-bad-no-strategy", "`work` got no pod because a `podSpecPatch` is broken."),
-        ("retry/range-min-ratio", "because Kubernetes refused it, and no retries were left."),
+        ("retry/range-min-ratio", "per Container is 2, but provided ratio is 4.000000`."),
         ("flow/fail-fast-defeats-retry", "on attempt 1 of 3, and `failFast` allowed nothing more."),
         ("flow/dag-target", "`c` exited with code 1, and has no `retryStrategy`."),
-        ("flow/retry-dag-exhausted", "`b` exited with code 1, and has no `retryStrategy` of its own."),
+        ("flow/retry-dag-exhausted", "`b` exited with code 1, and ran twice because `main`, around it, was retried."),
         ("flow/when-errors-dag", "`bare-word` stopped at a broken `when`."),
     ],
 )
@@ -71,14 +71,17 @@ def test_failure_of_the_exit_handler():
 
 def test_failure_mentions_the_parent_that_was_retried():
     found = verdict(playground.simulate(recorded("flow/outer-retry-as-reported")))
-    assert "the whole of `flow` was tried 2 times, until `maxDuration` had run out" in found.detail
+    assert found.headline.endswith(
+        "ran twice because `flow`, around it, was retried, although its own retry expression said no."
+    )
+    assert "under the strategy of `templateDefaults`, until `maxDuration` had run out" in found.detail
 
 
 def test_a_refused_manifest_has_argos_message_and_its_line():
     text = manifest(steps([{"name": "a", "template": "absent"}]))
     found = verdict(run(text))
-    assert found.headline == "Argo turns the manifest down, so nothing runs."
-    assert "template name 'absent' undefined" in found.detail
+    assert found.headline.startswith("Argo turns the manifest down: ")
+    assert "template name 'absent' undefined" in found.headline
     assert found.line in (line_of(text, "name: a"), line_of(text, "template: absent"))
 
 
@@ -142,3 +145,79 @@ def test_a_fault_elsewhere_is_not_blamed_on_an_unscripted_output():
 def test_success_says_when_argo_took_a_hook_for_an_attempt():
     found = verdict(playground.simulate(recorded("flow/hooks-retried-hook-on-retried-step")))
     assert "Argo took the hook" in found.detail
+
+
+def sized(tag):
+    patch = '{"containers":[{"name":"main","resources":{"limits":{"memory":"' + tag + 'Mi"}}}]}'
+    return manifest(pod(retryStrategy={"limit": 1}, podSpecPatch=patch))
+
+
+@pytest.mark.parametrize(
+    ("tag", "argo", "cause", "hint"),
+    [
+        ("{{=int(retires) + 1}}", "4.1", "reads `retires`, which has no value there.", "Did you mean `retries`?"),
+        ("{{=len(lastRetry.exitCodes + '1')}}", "4.1", "reads `lastRetry.exitCodes`", "Argo 4.1 has no"),
+        ("{{=asInt(lastRetry.exitCode) + 1}}", "3.6", "reads `lastRetry.exitCode`", "only to the retry expression"),
+        ("{{=retries + 1}}", "3.6", "string + int", ""),
+    ],
+)
+def test_a_broken_tag_is_named_with_its_own_fault(tag, argo, cause, hint):
+    found = verdict(run(sized(tag), argo=argo))
+    assert cause in found.headline
+    assert hint in found.detail
+    assert "quantity" not in found.headline + found.detail
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        manifest(steps([{"name": "a", "templateRef": {"name": "lib", "template": "t"}}])),
+        "apiVersion: argoproj.io/v1alpha1\nkind: Workflow\nmetadata: {name: w}\n"
+        "spec: {workflowTemplateRef: {name: lib}}",
+    ],
+)
+def test_a_library_that_we_lack_is_not_blamed_on_the_manifest(text):
+    found = verdict(run(text))
+    assert (found.tone, found.headline) == (
+        "unknown",
+        "No verdict yet: the run needs the WorkflowTemplate `lib`, which is not here.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("case", "headline", "detail"),
+    [
+        ("reports/lost-pods-use-up-the-limit", "after 2 lost pods", "`limit` counts every retry"),
+        ("reports/timeout-leaves-siblings-running", "`leader`", "`peer-a` and `peer-b` ran on for 6 s"),
+        ("reports/errors-only-on-spot-nodes", "`OnError`", "use `retryPolicy: Always`"),
+        ("reports/exit-code-equals-number-in-patch", "at 250Mi", "No retry got more memory"),
+        ("reports/parent-retry-repeats-good-items", "Succeeded", "had succeeded, and ran again because"),
+        ("cluster/disk-limit-has-its-own-message", "passing its disk limit", "`ephemeral-storage`"),
+        ("cluster/node-lost-no-strategy", "2 pods", "outside any limit or policy"),
+        ("cluster/quota-delays-a-retry", "Succeeded", 'forgot the OOM before: it saw exit code "0"'),
+        ("cluster/quota-outgrown", "than the whole quota `team`", "uses no retry"),
+        ("cluster/pending-timeout-retried", "Succeeded", "`pendingTimeout: 6s` does not end that wait"),
+        ("cluster/mutex-held-through-backoff", "Succeeded", "kept the lock through 8 s of backoff"),
+        ("cluster/mutex-inside-itself", "held by `main`, which is waiting for it", "not in both"),
+        ("cluster/image-pull-hangs", "cannot pull its image", "`activeDeadlineSeconds`"),
+        ("cluster/by-hand-memory-starts-again", "`argo retry`", "again with 100Mi, down from 200Mi"),
+        ("cluster/stop-mid-attempt", "`argo stop` at 6 s ended `job`", ""),
+        ("cluster/terminate-in-backoff", "and `argo terminate` at 9 s allowed nothing more", ""),
+        ("cluster/sidecar-oom-is-ignored", "Succeeded", "was OOM-killed"),
+    ],
+)
+def test_the_cause_comes_first_and_then_what_to_know_or_do(case, headline, detail):
+    found = verdict(playground.simulate(recorded(case), "4.1"))
+    assert headline in found.headline
+    assert detail in found.detail
+
+
+def test_a_wait_within_its_timeout_is_not_said_to_outlast_it():
+    assert "does not end" not in verdict(playground.simulate(recorded("cluster/pending-within-timeout"))).detail
+
+
+def test_a_failure_shows_the_finding_that_explains_it_and_none_about_other_runs():
+    result = playground.simulate(recorded("reports/strategy-written-on-a-task"))
+    found = caveat(verdict(result), result.findings)
+    assert found.code == "setting-has-no-effect"
+    assert caveat(verdict(result), [replace(found, failures=recorded("retry/plain-oom").failures)]) is None

@@ -4,6 +4,7 @@ Its colours are named here and set in the browser (static/js/theme.js), from the
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import ceil, floor, log2, log10, nan, pi
 from typing import Any, TypeVar
 
@@ -26,6 +27,7 @@ from bokeh.models import (
     Segment,
     Text,
     VBar,
+    VSpan,
     VStrip,
 )
 
@@ -65,6 +67,8 @@ _MAX_TICKS = 25
 _MAX_GRID_LINES = 5
 _MIN_SLOTS = 4
 _HEADROOM = 1.22
+_RETRY_HEADROOM = 0.16  # more, for the label of an `argo retry`
+_LABEL_HEIGHT = 0.22  # of the largest size: what a label and its mark take
 
 # Bokeh puts each field in as text.
 _TOOLTIP = """
@@ -73,7 +77,10 @@ _TOOLTIP = """
 </div>
 """
 
-_BARS = "x left right y height limit outline colour fill marker angle mark_size caption text_y title sizes sentence"
+_BARS = (
+    "x left right y height limit outline colour fill marker angle mark_size caption limit_caption caption_offset "
+    "text_y title sizes sentence"
+)
 _DOTS = "x y colour fill marker angle title sizes sentence"
 
 
@@ -84,6 +91,7 @@ class MemoryPlot:
         self._bars, self._dots = _source(_BARS), _source(_DOTS)
         self._bars.name = "bars"
         self._lines, self._needs, self._chosen = _source("xs ys colour"), _source("y"), _source("x0 x1")
+        self._retries = _source("x y")  # where an `argo retry` comes between two attempts
         self._x, self._y = Range1d(start=0.5, end=_MIN_SLOTS + 0.5), Range1d(start=0, end=1)
         self._attempt_axis, self._memory_axis = _axis(), _axis()
         self._attempt_axis.major_label_policy = NoOverlap(min_distance=2)
@@ -136,8 +144,14 @@ class MemoryPlot:
         add(self._lines, MultiLine(xs="xs", ys="ys", line_color=colour, line_width=2))
         dots = add(self._dots, Scatter(x="x", y="y", **marks, size=8, line_width=2))
         add(self._bars, Scatter(x="x", y="y", **marks, size="mark_size", line_width=1.5))
-        caption = Text(**text, x="x", y="text_y", text="caption", y_offset=-11, text_font_style="bold")
+        caption = Text(**text, x="x", y="y", text="caption", y_offset="caption_offset", text_font_style="bold")
         add(self._bars, _with_css_colours(caption, text_color="--ink"))
+        limit = Text(**text, x="x", y="limit", text="limit_caption", y_offset=-3)
+        add(self._bars, _with_css_colours(limit, text_color="--muted"))
+        add(self._retries, _with_css_colours(VSpan(x="x", line_dash=[3, 3]), line_color="--muted"))
+        text.update(text_align="left", text_baseline="top")
+        retry = Text(**text, x="x", y="y", text=value("argo retry"), x_offset=4)
+        add(self._retries, _with_css_colours(retry, text_color="--muted"))
         columns = add(self._bars, VBar(x="x", top="text_y", width=_BAR, fill_alpha=0, line_color=None))
         return [columns, dots]
 
@@ -150,10 +164,13 @@ class MemoryPlot:
         top = _mi(max(sizes, default=words.MI))
         attempts = max((point.number for point in everything), default=0)
         margin = 0.5 + max(_MIN_SLOTS - attempts, 0) / 2
-        self._x.start, self._x.end, self._y.end = 1 - margin, attempts + margin, top * _HEADROOM
-        names = {point.number: f" · {point.label}" for point in data.points if attempts <= _MAX_NAMED}
+        retries = [after.number - 0.5 for before, after in pairwise(data.points) if after.round != before.round]
+        height = top * (_HEADROOM + _RETRY_HEADROOM * bool(retries))
+        self._x.start, self._x.end, self._y.end = 1 - margin, attempts + margin, height
+        names = {point.number: point.caption + f" · {point.label}" * (attempts <= _MAX_NAMED) for point in data.points}
         numbers = range(1, attempts + 1, attempts // _MAX_TICKS + 1)
-        _set_ticks(self._attempt_axis, {number: f"{number}{names.get(number, '')}" for number in numbers})
+        _set_ticks(self._attempt_axis, {number: names.get(number, str(number)) for number in numbers})
+        _fill(self._retries, [{"x": x, "y": height} for x in retries])
         _set_ticks(self._memory_axis, {_mi(size): words.memory(size) for size in _round_sizes(sizes)})
 
         _fill(self._bars, [_bar(point, top, labelled=attempts <= _MAX_LABELLED) for point in data.points])
@@ -176,13 +193,19 @@ class MemoryPlot:
 
     def _tapped(self, event: Any) -> None:
         if point := next((point for point in self._shown.points if abs(point.number - event.x) <= 0.5), None):
-            self._on_select(point.node)
+            self._on_select(point.key)
 
 
 def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
     """An attempt with no memory to show has its mark inside an empty outline, so that it is not read as zero."""
     y = top * 0.4 if point.request is None else _mi(point.request)
     caption = ("not set" if point.has_pod else "no pod") if point.request is None else words.memory(point.request)
+    # Each label sits on its own line. A limit just above the request leaves the request's label no room but below.
+    has_own_limit = point.limit is not None and point.limit != point.request
+    is_crowded = has_own_limit and _mi(point.limit) - y < top * _LABEL_HEIGHT
+    limit_caption = f"limit {words.memory(point.limit or 0)}" if has_own_limit else ""
+    if is_crowded and y < top * _LABEL_HEIGHT:  # nor is there room below
+        caption, limit_caption = "", f"{caption}, {limit_caption}"
     return {
         **_mark(point),
         **_tooltip(point, "Attempt"),
@@ -195,6 +218,8 @@ def _bar(point: Point, top: float, *, labelled: bool) -> dict[str, Any]:
         "outline": top * 1.15 if point.request is None else _mi(None),
         "mark_size": 13 if labelled else 7,
         "caption": caption if labelled else "",
+        "caption_offset": 24 if is_crowded else -9,
+        "limit_caption": limit_caption if labelled else "",
         "text_y": max(y, _mi(point.limit or 0)),
     }
 
@@ -209,7 +234,7 @@ def _tooltip(point: Point, heading: str) -> dict[str, str]:
     named = (("request", point.request), ("limit", point.limit), ("needs", point.needs))
     sizes = ", ".join(f"{name} {words.memory(size)}" for name, size in named if size is not None)
     return {
-        "title": f"{heading} {point.number}: {point.label}",
+        "title": f"{heading} {point.caption}{f', round {point.round + 1}' * bool(point.round)}: {point.label}",
         "sizes": sizes or ("no memory request or limit" if point.has_pod else "no pod"),
         "sentence": words.shorten(words.plain(point.sentence), 300),
     }

@@ -13,7 +13,9 @@ class Point(NamedTuple):
     """One attempt. Sizes are in bytes."""
 
     number: int
-    node: str
+    caption: str
+    round: int
+    key: str  # selects its row
     mark: str
     label: str
     request: int | None
@@ -41,13 +43,15 @@ def points(rows: Sequence[AttemptRow]) -> tuple[Point, ...]:
     return tuple(
         Point(
             row.number,
-            row.node.name,
+            row.caption,
+            row.round.number,
+            row.key,
             row.mark,
             row.label,
             row.request,
             row.limit,
             row.needs,
-            row.node.pod is not None,
+            row.pod is not None,
             row.sentence,
         )
         for row in rows[:MOST_ATTEMPTS]

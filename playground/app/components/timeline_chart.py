@@ -1,51 +1,113 @@
-"""The geometry of the timeline: the tree's branches, the time axis, and each row's bar."""
+"""The geometry of the timeline: a section for each round, with the bars of its nodes and locks on one scale."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.explain import endings, tree
+from playground.explain import attempts, endings, nodes, rounds, tree, waits
+from playground.explain.rounds import Round
 from playground.explain.tree import TreeRow
-from playground.model.phases import Phase
-from playground.model.result import Node, Result
+from playground.model.phases import ACTIVE, NodeType, Phase
+from playground.model.reason_codes import ReasonCode
+from playground.model.result import AppliedAction, Node, Result
+from playground.model.timeline import Lock
+from playground.support import words
 from playground.support.work import Work
 
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
-_MAX_STEPS = 4
+_MAX_STEPS = 6
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+_MAX_BARS = 100  # in one row
+_MAX_LOCKS = 6
+_MAX_SLOTS = 4  # rows for one semaphore
+_ROUTINE = (ReasonCode.SUCCEEDED, ReasonCode.RETRY, ReasonCode.CACHE_HIT, ReasonCode.DAEMON_STOPPED)
 
-_CELL = 7  # pixels for one character of the branches
-_MAX_CELLS = 18
-# Each stroke starts at the centre of its cell. `V999` runs off the foot of the row, however tall that is.
-_STROKES = {"│": "V0V999", "├": "V0V999M{x} 13h4", "└": "V0M{x} 13h4", "┬": "V999M{x} 13h-4h8", "─": "h-4h8"}
+
+class Bar(NamedTuple):
+    """A stretch of time in a row."""
+
+    style: str  # CSS classes
+    start: int  # seconds from the first start
+    end: int | None  # None while it goes on
+    label: str = ""
 
 
-class Branches(NamedTuple):
-    """The tree's lines to the left of one row."""
+class LockRow(NamedTuple):
+    """A mutex, or one slot of a semaphore, with a bar for each holder."""
 
-    path: str  # for an SVG
-    width: int
-    is_cut: bool  # the tree is too deep here to draw all of them
+    name: str
+    kind: str
+    bars: list[Bar]
+    note: str  # on what is not drawn
+
+
+class Section(NamedTuple):
+    """One round. Its axis starts with it, so that the pause before an `argo retry` takes no room."""
+
+    round: Round
+    stops: list[AppliedAction]
+    locks: list[LockRow]
+    account: str  # what its `argo retry` kept and ran again
 
 
 class ChartRow(NamedTuple):
-    """One row of the tree, with its bar."""
+    """One row of the tree."""
 
     row: TreeRow
+    section: Section
+    key: str  # selects its node
     mark: str
     label: str
-    end: int | None  # of its bar; None while it goes on
     search_text: str
+
+    @property
+    def bars(self) -> list[Bar]:
+        """Those of all the nodes that it stands for."""
+        if self.row.is_kept or self.mark == "skipped":
+            return []
+        result = self.section.round.result
+        members = (tree.with_hidden_call(result, node) for node in self.row.alike)
+        return list(dict.fromkeys(bar for member in members for bar in _bars(member)))[:_MAX_BARS]
+
+    @property
+    def took(self) -> str:
+        """How long its node took; for a group, the range of its members."""
+        lengths = [end - (node.started_at or 0) for node in self.row.alike if (end := _end(node)) is not None]
+        if not lengths or self.mark == "skipped" or self.row.is_kept:
+            return ""
+        return " to ".join(map(words.duration, sorted({min(lengths), max(lengths)})))
+
+    @property
+    def memory(self) -> str:
+        """That of its pods, unless they differ."""
+        sizes = {nodes.memory_of(node) for node in self.row.alike}
+        return words.memory(size) if len(sizes) == 1 and (size := sizes.pop()) else ""
+
+    @property
+    def note(self) -> str:
+        """The sentences to show before the row is chosen: all but those on a success or a plain retry."""
+        row = self.row
+        if row.is_kept:
+            return ""
+        is_routine = row.reason is not None and row.reason.rule in _ROUTINE
+        return f"{row.lead} {'' if is_routine else row.sentence}".strip()
 
 
 class Chart(NamedTuple):
+    sections: list[Section]
     lines: list[ChartRow]
     span: int  # seconds along the axis
     step: int  # seconds between ticks
     has_groups: bool
 
     def percent(self, seconds: int) -> str:
-        """A time as a CSS percentage of the axis."""
-        return f"{100 * min(seconds, self.span) / self.span:.2f}%"
+        """A length of time as a CSS percentage of the axis."""
+        return f"{100 * min(max(seconds, 0), self.span) / self.span:.2f}%"
+
+    def position(self, bar: Bar, section: Section) -> str:
+        """The CSS that places a bar."""
+        origin = section.round.started_at
+        start, end = max(bar.start, origin), origin + self.span if bar.end is None else bar.end
+        return f"left:{self.percent(start - origin)};width:{self.percent(min(end, origin + self.span) - start)}"
 
     def ticks(self) -> list[tuple[int, str]]:
         """The ticks whose label has room, all in one unit to keep the labels short."""
@@ -56,42 +118,77 @@ class Chart(NamedTuple):
 
 def build(result: Result, grouped: bool) -> Work[Chart]:
     yield "Drawing the tree"
-    lines = []
-    for row in tree.rows(result, grouped):
-        lines.append(_line(row))
-        yield ""
-    span = max(result.duration, 1)
+    sections, lines = [], []
+    for this in rounds.of(result):
+        locks = [row for lock in this.result.locks[:_MAX_LOCKS] for row in _lock_rows(this, lock)]
+        sections.append(section := Section(this, this.stops, locks, rounds.account(this)))
+        for row in tree.rows(this, grouped):
+            lines.append(_line(row, section, result))
+            yield ""
+    span = max(1, *map(_length, sections))
     step = next((step for step in _STEPS if span <= step * _MAX_STEPS), _STEPS[-1])
     while span > step * _MAX_STEPS:
         step *= 2
-    return Chart(lines, span, step, any(line.row.count > 1 for line in lines))
+    return Chart(sections, lines, span, step, any(line.row.count > 1 for line in lines))
 
 
-@lru_cache(maxsize=256)
-def branches(prefix: str) -> Branches:
-    """Box-drawing characters as lines, which join up from row to row in any font."""
-    cells = prefix[-_MAX_CELLS:]
-    centres = ((index * _CELL + 5.5, cell) for index, cell in enumerate(cells) if cell in _STROKES)
-    path = "".join(f"M{x} 13{_STROKES[cell].format(x=x)}" for x, cell in centres)
-    return Branches(path, len(cells) * _CELL + 4 * bool(cells), cells != prefix)
+def _length(section: Section) -> int:
+    """A round's length, with room after a stop to drag it into, and after a stall to show what goes on."""
+    start, result = section.round.started_at, section.round.result
+    moments = [stop.at for stop in section.stops] + [result.duration] * bool(result.unfinished)
+    return max([result.duration - start, *((moment - start) * 3 // 2 + 1 for moment in moments)])
 
 
-def continued(prefix: str) -> str:
-    """The vertical lines of a prefix, which continue through a details row above it."""
-    return "".join("│" if cell in "│├└" else " " for cell in prefix)
-
-
-def _line(row: TreeRow) -> ChartRow:
+def _line(row: TreeRow, section: Section, final: Result) -> ChartRow:
     node = row.node
-    mark, label = (
-        ("skipped", node.phase.lower()) if node.phase in (Phase.SKIPPED, Phase.OMITTED) else endings.mark(node)
-    )
-    end = _unreported_end(node) if row.finished_at is None else row.finished_at
-    return ChartRow(row, mark, label, end, f"{node.name} {node.phase} {label}".lower())
+    is_skipped = node.phase in (Phase.SKIPPED, Phase.OMITTED)
+    mark, label = ("skipped", node.phase.lower()) if is_skipped else endings.mark(node)
+    search_text = f"{node.name} {node.phase} {label}{' kept' * row.is_kept}".lower()
+    return ChartRow(row, section, attempts.row_key(node, section.round, final), mark, label, search_text)
 
 
-def _unreported_end(node: Node) -> int | None:
-    """A pod that was lost has no finish time, but it did end."""
-    if node.phase in (Phase.PENDING, Phase.RUNNING):
-        return None
-    return (node.started_at or 0) + (node.played.outcome.duration if node.played and node.played.outcome else 0)
+def _bars(member: tuple[Node, ...]) -> Iterator[Bar]:
+    node = member[-1]
+    for run in node.pod_runs:
+        if run.scheduled_at is not None:
+            mark = endings.pod_mark(run)[0] if run.replaced else endings.mark(node)[0]
+            end = _end(node) if run.finished_at is None else run.finished_at
+            yield Bar(f"bar mark-{mark}", run.scheduled_at, end)
+    if not node.pod_runs and node.started_at is not None and not (node.waits and node.phase == Phase.PENDING):
+        is_whole = node.type in (NodeType.RETRY, *nodes.PARENT_TYPES, *nodes.GROUP_TYPES)
+        yield Bar("bar whole" if is_whole else "bar", node.started_at, _end(node))
+    for wait in (wait for one in member for wait in one.waits):
+        yield Bar("wait", wait.started_at, _end(node) if wait.ended_at is None else wait.ended_at, wait.kind)
+    if backoff := nodes.backoff_after(node):
+        yield Bar("wait backoff", *backoff, "backoff")
+
+
+def _end(node: Node) -> int | None:
+    """A pod that was lost or rejected has no finish time, but it did end."""
+    if node.finished_at is not None or node.phase in ACTIVE:
+        return node.finished_at
+    last = node.pod_runs[-1].finished_at if node.pod_runs else None
+    return node.started_at if last is None else last
+
+
+def _lock_rows(this: Round, lock: Lock) -> list[LockRow]:
+    slots: list[list[Bar]] = []
+    left_out = 0
+    for hold in lock.holds:
+        if hold.acquired_at < this.started_at:
+            continue
+        bar = Bar("hold", hold.acquired_at, hold.released_at, waits.holder_title(this.result, hold.holder))
+        free = next((slot for slot in slots if slot[-1].end is not None and slot[-1].end <= bar.start), None)
+        if free is None and len(slots) < _MAX_SLOTS:
+            slots.append([bar])
+        elif free is not None and len(free) < _MAX_BARS:
+            free.append(bar)
+        else:
+            left_out += 1
+    note = f"{words.count(left_out, 'more holder')} not drawn." if left_out else ""
+    return [
+        LockRow(
+            lock.label, lock.kind if lock.limit == 1 else f"slot {n} of {lock.limit}", slot, note * (n == len(slots))
+        )
+        for n, slot in enumerate(slots, 1)
+    ]

@@ -39,7 +39,7 @@ class EditorAssistant(View):
         super().__init__(store)
         self._findings_tab = findings_tab
         self._hides_run = hides_run
-        self._values = store.derive(_tag_values, lambda: (self._file, store.series and store.series.key))
+        self._values = store.derive(_tag_values, lambda: (self._file, store.series and store.series.shown.head.name))
 
     @property
     def _file(self) -> str | None:
@@ -140,7 +140,9 @@ class EditorAssistant(View):
 
 def _tag_values(run: Run, file: str | None, series_key: str | None) -> Work[Sequence[Evaluated]]:
     series = attempts.series_of(run.series, run.result, series_key) if series_key else None
-    return tag_values.evaluate(run.result, file, series.rows[0].node if series else None)
+    return tag_values.evaluate(
+        run.result, file, next((row.node for row in series.current_rows), None) if series else None
+    )
 
 
 def _marker(finding: Finding, place: int | None) -> Json:

@@ -20,10 +20,10 @@ class Legend(View):
 
     @property
     def plot_data(self) -> PlotData:
-        series, node = self.store.series, self.store.node
+        series = self.store.series
         if series is None:
             return PlotData()
-        selected = next((row.number for row in series.rows if row.node is node), None)
+        selected = next((row.number for row in series.rows if row.key == self.store.selected_name), None)
         return PlotData(points(series.rows), self._curves(series), selected)
 
     def context(self) -> Json:
@@ -33,7 +33,7 @@ class Legend(View):
         listed, plot = run.series[:_MAX_LISTED], self.plot_data
         return {
             "series": series,
-            "listed": listed if any(one is series for one in listed) else [*listed, series],
+            "listed": listed if any(one.key == series.key for one in listed) else [*listed, series],
             "unlisted": len(run.series) - len(listed),
             "plot": plot,
             "is_flat": run.sets_no_memory and not plot.curves,
@@ -43,7 +43,8 @@ class Legend(View):
         store, entries = self.store, self._results.selected.plotted()
         if entries is None:
             entries = store.comparison.value.entries[1:] if store.scenario.compare and store.comparison.value else ()
-        is_main = store.run is not None and series is store.run.main_series
+        main = store.run.main_series if store.run else None
+        is_main = main is not None and series.key == main.key
         return tuple(
             Curve(entry.title, f"--curve-{index % CURVE_COLOURS}", points(curve.rows))
             for index, entry in enumerate(entries)

@@ -3,6 +3,7 @@
 from playground.analysis.replay import with_retry
 from playground.app.views.base import View
 from playground.explain import replay
+from playground.explain.verdict import caveat
 from playground.model.document import Json
 from playground.model.findings import Finding
 from playground.model.releases import RELEASES
@@ -29,9 +30,5 @@ class VerdictBanner(View):
         self.store.result_tab = "timeline"
 
     def _caveat(self) -> Finding | None:
-        """The most severe finding, shown under a plain success so that it does not read as all being well."""
-        run, known = self.store.run, self.store.known_findings
-        if run is None or run.verdict.tone != "good" or run.verdict.detail:
-            return None
-        serious = (one for one in known if one.severity != "note")
-        return min(serious, key=lambda one: one.severity != "error", default=None)
+        run = self.store.run
+        return caveat(run.verdict, self.store.known_findings) if run else None

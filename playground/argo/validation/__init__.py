@@ -52,5 +52,10 @@ def validate_in_slices(workflow: Workflow, library: Library) -> Work[None]:
 def invalid_spec_reason(error: ArgoError) -> Reason:
     """The reason for a workflow that never started."""
     missing_output = error.missing_output if isinstance(error, UnresolvedTag) else None
-    details = Details(cause=error.cause or None, location=error.location, missing_output=missing_output, missing_document=error.missing_document)
+    details = Details(
+        cause=error.cause or None,
+        location=error.location,
+        missing_output=missing_output,
+        missing_document=error.missing_document,
+    )
     return Reason(ReasonCode.INVALID_SPEC, error.cause or error.message, details=details)

@@ -174,7 +174,7 @@ def _annotation(problem: Problem, message: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return "%0A".join(terminal.safe(line).replace("%", "%25").replace("##[", r"##\x5b") for line in text.split("\n"))
+    return "%0A".join(words.printable(line).replace("%", "%25").replace("##[", r"##\x5b") for line in text.split("\n"))
 
 
 FORMATS: Mapping[str, Callable[[CheckReport], None]] = {

@@ -1,11 +1,13 @@
 """The table of attempts: what each got, how it ended, what Argo decided, and the variables on both sides."""
 
 from playground.app.views.base import Tab
-from playground.explain import details, evaluations
+from playground.explain import details, evaluations, rounds
 from playground.explain.attempts import AttemptRow
 from playground.model.document import Json
 
 _PAGE_SIZE = 25
+_MAX_LISTED = 200
+_LONG_VARIABLES = ("lastRetry.exitCodes", "lastRetry.message")  # these get a line, where the others get a column
 
 
 class Attempts(Tab):
@@ -18,39 +20,42 @@ class Attempts(Tab):
 
     def context(self) -> Json:
         rows = series.rows if (series := self.store.series) else ()
-        run, chosen = self.store.run, self._chosen()
+        chosen = self._chosen()
         # The last attempt says why Argo stopped, so it is never left out.
         shown = [row for row in rows if row.number <= self._shown or row is chosen or row is rows[-1]]
         names = (name for row in shown for name in (*row.expression_variables, *row.body_variables))
         variables = sorted(dict.fromkeys(names), key=_column_order)
+        steps = list(series.steps[:_MAX_LISTED]) if series else []
+        if series and not any(step is series.shown for step in steps):
+            steps.append(series.shown)
+        ended = chosen if chosen and not chosen.is_replaced else None  # a node's records are of its last pod
         return {
             "series": series,
             "rows": shown,
             "left_out": len(rows) - len(shown),
-            "variables": variables,
-            "columns": lambda seen: map(seen.get, variables),
+            "steps": steps,
+            "heading": rounds.heading,
+            "memory_change": rounds.memory_change,
+            "variables": [name for name in variables if name not in _LONG_VARIABLES],
+            "long_variables": [name for name in variables if name in _LONG_VARIABLES],
             "chosen": chosen,
-            "details": details.of(chosen.node) if chosen else None,
-            "conditions": evaluations.conditions(run.result, chosen.node) if run and chosen else (),
-            "formulas": evaluations.formulas(run.result, chosen.node) if run and chosen else {},
+            "details": details.of(ended.node) if ended else None,
+            "conditions": evaluations.conditions(ended.round.result, ended.node) if ended else (),
+            "formulas": evaluations.formulas(ended.round.result, ended.node) if ended else {},
         }
 
     def _chosen(self) -> AttemptRow | None:
-        """The row of the chosen node or, if that is one of a group, the row that stands for it."""
-        series, node = self.store.series, self.store.node
-        if series is None or node is None:
-            return None
-        if own := next((row for row in series.rows if row.node is node), None):
-            return own
-        if node.attempt and node.name in series.members:
-            return next((row for row in series.rows if row.number == node.attempt.index + 1), None)
-        return None
+        rows = self.store.series.rows if self.store.series else ()
+        return next((row for row in rows if row.key == self.store.selected_name), None)
+
+    def on_member(self, value: str) -> None:
+        self.store.select(value, show_lines=False)
 
     def on_toggle(self, name: str) -> None:
-        chosen = self._chosen()
-        if chosen and chosen.node.name == name:
-            series = self.store.series
-            self.store.select(series.key if series and series.key != name else None, show_lines=False)
+        series = self.store.series
+        if series and name == self.store.selected_name:
+            head = series.shown.head.name
+            self.store.select(head if head != name else None, show_lines=False)
         else:
             self.on_show(name)
 
@@ -68,5 +73,5 @@ class Attempts(Tab):
 
 
 def _column_order(name: str) -> tuple[bool, ...]:
-    """`retries` first, then the exit codes; the long message comes last."""
-    return "." in name, "exitCode" not in name, name.endswith("message")
+    """`retries` first, then the exit code."""
+    return "." in name, "exitCode" not in name

@@ -77,15 +77,15 @@ class Console(Tab):
 
     def _node(self) -> Node | None:
         """The chosen node, else the first attempt in the plot. A Retry node stands for its last attempt."""
-        run, node, series = self.store.run, self.store.node, self.store.series
+        run, node = self.store.run, self.store.node
         if run is None:
             return None
         if node and node.type == NodeType.RETRY:
             return (nodes.attempts_of(run.result, node) or [node])[-1]
-        return node or (series.rows[0].node if series else next(iter(run.result.nodes), None))
+        return node or next((row.node for row in self._rows()), None) or next(iter(run.result.nodes), None)
 
     def _rows(self) -> Sequence[AttemptRow]:
-        return self.store.series.rows[:_MAX_LISTED] if self.store.series else ()
+        return self.store.series.current_rows[:_MAX_LISTED] if self.store.series else ()
 
     def _compared(self, node: Node) -> Sequence[AttemptRow]:
         """The attempts in which the text is evaluated too, if `node` is one of several. All share one `when`."""

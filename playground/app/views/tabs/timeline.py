@@ -1,17 +1,17 @@
-"""The node tree beside bars on a time axis."""
+"""The node tree beside bars on a time axis, with its waits, its locks and what a person does."""
 
-from playground.app.components import timeline_chart
+from playground.app.components import timeline_chart, tree_branches
 from playground.app.components.timeline_chart import ChartRow
 from playground.app.state.derived import PLOT_PAUSE
 from playground.app.state.store import Store
-from playground.app.views.base import Tab
-from playground.explain import evaluations
+from playground.app.views.tabs.timeline_actions import ActionEditor
+from playground.explain import evaluations, rounds
 from playground.model.document import Json
 
 _PAGE_SIZE = 60
 
 
-class Timeline(Tab):
+class Timeline(ActionEditor):
     name = "timeline"
     title = "Timeline"
     template = "tabs/timeline.html"
@@ -28,11 +28,14 @@ class Timeline(Tab):
         self.grouped = True
         self.search = ""
         self._page = 0
+        self._clicked_round = 0  # a node that `argo retry` kept has a row in each round
 
     def context(self) -> Json:
-        job, lines, run, node = self._chart, self._lines(), self.store.run, self.store.node
+        job, lines = self._chart, self._lines()
         first = self._existing_page() * _PAGE_SIZE
         shown = lines[first : first + _PAGE_SIZE]
+        selected = [line for line in shown if line.key == self.store.selected_name]
+        chosen = min(selected, key=lambda line: line.section.round.number != self._clicked_round, default=None)
         return {
             "job": job,
             "chart": job.value,
@@ -40,10 +43,12 @@ class Timeline(Tab):
             "first": first,
             "total": len(lines),
             "is_long": job.value is not None and len(job.value.lines) > _PAGE_SIZE,
-            "chosen": next((line for line in shown if node and line.row.node.name == node.name), None),
-            "conditions": evaluations.conditions(run.result, node) if run and node else (),
-            "branches": timeline_chart.branches,
-            "continued": timeline_chart.continued,
+            "chosen": chosen,
+            "conditions": evaluations.conditions(chosen.section.round.result, chosen.row.node) if chosen else (),
+            "following": lines[first + len(shown)] if first + len(shown) < len(lines) else None,
+            "heading": rounds.heading,
+            "branches": tree_branches.branches,
+            "continued": tree_branches.continued,
         }
 
     def _lines(self) -> list[ChartRow]:
@@ -56,7 +61,8 @@ class Timeline(Tab):
         """The selected page, or the nearest one if an edit has made the list shorter."""
         return max(0, min(self._page, (len(self._lines()) - 1) // _PAGE_SIZE))
 
-    def on_choose(self, name: str) -> None:
+    def on_choose(self, name: str, in_round: int = 0) -> None:
+        self._clicked_round = in_round
         self.store.source_tab = "manifest"
         self.store.select(name)
         self.store.send_command("scroll", id="node-details")
@@ -66,7 +72,7 @@ class Timeline(Tab):
         lines = self._lines()
         if 0 <= place < len(lines):
             self._page = place // _PAGE_SIZE
-            self.on_choose(lines[place].row.node.name)
+            self.on_choose(lines[place].key, lines[place].section.round.number)
             self.store.send_command("focus", id=f"node-{place}")
 
     def on_attempts(self) -> None:

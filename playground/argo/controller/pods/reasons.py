@@ -89,7 +89,8 @@ def deadline(state: RunState, node: LiveNode, template: Json, cut_off: int | Non
     by_workflow = cut_off is None or (state.deadline is not None and state.deadline <= cut_off)
     after = words.duration(played.outcome.duration)
     if played.override == "cut-off" and not by_workflow and node.parent and node.parent.record.strategy:
-        text = f"Argo stopped it after {after}, when `maxDuration` ran out."
+        when = f"after {after}" if played.outcome.duration else "before it had started"
+        text = f"Argo stopped it {when}, when `maxDuration` ran out."
         return Reason(
             ReasonCode.CUT_OFF,
             text,
