@@ -158,7 +158,7 @@ def sized(tag):
         ("{{=int(retires) + 1}}", "4.1", "reads `retires`, which has no value there.", "Did you mean `retries`?"),
         ("{{=len(lastRetry.exitCodes + '1')}}", "4.1", "reads `lastRetry.exitCodes`", "Argo 4.1 has no"),
         ("{{=asInt(lastRetry.exitCode) + 1}}", "3.6", "reads `lastRetry.exitCode`", "only to the retry expression"),
-        ("{{=retries + 1}}", "3.6", "string + int", ""),
+        ("{{=retries + 1}}", "3.6", "mismatched types string and int", ""),
     ],
 )
 def test_a_broken_tag_is_named_with_its_own_fault(tag, argo, cause, hint):
