@@ -1,0 +1,28 @@
+"""Putting what was measured into a scenario's `odds`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from playground.model.scenario import Job, Odds, Sample, Scenario
+
+
+def with_job(scenario: Scenario, job: Job) -> Scenario:
+    """The job takes the place of its template's own. It comes before any job that has no selectors."""
+    odds = scenario.odds or Odds()
+    jobs = [*odds.jobs, Job()]
+    position = next(index for index, each in enumerate(jobs) if _covers(each, job.template))
+    is_same = jobs[position].template == job.template
+    return replace(scenario, odds=replace(odds, jobs=(*odds.jobs[:position], job, *odds.jobs[position + is_same :])))
+
+
+def with_samples(scenario: Scenario, template: str | None, samples: Sequence[Sample]) -> Scenario:
+    """The template's job keeps its failures, and whichever of memory and duration the samples lack."""
+    job = next((each for each in (scenario.odds or Odds()).jobs if _covers(each, template)), Job())
+    memory = job.memory if samples[0].memory is None else None
+    duration = job.duration if samples[0].duration is None else None
+    return with_job(scenario, replace(job, template=template, samples=tuple(samples), memory=memory, duration=duration))
+
+
+def _covers(job: Job, template: str | None) -> bool:
+    """Whether the job is for all of the template's pods."""
+    return job.template in (None, template) and (job.step, job.item, job.site) == (None, None, None)
