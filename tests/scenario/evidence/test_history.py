@@ -43,7 +43,8 @@ def test_twenty_nights_give_the_odds_that_they_were_drawn_from():
     median, p95 = (quantity.parse(size).value / GI for size in (scan.job.memory.median, scan.job.memory.p95))
     assert (found.runs, scan.calls) == (20, 120)
     assert (median, p95) == pytest.approx((1.5, 4.5), rel=0.25)
-    chances = {failure.outcome.kind: failure.chance for failure in scan.job.failures}
+    hours = scan.job.duration.median / 3600
+    chances = {each.outcome.kind: each.chance or each.per_hour * hours for each in scan.job.failures}
     assert chances == pytest.approx({"preempted": 0.1, "deleted": 0.04, "exit": 0.05}, abs=0.04)
 
 
