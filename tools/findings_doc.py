@@ -23,9 +23,13 @@ the manifest cannot do what it says, a **warning** that it very likely does not,
 script, and such a finding carries the failures that show it. Where a value had to be made up, as for an output that
 nobody scripted, what goes wrong with that value is not a finding. Most codes are listed at most 50 times.
 
-Many findings have a one-click fix. It changes only the words at fault, and keeps comments, layout and line ends. A fix
-that changes how the workflow runs is tried first: under the same failures, its finding must go and no new error may
-come. In a run of more than 1,000 nodes that trial may be left out.
+Many findings have a fix. It changes only the words at fault, and keeps parameters, bounds, comments and layout. The
+page shows the changed lines, and the memory of each attempt before and after, and then you can apply it.
+
+A fix is first tried under your failures, in the trial runs, and with every call of its template failing. Its finding
+must go, no warning or error may come, and no attempt may be left with less memory after an OOM. Nor may a run that
+succeeded now fail, unless that is the point, as for a hidden failure or a missing `limit`: the preview then says so. It
+also says if the manifest was too large for all those runs. Where no fix passes, the finding says what to write.
 """
 
 

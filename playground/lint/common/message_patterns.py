@@ -12,6 +12,9 @@ from playground.model.scenario import Kind, Outcome
 from playground.trials import inspection
 from playground.trials.inspection import MessageTest
 
+PAST_DISK_LIMIT = re.compile("ephemeral (local )?storage|Usage of EmptyDir")
+"""Finds the kubelet's messages for a pod that it evicts for passing its own limit."""
+
 _KINDS: tuple[Kind, ...] = ("oom", "evicted", "preempted", "deleted", "init-error", "wait-error", "exit")
 _OUTCOMES = (
     *map(Outcome.of, _KINDS),

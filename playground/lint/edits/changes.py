@@ -45,6 +45,7 @@ class FixProposal(NamedTuple):
 
     title: str
     changes: Sequence[Change]  # made in turn; each place is a path in the manifest as it then stands
+    caveat: str = ""  # a sentence on what it leaves for the user to check
 
 
 class TextFix(NamedTuple):

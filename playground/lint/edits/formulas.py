@@ -44,9 +44,11 @@ class Formula:
 
         The formula then gives every attempt what it would give if all earlier ones had been OOM-killed. `first` and
         `after_oom` are the retry variables of such attempts. With `shorten`, a branch that is not needed is dropped.
+        There are no edits if some use of `lastRetry`, such as its duration, cannot be replaced.
         """
         attempts = [first, *({**after_oom, "retries": str(index)} for index in range(1, _RETRIES_SAMPLED))]
-        return list(self._rekeyed(self._tree, attempts, shorten)) if self._tree else []
+        edits = list(self._rekeyed(self._tree, attempts, shorten)) if self._tree else []
+        return [] if inspection.reads_last_retry(f"{{{{={apply(self.source, edits)}}}}}", self._release) else edits
 
     def on_first_attempt(self, first: Variables) -> str | None:
         """The formula with the first attempt's retry variables filled in, and its constants folded."""

@@ -5,10 +5,14 @@ from itertools import pairwise
 from math import ceil
 
 from playground.lint.edits import formulas
-from playground.lint.edits.changes import Change, Put, Splice
+from playground.lint.edits.changes import Change, FixProposal, Put, Splice
+from playground.lint.edits.editor import Editor
 from playground.lint.edits.patch_text import PatchText
 from playground.model.document import Place
+from playground.model.scenario import Scenario
+from playground.model.submission import Submission
 from playground.support import words
+from playground.support.work import Work
 
 _SECTIONS = ("requests", "limits")
 
@@ -37,6 +41,15 @@ def patch(sizes: Sequence[int]) -> str:
     """A `podSpecPatch` that sets the request and the limit of `main` to the ladder."""
     lines = (f'    {section}: {{memory: "{size_text(sizes)}"}}\n' for section in _SECTIONS)
     return "containers:\n- name: main\n  resources:\n" + "".join(lines)
+
+
+def write(submission: Submission, template: Place, sizes: Sequence[int]) -> Work[Scenario | None]:
+    """The scenario with the ladder in a template, in whichever file that is. Comments and layout are kept.
+
+    None if the text cannot be edited so. The template's `retryStrategy` is left as it is, and no run is made.
+    """
+    edited = yield from Editor(submission).apply(FixProposal("Write the ladder", changes(template, sizes) or ()))
+    return edited.scenario if edited else None
 
 
 def changes(template: Place, sizes: Sequence[int]) -> list[Change] | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 
 from playground.argo import tags
 from playground.cluster import quantity
@@ -56,6 +56,19 @@ def raise_limit(text: str, first: Variables, request: int, limit: int, release: 
     size = _growing_limit(requested.text, written.text if written else str(limit), first, limit - request, release)
     size = size or (requested.text if limit == request else None)
     return patch.set_memory("limits", size) if size else None
+
+
+def cap_request(text: str, most: int) -> list[Edit]:
+    """Edits that keep a patch's request at or below `most` bytes. A limit that is the same formula follows it."""
+    patch = PatchText(text)
+    sizes = [size for section in ("requests", "limits") if (size := patch.memory(section))]
+    if not sizes or (found := _TAG_AND_UNIT.fullmatch(sizes[0].text)) is None or not found["is_expression"]:
+        return []
+    if not (unit := found["unit"]):
+        return []
+    bound = Decimal(_in_unit(most, unit)).quantize(Decimal("0.01"), ROUND_DOWN).normalize()
+    capped = f"{{{{=min({found['source']}, {bound:f})}}}}{unit}"
+    return [Edit(size.start, size.end, capped) for size in sizes if size.text == sizes[0].text]
 
 
 def _growing_limit(request: str, limit: str, first: Variables, gap: int, release: Release) -> str | None:

@@ -67,7 +67,10 @@ def curves(before: Result, after: Result, template: str) -> Iterator[MemoryCurve
         earlier = old.get(site, [])
         if pods[0].template == template and len(pods) > 1:
             limits, requests = ([_series(one, part) for one in (earlier, pods)] for part in ("limit", "request"))
-            uses_requests = not any(limits[1]) or (limits[0] == limits[1] and requests[0] != requests[1])
+            is_limit_fixed = len({*limits[0], *limits[1]}) == 1 and len({*requests[0], *requests[1]}) > 1
+            uses_requests = (
+                is_limit_fixed or not any(limits[1]) or (limits[0] == limits[1] and requests[0] != requests[1])
+            )
             shown = requests if uses_requests else limits
             if any(shown[1]):
                 story = _story(max(earlier, pods, key=len))

@@ -75,8 +75,9 @@ class FixVerifier:
                     return self._editor.apply_text_fix(proposal), ""
                 continue
             title, may_fail_runs = proposal.title, owner.rule.fix_may_fail_runs
+            caveat = proposal.caveat if isinstance(proposal, FixProposal) else ""
             report = yield from self._verify(observation, edited, may_fail_runs)
-            if report.harm and not refusal:
+            if report.harm and not refusal and owner is observation.diagnostic:
                 refusal = f"The fix “{title}” is not offered: with it, {report.harm}."
 
             # An edit can uncover a mistake that the first one hid. Then the two fixes are offered as one.
@@ -85,9 +86,10 @@ class FixVerifier:
                 if (edited := (yield from self._editor.apply(second, edited))) is None:
                     continue
                 title = f"{title}, and {second.title[0].lower()}{second.title[1:]}"
+                caveat = caveat or second.caveat
                 report = yield from self._verify(observation, edited, may_fail_runs)
             if report.is_resolved and not report.harm:
-                return self._offer(title, observation.diagnostic, edited, report), ""
+                return self._offer(title, caveat, observation.diagnostic, edited, report), ""
         return None, refusal
 
     def _proposals(self, diagnostic: Diagnostic) -> Iterator[tuple[Diagnostic, FixProposal | TextFix]]:
@@ -189,7 +191,7 @@ class FixVerifier:
             runs.append(CheckedRun((*own, *rules), result, earlier.isolated, max_items))
         return runs
 
-    def _offer(self, title: str, diagnostic: Diagnostic, edited: Submission, report: _Report) -> Fix:
+    def _offer(self, title: str, caveat: str, diagnostic: Diagnostic, edited: Submission, report: _Report) -> Fix:
         caveats = [f"As intended, {report.lost_success}."] if report.lost_success else []
         caveats += [
             f"It brings a {new.severity}: {new.message}" for new in {one.code: one for one in report.new}.values()
@@ -199,7 +201,7 @@ class FixVerifier:
             is_verified=report.is_complete,
             fails_runs=report.lost_success is not None,
             runs=len(report.runs),
-            caveats=tuple(caveats),
+            caveats=tuple(filter(None, (caveat, *caveats))),
             curves=_curves(report, diagnostic.node.template) if diagnostic.node else (),
         )
 

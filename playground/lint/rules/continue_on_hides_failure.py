@@ -36,6 +36,8 @@ from playground.model.phases import FAILED_OR_ERROR, NodeType, Phase
 from playground.scenario.outline import each
 from playground.support import words
 
+_ADVICE = "Branch with `depends` in place of `continueOn`."
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     if run.result.phase != Phase.SUCCEEDED:
@@ -55,7 +57,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                     "before it."
                 )
                 fixes = partial(dags.target_every_task, dag.place)
-                yield Diagnostic(RULE, place, message, fixes=fixes)
+                yield Diagnostic(RULE, place, message, fixes=fixes, advice=_ADVICE)
                 break
 
 

@@ -26,6 +26,8 @@ from playground.lint.rule import Category, Diagnostic, Rule, TrialPolicy
 from playground.model.reason_codes import ReasonCode
 from playground.support import words
 
+_ADVICE = "Raise the deadline, or shorten the backoff."
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for retry in run.retries:
@@ -36,7 +38,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 f"whole run with all its attempts and waits. "
                 f"{time_limits.given_duration(retry)} it {words.listing(effects)}."
             )
-            yield Diagnostic(RULE, reason.place, message, node=retry.node)
+            yield Diagnostic(RULE, reason.place, message, node=retry.node, advice=_ADVICE)
 
 
 def _effects(retry: Retry) -> list[str]:

@@ -32,6 +32,8 @@ from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
 from playground.model.reason_codes import ReasonCode
 
+_ADVICE = "Remove `failFast` from the template."
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for _, reason in run.reasons:
@@ -43,7 +45,9 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 "`failFast` counts a failed attempt as a failed step, so it ends the template before "
                 f"{name_of(child)} has had its retries."
             )
-            yield Diagnostic(RULE, reason.place, message, fixes=partial(_remove_fail_fast, reason.place))
+            yield Diagnostic(
+                RULE, reason.place, message, fixes=partial(_remove_fail_fast, reason.place), advice=_ADVICE
+            )
 
 
 def _remove_fail_fast(place: Place | None) -> Iterator[FixProposal]:

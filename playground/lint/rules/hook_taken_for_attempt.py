@@ -40,7 +40,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     for node, reason in run.reasons:
         if reason.rule == ReasonCode.HOOK_TAKEN_FOR_ATTEMPT:
             message = f"{reason.text} So the hook's result stands for that of {name_of(node)}, even if that fails."
-            yield Diagnostic(RULE, reason.place, message)
+            yield Diagnostic(RULE, reason.place, message, advice="Give the hook's template no `retryStrategy`.")
 
 
 def _covered_by_exit_hooks(run: RunIndex) -> Iterator[Diagnostic]:
@@ -60,7 +60,8 @@ def _covered_by_exit_hooks(run: RunIndex) -> Iterator[Diagnostic]:
                 f"{words.code(call.value['name'])} fails for good, and the run still succeeds. For a task with a "
                 "`retryStrategy`, the DAG takes the result of its exit hook for the task's."
             )
-            yield Diagnostic(RULE, call.at("onExit" if "onExit" in call.value else "hooks"), message)
+            advice = "Put the task, with its hook, in a steps template of its own."
+            yield Diagnostic(RULE, call.at("onExit" if "onExit" in call.value else "hooks"), message, advice=advice)
 
 
 def _is_handled(result: Result, dag: Node, name: str) -> bool:

@@ -33,6 +33,7 @@ from playground.model.releases import Release
 from playground.support import words
 
 _OUT_OF_TIME = (ReasonCode.MAX_DURATION, ReasonCode.BACKOFF_EXCEEDS_MAX)
+_ADVICE = "Raise or remove `maxDuration`. From Argo 3.7, `cap` bounds each wait."
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -45,7 +46,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             )
             place = retry.strategy.place("backoff", "maxDuration")
             fixes = partial(_cap_each_wait, place, backoff, run.release)
-            yield Diagnostic(RULE, place, message, fixes=fixes, node=retry.node)
+            yield Diagnostic(RULE, place, message, fixes=fixes, node=retry.node, advice=_ADVICE)
 
 
 def _effects(retry: Retry) -> list[str]:

@@ -2,7 +2,8 @@
 
 ## Why it matters
 `lastRetry` holds only the latest failure. If an OOM is followed by any other failure, a formula that tests the exit
-code drops back to the size that was already too small.
+code drops back to the size that was already too small. Nor is 137 a sure sign: an evicted pod has it too, and on
+cgroup v1 an OOM can end with the job's own code.
 
 ## Example
 ```yaml
@@ -35,9 +36,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from playground.cluster import quantity
 from playground.explain import nodes
 from playground.lint.common import memory, memory_fixes
 from playground.lint.common.memory import MemoryHistory
+from playground.lint.edits import ladder
 from playground.lint.engine.run_index import RunIndex, name_of, outcome_kind
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
@@ -98,7 +101,7 @@ def _first_fall(run: RunIndex, pods: Sequence[Node]) -> Iterator[Diagnostic]:
             if falls(history, sizes[index]):
                 message = _message(run, pods[index - 1], pod, values[: index + 1])
                 diagnostic = memory.diagnostic(RULE, run, pod, message)
-                advice = _advice(run, pods[index - 1], pod)
+                advice = _advice(run, pods[index - 1], pod, diagnostic.about)
                 yield replace(diagnostic, fixes=partial(memory_fixes.grow_with_retries, run, pods), advice=advice)
                 return
             history = history.after(sizes[index], outcome_kind(pod) == "oom")
@@ -118,17 +121,20 @@ def _message(run: RunIndex, previous: Node, pod: Node, values: Sequence[int]) ->
     return message
 
 
-def _advice(run: RunIndex, previous: Node, pod: Node) -> str:
+def _advice(run: RunIndex, previous: Node, pod: Node, formula: str) -> str:
     if pod.site != previous.site:
         return "Hand the current size to the next call, and add to it only after an OOM."
     if pod.parent != previous.parent:
         return 'Retry only the pod: give the template around it `retryStrategy: {limit: "0"}`.'
+    start = "Write the request and the limit as formulas of `retries` alone that never go down"
+    names = inspection.names_in(formula, run.release) if formula.startswith("{{") else ()
+    if any(name.startswith(("inputs.", "workflow.")) for name in names):
+        return f"{start}: keep the parameter, and multiply it by `[1, 2, 4][min(asInt(retries), 2)]`."
     first = memory.sizes(nodes.attempts_of(run.result, nodes.call_of(run.result, pod))[0])
-    size = -(-(first.limit or first.request) // words.MI) or 512
-    return (
-        "Write the request and the limit as formulas of `retries` alone that never go down, such as "
-        f"`{{{{=min({size} * 2 ** asInt(retries), {size * 8})}}}}Mi`, or retry nothing but OOMs."
-    )
+    largest = run.submission.scenario.node_memory
+    doubling = ((max(first) or 512 * words.MI) * 2**index for index in range(4))
+    sizes = [min(size, quantity.parse(largest).value) if largest else size for size in doubling]
+    return f"{start}, such as `{ladder.size_text(sizes)}`, or retry nothing but OOMs."
 
 
 RULE = Rule(

@@ -16,7 +16,8 @@ A bug or an eviction makes the next pod larger too, which costs money and makes 
 ```
 
 ## Instead
-Accept the cost, or retry only OOMs with `expression: lastRetry.exitCode == '137'`.
+Accept the cost, or retry only OOMs with `expression: lastRetry.message contains 'OOMKilled'`. Exit code 137 takes in
+evictions and node shutdowns too.
 """
 
 from collections.abc import Iterator

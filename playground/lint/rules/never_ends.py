@@ -69,6 +69,8 @@ def _follows_from_placeholder(run: RunIndex, wait: Reason) -> bool:
     name = wait.details.name or ""
     step = name.partition(".")[2].partition(".")[0]
     own = [node for node in result.nodes if node.step == step]
+    if name.startswith(("steps.", "tasks.")) and not own:
+        return False  # no value decides that a step which has not started has no outputs
     return not name.endswith(".exitCode") or all(node.type == NodeType.SKIPPED for node in own)
 
 

@@ -49,6 +49,7 @@ from playground.trials import inspection
 from playground.trials.references import strings_in
 
 _SUFFIX = ".exitCode"
+_BRANCH = "Branch on how it ended: with `depends` in a DAG, and with its `status` in steps."
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -95,7 +96,7 @@ def _of_loops(run: RunIndex, call: WrittenCall, loops: set[tuple[str, str | None
                 if (call.parent.name, step) in loops:
                     message = f"{words.code(step)} is a loop, and a loop has no exit code. {_consequence(run)}"
                     fixes = partial(_branch_on_depends, call.parent.place, step)
-                    yield Diagnostic(RULE, place, message, about=name, fixes=fixes)
+                    yield Diagnostic(RULE, place, message, about=name, fixes=fixes, advice=_BRANCH)
 
 
 def _in_hooks(run: RunIndex, call: WrittenCall) -> Iterator[Diagnostic]:
@@ -103,7 +104,8 @@ def _in_hooks(run: RunIndex, call: WrittenCall) -> Iterator[Diagnostic]:
     for key, hook in call.data["hooks"].items():
         if name in inspection.inspect(hook.get("expression", ""), run.release).variables:
             message = f"A step's hook sees that step's `status` but not its exit code, so {words.code(name)} is nil."
-            yield Diagnostic(RULE, call.place.at("hooks", key, "expression"), message, about=name)
+            advice = "Test the `status`, or read the exit code in a later step."
+            yield Diagnostic(RULE, call.place.at("hooks", key, "expression"), message, about=name, advice=advice)
 
 
 def _missing_at_run_time(
@@ -124,7 +126,7 @@ def _missing_at_run_time(
     else:
         why = f"was {source.phase.lower()}, and so has no exit code"
     message = f"{words.code(step)} {why}. {_consequence(run)}"
-    yield Diagnostic(RULE, place, message, about=name)
+    yield Diagnostic(RULE, place, message, about=name, advice=_BRANCH)
 
 
 def _branch_on_depends(template: Place | None, loop: str) -> Iterator[FixProposal]:

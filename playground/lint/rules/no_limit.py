@@ -28,6 +28,8 @@ from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.phases import Phase
 from playground.trials import inspection
 
+_ADVICE = "Add a `limit`."
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for retry in run.retries:
@@ -53,6 +55,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             fixes=partial(strategies.add_limit, place, run.submission.scenario),
             node=retry.node,
             occurred=occurred,
+            advice=_ADVICE,
         )
 
 

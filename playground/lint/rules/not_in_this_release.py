@@ -12,7 +12,8 @@ retryStrategy:
 ```
 
 ## Instead
-Choose the release that you run, or do without the variable.
+Choose the release that you run, or do without the variable. Where a memory formula reads `lastRetry` before Argo 3.7,
+the fix has it follow `retries`.
 ```yaml
 retryStrategy:
   limit: "3"
@@ -21,8 +22,10 @@ retryStrategy:
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
-from playground.lint.common import absent_fields, reading, unreplaced_tags, variables
+from playground.lint.common import absent_fields, memory_fixes, reading, unreplaced_tags, variables
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.reading import FieldOfOtherRelease
@@ -44,7 +47,12 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         for name in inspection.required_names(use.tag, run.release):
             if first := variables.first_release_with(run, name):
                 message = f"A tag sees {words.code(name)} only from Argo {first.name}. On {release} it stays as text."
-                yield Diagnostic(RULE, place, message, about=name, node=node)
+                found = Diagnostic(RULE, place, message, about=name, node=node)
+                if name.startswith("lastRetry."):
+                    found = replace(found, advice="Use `retries`, which every release has.")
+                    if place.path[-1] == "podSpecPatch":
+                        found = replace(found, fixes=partial(memory_fixes.do_without_last_retry, run, place))
+                yield found
 
 
 RULE = Rule(

@@ -19,25 +19,45 @@ manifest: |
 ```
 
 ## Instead
-Bound the formula: `{{=min(100 + 100 * asInt(retries), 350)}}Mi`.
+Bound the formula, as the fix does: `{{=min(100 + 100 * asInt(retries), 350)}}Mi`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
+from playground.cluster import quantity
 from playground.lint.common import memory
+from playground.lint.edits import memory as edits
+from playground.lint.edits.changes import FixProposal
 from playground.lint.engine.run_index import RunIndex, attempt_of
 from playground.lint.rule import Category, Diagnostic, Rule
+from playground.model.document import Place
 from playground.support import words
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
+    largest = run.submission.scenario.node_memory
     for node in run.unscheduled:
-        if not memory.is_placeholder(run, node):
+        if largest and not memory.is_placeholder(run, node):
             message = (
                 f"{attempt_of(node)} asks for {words.memory(memory.sizes(node).request)}, and no node can give more "
-                f"than {run.submission.scenario.node_memory}. It stays Pending, and the run waits for it."
+                f"than {largest}. It stays Pending, and the run waits for it."
             )
-            yield memory.diagnostic(RULE, run, node, message)
+            found = memory.diagnostic(RULE, run, node, message)
+            is_retry = node.attempt is not None and node.attempt.index > 0
+            advice = "Bound the formula with `min`, or lower `limit`." if is_retry else "Ask for less."
+            found = replace(found, advice=advice)
+            yield replace(found, fixes=partial(_cap, found.place, largest)) if is_retry else found
+
+
+def _cap(place: Place | None, largest: str) -> Iterator[FixProposal]:
+    if (
+        place
+        and isinstance(place.value, str)
+        and (capped := edits.cap_request(place.value, quantity.parse(largest).value))
+    ):
+        yield FixProposal(f"Stop growing at {largest}", edits.splices(place, capped))
 
 
 RULE = Rule(

@@ -1,8 +1,10 @@
 """An evicted, preempted or deleted pod is not retried.
 
 ## Why it matters
-These failures are no fault of the program, and a retry usually cures them. The default policy skips a deleted pod, and
-`OnError` skips evictions, node shutdowns and OOMs. This is a warning if the `expression` names a failure that the
+These failures are no fault of the program, and a retry usually cures them. A spot node goes in one of two ways. If it
+is drained first, as by Karpenter, the pod is usually deleted: that is Error, which the default policy skips. If it
+shuts down, as on GKE, the pod is Failed, like one that is evicted or OOM-killed, and `OnError` skips it. The finding
+says how many of each cause's endings the strategy covers. It is a warning if the `expression` names a failure that the
 policy skips, because Argo reads the expression only if the policy agrees.
 
 ## Example
@@ -52,6 +54,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         if (decision := retry.last_decision) is None or retry.limit == 0:
             continue
         last = retry.attempts[-1]
+        if message_patterns.PAST_DISK_LIMIT.search(last.message) and decision.reason.rule != ReasonCode.POLICY:
+            continue  # the job's own doing, which a retry does not cure
         if decision.reason.rule == ReasonCode.POLICY:
             yield from _skipped_by_policy(run, retry, last)
         elif decision.reason.rule == ReasonCode.EXPRESSION and (pod := _CLUSTER_FAILURES.get(outcome_kind(last))):

@@ -58,6 +58,8 @@ from playground.scenario.outline import calls_in
 from playground.support import words
 from playground.trials import inspection
 
+_ADVICE = 'Give the steps and DAG templates `retryStrategy: {limit: "0"}`.'
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     wrappers: dict[Place, list[Retry]] = {}
@@ -77,7 +79,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             message += f' For {name_of(outermost.node)} the `expression` sees the exit code "-1".'
         fixes = partial(_disable_on_parents, run.submission)
         occurred = any(len(retry.attempts) > 1 for retry in found)
-        yield Diagnostic(RULE, place, message, fixes=fixes, node=outermost.node, occurred=occurred)
+        yield Diagnostic(RULE, place, message, fixes=fixes, node=outermost.node, occurred=occurred, advice=_ADVICE)
 
 
 def _repeats_by_default(retry: Retry) -> bool:

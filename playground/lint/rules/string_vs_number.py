@@ -70,9 +70,11 @@ def _in_expression(condition: Condition, release: Release) -> Iterator[Diagnosti
         else:
             message = f"{test}: one side is a number and the other is quoted text, and these are never equal."
         edits = [edit for one in mismatches for edit in one.edits]
-        title = "Compare numbers with numbers"
+        title, advice = "Compare numbers with numbers", "Quote both sides, or convert the text with `asInt`."
         fixes = partial(expressions.apply_edits, title, condition.place, condition.source, edits)
-        yield Diagnostic(RULE, condition.place, message, about=first.text, fixes=fixes, node=condition.node)
+        yield Diagnostic(
+            RULE, condition.place, message, about=first.text, fixes=fixes, advice=advice, node=condition.node
+        )
 
 
 @lru_cache(maxsize=4096)

@@ -39,6 +39,7 @@ _COUNTERPARTS = {
         "A container set's own strategy has `retries`, which counts the first try too: for a limit of 2 write "
         "`retries: 3`. It reruns the command in the same pod; for a new pod, put the strategy on the template."
     ),
+    ("Template", "retries"): "The number of retries is `limit`, under `retryStrategy`.",
     ("WorkflowSpec", "exitHandlers"): _EXIT_HANDLER,
     ("WorkflowSpec", "exitHandler"): _EXIT_HANDLER,
 }

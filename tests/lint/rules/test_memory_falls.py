@@ -97,13 +97,31 @@ def test_no_fix_is_offered_that_takes_memory_away():
     finding = finding_of(scenario(workflow(pod(resources=resources))), "memory-falls")
     assert finding.fix is None
     assert "gets 200Mi where it had 400Mi" in finding.message
-    assert "such as `{{=min(100 * 2 ** asInt(retries), 800)}}Mi`" in finding.message
+    assert "such as `{{=[100, 200, 400, 800][min(asInt(retries), 3)]}}Mi`" in finding.message
 
 
 def test_no_fix_is_offered_under_which_a_run_outgrows_the_nodes():
     resources = memory("lastRetry.exitCode == '137' ? 100 + 100 * asInt(retries) : 100")
     finding = finding_of(scenario(workflow(pod(resources=resources)), node_memory="350Mi"), "memory-falls")
     assert finding.fix is None and "no longer succeeds" in finding.message
+
+
+def test_the_advice_keeps_a_parameter():
+    resources = memory("lastRetry.exitCode == '137' ? 800 : asInt(inputs.parameters.mem)")
+    finding = finding_of(scenario(m.called_with((100, 1600), resources, "limit: 2")), "memory-falls")
+    assert finding.fix is None and "keep the parameter" in finding.message
+
+
+def test_no_fix_is_offered_that_still_reads_the_last_failure():
+    resources = memory("lastRetry.exitCode == '137' && asInt(lastRetry.duration) < 600 ? 200 : 100")
+    assert finding_of(scenario(workflow(pod(resources=resources))), "memory-falls").fix is None
+
+
+def test_the_fix_points_out_another_formula_that_it_leaves():
+    heap = """container: {image: a, command: [java], args: ["-Xmx{{=lastRetry.exitCode == '137' ? 150 : 50}}m"]}"""
+    case = scenario(m.FORGETFUL.replace(m.POD, heap))
+    (caveat,) = finding_of(case, "memory-falls").fix.caveats
+    assert "? 150 : 50}}` still follows the last failure" in caveat
 
 
 def test_a_fall_in_the_second_call_only():

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.lint import manifests as m
-from tests.lint.helpers import assert_found, scenario
+from tests.lint.helpers import assert_found, finding_of, scenario
 from tests.lint.manifests import with_expression
 
 
@@ -22,3 +22,9 @@ from tests.lint.manifests import with_expression
 )
 def test_it_is_found_with_no_failure_scripted(case, on_line, said):
     assert_found("not-in-this-release", case, on_line, said)
+
+
+@pytest.mark.parametrize("release", ["3.5", "3.6"])
+def test_a_memory_formula_is_made_to_follow_retries(release):
+    fix = finding_of(scenario(m.FORGETFUL, argo=release), "not-in-this-release").fix
+    assert "{{=asInt(retries) > 0 ? 200 : 100}}Mi" in fix.manifest

@@ -1,5 +1,5 @@
 from tests.lint import manifests as m
-from tests.lint.helpers import assert_found, scenario
+from tests.lint.helpers import assert_found, finding_of, scenario
 from tests.lint.manifests import memory, pod, workflow
 
 
@@ -7,3 +7,10 @@ def test_it_is_found_with_no_failure_scripted():
     assert_found(
         "outgrows-nodes", scenario(workflow(pod(resources=memory(m.GROWING))), node_memory="350Mi"), "retries", "400Mi"
     )
+
+
+def test_the_fix_bounds_the_formula_in_its_own_unit():
+    size = '{memory: "{{=2 * 2 ** asInt(retries)}}Gi"}'
+    case = scenario(workflow(pod(resources=f"requests: {size}\nlimits: {size}")), node_memory="7680Mi")
+    fix = finding_of(case, "outgrows-nodes").fix
+    assert fix.manifest.count("{{=min(2 * 2 ** asInt(retries), 7.5)}}Gi") == 2
