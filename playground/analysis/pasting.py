@@ -109,7 +109,7 @@ def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteRe
     }
     if names := [name for name, is_dropped in dropped.items() if is_dropped]:
         sentences.append(f"This is another workflow, so the old one's {words.listing(names, len(names))} are left out.")
-    kept = replace(scenario, title="", notes="", expect=None, workflow=None, entrypoint=None, replay=None)
+    kept = replace(scenario, title="", notes="", expect=None, path=None, workflow=None, entrypoint=None, replay=None)
     if scenario.replay:
         kept = replace(kept, actions=())
     kept = replace(kept, parameters=parameters, failures=failures)

@@ -20,6 +20,8 @@ from playground.app.components.bridge import Bridge
 from playground.app.components.editor import ManifestEditor
 from playground.app.components.plot import MemoryPlot
 from playground.app.renderer import Renderer
+from playground.app.state import folder
+from playground.app.state.folder import Folder
 from playground.app.state.jobs import JobContext
 from playground.app.templating import render
 from playground.model.scenario import Scenario
@@ -41,9 +43,9 @@ class _Template(pn.Template):
 class Page:
     """One visitor's page. `template` is what to serve."""
 
-    def __init__(self, scenario: Scenario | None = None, executor: Executor | None = None) -> None:
+    def __init__(self, served: Scenario | Folder | None = None, executor: Executor | None = None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._renderer = Renderer(JobContext(self._schedule_update, executor), scenario)
+        self._renderer = Renderer(JobContext(self._schedule_update, executor), served)
         self._plot = MemoryPlot(self._select_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
@@ -55,6 +57,9 @@ class Page:
         editor = ManifestEditor({"complete": assistant.complete, "hover": assistant.hover})
         plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
         self.template = _Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
+
+    def follow(self, served: Folder) -> None:
+        self._renderer.follow(served)
 
     def close(self) -> None:
         self._closed = True
@@ -92,7 +97,8 @@ class Page:
 
 def frame_source() -> str:
     """templates/page.html, rendered except for the slots that Bokeh fills in."""
-    return str(render("page.html", title=TITLE, longest_text=MAX_CHARACTERS))
+    limits = {"files": folder.MAX_FILES, "bytes": folder.MAX_CHARACTERS, "fileBytes": folder.MAX_FILE_CHARACTERS}
+    return str(render("page.html", title=TITLE, limits=limits, longest_text=MAX_CHARACTERS))
 
 
 @cache

@@ -1,6 +1,7 @@
 """All the views of one visitor, and the updates that the browser needs to show them. It does not use Panel."""
 
 from playground.app.components.plot_data import PlotData
+from playground.app.state.folder import Folder
 from playground.app.state.jobs import JobContext
 from playground.app.state.store import Store
 from playground.app.views.editor import EditorAssistant
@@ -14,6 +15,7 @@ from playground.app.views.results import Results
 from playground.app.views.session import Session
 from playground.app.views.source import Source
 from playground.app.views.verdict import VerdictBanner
+from playground.app.views.workflows import WorkflowList
 from playground.model.document import Json
 from playground.model.scenario import Scenario
 
@@ -21,17 +23,20 @@ from playground.model.scenario import Scenario
 class Renderer:
     """Routes actions to views, renders the regions, and remembers what the browser already has."""
 
-    def __init__(self, context: JobContext, served: Scenario | None = None) -> None:
+    def __init__(self, context: JobContext, served: Scenario | Folder | None = None) -> None:
         """`context.notify` is called whenever `update` may have something new."""
         self.store = store = Store(context)
         self._notify = context.notify
-        intro, results = Intro(store), Results(store)
+        store.folder = served if isinstance(served, Folder) else None
+        intro, results, workflows = Intro(store), Results(store), WorkflowList(store)
+        session = Session(store, served if isinstance(served, Scenario) else None, workflows)
         self._legend = Legend(store, results)
         self._regions = (
             Header(store),
             UndoButtons(store),
             Source(store),
             FileBar(store),
+            workflows,
             Failures(store),
             intro,
             VerdictBanner(store),
@@ -41,7 +46,7 @@ class Renderer:
         self.assistant = EditorAssistant(
             store, results.tabs["findings"], lambda: bool(store.scenario.lesson) and intro.card.hides_run
         )
-        views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, Session(store, served))
+        views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, session)
         self.views = {view.name: view for view in views}
         self._sent: Json = {}
         self._last_handled = 0
@@ -58,6 +63,12 @@ class Renderer:
         finally:
             if (view, action) != ("session", "edit") or not self.store.busy:  # else its run will notify
                 self._notify()
+
+    def follow(self, folder: Folder) -> None:
+        """Take a later state of the served folder, unless the visitor has another open, or none."""
+        if self.store.folder and self.store.folder.identity is folder.identity:
+            self.store.take_folder(folder)
+            self._notify()
 
     def render(self) -> dict[str, str]:
         """The HTML of every region, by the id of its element. It has no side effects."""

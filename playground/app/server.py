@@ -16,6 +16,8 @@ from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 from playground.app import lessons, manual, panel_compat, templating
 from playground.app.page import TITLE, Page
 from playground.app.resources import DOCS, STATIC
+from playground.app.served_folder import ServedFolder
+from playground.app.state.folder import Folder
 from playground.app.state.run import run_scenario
 from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
@@ -39,7 +41,7 @@ class _ManualPage(RequestHandler):
 
 
 def _is_trusted_host(host: str, allow_origins: Sequence[str]) -> bool:
-    """Whether this visitor may see the file that is served.
+    """Whether this visitor may see the file or folder that is served.
 
     Any website can point its own name at 127.0.0.1 (DNS rebinding), so on loopback only known names are trusted.
     """
@@ -63,14 +65,27 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Sequence[str], open_browser: bool) -> None:
+def serve(
+    served: Scenario | ServedFolder | None, *, port: int, host: str, allow_origins: Sequence[str], open_browser: bool
+) -> None:
     """Serve until interrupted. Port 0 picks a free one. Raises OSError if the address cannot be listened on."""
+    pages: set[Page] = set()
 
     def visit() -> pn.Template:
+        shown = served.current if isinstance(served, ServedFolder) else served
         # The thread ends when the page is dropped, and the executor with it.
-        page = Page(scenario if _is_trusted_host(host, allow_origins) else None, ThreadPoolExecutor(max_workers=1))
-        pn.state.on_session_destroyed(lambda _: page.close())
+        page = Page(shown if _is_trusted_host(host, allow_origins) else None, ThreadPoolExecutor(max_workers=1))
+        pages.add(page)
+        pn.state.on_session_destroyed(lambda _: leave(page))
         return page.template
+
+    def leave(page: Page) -> None:
+        pages.discard(page)
+        page.close()
+
+    def pass_on(folder: Folder) -> None:
+        for page in pages:
+            page.follow(folder)
 
     port = port or _free_port()
     server = get_server(
@@ -96,6 +111,8 @@ def serve(scenario: Scenario | None, *, port: int, host: str, allow_origins: Seq
     panel_compat.disable_nagle(server)
     _warm_up()
     server.start()
+    if isinstance(served, ServedFolder):
+        server.io_loop.add_callback(served.watch, pass_on)
     address = f"http://{'localhost' if host in (*_LOOPBACK, *_ALL_INTERFACES) else host}:{server.port}/"
     print(f"The playground is at {address}", flush=True)
     if open_browser:

@@ -74,6 +74,12 @@ def where(location: Location) -> str:
     return f"line {location.line} of {name}" if name else f"line {location.line}"
 
 
+def file_label(path: str) -> str:
+    """A path with its name first, since a narrow field cuts off the end."""
+    folder, name = posixpath.split(path)
+    return f"{name} · {folder}" if folder else name
+
+
 def data(name: str, value: Any) -> Markup:
     """A `data-` attribute that holds JSON, as static/js/actions.js reads it."""
     return Markup(f'data-{name}="{escape(json.dumps(value))}"')
@@ -98,6 +104,7 @@ _environment.filters.update(
     markdown=markdown,
     prose=prose,
     where=where,
+    file_label=file_label,
     memoize=memoize,
     plain=words.plain,
     memory=words.memory,

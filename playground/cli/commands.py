@@ -5,6 +5,7 @@
 
 import atexit
 import gc
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -80,13 +81,16 @@ def main(context: click.Context) -> None:
 @click.option("--allow-origin", multiple=True, metavar="O", help="A HOST[:PORT] that visitors use. May be repeated.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(source: str | None, port: int, host: str, allow_origin: tuple[str, ...], no_browser: bool) -> None:
-    """Open the page, on SOURCE if one is given."""
-    scenario = None if source is None else sources.load(source)[1]
+    """Open the page, on SOURCE if one is given. A folder is followed as it changes."""
+    is_folder = source is not None and source != "-" and os.path.isdir(source)
+    scenario = None if source is None or is_folder else sources.load(source)[1]
 
+    from playground.app.served_folder import ServedFolder
     from playground.app.server import serve as serve_page
 
+    served = ServedFolder(Path(source)) if source and is_folder else scenario
     try:
-        serve_page(scenario, port=port, host=host, allow_origins=allow_origin, open_browser=not no_browser)
+        serve_page(served, port=port, host=host, allow_origins=allow_origin, open_browser=not no_browser)
     except OSError as error:
         why = error.strerror or error
         raise BadInput(f"Cannot listen on {host}:{port}: {why}. Choose another --port or --host.") from None

@@ -1,1 +1,1 @@
-"""Files on disk, for the commands and for `serve DIR`. No path that comes from a visitor may be passed here."""
+"""Files on disk, for the commands and for `serve DIR`. No path from a visitor may be read, listed or looked for."""

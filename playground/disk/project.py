@@ -42,17 +42,7 @@ class Project:
 
     def configured(self, scenario: Scenario, has_release: bool) -> Scenario:
         """The scenario with the repository's settings wherever it has none of its own, and with the files it needs."""
-        base = self.settings.scenario
-        return self.repository.with_files(
-            replace(
-                scenario,
-                argo=scenario.argo if has_release else base.argo,
-                parameters={**base.parameters, **scenario.parameters},
-                controller=base.controller if scenario.controller == ControllerSettings() else scenario.controller,
-                node_memory=scenario.node_memory or base.node_memory,
-                node_count=scenario.node_count or base.node_count,
-            )
-        )
+        return self.repository.with_files(with_settings(scenario, self.settings.scenario, has_release))
 
     def following(self, scenario: Scenario, folder: Path, has_release: bool) -> Scenario:
         """A scenario from a file in `folder`, with the manifest that its `from` names. Raises ScenarioError."""
@@ -62,6 +52,18 @@ class Project:
         except BadInput as error:
             raise ScenarioError(f"The file of `from` cannot be read. {error.message}") from None
         return self.configured(scenario_files.with_source(scenario, text, self.key(path)), has_release)
+
+
+def with_settings(scenario: Scenario, base: Scenario, has_release: bool) -> Scenario:
+    """The scenario with the release, parameters and cluster of `base` wherever it has none of its own."""
+    return replace(
+        scenario,
+        argo=scenario.argo if has_release else base.argo,
+        parameters={**base.parameters, **scenario.parameters},
+        controller=base.controller if scenario.controller == ControllerSettings() else scenario.controller,
+        node_memory=scenario.node_memory or base.node_memory,
+        node_count=scenario.node_count or base.node_count,
+    )
 
 
 def open_project(given: Mapping[Path, str], settings: Settings, near: Path, refers_out: bool = False) -> Project:
@@ -76,7 +78,7 @@ def open_project(given: Mapping[Path, str], settings: Settings, near: Path, refe
     if settings.folder is None and (refers_out or any("emplateRef" in text for text in given.values())):
         texts = {**dict(_libraries_in(root, skipped={*given, *texts})), **texts}
     if controller := settings.controller_file:
-        texts = {path: text for path, text in {**texts, **given}.items() if not _has_only_settings(text)}
+        texts = {path: text for path, text in {**texts, **given}.items() if not has_only_settings(text)}
         texts[controller] = _controller_text(controller)
         given = {path: texts.get(path, "") for path in given}
     project = Project(root, settings, {})
@@ -132,7 +134,7 @@ def _libraries_in(root: Path, skipped: set[Path]) -> Iterator[tuple[Path, str]]:
             yield path, text
 
 
-def _has_only_settings(text: str) -> bool:
+def has_only_settings(text: str) -> bool:
     return "workflowDefaults" in text and not _WORKFLOW.search(text)
 
 

@@ -1,5 +1,6 @@
 """`.retry-playground.yaml`, the settings of a repository."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,8 @@ from playground.support.yaml.tree import YamlNode
 FILE_NAME = ".retry-playground.yaml"
 CODES = tuple(dict.fromkeys((*(rule.code for rule in RULES), *map(str, OmissionKind), *upgrade.CODES)))
 """All that can be ignored."""
+
+_PathCheck = Callable[[Path, YamlNode, bool], None]
 
 _SCENARIO_KEYS = ("argo", "controller", "cluster", "parameters")
 _KEYS = (*_SCENARIO_KEYS, "libraries", "exclude", "ignore", "failOn")
@@ -66,7 +69,7 @@ def load(path: Path | None) -> Settings:
     if path is None:
         return Settings()
     try:
-        return _read(folders.read_text(path), path.parent)
+        return read(folders.read_text(path), path.parent, _check_exists)
     except ScenarioError as error:
         raise BadInput(error.message, str(path), error.line) from None
 
@@ -79,7 +82,14 @@ def unknown_code(code: str) -> str | None:
     return f"There is no code {words.code(code, 60)}. {advice}"
 
 
-def _read(text: str, folder: Path) -> Settings:
+def read(text: str, folder: Path, check_path: _PathCheck = lambda *_: None) -> Settings:
+    """The settings in a text. It touches no disk, so the text may be a visitor's. Raises ScenarioError."""
+
+    def path_of(node: YamlNode, is_file: bool) -> Path:
+        path = folders.absolute(folder / node.text)
+        check_path(path, node, is_file)
+        return path
+
     documents, duplicates = tree.parse(text.replace("\xa0", " "))
     node, *others = [one for one in documents if one.value is not None] or [YamlNode({})]
     if others or not isinstance(node.value, dict):
@@ -102,8 +112,8 @@ def _read(text: str, folder: Path) -> Settings:
         folder=folder,
         scenario=read_scenario(YamlNode({"scenario": YamlNode(str(FORMAT)), "manifest": YamlNode("{}"), **given})),
         has_release=node.at("argo").value is not None,
-        controller_file=_path(controller, folder, is_file=True) if controller.text else None,
-        libraries=tuple(_path(one, folder, is_file=False) for one in _texts(node, "libraries")),
+        controller_file=path_of(controller, is_file=True) if controller.text else None,
+        libraries=tuple(path_of(one, is_file=False) for one in _texts(node, "libraries")),
         exclude=tuple(map(_pattern, _texts(node, "exclude"))),
         ignore=frozenset(one.text for one in _texts(node, "ignore")),
         fail_on=_severity(node.at("failOn")),
@@ -129,12 +139,10 @@ def _pattern(node: YamlNode) -> str:
     return pattern
 
 
-def _path(node: YamlNode, folder: Path, is_file: bool) -> Path:
-    path = folders.absolute(folder / node.text)
+def _check_exists(path: Path, node: YamlNode, is_file: bool) -> None:
     if "\0" in node.text or not (path.is_file() or (path.is_dir() and not is_file)):
         what = "file" if is_file else "folder"
         raise ScenarioError(f"There is no {what} {words.code(node.text, 100)}, counted from this file.", node.line)
-    return path
 
 
 def _severity(node: YamlNode) -> Severity:

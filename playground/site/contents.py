@@ -16,7 +16,8 @@ Files = Iterator[tuple[str, bytes]]
 
 # Panel and Bokeh also ask for pandas, Pillow, Tornado and more, for features that the page does not use.
 _LIBRARIES = """
-    bokeh jinja2 lark markdown-it-py markupsafe mdurl packaging panel param pyviz-comms pyyaml typing-extensions
+    bokeh jinja2 lark markdown-it-py markupsafe mdurl packaging panel param pathspec pyviz-comms pyyaml
+    typing-extensions
 """
 _UNUSED_IN_LIBRARIES = """
     ../* *.pyc *.pyi *.c *.so *.pyd */tests/* */RECORD */direct_url.json

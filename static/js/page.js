@@ -7,18 +7,22 @@ import { $, closest } from "./dom.js";
 import { listDrafts, titleOf } from "./draft_list.js";
 import { Editor, editorComponent } from "./editor/editor.js";
 import { morph, refreshFocusedField } from "./morph.js";
+import { fromDrop, fromInput, megabytes, readAll } from "./opening.js";
 import { documentOf } from "./panel_compat.js";
 import { readText } from "./read_text.js";
 import { Sync } from "./sync.js";
 import { colourPlot, toggleTheme } from "./theme.js";
 
 /** @typedef {import("./drafts.js").Draft} Draft */
+/** @typedef {import("./opening.js").Picked} Picked */
 /** @typedef {import("./panel_compat.js").BokehModel} BokehModel */
 
 const { body } = document;
 const TITLE = document.title;
 const FIELD_WITH_OWN_UNDO = ".editor, :is(textarea, input):not([type=checkbox], [type=radio], [data-history])";
 const MAX_CHARACTERS = Number(body.dataset.longestText);
+/** @type {import("./opening.js").Limits} */
+const LIMITS = JSON.parse(body.dataset.limits ?? "{}");
 
 /** @type {BokehModel | null} Null until Python connects, and after it has disconnected. */
 let bridge = null;
@@ -114,18 +118,28 @@ function confirmIfWorkWouldBeLost(event) {
  */
 function checkLength(length) {
   if (length <= MAX_CHARACTERS) return true;
-  const size = (/** @type {number} */ characters) => `${(characters / 1e6).toFixed(1)} MB`;
-  toast(`That is ${size(length)} of text, and this page takes at most ${size(MAX_CHARACTERS)}.`, { error: true });
+  const [size, limit] = [length, MAX_CHARACTERS].map(megabytes);
+  toast(`That is ${size} of text, and this page takes at most ${limit}.`, { error: true });
   return false;
 }
 
-/** @param {File | undefined} file */
-async function openFile(file) {
-  if (!file || !checkLength(file.size)) return;
+/**
+ * Open one file as a scenario, and anything more as a folder to choose from. With `add` they join the open folder.
+ * @param {Promise<Picked[]> | Picked[]} picking
+ */
+async function openFiles(picking, add = false) {
+  let what = "That";
   try {
-    send("session", "open", { text: await readText(file), name: file.name });
+    const picked = await picking;
+    if (!bridge) throw new Error("Opening needs the server.");
+    if (add || picked.length !== 1 || picked[0].path.includes("/")) {
+      send("workflows", "open", { ...(await readAll(picked, LIMITS)), add });
+    } else if (checkLength(picked[0].file.size)) {
+      what = picked[0].path;
+      send("session", "open", { text: await readText(picked[0].file), name: what });
+    }
   } catch (error) {
-    toast(`${file.name} was not opened. ${/** @type {Error} */ (error).message}`, { error: true });
+    toast(`${what} was not opened. ${/** @type {Error} */ (error).message}`, { error: true });
   }
 }
 
@@ -154,6 +168,10 @@ const commands = {
     field.dispatchEvent(new Event("input", { bubbles: true }));
   },
   scroll: ({ id }) => document.getElementById(id)?.scrollIntoView({ block: "nearest" }),
+  popover({ id, open = true }) {
+    if (open) document.querySelector(`[popovertarget="${id}"]`)?.scrollIntoView({ block: "nearest" });
+    $(`#${id}`).togglePopover(open);
+  },
   toast({ text, error, undo }) {
     if (error) $("#share").hidePopover();
     // If the visitor has acted since, Undo would take back that action instead.
@@ -161,9 +179,10 @@ const commands = {
     toast(text, { error, untilChange: undo, action: offersUndo ? ["Undo", () => moveInHistory("undo")] : null });
   },
   download: ({ name, text }) => download(name, text),
-  async share({ text, what, warning }) {
+  async share({ text, what, warning, files }) {
     if (sync.acknowledged < lastShare) return;
     $("#share-warning").textContent = warning;
+    listSharedFiles(files);
     const field = /** @type {HTMLTextAreaElement} */ ($("#share-text"));
     field.value = text;
     field.ariaLabel = what;
@@ -198,10 +217,17 @@ function receive(message) {
   for (const [name, args] of update.commands) commands[name](args);
 }
 
+/** @param {string[]} paths */
+function listSharedFiles(paths) {
+  const items = paths.map((textContent) => Object.assign(document.createElement("li"), { textContent }));
+  $("#share-files ul").replaceChildren(...items);
+}
+
 /** @param {string} action */
 function share(action) {
   /** @type {HTMLTextAreaElement} */ ($("#share-text")).value = "";
   $("#share-warning").textContent = "";
+  listSharedFiles([]);
   $("#share-status").textContent = bridge ? "Copying…" : "A link needs the server. Use Save.";
   send("session", action, { base: location.origin + location.pathname });
   lastShare = sync.sent;
@@ -210,6 +236,8 @@ function share(action) {
 /** @type {Record<string, () => void>} The handlers of the buttons that have a `data-button`. */
 const buttons = {
   open: () => $("#file").click(),
+  folder: () => $("#folder").click(),
+  add: () => $("#more-files").click(),
   save() {
     send("session", "save");
     // JSON is YAML, so a scenario can be saved with no server.
@@ -273,7 +301,7 @@ function acceptDroppedFile(event) {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   event.stopPropagation();
-  if (event.type === "drop") openFile(event.dataTransfer.files[0]);
+  if (event.type === "drop") openFiles(fromDrop(event.dataTransfer, LIMITS));
 }
 
 const flushFields = listenForActions(send);
@@ -288,8 +316,9 @@ addEventListener("dragover", acceptDroppedFile, true);
 addEventListener("drop", acceptDroppedFile, true);
 document.addEventListener("click", (event) => buttons[closest(event, "[data-button]")?.dataset.button ?? ""]?.());
 document.addEventListener("keydown", onShortcut);
-const fileInput = /** @type {HTMLInputElement} */ ($("#file"));
-fileInput.addEventListener("change", () => {
-  openFile(fileInput.files?.[0]);
-  fileInput.value = "";
-});
+for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(".top [type=file]"))) {
+  input.addEventListener("change", () => {
+    openFiles(fromInput(input.files ?? []), input.id === "more-files");
+    input.value = "";
+  });
+}

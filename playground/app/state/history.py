@@ -1,9 +1,10 @@
 """The undo history: one list of snapshots for the whole scenario."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from playground.app.state.working_copy import Origin
 from playground.model.scenario import Scenario
 
 MAX_STEPS = 200
@@ -27,6 +28,7 @@ class Step:
     opening: int = 0  # which of the visit's opened scenarios it comes from, counted from 1
     linked: bool = False  # it is what the link in the address bar holds
     paste: Paste | None = None  # set until the pasted text has been read
+    origin: Origin | None = None  # set if it was chosen from a folder
 
 
 class History:
@@ -49,10 +51,9 @@ class History:
     def can_redo(self) -> bool:
         return self._position < len(self._steps) - 1
 
-    def last_with_text(self) -> Step:
-        """The latest step whose manifest is not blank, or else the current one."""
-        done = reversed(self._steps[: self._position + 1])
-        return next((step for step in done if step.scenario.manifest.strip()), self.current)
+    def last_where(self, is_wanted: Callable[[Step], object]) -> Step:
+        """The latest such step that has not been undone, or else the current one."""
+        return next(filter(is_wanted, reversed(self._steps[: self._position + 1])), self.current)
 
     def record(self, step: Step, typed_in: Hashable | None = None, now: float = 0) -> None:
         """Add a step and drop those that could be redone. Quick keystrokes in the field `typed_in` share one step."""
@@ -66,9 +67,12 @@ class History:
             del self._steps[0]
         self._position = len(self._steps) - 1
 
+    def replace_current(self, step: Step) -> None:
+        self._steps[self._position] = step
+
     def amend(self, step: Step) -> None:
         """Replace the current step. If it then changes nothing, it is merged with the step before it."""
-        self._steps[self._position] = step
+        self.replace_current(step)
         previous = self._steps[self._position - 1] if self.can_undo else None
         if previous and (previous.scenario, previous.draft) == (step.scenario, step.draft):
             self._position -= 1

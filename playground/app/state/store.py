@@ -20,9 +20,11 @@ from playground.analysis.pasting import PasteResult
 from playground.app import lessons
 from playground.app.state.derived import TYPING_PAUSE, DerivedJob
 from playground.app.state.editor_sync import EditorSync
+from playground.app.state.folder import Folder
 from playground.app.state.history import History, Paste, Step
 from playground.app.state.jobs import Job, JobContext
 from playground.app.state.run import Run, run_scenario
+from playground.app.state.working_copy import Origin, WorkingCopy
 from playground.explain import attempts
 from playground.explain.attempts import Series
 from playground.model.document import Json
@@ -32,6 +34,7 @@ from playground.model.phases import NodeType
 from playground.model.result import Node
 from playground.model.scenario import Alternative, FailureRule, Scenario
 from playground.scenario.file.format import from_data, to_data
+from playground.support import words
 from playground.support.work import Work
 
 T = TypeVar("T")
@@ -53,6 +56,7 @@ class Store(param.Parameterized):
     series = param.ClassSelector(
         class_=Series, doc="The attempts in the plot and the table. Derived from `run` and `selected_name`."
     )
+    folder = param.ClassSelector(class_=Folder, doc="The latest state of the folder that is open, if one is.")
     source_tab = param.String(default="manifest", doc="The name of the selected tab above the editor.")
     result_tab = param.String(default="attempts", doc="The name of the selected tab under the plot.")
     tab_parts = param.Dict(default={}, doc="The chosen part of each tab that has parts, by the tab's name.")
@@ -68,6 +72,7 @@ class Store(param.Parameterized):
         super().__init__()  # type: ignore[no-untyped-call]
         self.simulation: Job[Run] = Job(context)
         self.reading: Job[Scenario] = Job(context)  # parses a text that is about to be opened
+        self.reading_folder: Job[Folder] = Job(context)
         self.history = History(Step(self.scenario))
         self.editor = EditorSync()
         self._pasting: Job[PasteResult] = Job(context)
@@ -78,10 +83,12 @@ class Store(param.Parameterized):
         self._derived_jobs: list[DerivedJob[Any]] = []
         self.findings: DerivedJob[tuple[Finding, ...]] = self.derive(_all_findings, inputs=lambda: ())
         self.comparison = self.derive(_compare, lambda: (self.scenario.compare,) if self.scenario.compare else None)
+        self._completing = self.derive(_with_needed_files, lambda: (copy,) if (copy := self.working_copy) else None)
 
         self.param.watch(self._simulate, "scenario", onlychanged=False)
         self.param.watch(self._select_series, ["run", "selected_name"])
         self.param.watch(self._update_derived_jobs, ["selected_name", "result_tab", "inputs_changed"])
+        self.param.watch(self._take_needed_files, "inputs_changed")
 
     # What views read
 
@@ -91,6 +98,21 @@ class Store(param.Parameterized):
         return self.run.result.by_name.get(self.selected_name or "") if self.run else None
 
     @property
+    def working_copy(self) -> WorkingCopy | None:
+        """The scenario as a part of the open folder, if it was chosen from that."""
+        return self._working_copy_of(self.history.current)
+
+    @property
+    def last_working_copy(self) -> WorkingCopy | None:
+        """Likewise, but it may be from before another scenario was opened."""
+        return self._working_copy_of(self.history.last_where(self._working_copy_of))
+
+    def _working_copy_of(self, step: Step) -> WorkingCopy | None:
+        if step.origin and self.folder and step.origin.folder is self.folder.identity:
+            return WorkingCopy(step.scenario, step.origin, self.folder)
+        return None
+
+    @property
     def busy(self) -> bool:
         """Whether a newer run is being computed."""
         return self.simulation.running or self.reading.running or self._pasting.running
@@ -98,7 +120,9 @@ class Store(param.Parameterized):
     @property
     def progress(self) -> str:
         """What the newer run is doing, once it has taken long enough to notice."""
-        return self.reading.progress or self._pasting.progress or self.simulation.progress
+        return (
+            self.reading_folder.progress or self.reading.progress or self._pasting.progress or self.simulation.progress
+        )
 
     @property
     def known_findings(self) -> tuple[Finding, ...]:
@@ -129,7 +153,7 @@ class Store(param.Parameterized):
         return job
 
     def stop_jobs(self) -> None:
-        jobs: list[Job[Any]] = [self.reading, self._pasting, self.simulation, *self._derived_jobs]
+        jobs: list[Job[Any]] = [self.reading_folder, self.reading, self._pasting, self.simulation, *self._derived_jobs]
         for job in jobs:
             job.cancel()
 
@@ -192,12 +216,12 @@ class Store(param.Parameterized):
         finally:
             self._field = None
 
-    def open(self, scenario: Scenario, *, linked: bool = False, draft: str = "") -> None:
+    def open(self, scenario: Scenario, *, linked: bool = False, draft: str = "", origin: Origin | None = None) -> None:
         """Replace the scenario with an unrelated one. It gets a new draft, unless `draft` is the key of its own."""
         self.reading.cancel()
         scenario, message = pasting.without_source(scenario)
         opening = next(self._opening_numbers)
-        step = Step(scenario, draft or f"opened-{opening}", opening, linked)
+        step = Step(scenario, draft or f"opened-{opening}", opening, linked, origin=origin)
         if self.opening:
             self._record(step)
         else:
@@ -218,7 +242,7 @@ class Store(param.Parameterized):
         if not (crossed or draft) and text == step.scenario.text_of(file):
             return
         if pasted and file is None and not step.paste:
-            replaced = overruled or self.history.last_with_text()
+            replaced = overruled or self.history.last_where(lambda one: one.scenario.manifest.strip())
             replaced = replaced if replaced.opening == step.opening else step
             step = replace(step, paste=Paste(replaced.scenario.manifest, replaced.draft))
         step = replace(step, scenario=step.scenario.with_text(file, text), draft=draft or step.draft, linked=False)
@@ -247,22 +271,55 @@ class Store(param.Parameterized):
         if result.is_revision:
             step = replace(step, draft=paste.draft)
         if not result.is_same_workflow:
-            step = replace(step, opening=next(self._opening_numbers))
+            step = replace(step, opening=next(self._opening_numbers), origin=None)
         self.history.amend(step)
         is_in_editor = self.editor.file is None and step.scenario.manifest == old.scenario.manifest
         self._show_current_step(old, is_in_editor)
         if result.message:
             self.toast(result.message, undo=True)
 
+    def take_folder(self, folder: Folder) -> None:
+        """Make this the open folder. If it is a later state of that, the scenario follows it, as one step."""
+        self.folder = folder
+        if copy := self.working_copy:
+            updated = copy.updated()
+            self.take_working_copy(updated, is_by_hand=False)
+            before, after = copy.scenario.texts, updated.scenario.texts
+            if changed := [file or copy.scenario.path or "" for file in before if before[file] != after.get(file)]:
+                self.toast(f"Took the folder's change to {words.listing(changed)}.", undo=True)
+        self.param.trigger("inputs_changed")
+
+    def take_working_copy(self, copy: WorkingCopy, *, is_by_hand: bool = True, is_step: bool = True) -> None:
+        """Unless `is_by_hand` the editor stays on its file, since the visitor may be typing there."""
+        old = self.history.current
+        step = replace(old, scenario=copy.scenario, origin=copy.origin)
+        if step.scenario == old.scenario:
+            self.history.replace_current(step)
+            return
+        if is_step:
+            self.history.record(step)
+        else:
+            self.history.replace_current(step)
+        self._show_current_step(old, keeps_file=not is_by_hand)
+
+    def _take_needed_files(self, *_: object) -> None:
+        """They join the step that made them needed."""
+        job = self._completing
+        if job.fresh and job.value and job.value[0] == self.working_copy:
+            completed, job.value = job.value[1], None
+            self.take_working_copy(completed, is_by_hand=False, is_step=False)
+
     def _record(self, step: Step, typed_in: Hashable | None = None) -> None:
         old = self.history.current
         self.history.record(step, typed_in, _now())
         self._show_current_step(old)
 
-    def _show_current_step(self, old: Step, is_in_editor: bool = False) -> None:
+    def _show_current_step(self, old: Step, is_in_editor: bool = False, keeps_file: bool = False) -> None:
         """Set the parameters from the history. `is_in_editor` means that the editor already has the step's text."""
         step = self.history.current
-        file = self.editor.file if is_in_editor else _file_to_show(step, old, self.editor.file)
+        file = self.editor.file
+        if not (is_in_editor or (keeps_file and file in step.scenario.texts)):
+            file = _file_to_show(step, old, file)
         self.editor.show(step, old, file, is_in_editor)
         self._commands = [command for command in self._commands if not command[1].get("undo")]  # now out of date
         if step.opening == self.opening:
@@ -345,6 +402,11 @@ def _file_to_show(step: Step, old: Step, shown: str | None) -> str | None:
 def _all_findings(run: Run) -> Work[tuple[Finding, ...]]:
     """The run's own findings, and those of the trial runs."""
     return lint.complete(run.scenario, run.result)
+
+
+def _with_needed_files(_: Run, copy: WorkingCopy) -> Work[tuple[WorkingCopy, WorkingCopy]]:
+    yield "Looking for libraries"
+    return copy, copy.completed()
 
 
 def _compare(run: Run, alternatives: Sequence[Alternative]) -> Work[compare.Comparison]:

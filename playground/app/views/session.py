@@ -6,13 +6,16 @@ from dataclasses import replace
 
 from playground.app import lessons
 from playground.app.state.store import Store
+from playground.app.state.working_copy import WorkingCopy
 from playground.app.views.base import View
+from playground.app.views.workflows import WorkflowList
 from playground.explain import markdown
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Scenario
 from playground.scenario.file import links
 from playground.scenario.file.format import dump, from_data, to_data
+from playground.scenario.files import pruned
 from playground.scenario.reader import read
 from playground.support import words
 from playground.support.work import Work
@@ -23,18 +26,19 @@ class Session(View):
 
     name = "session"
 
-    def __init__(self, store: Store, served: Scenario | None) -> None:
+    def __init__(self, store: Store, served: Scenario | None, workflows: WorkflowList) -> None:
         super().__init__(store)
         self._served = served
+        self._workflows = workflows
 
     def on_start(self, link: str, own: Json | None, latest: Json | None) -> None:
-        """Open the link, else this tab's own draft, else the file given to `serve`, else the latest draft.
+        """Open the link, else this tab's own draft, else what was given to `serve`, else the latest draft.
 
         The browser knows the two drafts by the keys `own` and `latest`.
         """
 
         def open_without_link() -> None:
-            key, draft = ("own", own) if own or self._served else ("latest", latest)
+            key, draft = ("own", own) if own or self._served or self.store.folder else ("latest", latest)
             if not (draft and self._restore(draft, key)):
                 self.on_home()
             elif key == "latest":
@@ -52,7 +56,11 @@ class Session(View):
 
     def on_home(self) -> None:
         """Open what a visitor with no link and no draft sees."""
-        self.store.open(self._served or lessons.opening())
+        store, opening = self.store, self.store.opening
+        if store.folder and store.folder.is_served:
+            self._workflows.show()
+        if store.opening == opening:
+            store.open(self._served or lessons.opening())
 
     def on_edit(self, text: str, revision: int, typing: bool = True, draft: str = "", pasted: bool = False) -> None:
         """The editor's text has changed. `draft` is set if the browser has started a new draft for it."""
@@ -70,20 +78,23 @@ class Session(View):
     def on_save(self) -> None:
         scenario, run = self.store.scenario, self.store.run
         stem = "-".join(re.findall(r"\w+", (scenario.title or (run.result.name if run else "")).lower()))[:60]
-        self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=dump(scenario))
+        self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=dump(pruned(scenario)))
 
     def on_share_link(self, base: str) -> None:
-        link = links.encode(self.store.with_view(self.store.scenario), base)
-        self.store.send_command("share", what="Link", text=link, warning=links.length_warning(link))
+        scenario = pruned(self.store.scenario)
+        link = links.encode(self.store.with_view(scenario), base)
+        warning = links.length_warning(link)
+        self.store.send_command("share", what="Link", text=link, warning=warning, files=_paths(scenario))
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
         if run is None or not self.store.simulation.fresh:
             raise ScenarioError("There is no run of this text to describe. The link works all the same.")
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
-        link = links.encode(self.store.with_view(run.scenario), base)
-        text = markdown.report(run.scenario, result, link)
-        self.store.send_command("share", what="Markdown", text=text, warning=links.length_warning(link))
+        scenario = pruned(run.scenario)
+        link = links.encode(self.store.with_view(scenario), base)
+        text, warning = markdown.report(run.scenario, result, link), links.length_warning(link)
+        self.store.send_command("share", what="Markdown", text=text, warning=warning, files=_paths(scenario))
 
     def read(
         self,
@@ -112,11 +123,18 @@ class Session(View):
     def _restore(self, draft: Json, key: str) -> bool:
         """Open a draft. Returns whether it could be read."""
         try:
-            self.store.open(from_data(draft), draft=key)
+            scenario, folder = from_data(draft), self.store.folder
         except ScenarioError as error:
             self._report("Your draft", error)
             return False
+        origin = WorkingCopy.of_draft(folder, scenario).origin if folder and scenario.path in folder.texts else None
+        self.store.open(scenario, draft=key, origin=origin)
         return True
 
     def _report(self, what: str, error: ScenarioError) -> None:
         self.store.toast(f"{what} was not opened. {words.sentence(words.plain(str(error)))}", error=True)
+
+
+def _paths(scenario: Scenario) -> list[str]:
+    """The files that a link holds besides the manifest."""
+    return sorted({*scenario.files, *(path for one in scenario.compare for path in one.files or ())})

@@ -87,6 +87,18 @@ class Repository:
             found += whole + [_target(one, name) for name in names]
         return found
 
+    @cached_property
+    def called_libraries(self) -> frozenset[str]:
+        """The names that the `templateRef` of some other object has."""
+        return frozenset(
+            name
+            for _, _, one in self._runnable.values()
+            for template in one.templates.values()
+            for step in calls(template)
+            for call in targets(step)
+            if (name := call.at("templateRef", "name").text) not in ("", one.name)
+        )
+
     def scenario(self, target: Target, settings: Scenario | None = None) -> Scenario:
         """The scenario that runs a target, with stand-ins and with the files that it needs.
 

@@ -1,0 +1,113 @@
+"""A scenario from a folder, seen as a working copy: which files are edited, and how it takes changes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from playground.app.state.folder import Choice, Folder
+from playground.model.scenario import Scenario
+from playground.scenario.repository import Repository
+
+_SETTINGS = ("argo", "controller", "node_memory", "node_count", "parameters")
+
+
+class Origin(NamedTuple):
+    """What a step of the history remembers of its folder."""
+
+    folder: object  # its `identity`
+    settings: Scenario  # as last taken from it
+    bases: Mapping[str, str]  # the folder's text that each file started from, where that is known
+    other_edits: Mapping[str, str]  # the edited texts of files that this run does not reach
+    choice: Choice | None = None
+
+
+@dataclass(frozen=True)
+class WorkingCopy:
+    scenario: Scenario
+    origin: Origin
+    folder: Folder  # its latest state
+
+    @classmethod
+    def chosen(cls, folder: Folder, choice: Choice, before: "WorkingCopy | None" = None) -> "WorkingCopy":
+        """A choice, with the edits, the release and the cluster of the one `before` it. Raises ScenarioError."""
+        base, bases, edits = folder.settings, {}, {}
+        if before:
+            kept = {name: getattr(before.scenario, name) for name in _SETTINGS if name != "parameters"}
+            base, edits = replace(base, **kept), before.edits
+            bases = {path: text for path, text in before.origin.bases.items() if path in edits}
+        scenario = folder.scenario(choice, base)
+        texts = {path: text for path, text in _by_path(scenario).items() if path not in edits and path in folder.texts}
+        copy = cls(scenario, Origin(folder.identity, folder.settings, bases | texts, {}, choice), folder)
+        return copy._with_texts(edits)
+
+    @classmethod
+    def of_draft(cls, folder: Folder, scenario: Scenario) -> "WorkingCopy":
+        """Where a draft differs from a served folder, there is no telling which of the two has changed."""
+        texts = _by_path(scenario)
+        bases = {path: folder.texts[path] for path in texts if path in folder.texts}
+        if folder.is_served:
+            bases = {path: text for path, text in bases.items() if text == texts[path]}
+        return cls(scenario, Origin(folder.identity, folder.settings, bases, {}), folder)
+
+    @property
+    def edits(self) -> dict[str, str]:
+        """The text of each file that the visitor has changed."""
+        return {path: text for path, text in self._texts.items() if text != self.origin.bases.get(path)}
+
+    @property
+    def outdated(self) -> list[str]:
+        """The run's files that the folder has lost, or has in a version that they have not taken."""
+        now, bases = self.folder.texts, self.origin.bases
+        texts = {path: text for path, text in _by_path(self.scenario).items() if path in self._texts}
+        return [path for path, text in texts.items() if path not in now or now[path] not in (text, bases.get(path))]
+
+    def updated(self) -> "WorkingCopy":
+        """With the folder's changes to the files and settings that the visitor has left alone."""
+        now, edits, old = self.folder.texts, self.edits, self.origin.settings
+        taken = {path: now[path] for path in self._texts if path in now and edits.get(path, now[path]) == now[path]}
+        removed = self.origin.bases.keys() - now.keys() - edits.keys()
+        files = {path: text for path, text in self.scenario.files.items() if path not in removed}
+        unchanged = (name for name in _SETTINGS if getattr(self.scenario, name) == getattr(old, name))
+        settings = {name: getattr(self.folder.settings, name) for name in unchanged}
+        origin = self.origin._replace(settings=self.folder.settings)
+        copy = replace(self, scenario=replace(self.scenario, files=files, **settings), origin=origin)
+        return copy._with_texts(taken)._with_bases(taken)
+
+    def reverted(self, path: str) -> "WorkingCopy":
+        """With the folder's version of a file."""
+        text = {path: self.folder.texts[path]}
+        return self._with_texts(text)._with_bases(text)
+
+    def keeping(self, path: str) -> "WorkingCopy":
+        """With the visitor's version of a file counted as an edit of the folder's latest."""
+        return self._with_bases({path: self.folder.texts[path]})
+
+    def completed(self) -> "WorkingCopy":
+        """With the further files that the run has come to need, as after an edit that adds a `templateRef`."""
+        repository = self.folder.repository
+        if edits := {path: text for path, text in self.edits.items() if path != self.scenario.path}:
+            repository = Repository({**repository.files, **edits})
+        needed = repository.with_files(self.scenario).files
+        added = {path: text for path, text in needed.items() if path not in self.scenario.files}
+        copy = replace(self, scenario=replace(self.scenario, files={**self.scenario.files, **added}))
+        return copy._with_texts({})._with_bases({path: text for path, text in added.items() if path not in edits})
+
+    @property
+    def _texts(self) -> dict[str, str]:
+        """Those of the files that are the folder's, or were."""
+        texts = {**self.origin.other_edits, **_by_path(self.scenario)}
+        return {path: text for path, text in texts.items() if path in self.origin.bases or path in self.folder.texts}
+
+    def _with_texts(self, texts: Mapping[str, str]) -> "WorkingCopy":
+        scenario, own = self.scenario, _by_path(self.scenario)
+        for path in texts.keys() & own.keys():
+            scenario = scenario.with_text(None if path == scenario.path else path, texts[path])
+        others = {path: text for path, text in {**self.origin.other_edits, **texts}.items() if path not in own}
+        return replace(self, scenario=scenario, origin=self.origin._replace(other_edits=others))
+
+    def _with_bases(self, texts: Mapping[str, str]) -> "WorkingCopy":
+        return replace(self, origin=self.origin._replace(bases={**self.origin.bases, **texts}))
+
+
+def _by_path(scenario: Scenario) -> dict[str, str]:
+    return {**scenario.files, scenario.path or "": scenario.manifest}
