@@ -22,6 +22,7 @@ from playground import lint
 from playground.model.scenario import FailureRule, Lesson, Outcome, Scenario
 from playground.scenario.file import links
 from playground.scenario.file.format import dump, from_data
+from playground.scenario.files import pruned
 from playground.scenario.reader import read
 
 NODE = next((Path(playwright.__file__).parent / "driver").glob("node*"))
@@ -41,6 +42,7 @@ ACTIONS = st.one_of(
     st.tuples(st.just("fill"), st.tuples(st.sampled_from(sorted(FIELDS)), st.sampled_from(FIELD_TEXTS))),
     st.tuples(st.just("paste"), st.tuples(st.sampled_from(["revision", "other", "broken", "scenario file"]))),
     st.tuples(st.just("open"), st.tuples(st.sampled_from(["file", "link", "lesson"]))),
+    st.tuples(st.just("show"), st.tuples(st.sampled_from(["", "notes.yaml"]))),
     st.tuples(st.sampled_from(["type", "type", "delete_all", "remove_outcome"]), st.just(())),
 )
 
@@ -53,7 +55,8 @@ def workflow(number):
 
 
 def scenario(number, **fields):
-    return Scenario(workflow(number), failures=(FailureRule("work", sequence=(Outcome.of("exit"),) * 2),), **fields)
+    failures = (FailureRule("work", sequence=(Outcome.of("exit"),) * 2),)
+    return Scenario(workflow(number), failures=failures, files={"notes.yaml": "# notes\n"}, **fields)
 
 
 def workflow_of(draft):
@@ -97,6 +100,9 @@ class Visit(RuleBasedStateMachine):
         self.last_typed = None
         self.in_browser("send", view, action, args, once)
 
+    def show(self, file):
+        self.in_browser("send", "files", "show", {"value": file}, False)
+
     def fill(self, field, text):
         self.click(FIELDS[field], field, {"value": text})
 
@@ -108,7 +114,7 @@ class Visit(RuleBasedStateMachine):
 
     def edit(self, text, pasted=False):
         is_opening = any(request["action"] in ("open", "open_link") for request in self.requests)
-        self.last_typed = None if is_opening or text.startswith("scenario:") else text
+        self.last_typed = None if is_opening or text.startswith("scenario:") else (self.browser["file"], text)
         self.in_browser("edit", text, pasted)
 
     def type(self):
@@ -183,8 +189,9 @@ class Visit(RuleBasedStateMachine):
             self.no_draft_replaces_another()
         current = self.visitor.store.scenario
         assert from_data(self.browser["current"]["scenario"]) == current
-        assert self.browser["text"] == current.manifest
-        assert self.last_typed in (None, current.manifest)
+        assert self.browser["text"] == current.text_of(self.browser["file"])
+        assert self.browser["file"] == self.visitor.store.editor.file
+        assert self.last_typed in (None, *current.texts.items())
         return current
 
     @rule()
@@ -210,8 +217,8 @@ class Visit(RuleBasedStateMachine):
         self.fill(field, text)
         before = self.settle()
         self.visitor.together(("session", "save", {}), ("session", "share_link", {"base": "http://localhost/"}))
-        assert read(self.visitor.last_command("download")["text"]) == before
-        assert read(self.visitor.last_command("share")["text"]) == before
+        assert read(self.visitor.last_command("download")["text"]) == pruned(before)
+        assert read(self.visitor.last_command("share")["text"]) == pruned(before)
         self.load()
         assert self.visitor.store.scenario == before
         source = self.visitor.renderer.views["source"]
@@ -220,11 +227,11 @@ class Visit(RuleBasedStateMachine):
     @rule(with_link=st.booleans())
     def reload_at_once(self, with_link):
         """What is in the editor comes back, even if Python never got it. Over a link, it is one Undo away."""
-        text = self.browser["text"]
+        text, file = self.browser["text"], self.browser["file"]
         self.load(links.encode(replace(scenario(next(self.numbers)), title="Linked")) if with_link else "")
         if with_link:
             self.move_in_history("undo")
-        assert self.settle().manifest == text
+        assert self.settle().text_of(file) == text
 
     @invariant()
     def an_edit_is_stored_or_reported(self):

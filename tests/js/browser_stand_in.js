@@ -8,6 +8,7 @@ import { emptyStorages } from "./storage.js";
 
 let sync;
 let text = "";
+let file = null;
 const sent = [];
 const saidToBeKept = [];
 
@@ -17,8 +18,8 @@ const commands = {
     text = "";
     sync = new Sync({
       transmit: (message) => sent.push(JSON.parse(message)),
-      showText(shown) {
-        text = shown;
+      showText(...shown) {
+        [text, file] = shown;
       },
       onLeave: (draft, isStored) => isStored && saidToBeKept.push([draft.scenario, drafts.all()]),
       onChange() {},
@@ -39,6 +40,6 @@ const commands = {
 for await (const line of createInterface({ input: process.stdin })) {
   const [name, ...args] = JSON.parse(line);
   commands[name](...args);
-  const state = { text, current: sync?.current, stored: drafts.all(), unstored: [...(sync?.unstored ?? [])] };
+  const state = { text, file, current: sync?.current, stored: drafts.all(), unstored: [...(sync?.unstored ?? [])] };
   console.log(JSON.stringify({ ...state, sent: sent.splice(0), saidToBeKept: saidToBeKept.splice(0) }));
 }
