@@ -70,6 +70,40 @@ def put(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[FailureRule, .
     return (*rules[:index], rule, *rules[index:])
 
 
+def _wider_rules(rules: Sequence[FailureRule], target: Target) -> list[FailureRule]:
+    return [rule for rule in rules if Target.of(rule) != target and Target.of(rule).covers(target)]
+
+
+def new_rule(rules: Sequence[FailureRule], target: Target) -> FailureRule:
+    """A rule with no failures. The job stays the same, so it keeps the needs and the success of a wider rule."""
+    rule = target.blank_rule()
+    if target.item is None and target.step is None and not _wider_rules(rules, target):
+        return rule
+    successes = (wider.then for wider in _wider_rules(rules, target)[:1] if wider.then.kind == "success")
+    return replace(rule, then=next(successes, rule.then), inherits_needs=True)
+
+
+def inherited_need(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[str, Target] | None:
+    """The memory that the rule's pods need if it states none, and the target of the rule that does."""
+    heir = rule
+    for wider in _wider_rules(rules, Target.of(rule)):
+        if not (heir.inherits_needs or heir.assumed):
+            break
+        if "memory" in wider.needs:
+            return wider.needs["memory"], Target.of(wider)
+        heir = wider
+    return None
+
+
+def with_need(rules: Sequence[FailureRule], rule: FailureRule, memory: str | None) -> tuple[FailureRule, ...]:
+    """The rules with the memory that one of them needs set or cleared. A rule that said nothing else goes with it."""
+    needs = {name: size for name, size in rule.needs.items() if name != "memory"}
+    changed = replace(rule, needs={**needs, "memory": memory} if memory else needs)
+    if changed == new_rule(rules, Target.of(rule)):
+        return tuple(other for other in rules if Target.of(other) != Target.of(rule))
+    return put(rules, changed)
+
+
 def _is_wider(one: Target, other: Target) -> bool:
     """Compares the narrowest selector that each has: a site, then an item, then a step, then a template."""
     return [part is not None for part in reversed(one)] < [part is not None for part in reversed(other)]
@@ -141,15 +175,3 @@ def with_output(
         sequence = tuple(map(give, rule.sequence))
         answered = put(answered, replace(rule, sequence=sequence, then=give(rule.then)))
     return answered
-
-
-def estimated_need(pods: list[Node]) -> str | None:
-    """A guess at the memory that a job needs: the least with which it succeeded, or else 1.5 times its last OOM."""
-    sized = [
-        (pod.played.outcome, pod.pod.memory_limit or pod.pod.memory_request) for pod in pods if pod.played and pod.pod
-    ]
-    killed = max((size for outcome, size in sized if size and outcome and outcome.kind == "oom"), default=None)
-    if killed is None:
-        return None
-    enough = (size for outcome, size in sized if size and size > killed and outcome and outcome.kind == "success")
-    return words.memory(min(enough, default=-(-killed * 3 // 2 // words.MI) * words.MI))

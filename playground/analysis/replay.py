@@ -14,6 +14,7 @@ from playground.model.scenario import Action, FailureRule, Scenario
 from playground.scenario.prepare import prepare
 from playground.scenario.replay import comparison, rules
 from playground.scenario.replay.recorded import RecordedRun
+from playground.support import words
 from playground.support.work import Work
 
 _MORE_THAN_ANY_POD = 2**60
@@ -53,6 +54,13 @@ def memory_bounds(rule: FailureRule) -> MemoryBounds:
     killed = max((size for outcome, size in sized if outcome.is_main_oom), default=None)
     passed = (size for outcome, size in sized if outcome.kind == "success" and size > (killed or 0))
     return MemoryBounds(killed, min(passed, default=None))
+
+
+def suggested_need(bounds: MemoryBounds) -> str | None:
+    """A need to try after an OOM: the least with which the job then succeeded, or else 1.5 times what it had."""
+    if bounds.more_than is None:
+        return None
+    return rules.exact_quantity(bounds.at_most or -(-bounds.more_than * 3 // 2 // words.MI) * words.MI)
 
 
 def _pods_by_site(result: Result) -> dict[str, list[Node]]:
@@ -143,22 +151,20 @@ def _preview_retry(scenario: Scenario, result: Result) -> Work[RetryPreview]:
         return RetryPreview(refusal=action.refusal.text if action and action.refusal else "")
     before, after = _pods_by_site(result), _pods_by_site(retried)
     dropped = action.deleted | action.reset
-    kept = [pod.name for pods in before.values() for pod in pods if pod.name not in dropped and _succeeded(pod)]
+    remaining = [pods[-1] for pods in before.values() if pods[-1].name not in dropped]
     reruns = []
     for site, pods in before.items():
-        if not any(pod.name in dropped for pod in pods):
-            continue
         new = [pod for pod in after.get(site, ()) if (pod.started_at or 0) >= action.at]
-        first = new[0].played if new else None
-        if first and first.rule is not None:
+        if new and (first := new[0].played) and first.rule is not None:
             sizes, killed = tuple(filter(None, map(_size, new))), memory_bounds(scenario.failures[first.rule]).more_than
             is_too_little = bool(sizes and killed and sizes[0] <= killed)
             reruns.append(Rerun(site, _label(pods[0]), _size(pods[-1]), sizes, is_too_little))
-    return RetryPreview(kept=tuple(kept), reruns=tuple(reruns))
-
-
-def _succeeded(node: Node) -> bool:
-    return node.phase == Phase.SUCCEEDED
+    again = {rerun.site for rerun in reruns}
+    return RetryPreview(
+        kept=tuple(pod.name for pod in remaining if pod.phase == Phase.SUCCEEDED),
+        reruns=tuple(reruns),
+        left_failed=tuple(_label(pod) for pod in remaining if pod.phase in FAILED_OR_ERROR and pod.site not in again),
+    )
 
 
 def with_retry(scenario: Scenario) -> Scenario:

@@ -79,7 +79,7 @@ def _replay(result: Result) -> Iterator[Line]:
     parts = {
         "Known": notice.known,
         "Not known": notice.unknown,
-        "So": [notice.depends],
+        "Depends": [notice.depends],
         "With `argo retry`": replay.retry_sentences(report.retry) if report.retry else [],
     }
     for title, sentences in parts.items():

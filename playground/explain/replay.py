@@ -39,7 +39,7 @@ def notice(report: ReplayReport) -> ReplayNotice:
         detail = f"{report.departure} Check the release and the cluster's settings."
     else:
         title = "This is an edited replay, not the real run."
-        detail = f"That was {report.recorded_phase}." if report.recorded_phase else ""
+        detail = f"That one ended as {report.recorded_phase}." if report.recorded_phase else ""
     if report.is_memory_estimated:
         detail += (
             " The manifest does not give its pods the memory that `resourcesDuration` shows, so what they had is "
@@ -72,7 +72,8 @@ def retry_sentences(preview: RetryPreview) -> list[str]:
         return [preview.refusal]
     kept = f"It keeps {words.count(len(preview.kept), 'pod')} that succeeded." if preview.kept else "It keeps no pod."
     alike = groupby(sorted(preview.reruns, key=_sizes), key=_sizes)
-    return [kept, *_first([_rerun_sentence(list(reruns)) for _, reruns in alike])]
+    sentences = [kept, *(_first([_rerun_sentence(list(reruns)) for _, reruns in alike]) or ["It runs no pod again."])]
+    return sentences + [f"It leaves {_names(preview.left_failed)} failed."] * bool(preview.left_failed)
 
 
 def _sizes(rerun: Rerun) -> tuple[tuple[int, ...], int, bool]:
@@ -114,7 +115,7 @@ def _unknown(report: ReplayReport) -> Iterator[str]:
         alike.setdefault(site.assumed_enough or 0, []).append(site.label)
     yield from _first(
         [
-            f"Whether {words.memory(size)} is enough for {_names(labels)}. It is assumed."
+            f"Whether {words.memory(size)} is enough for {_names(labels)}. This run assumes so."
             for size, labels in alike.items()
         ]
     )
@@ -130,7 +131,8 @@ def _depends(report: ReplayReport) -> str:
     if report.phase_at_most_need is None:
         return "The run ends in the same phase with the greatest need that the recording allows."
     short = [site for site in doubted if (site.most_given or 0) < (site.bounds.at_most or float("inf"))] or doubted
-    ending = "never ends" if report.phase_at_most_need == "Running" else f"is {report.phase_at_most_need}"
+    phase = report.phase_at_most_need
+    ending = "never ends" if phase == "Running" else f"ends as {phase}"
     if len(sizes := {site.most_given for site in short}) == 1 and (size := sizes.pop()):
         limit = f"more than {words.memory(size)}, the most that an attempt gets"
     else:

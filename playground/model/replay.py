@@ -64,10 +64,16 @@ class RetryPreview(NamedTuple):
     refusal: str = ""
     kept: tuple[str, ...] = ()  # the names of the pods' nodes
     reruns: tuple[Rerun, ...] = ()
+    left_failed: tuple[str, ...] = ()  # the labels of the call sites that had failed and do not run again
 
     def to_dict(self) -> Json:
         reruns = [{"site": one.site, "memoryBefore": one.memory_before, "memory": [*one.memory]} for one in self.reruns]
-        return {"refusal": self.refusal or None, "keeps": list(self.kept), "runsAgain": reruns}
+        return {
+            "refusal": self.refusal or None,
+            "keeps": list(self.kept),
+            "runsAgain": reruns,
+            "leavesFailed": list(self.left_failed),
+        }
 
 
 class ReplayReport(NamedTuple):

@@ -63,8 +63,8 @@ class Trial(NamedTuple):
 
     @property
     def started(self) -> list[Node]:
-        """The pods that took an outcome from the trial's rule."""
-        return list(filter(takes_outcome, self.pods))
+        """The pods that took an outcome from the trial's rule, also where Argo then made another for the same node."""
+        return [pod for pod in self.pods if takes_outcome(pod) or len(pod.pod_runs) > 1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from playground.analysis import failure_rules
+from playground.analysis import failure_rules, outcome_choices
 from playground.model.scenario import FailureRule, Outcome, Scenario
 
 FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
@@ -52,7 +52,6 @@ def test_an_edit_leaves_alone_what_the_builder_does_not_show(new_visitor, exampl
     assert visitor.store.scenario.failures == (
         replace(rule, sequence=(EXIT, replace(rule.sequence[0], duration=90)), needs={**rule.needs, "memory": "3Gi"}),
     )
-    assert "our model of a full node" in visitor.text("failures")
 
 
 @pytest.mark.parametrize(
@@ -74,13 +73,47 @@ def test_a_bad_value_stays_in_its_field_with_a_hint(indexer, example, action, ar
     assert replace(indexer.store.scenario, typed={}) == example
 
 
-@pytest.mark.parametrize("kind", ["success", "exit", "evicted", "preempted", "deleted", "init-error", "wait-error"])
-def test_every_kind_can_be_chosen_for_an_outcome_that_has_details(indexer, kind):
-    indexer.do("failures", "edit", position=0)
-    indexer.do("failures", "message", position=0, value="why")
-    indexer.do("failures", "result", position=0, value="42")
-    indexer.do("failures", "kind", position=0, value=kind)
-    assert indexer.store.series.rows[0].mark == kind
+def test_every_ending_of_every_cause_keeps_the_outputs_and_is_shown_as_picked():
+    for key, cause in outcome_choices.CHOICES.items():
+        for ending in cause.endings:
+            outcome = outcome_choices.with_ending(replace(OOM, result="42", message="why"), ending)
+            assert outcome.result == "42"
+            assert outcome_choices.ending_of(outcome, outcome_choices.cause_of(outcome, key)) is ending
+
+
+def test_a_cause_says_which_of_its_endings_are_retried(new_visitor):
+    visitor = new_visitor(Scenario(PIPELINE, failures=ANSWERS)).start()
+    pick(visitor, template="scan")
+    visitor.do("failures", "list_causes")
+    assert "node drained Only 2 of 5 endings" in visitor.text("failures")
+
+    visitor.do("failures", "add_cause", key="node-drained")
+    assert "the strategy covers only some of these" in visitor.text("failures")
+    assert visitor.store.run.result.phase != "Succeeded"
+    visitor.do("failures", "ending", position=0, cause="node-drained", value="plain exit 143")
+    assert visitor.store.run.result.phase == "Succeeded"
+
+
+def test_the_rarer_fields_of_an_outcome_are_set_and_named_on_its_chip(indexer):
+    indexer.do("failures", "edit", position=1)
+    indexer.do("failures", "pending", position=1, value="2 min")
+    indexer.do("failures", "container", position=1, value="wait")
+    indexer.do("failures", "reason", position=1, value="Unknown")
+    outcome = indexer.store.scenario.failures[0].sequence[1]
+    assert (outcome.pending, outcome.container, outcome.reason) == (120, "wait", "Unknown")
+    assert "pending 2 min, exit 1 in wait (Unknown)" in indexer.text("failures")
+
+
+def test_a_chosen_shard_aims_the_builder_and_keeps_its_templates_need(new_visitor):
+    needy = FailureRule("scan", needs={"memory": "2Gi"})
+    visitor = new_visitor(Scenario(PIPELINE, failures=(*ANSWERS, needy))).start()
+    pick(visitor, template="scan")
+    visitor.store.result_tab = "timeline"
+    visitor.store.select("pipeline[2].scan(1:2)")
+    visitor.do("failures", "add", kind="success")
+    assert [(rule.template, rule.item) for rule in visitor.store.scenario.failures if rule.sequence] == [("scan", 1)]
+    assert "As stated for scan" in visitor.text("failures")
+    assert visitor.plotted == [(1024, "OOM")] * 4
 
 
 def test_a_missing_output_is_asked_for_and_a_suspend_is_resumed(new_visitor):
@@ -131,15 +164,26 @@ def test_clearing_can_be_undone(indexer, example):
     assert indexer.store.scenario == example
 
 
-def test_a_replay_says_when_it_departs_and_offers_to_explain_its_ooms(indexer):
-    indexer.paste((FINISHED / "memory-on-oom-message-not-code.yaml").read_text(encoding="utf-8"))
-    assert "This replay matches the real run" in indexer.text("verdict")
-    assert "assumed" in indexer.text("failures")
-    assert "Say what the job needs" in indexer.text("failures")
+def test_a_need_that_is_typed_and_cleared_leaves_the_replay_as_it_was(indexer):
+    indexer.paste((FINISHED / "pipeline-video-renditions.yaml").read_text(encoding="utf-8"))
+    pasted = indexer.store.scenario
+    assert "In the real run, more than 2Gi. Try 3Gi" in indexer.text("failures")
+    for target in (FailureRule("encode", site="video.encode(2:2160)"), FailureRule("encode")):
+        pick(indexer, template=target.template, site=target.site)
+        indexer.do("failures", "needs", value="100Mi")
+        assert indexer.store.run.result.phase == "Succeeded"
+        assert "This run uses the 100Mi that you state instead" in indexer.text("verdict")
+        indexer.do("failures", "needs", value="")
+        assert indexer.store.scenario == pasted
+        assert "This replay matches the real run" in indexer.text("verdict")
 
-    indexer.do("failures", "assume_need", size="1Mi")
-    assert "OOM" not in [label for _, label in indexer.plotted]
-    assert "This is an edited replay" in indexer.text("verdict")
+
+def test_a_failed_replay_offers_argo_retry(indexer):
+    indexer.paste((FINISHED / "pipeline-platform-defaults.yaml").read_text(encoding="utf-8"))
+    assert "It runs index again, starting at 256Mi" in indexer.text("verdict")
+    indexer.do("verdict", "retry")
+    assert [applied.action.do for applied in indexer.store.run.result.actions] == ["retry"]
+    assert "matches the real run" not in indexer.text("verdict")
 
 
 def test_the_list_of_a_thousand_site_rules_is_short_and_starts_with_those_that_failed(new_visitor, example):

@@ -60,8 +60,11 @@ def test_failures_are_built_by_mouse_and_by_keyboard(indexer):
     page = indexer
     page.get_by_role("button", name="Clear").click()
     expect_outcomes(page, "success")
-    for kind in ("OOM", "exit 1", "evicted"):
+    for kind in ("out of memory", "exit 1", "another cause"):
         page.get_by_role("button", name=f"Add {kind}").click()
+    page.get_by_role("button", name="node under pressure").click()
+    expect(page.locator("#endings")).to_contain_text("Retried")
+    page.get_by_role("button", name="Done").click()
     expect_outcomes(page, "OOM", "exit 1", "evicted", "success")
     page.locator("#chip-2").drag_to(page.locator("#chip-0"))
     expect_outcomes(page, "evicted", "OOM", "exit 1", "success")
@@ -72,7 +75,7 @@ def test_failures_are_built_by_mouse_and_by_keyboard(indexer):
     page.keyboard.press("Delete")
     expect_outcomes(page, "OOM", "exit 1", "success")
     page.keyboard.press("Enter")
-    expect(page.get_by_label("How the pod ends")).to_be_focused()
+    expect(page.get_by_label("Cause", exact=True)).to_be_focused()
     page.get_by_label("Exit code", exact=True).fill("x")
     expect(page.get_by_text("Give a whole number.")).to_be_visible()
     page.get_by_label("Exit code", exact=True).fill("42")

@@ -10,6 +10,7 @@ from playground.explain.attempts import Series
 from playground.explain.verdict import Verdict, verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
+from playground.model.phases import Phase
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -65,9 +66,17 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         result=result,
         verdict=verdict(result),
         series=series,
-        main_series=attempts.main_series(series),
+        main_series=_series_in_doubt(result, series) or attempts.main_series(series),
         outline=contents,
         assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),
     )
+
+
+def _series_in_doubt(result: Result, series: list[Series]) -> Series | None:
+    """In an edited replay that succeeds, the attempts whose memory the recording does not vouch for."""
+    sites = result.replay.memory if result.replay and result.phase == Phase.SUCCEEDED else ()
+    doubted = {site.site for site in sites if site.assumed_enough}
+    name = next((node.name for node in result.nodes if node.played and node.site in doubted), None)
+    return attempts.series_of(series, result, name) if name else None

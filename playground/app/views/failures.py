@@ -5,68 +5,66 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from playground.analysis import failure_rules
+from playground.analysis import failure_rules, outcome_choices, replay
 from playground.analysis.failure_rules import Target
-from playground.app.views import fields
+from playground.app.state.store import Store
+from playground.app.views import failure_targets, fields
 from playground.app.views.base import View, scenario_field
+from playground.explain import replay as replay_words
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.phases import NodeType
+from playground.model.pod_summary import ContainerNames
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Node
-from playground.model.scenario import DEFAULT_DURATION, DEFAULT_EXIT_CODES, FailureRule, Kind, Outcome
+from playground.model.scenario import (
+    DEFAULT_EXIT_CODES,
+    KINDS_WITH_CONTAINER,
+    KINDS_WITH_REASON,
+    FailureRule,
+    Kind,
+    Outcome,
+)
 from playground.support import words
 
 THEN = -1  # the position of the outcome that follows the sequence
-_MAX_LISTED = 150
 _MAX_CHIPS = 100
 _ITEM = fields.optional(fields.whole_number(0, 2**31 - 1))
 
-_KINDS: dict[Kind, str] = {
-    "oom": "OOM: killed for lack of memory",
-    "exit": "Exit with an error code",
-    "evicted": "Evicted from its node",
-    "preempted": "Preempted: the node shuts down",
-    "deleted": "Deleted while it runs",
-    "init-error": "Argo's init container fails",
-    "wait-error": "Argo's wait container fails",
-    "rejected": "Rejected by its node",
-    "lost": "Lost: its node dies",
-    "image-pull": "Its image cannot be pulled",
-    "success": "Success",
-}
-_QUICK_KINDS: tuple[Kind, ...] = ("oom", "exit", "evicted", "preempted", "deleted", "success")
-_CODED_KINDS = ("exit", "oom", "evicted", "preempted", "wait-error")
+_QUICK_KINDS: dict[Kind, str] = {"oom": "out of memory", "exit": "exit 1", "success": "success"}
+_CODED_KINDS = ("exit", "oom", "evicted", "preempted", "deleted", "wait-error")
+_KINDS_WITHOUT_MESSAGE = ("success", "deleted", "lost", "image-pull")
 
 
 class Failures(View):
     name = "failures"
     template = "failures.html"
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._coverage = store.derive(
+            lambda run, target: outcome_choices.coverage(run.scenario, run.result, target),
+            lambda: (self._target,) if self._lists_causes or self._editing is not None else None,
+        )
+        store.param.watch(self._follow_selection, "selected_name")
+
     def reset(self) -> None:
         self._picked: Target | None = None
-        self._editing: int | None = None
+        self._editing: int | None = None  # the position of the outcome whose card is open
+        self._cause: str | None = None  # the key of the cause that its card shows
+        self._lists_causes = False
 
     # What is shown
 
     @property
     def _target(self) -> Target:
-        """The target that the visitor picked. By default, the rule that the plotted pods follow, or their template."""
-        if self._picked is not None:
-            return self._picked
-        failures, series = self.store.scenario.failures, self.store.series
-        shown = Target.of(series.rows[0].node) if series and series.has_pods else None
-        targets = [Target.of(rule) for rule in failures]
-        followed = next((target for target in targets if shown and target.covers(shown)), None)
-        if followed is not None or (targets and self.store.node is None):
-            return followed or targets[0]
-        return Target(shown.template or None) if shown else Target()
+        return failure_targets.shown_target(self.store) if self._picked is None else self._picked
 
     @property
     def _rule(self) -> FailureRule:
         failures, target = self.store.scenario.failures, self._target
         index = failure_rules.find(failures, target)
-        return target.blank_rule() if index is None else failures[index]
+        return failure_rules.new_rule(failures, target) if index is None else failures[index]
 
     @property
     def _run_is_current(self) -> bool:
@@ -85,72 +83,51 @@ class Failures(View):
         own = [template for template in own if target.step in template.steps] or own
         pods = self._pods(target)
         played = [node.played for node in pods if node.played and index is not None and node.played.rule == index]
+        editing = self._editing if self._editing in range(THEN, len(rule.sequence)) else None
+        coverage, bounds = self._coverage.value, replay.memory_bounds(rule)
         return {
             "target": target,
             "rule": rule,
             "scripted": index is not None,
-            "groups": self._groups(target),
+            "groups": failure_targets.menu(self.store, target),
             "looped": target.item is not None or (target.site is None and any(pod.item is not None for pod in pods)),
             "many_sites": len({pod.site for pod in pods}) > 1,
             "only_suspends": bool(own) and all(template.type == "suspend" for template in own),
             "suspends": any(template.type == "suspend" for template in own),
             "reached": {THEN if one.position is None else one.position for one in played},
             "shows_reach": index is not None and self._run_is_current,
-            "notice": self._notice(pods, index),
+            "notice": failure_targets.notice(run, pods, index) if run and self._run_is_current else "",
             "unmatched": self._unmatched(),
-            "suggested_need": failure_rules.estimated_need(pods)
-            if rule.assumed and "memory" not in rule.needs
-            else None,
+            "inherited_need": failure_rules.inherited_need(failures, rule),
+            "recorded_need": replay_words.need(bounds),
+            "suggested_need": replay.suggested_need(bounds),
+            "has_no_limit": any(pod.pod and not pod.pod.memory_limit for pod in pods),
             "questions": run.questions if run else (),
-            "editing": self._editing if self._editing in range(THEN, len(rule.sequence)) else None,
+            "editing": editing,
+            "lists_causes": self._lists_causes,
+            "causes": outcome_choices.CHOICES,
+            "coverage": coverage if coverage and coverage.target == target else outcome_choices.Coverage(target),
             "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
-            "quick": [Outcome.of(kind) for kind in _QUICK_KINDS],
-            "kinds": _KINDS,
-            "coded_kinds": _CODED_KINDS,
-            "reporting_kinds": failure_rules.REPORTING_KINDS,
+            "quick": _QUICK_KINDS,
+            "label": outcome_choices.label,
             "max_chips": _MAX_CHIPS,
             "then": THEN,
-            "default_duration": DEFAULT_DURATION,
-        }
+        } | ({} if editing is None else self._card(self._outcome(editing), pods))
 
-    def _groups(self, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
-        """The option groups of the target menu, each option with its value."""
-        run, failures = self.store.run, self.store.scenario.failures
-        templates = failure_rules.scriptable(run.outline) if run else []
-        # Among a replay's many rules, those with a failure in them come first.
-        failing_first = sorted(
-            failures, key=lambda rule: all(one.kind == "success" for one in (*rule.sequence, rule.then))
-        )
-        groups = {
-            "Scripted": [Target.of(rule) for rule in failing_first],
-            "Templates": [*(Target(template.name) for template in templates if template.name), Target()],
-            "Steps and tasks": [
-                Target(template.name or None, step) for template in templates for step in template.steps
-            ],
-            "Chosen": [current],
+    def _card(self, outcome: Outcome, pods: list[Node]) -> Json:
+        cause = outcome_choices.cause_of(outcome, self._cause)
+        names = next((pod.pod.summary.containers for pod in pods if pod.pod), ContainerNames())
+        containers = dict.fromkeys((names.main, *names.regular, *names.init, outcome.container or names.main))
+        return {
+            "outcome": outcome,
+            "cause": cause,
+            "ending": outcome_choices.ending_of(outcome, cause),
+            "containers": list(containers) if outcome.kind in KINDS_WITH_CONTAINER else [],
+            "has_code": outcome.kind in _CODED_KINDS,
+            "has_reason": outcome.kind in KINDS_WITH_REASON,
+            "has_message": outcome.kind not in _KINDS_WITHOUT_MESSAGE,
+            "has_outputs": outcome.kind in failure_rules.REPORTING_KINDS,
         }
-        seen: set[Target] = set()
-        listed = []
-        for title, targets in groups.items():
-            fresh = [target for target in dict.fromkeys(targets) if target not in seen][:_MAX_LISTED]
-            seen.update(fresh)
-            if fresh:
-                listed.append((title, [(json.dumps(target), target) for target in fresh]))
-        return listed
-
-    def _notice(self, pods: list[Node], index: int | None) -> str:
-        """A notice for when the selected pods do not follow the rule that the builder shows."""
-        run = self.store.run
-        if run is None or not self._run_is_current or not run.result.nodes or index in run.unmatched_rules:
-            return ""
-        if not pods:
-            return "" if index is None else "No pod of this run is selected by this, so these failures do not happen."
-        followed = {pod.played.rule for pod in pods if pod.played} - {None}
-        if index in followed or not followed:
-            return ""
-        other = Target.of(run.scenario.failures[min(one for one in followed if one is not None)])
-        more = f" and {len(followed) - 1:,} more" if len(followed) > 1 else ""
-        return f"These pods now follow the failures of {words.code(other.title, 60)}{more}."
 
     def _unmatched(self) -> list[tuple[int, str]]:
         run = self.store.run
@@ -165,25 +142,39 @@ class Failures(View):
         self._pick(self._target._replace(item=_ITEM.parse(value)))
 
     def _pick(self, target: Target) -> None:
-        self._picked, self._editing = target, None
-        self._plot_target()
-
-    def _plot_target(self) -> None:
-        pods = self._pods(self._target) if self._target != Target() else []
+        pods = self._pods(target) if target != Target() else []
         if pods and pods[0].type != NodeType.SUSPEND:
             # The Retry node, so that the table opens no row.
             self.store.select((pods[0].attempt and pods[0].parent) or pods[0].name, show_lines=False)
+        self._picked, self._editing = target, None
+
+    def _follow_selection(self, *_: object) -> None:
+        """A node that the visitor chooses in the run aims the builder."""
+        if self.store.node:
+            self._picked, self._editing = failure_targets.shown_target(self.store), None
 
     def on_edit(self, position: int) -> None:
-        self._picked = self._target
-        self._editing = None if position == self._editing else position
-        if self._editing is not None:
-            self.store.send_command("focus", id="outcome-kind")
+        self._picked, self._lists_causes = self._target, False
+        if position == self._editing:
+            self._editing = None
+        else:
+            self._open(position, outcome_choices.cause_of(self._outcome(position)).key)
+
+    def _open(self, position: int, cause: str) -> None:
+        self._editing, self._cause = position, cause
+        self.store.send_command("focus", id="outcome-cause")
+
+    def on_list_causes(self) -> None:
+        self._picked, self._editing, self._lists_causes = self._target, None, not self._lists_causes
+        if self._lists_causes:
+            self.store.send_command("focus", id="cause-1")
 
     def on_close(self, refocus: bool = True) -> None:
         if refocus and self._editing is not None:
             self._focus_chip(self._editing)
-        self._editing = None
+        elif refocus and self._lists_causes:
+            self.store.send_command("focus", id="other-cause")
+        self._editing, self._lists_causes = None, False
 
     def _focus_chip(self, position: int) -> None:
         self.store.send_command("focus", id=f"chip-{position}")
@@ -214,12 +205,23 @@ class Failures(View):
         self._change(typed, sequence=tuple(self._rule.sequence[position] for position in positions))
 
     def on_add(self, kind: Kind) -> None:
+        self._add(Outcome.of(kind))
+
+    def on_add_cause(self, key: str) -> None:
+        """Add the cause's usual ending, and show the others that it can have."""
+        cause = outcome_choices.CHOICES[key]
+        self._add(cause.usual.outcome)
+        if len(cause.endings) > 1:
+            self._open(len(self._rule.sequence) - 1, key)
+        else:
+            self._focus_chip(len(self._rule.sequence) - 1)
+
+    def _add(self, outcome: Outcome) -> None:
         rule = self._rule
-        like = rule.sequence[-1] if rule.sequence else rule.then
-        outcome = Outcome.of(kind, like.duration)
-        if kind == "success":
+        outcome = replace(outcome, duration=(rule.sequence[-1] if rule.sequence else rule.then).duration)
+        if outcome.kind == "success":
             outcome = replace(outcome, result=rule.then.result, parameters=rule.then.parameters)
-        self._editing = None
+        self._editing, self._lists_causes = None, False
         self._change(sequence=(*rule.sequence, outcome))
 
     def on_remove(self, position: int, length: int) -> None:
@@ -252,22 +254,12 @@ class Failures(View):
 
     @scenario_field(fields.optional(fields.SIZE), "needs")
     def on_needs(self, value: str | None) -> None:
-        needs = {name: size for name, size in self._rule.needs.items() if name != "memory"}
-        if value and self._rule.assumed:
-            self._replace_ooms_with_need(value)
-        else:
-            self._change(needs={**needs, "memory": value} if value else needs)
+        self._picked = self._target
+        self.store.change(failures=failure_rules.with_need(self.store.scenario.failures, self._rule, value))
 
     def on_assume_need(self, size: str) -> None:
-        self._replace_ooms_with_need(size)
+        self._change(needs={**self._rule.needs, "memory": size})
         self.store.send_command("focus", id="needs")
-
-    def _replace_ooms_with_need(self, size: str) -> None:
-        """In a replay, let the job's need decide the OOMs in place of the recording, so that more memory can help."""
-        rule = self._rule
-        sequence = tuple(outcome for outcome in rule.sequence if outcome.kind != "oom")
-        then = Outcome.of("success", rule.then.duration) if rule.then.kind == "oom" else rule.then
-        self._change(needs={**rule.needs, "memory": size}, sequence=sequence, then=then)
 
     def on_shared(self, value: bool) -> None:
         self._change(shared=value)
@@ -304,14 +296,35 @@ class Failures(View):
         return self._rule.then if position == THEN else self._rule.sequence[position]
 
     def _set(self, position: int, **changes: Any) -> None:
-        outcome, sequence = replace(self._outcome(position), **changes), self._rule.sequence
-        if position == THEN:
-            self._change(then=outcome, assumed=self._rule.assumed and "kind" not in changes)
-        else:
-            self._change(sequence=(*sequence[:position], outcome, *sequence[position + 1 :]))
+        self._put(position, replace(self._outcome(position), **changes))
 
-    def on_kind(self, position: int, value: Kind) -> None:
-        self._set(position, kind=value, exit_code=DEFAULT_EXIT_CODES[value], message=None, container=None, reason=None)
+    def _put(self, position: int, outcome: Outcome) -> None:
+        rule = self._rule
+        if position != THEN:
+            self._change(sequence=(*rule.sequence[:position], outcome, *rule.sequence[position + 1 :]))
+        elif rule.assumed and outcome.kind != rule.then.kind:  # it is now the visitor's word, and no longer a guess
+            self._change(then=outcome, assumed=False, inherits_needs=True)
+        else:
+            self._change(then=outcome)
+
+    def on_cause(self, position: int, value: str) -> None:
+        self.on_ending(position, value, outcome_choices.CHOICES[value].usual.label)
+
+    def on_ending(self, position: int, cause: str, value: str) -> None:
+        ending = next(one for one in outcome_choices.CHOICES[cause].endings if one.label == value)
+        self._cause = cause
+        self._put(position, outcome_choices.with_ending(self._outcome(position), ending))
+
+    def on_container(self, position: int, value: str) -> None:
+        self._set(position, container=value or None)
+
+    @scenario_field(fields.optional(fields.DURATION), "{position}.pending")
+    def on_pending(self, position: int, value: int | None) -> None:
+        self._set(position, pending=value or 0)
+
+    @scenario_field(fields.OPTIONAL_TEXT, "{position}.reason")
+    def on_reason(self, position: int, value: str | None) -> None:
+        self._set(position, reason=value)
 
     @scenario_field(fields.optional(fields.EXIT_CODE), "{position}.exitCode")
     def on_exit_code(self, position: int, value: int | None) -> None:

@@ -204,11 +204,12 @@ def _completed(pod: FinishedPod, spec: Pod | None, is_manifest_doubted: bool) ->
         ran = outcome.duration - waited if outcome.duration == seconds else outcome.duration
         outcome = replace(outcome, pending=waited, duration=ran)
     if memory and not node.was_interrupted:
-        outcome = replace(outcome, memory=_quantity(memory))
+        outcome = replace(outcome, memory=exact_quantity(memory))
     return FinishedPod(node, outcome, seconds, memory)
 
 
-def _quantity(size: int) -> str:
+def exact_quantity(size: int) -> str:
+    """Bytes as a quantity, with a unit where that loses nothing."""
     readable = words.memory(size)
     return readable if size >= words.MI and quantity.stored(readable).value == size else str(size)
 

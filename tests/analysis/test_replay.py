@@ -1,0 +1,138 @@
+"""What a replay knows after an edit. The real shards of `encode` passed at 512Mi, at 1Gi, and not even at 2Gi."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+
+import playground
+from playground.explain import replay as words
+from playground.explain.verdict import verdict
+from playground.model.scenario import FailureRule
+from playground.scenario.file import format as file
+from playground.scenario.file import links
+from playground.scenario.replay import rules
+from tests.helpers.finished import replayed
+
+CONFORMANCE = Path(__file__).parents[1] / "conformance"
+VIDEO = (CONFORMANCE / "finished/pipeline-video-renditions.yaml").read_text()
+GI = 2**30
+
+
+@pytest.fixture(scope="module")
+def video():
+    return playground.load(VIDEO)
+
+
+def starting_at(scenario, mebibytes):
+    return replace(scenario, manifest=scenario.manifest.replace("512 *", f"{mebibytes} *"))
+
+
+def endings(result, shard):
+    pods = (node for node in result.nodes if node.type == "Pod" and node.template == "encode" and node.item == shard)
+    return [(node.pod.memory_limit // 2**20, node.played.outcome.kind) for node in pods]
+
+
+def test_more_memory_than_was_recorded_is_a_question_and_not_an_oom(video):
+    result = playground.simulate(starting_at(video, 4096))
+    assert [endings(result, shard) for shard in range(3)] == [[(4096, "success")]] * 3
+    assert verdict(result).tone == "unknown"
+    data = result.to_dict()["replay"]
+    assert (data["state"], data["certain"], data["phaseAtMostNeed"]) == ("edited", False, "Failed")
+    assert [list(site.values())[1:] for site in data["memory"]] == [
+        [GI // 2, GI, None, None, None],
+        [2 * GI, None, None, 4 * GI, 16 * GI],
+    ]
+    assert "needs more than 16Gi" in words.notice(result.replay).depends
+
+
+def test_less_memory_than_an_oom_had_is_known_to_fail(video):
+    result = playground.simulate(starting_at(video, 128))
+    assert endings(result, 1) == endings(result, 2) == [(128, "oom"), (256, "oom"), (512, "oom")]
+    assert [site.label for site in result.replay.memory if site.assumed_enough] == ["encode(0:480)"]
+    assert (result.phase, verdict(result).tone) == ("Failed", "bad")
+
+
+def test_a_need_on_the_template_decides_for_every_call(video):
+    needy = replace(video, failures=(*video.failures, FailureRule("encode", needs={"memory": "5Gi"})))
+    result = playground.simulate(starting_at(needy, 4096))
+    assert [endings(result, shard) for shard in range(3)] == [[(4096, "oom"), (8192, "success")]] * 3
+    assert result.replay.is_certain
+
+
+@pytest.mark.parametrize("keep", [file.dump, links.encode])
+def test_what_was_recorded_survives_saving(video, keep):
+    assert playground.simulate(playground.load(keep(video))).replay.state == "matches"
+    edited = starting_at(video, 4096)
+    assert playground.simulate(playground.load(keep(edited))).replay == playground.simulate(edited).replay
+
+
+def test_an_edit_that_changes_no_node_is_still_an_edit(video):
+    report = playground.simulate(replace(video, manifest=VIDEO.replace("image: alpine", "image: other"))).replay
+    assert (report.state, report.departure, report.is_certain) == ("edited", None, True)
+
+
+def test_a_file_that_was_edited_before_it_was_loaded_is_found_out():
+    result = playground.simulate(playground.load(VIDEO.replace("512 *", "4096 *")))
+    assert (result.replay.state, result.replay.is_memory_estimated) == ("edited", True)
+    assert result.replay.memory[-1].bounds.more_than == 2 * GI
+    assert endings(result, 2) == [(4096, "success")]
+
+
+def single_pod(phase, usage=None, **times):
+    resources = {"requests": {"cpu": "1"}, "limits": {"memory": "4Gi"}}
+    template = {"name": "work", "container": {"image": "a", "command": ["a"], "resources": resources}}
+    node = {"name": "w", "type": "Pod", "templateName": "work", "phase": phase, "resourcesDuration": usage}
+    node |= {"startedAt": "2026-01-01T00:00:00Z", "outputs": {"exitCode": "0"}, **times}
+    spec, status = {"entrypoint": "work", "templates": [template]}, {"phase": phase, "nodes": {"w": node}}
+    return json.dumps({"kind": "Workflow", "metadata": {"name": "w"}, "spec": spec, "status": status})
+
+
+def test_a_workflow_that_is_still_running_is_said_to_be():
+    result = playground.simulate(playground.load(single_pod("Running")))
+    assert (result.replay.state, [guess.kind for guess in result.replay.guesses]) == ("running", ["still-running"])
+    assert verdict(result).headline.startswith("Still running")
+
+
+@pytest.mark.parametrize(
+    ("usage", "pending", "memory"),
+    [
+        ({"cpu": 660, "memory": 25_176}, 0, 4 * GI),
+        ({"cpu": 132, "memory": 5_035}, 480, 4 * GI),
+        ({"cpu": 660, "memory": 6_744}, 0, GI),
+    ],
+    ids=["ran throughout", "waited", "had less memory than the manifest gives"],
+)
+def test_resources_duration_shows_a_wait_or_other_memory(usage, pending, memory):
+    (pod,) = rules.finished_pods(single_pod("Succeeded", usage, finishedAt="2026-01-01T00:10:00Z"))
+    assert (pod.outcome.pending, pod.outcome.duration, pod.memory) == (pending, 600 - pending, memory)
+
+
+def test_argo_retry_forgets_grown_memory():
+    text = (CONFORMANCE / "finished/pipeline-infra-teardown.yaml").read_text()
+    preview = playground.simulate(playground.load(text)).replay.retry
+    suite = next(rerun for rerun in preview.reruns if rerun.label == "suite(1:load)")
+    assert (len(preview.kept), suite.memory_before, suite.memory[0], suite.is_too_little) == (2, GI, GI // 2, True)
+
+
+def test_argo_retry_may_leave_a_failure_alone(video):
+    assert playground.simulate(video).replay.retry.left_failed == ("encode(2:2160)",)
+
+
+@pytest.mark.parametrize(("argo", "first"), [("3.6", 0), ("4.1", 1)])
+def test_the_runs_of_the_cluster_scenarios_are_replayed(argo, first):
+    """Each release takes every other one. One is left out: `argo retry` erases why its parent was retried."""
+    differing = []
+    for path in sorted((CONFORMANCE / "cluster").glob("*.yaml"))[first::2]:
+        scenario = file.from_data(yaml.safe_load(path.read_text()))
+        real = playground.simulate(scenario, argo)
+        if real.nodes and path.stem != "by-hand-retried-parent":
+            again = playground.simulate(replayed(scenario, real))
+            messages = [{node.name: node.message for node in one.nodes if node.finished_at} for one in (real, again)]
+            was_retried = any(action.before for action in real.actions)
+            if again.replay.departure or not messages[0].items() <= messages[1].items():
+                differing.append(path.stem)
+            assert was_retried or not again.replay.was_retried
+    assert differing == []
