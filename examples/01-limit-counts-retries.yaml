@@ -21,7 +21,15 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 20s}
 expect:
   phase: Failed
-  pods: 5
+  steps:
+    - {template: fetch-rates, pods: 5}
+  cases:
+    - title: The API answers the second call
+      failures: [{sequence: [1]}]
+      expect: {phase: Succeeded, pods: 2}
+    - title: The API answers only the fifth call
+      failures: [{sequence: [1, 1, 1, 1]}]
+      expect: {phase: Succeeded, pods: 5}
 lesson:
   question: >-
     With `limit: 2`, how many pods run before Argo gives up?
@@ -33,7 +41,7 @@ lesson:
   why: >-
     `limit` counts retries, and the first attempt is not a retry. So `limit: 2` is three attempts, which Argo numbers
     0, 1 and 2. The run ends with `No more retries left`, which says nothing of why they failed.
-  task: The bank allows five calls a day. Use all five, and not one more.
+  task: The bank allows five calls a day. Use all five if you must, and not one more.
   hint: One of the five is not a retry.
   solution:
     title: Four retries after the first attempt

@@ -28,8 +28,12 @@ failures:
     then: {kind: success, duration: 45s}
 expect:
   phase: Succeeded
-  pods: 4
-  duration: 7m30s
+  steps:
+    - {template: migrate, succeeded: 1, waits: [30s, 90s, 270s]}
+  cases:
+    - title: The database never comes back
+      failures: [{then: 1}]
+      expect: {phase: Failed}
 lesson:
   question: How long does Argo wait before the last attempt?
   choices:

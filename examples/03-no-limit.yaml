@@ -22,8 +22,12 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 15s}
 expect:
   phase: Failed
-  pods: 4
-  duration: 16m
+  steps:
+    - {template: send, pods: 4, waits: [5m, 5m, 5m]}
+  cases:
+    - title: The password is renewed after the first attempt
+      failures: [{sequence: [1]}]
+      expect: {phase: Succeeded, pods: 2}
 lesson:
   question: There is a backoff of five minutes, and no `limit`. What does Argo do?
   choices:

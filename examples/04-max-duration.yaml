@@ -32,8 +32,12 @@ failures:
     then: {kind: success, duration: 10m}
 expect:
   phase: Succeeded
-  pods: 6
-  duration: 32m
+  steps:
+    - {template: export, succeeded: 1, waits: [1m, 2m, 4m, 5m, 5m]}
+  cases:
+    - title: The warehouse stays busy all night
+      failures: [{then: 1}]
+      expect: {phase: Failed}
 lesson:
   question: >-
     `limit: 5` allows six attempts. How many are made?

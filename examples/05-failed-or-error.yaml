@@ -1,6 +1,8 @@
 scenario: 1
 title: Failed is not Error
-notes: This render runs on spot nodes. Its first node is preempted, and its second pod would be deleted in a drain.
+notes: >-
+  This render runs on spot nodes. Its first node shuts down under it, as on GKE. Its second would be drained, as by
+  Karpenter, which deletes the pod.
 argo: "4.1"
 manifest: |
   apiVersion: argoproj.io/v1alpha1
@@ -28,8 +30,21 @@ failures:
     then: {kind: success, duration: 25m}
 expect:
   phase: Succeeded
-  pods: 3
-  duration: 44m
+  steps:
+    - {template: render, succeeded: 1}
+  cases:
+    - title: The drain comes first, and the shutdown second
+      failures: [{sequence: [deleted, preempted]}]
+      expect: {steps: [{template: render, succeeded: 1}]}
+    - title: The render outlasts the grace period and is killed, and the next node turns its pod away
+      failures: [{sequence: [{kind: preempted, exitCode: 137}, rejected]}]
+      expect: {steps: [{template: render, succeeded: 1}]}
+    - title: Argo sees a drain as a plain exit 143
+      failures: [{sequence: [143]}]
+      expect: {steps: [{template: render, succeeded: 1}]}
+    - title: Nothing goes wrong
+      failures: []
+      expect: {phase: Succeeded, pods: 1}
 lesson:
   question: The node shuts down under the first pod. Does `OnError` retry it?
   choices:
@@ -38,9 +53,9 @@ lesson:
   answer: 2
   why: >-
     Error and Failed do not mean "the cluster" and "my code". A preempted, evicted or OOM-killed pod is Failed, so
-    `OnError` skips it, while a deleted pod is Error, so the default `OnFailure` skips that. `OnTransientError` skips
-    all four, unless the controller's pattern matches their messages.
-  task: Make the render survive both the preemption and the deleted pod.
+    `OnError` skips it, while a deleted pod is Error, so the default `OnFailure` skips that. A reclaimed spot node can
+    end a pod either way. `OnTransientError` skips all four, unless the controller's pattern matches their messages.
+  task: Make the render survive the loss of two spot nodes, however their pods end.
   hint: The What if tab shows the phase of each kind of failure. You need a policy that takes both.
   solution:
     title: Retry both phases

@@ -21,7 +21,7 @@ manifest: |
       retryStrategy:
         limit: 3
         retryPolicy: OnFailure
-        # Retry lost pods and lost nodes, never a red test
+        # Retry deleted and killed pods, never a red test
         expression: >-
           lastRetry.status == "Error" ||
           lastRetry.exitCode in ["137", "143"]
@@ -40,8 +40,21 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 4m}
 expect:
   phase: Failed
-  pods: 4
-  duration: 13m
+  steps:
+    - {title: checkout, template: test, item: 0, succeeded: 1}
+    - {title: search, template: test, item: 1, pods: 1}
+  cases:
+    - title: Checkout has the bug, and search is drained and then preempted
+      failures:
+        - {item: 0, then: 1}
+        - {item: 1, sequence: [deleted, preempted]}
+      expect:
+        steps:
+          - {title: checkout, item: 0, pods: 1}
+          - {title: search, item: 1, succeeded: 1}
+    - title: Checkout is preempted, and then a broken test file makes it exit 2
+      failures: [{item: 0, sequence: [preempted], then: 2}]
+      expect: {steps: [{title: checkout, item: 0, pods: 2}]}
 lesson:
   question: The expression asks for phase Error by name. Is the deleted pod retried?
   choices:
@@ -73,7 +86,7 @@ lesson:
           retryStrategy:
             limit: 3
             retryPolicy: Always
-            # Retry lost pods and lost nodes, never a red test
+            # Retry deleted and killed pods, never a red test
             expression: >-
               lastRetry.status == "Error" ||
               lastRetry.exitCode in ["137", "143"]

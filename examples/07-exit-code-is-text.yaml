@@ -37,8 +37,21 @@ failures:
     then: {kind: success, duration: 6m}
 expect:
   phase: Failed
-  pods: 4
-  duration: 7m
+  steps:
+    - {title: north, template: import, item: 0, pods: 1}
+    - {title: south, template: import, item: 1, succeeded: 1}
+  cases:
+    - title: The south sends the bad file, and the north exits 3 and then 1
+      failures:
+        - {item: 0, sequence: [3, 1]}
+        - {item: 1, then: 2}
+      expect:
+        steps:
+          - {title: north, item: 0, succeeded: 1}
+          - {title: south, item: 1, pods: 1}
+    - title: The bad file shows only on the second attempt
+      failures: [{item: 0, sequence: [1], then: 2}]
+      expect: {steps: [{title: north, item: 0, pods: 2}]}
 lesson:
   question: How many times is the bad file imported?
   choices:
@@ -50,7 +63,7 @@ lesson:
     Every retry variable is a string, and the string `"2"` never equals the number `2`. So `!= 2` is always true and
     `== 2` never is, with no error to warn you, while `> 1` is an error. A plain tag in a `when` is different: that
     does compare as a number.
-  task: Import the bad file only once, and still see the southern import through.
+  task: Never retry exit 2, and retry every other exit code.
   hint: Make both sides text, or both numbers. You can try either in the Console tab.
   solution:
     title: Compare a number with a number

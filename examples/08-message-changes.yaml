@@ -30,8 +30,18 @@ compare:
     argo: "3.6"
 expect:
   phase: Failed
-  pods: 2
-  findings: []
+  steps:
+    - {template: report, pods: 2}
+  cases:
+    - title: The same failures on Argo 3.6
+      argo: "3.6"
+      expect: {phase: Failed, pods: 2}
+    - title: The bug strikes on the first attempt
+      failures: [{then: 1}]
+      expect: {phase: Failed, pods: 1}
+    - title: The report is OOM-killed twice, and would then pass
+      failures: [{sequence: [oom, oom]}]
+      expect: {phase: Succeeded, pods: 3}
 lesson:
   question: After the upgrade, is the OOM still retried?
   choices:
@@ -42,7 +52,7 @@ lesson:
   why: >-
     From 3.7 the message starts with the container's name: `main: OOMKilled (exit code 137)`. A test that is anchored
     at the start quietly turns false. Matching is case-sensitive too, so copy the words from a real message.
-  task: Retry the OOM on both releases, and still leave exit 1 alone.
+  task: Retry an OOM on both releases, and still leave exit 1 alone.
   hint: Look for the word anywhere in the message.
   solution:
     title: Match anywhere in the message

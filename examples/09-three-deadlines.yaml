@@ -23,8 +23,16 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 3h}
 expect:
   phase: Failed
-  pods: 3
-  duration: {min: 24m55s, max: 25m}
+  duration: {min: 24m55s, max: 25m5s}
+  steps:
+    - {template: crawl, duration: {max: 10m}}
+  cases:
+    - title: An attempt hangs, and the next needs nearly all of its 10 minutes
+      failures: [{sequence: [{kind: exit, duration: 3h}], then: {kind: success, duration: 9m55s}}]
+      expect: {phase: Succeeded}
+    - title: Every attempt fails by itself after 7 minutes
+      failures: [{then: {kind: exit, duration: 7m}}]
+      expect: {duration: {min: 24m55s, max: 25m5s}}
 lesson:
   question: When does the run end?
   choices:

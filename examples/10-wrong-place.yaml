@@ -38,8 +38,13 @@ failures:
     then: {kind: success, duration: 2m}
 expect:
   phase: Succeeded
-  pods: 3
   findings: []
+  steps:
+    - {template: upload, succeeded: 1}
+  cases:
+    - title: The first upload works
+      failures: []
+      expect: {phase: Succeeded, pods: 1}
 lesson:
   question: >-
     The task says `limit: 2` and the library says `limit: 4`. Which one applies?

@@ -35,8 +35,15 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 4m}
 expect:
   phase: Failed
-  pods: 2
-  duration: 8m
+  steps:
+    - {template: announce, pods: 0}
+  cases:
+    - title: The backup works on its second attempt
+      failures: [{template: backup, sequence: [1]}]
+      expect: {phase: Succeeded, steps: [{template: announce, succeeded: 1}]}
+    - title: The backup works, and the chat server is down
+      failures: [{template: announce, then: 1}]
+      expect: {phase: Succeeded}
 lesson:
   question: Only `announce` has `continueOn`. How does the workflow end?
   choices:
@@ -48,7 +55,7 @@ lesson:
     A DAG is judged by its targets, which by default are its last tasks. `announce` never runs and inherits the
     failure of `backup`, and then its `continueOn` excuses that failure. You cannot simply switch to `depends` either:
     Argo refuses it next to `continueOn`.
-  task: Make the failed backup fail the workflow. See whether you can keep the announcement optional.
+  task: Make a failed backup fail the workflow, and keep the announcement optional.
   hint: >-
     `dag.target` takes several task names, with spaces between them.
   solution:

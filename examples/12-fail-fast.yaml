@@ -33,8 +33,16 @@ failures:
     then: {kind: success, duration: 5m}
 expect:
   phase: Succeeded
-  pods: 3
-  duration: 9m
+  steps:
+    - {title: amd64, template: build, item: 0, pods: 1}
+    - {template: build, succeeded: 2}
+  cases:
+    - title: It is the amd64 build that fails once
+      failures: [{item: 0, sequence: [1]}]
+      expect: {phase: Succeeded, pods: 3}
+    - title: The arm64 build fails for good
+      failures: [{item: 1, then: 1}]
+      expect: {phase: Failed}
 lesson:
   question: The build has two retries to spare. How many does it use?
   choices:

@@ -39,8 +39,13 @@ failures:
     then: {kind: success, duration: 5s}
 expect:
   phase: Failed
-  pods: 4
-  duration: 1h
+  steps:
+    - {template: train, pods: 3}
+    - {template: notify, succeeded: 1, finishedAt: {max: 1m}}
+  cases:
+    - title: The second attempt at training works
+      failures: [{template: train, sequence: [{kind: exit, duration: 20m}], then: {kind: success, duration: 20m}}]
+      expect: {phase: Succeeded, steps: [{template: train, pods: 2, succeeded: 1}]}
 lesson:
   question: Training can never succeed. How does the workflow end?
   choices:
@@ -52,7 +57,7 @@ lesson:
     A hook that has a strategy of its own is mistaken for the latest attempt of its step. When the chat message
     succeeds, so does the step. The workflow then waits for the training pods to report, and ignores their failure.
     A strategy in `templateDefaults` reaches hooks too, and sets the same trap.
-  task: Keep the hook, and let the workflow tell the truth after three attempts at training.
+  task: Keep the message at the start, and let the workflow tell the truth after three attempts at training.
   hint: Only one of the two templates may have a strategy.
   solution:
     title: Take the strategy off the hook

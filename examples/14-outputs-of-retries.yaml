@@ -17,6 +17,8 @@ manifest: |
           template: all-regions
       - - name: publish
           template: publish
+          arguments:
+            parameters: [{name: rows, value: "{{item}}"}]
           withParam: "{{steps.totals.outputs.parameters.rows}}"
     - name: all-regions
       dag:
@@ -40,9 +42,11 @@ manifest: |
         - name: rows
           valueFrom: {path: /tmp/rows}
     - name: publish
+      inputs:
+        parameters: [{name: rows}]
       container:
         image: registry.example.com/data/counter:2.0
-        command: [publish-count]
+        command: [publish-count, "{{inputs.parameters.rows}}"]
 failures:
   - template: count
     item: 0
@@ -56,7 +60,14 @@ compare:
     argo: "3.6"
 expect:
   phase: Succeeded
-  pods: 5
+  steps:
+    - {template: publish, inputs: {rows: ["40", "25"]}}
+  cases:
+    - title: Another day, with other counts, on which us is the one to crash
+      failures:
+        - {template: count, item: 0, then: {kind: success, parameters: {rows: "7"}}}
+        - {template: count, sequence: [1], then: {kind: success, parameters: {rows: "9"}}}
+      expect: {phase: Succeeded, steps: [{template: publish, inputs: {rows: ["7", "9"]}}]}
 lesson:
   question: What does the DAG hand up as `rows`?
   choices:
@@ -68,7 +79,7 @@ lesson:
     A retried step gives the outputs of its last attempt, so the 3 is rightly dropped, and from 3.6 you get 40 and 25.
     But on 3.5 a DAG loses the outputs of a loop whose template has a strategy, even if nothing fails. Steps do not
     have this fault.
-  task: Get both counts published. An upgrade would do it, but try to stay on 3.5.
+  task: Get both counts published. An upgrade would do it, but stay on 3.5.
   hint: Write the loop as `steps`, and read the output from `steps.count`.
   solution:
     title: Loop in steps
@@ -86,6 +97,8 @@ lesson:
               template: all-regions
           - - name: publish
               template: publish
+              arguments:
+                parameters: [{name: rows, value: "{{item}}"}]
               withParam: "{{steps.totals.outputs.parameters.rows}}"
         - name: all-regions
           steps:
@@ -108,6 +121,8 @@ lesson:
             - name: rows
               valueFrom: {path: /tmp/rows}
         - name: publish
+          inputs:
+            parameters: [{name: rows}]
           container:
             image: registry.example.com/data/counter:2.0
-            command: [publish-count]
+            command: [publish-count, "{{inputs.parameters.rows}}"]

@@ -40,7 +40,8 @@ failures:
     then: {kind: success, duration: 3m}
 expect:
   phase: Succeeded
-  memory: {align: [1Gi, 12Gi]}
+  steps:
+    - {template: align, succeeded: 2, memory: [1Gi, 12Gi]}
 lesson:
   question: What if you put `"{{inputs.parameters.memory}}"` in place of `2Gi`?
   choices:

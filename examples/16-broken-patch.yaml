@@ -31,6 +31,10 @@ failures:
 expect:
   phase: Succeeded
   memory: {dedupe: [2Gi, 4Gi, 6Gi]}
+  cases:
+    - title: The job needs 7Gi
+      failures: [{needs: {memory: 7Gi}}]
+      expect: {phase: Succeeded, memory: {dedupe: [2Gi, 4Gi, 6Gi, 8Gi]}}
 lesson:
   question: How many pods run?
   choices:

@@ -32,8 +32,12 @@ failures:
     then: {kind: success, duration: 15m}
 expect:
   phase: Succeeded
-  memory: {tiles: [1Gi, 2Gi, 3Gi]}
-  findings: []
+  steps:
+    - {template: tiles, memory: [1Gi, 2Gi, 3Gi], lastLimit: {min: 3Gi}}
+  cases:
+    - title: The map has grown, and needs 4Gi
+      failures: [{needs: {memory: 4Gi}}]
+      expect: {phase: Succeeded, memory: {tiles: [1Gi, 2Gi, 3Gi, 4Gi]}}
 lesson:
   question: The third attempt asks for 3Gi. What becomes of it?
   choices:

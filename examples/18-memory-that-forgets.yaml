@@ -34,6 +34,10 @@ failures:
 expect:
   phase: Succeeded
   memory: {build-index: [2Gi, 4Gi, 4Gi, 4Gi]}
+  cases:
+    - title: After the OOM, one pod is evicted with no exit code and the next exits 2
+      failures: [{needs: {memory: 3Gi}, sequence: [{kind: evicted, exitCode: null}, 2]}]
+      expect: {phase: Succeeded, memory: {build-index: [2Gi, 4Gi, 4Gi, 4Gi]}}
 lesson:
   question: After an OOM at 2Gi and then exit 1 at 4Gi, what does the third attempt get?
   choices:
@@ -47,6 +51,7 @@ lesson:
   task: Start at 2Gi, and once the memory is at 4Gi, keep it there.
   hint: >-
     `retries` never goes back. It is `'0'` only on the first attempt.
+  keep: [steps, items, entrypoint, controller, cluster]
   solution:
     title: 4Gi for every retry
     manifest: |

@@ -132,7 +132,7 @@ compare:
               when: "{{steps.try.status}} == Failed && {{inputs.parameters.left}} > 0"
               arguments:
                 parameters:
-                # A lost pod has no exit code, and without ?? Argo would wait for one
+                # A deleted pod has no exit code, and without ?? Argo would wait for one
                 - name: memory
                   value: "{{=asInt(inputs.parameters.memory) + ((steps.try.exitCode ?? '') == '137' ? 100 : 0)}}"
                 - name: left
@@ -160,6 +160,13 @@ compare:
 expect:
   phase: Succeeded
   memory: {resize: [100Mi, 200Mi, 200Mi, 300Mi, 300Mi]}
+  cases:
+    - title: Exit 1 comes first, and then three OOMs in a row
+      failures: [{template: resize, shared: true, sequence: [1, oom, oom, oom]}]
+      expect: {phase: Succeeded, memory: {resize: [100Mi, 100Mi, 200Mi, 300Mi, 400Mi]}}
+    - title: The job exits 2 twice, and never runs out of memory
+      failures: [{template: resize, shared: true, sequence: [2, 2]}]
+      expect: {phase: Succeeded, memory: {resize: [100Mi, 100Mi, 100Mi]}}
 lesson:
   question: Which strategy grows after each OOM, holds after exit 1, and works on a released Argo?
   choices:
@@ -172,9 +179,10 @@ lesson:
     `retries` grows on every failure and ends at 500Mi, while the last exit code forgets and falls back to 100Mi. The
     proposed `lastRetry.exitCodes` gives 100, 200, 200, 300 and 300Mi, and the proposed previous request can double
     and hold. Today only recursion remembers, by handing the size from one call to the next.
-  task: Switch to the release `proposal`, and add 100Mi for each OOM so far, and for nothing else.
+  task: Add 100Mi for each OOM so far, and nothing for the job's own errors. You may use the release `proposal`.
   hint: >-
     `lastRetry.exitCodes` is text such as `137,1,137`. `split` it, and `count` the items for which `# == '137'`.
+  keep: [steps, controller, cluster]
   solution:
     title: Count the OOMs so far
     argo: "proposal"

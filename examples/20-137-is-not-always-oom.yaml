@@ -32,6 +32,13 @@ failures:
 expect:
   phase: Succeeded
   memory: {sort: [4Gi, 4Gi, 16Gi]}
+  cases:
+    - title: The OOM comes first
+      failures: [{sequence: [oom]}]
+      expect: {phase: Succeeded, memory: {sort: [4Gi, 16Gi]}}
+    - title: A node shutdown and a drain both end in exit 137, and there is no OOM
+      failures: [{sequence: [{kind: preempted, exitCode: 137}, 137]}]
+      expect: {phase: Succeeded, memory: {sort: [4Gi, 4Gi, 4Gi]}}
 lesson:
   question: Memory had nothing to do with the eviction. What does the second attempt get?
   choices:
@@ -39,9 +46,10 @@ lesson:
     - 16Gi
   answer: 2
   why: >-
-    137 only means that the process was killed, and an evicted pod can be killed too. So a full disk buys a 16Gi pod,
-    and a count over `lastRetry.exitCodes` would be fooled in the same way. Only the message tells the two apart.
-  task: Stay at 4Gi after the eviction, and go to 16Gi after the real OOM.
+    137 only means that the process was killed, as it also can be in an eviction, a drain or a node shutdown. So a full
+    disk buys a 16Gi pod. The message tells them apart, though not always: containerd sometimes reports an OOM as a
+    plain exit 137, and a pod with no limit is more often evicted for memory than OOM-killed.
+  task: Go to 16Gi after an OOM kill, and stay at 4Gi after any other 137.
   hint: Compare `lastRetry.message` in the second and third attempts.
   solution:
     title: Read the message (which still forgets an earlier OOM)

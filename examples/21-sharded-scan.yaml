@@ -134,8 +134,16 @@ compare:
             image: registry.example.com/security/scanner:5.1
             command: [scan]
 expect:
-  phase: Succeeded
-  gibHours: {min: 100, max: 140}
+  gibHours: {max: 140}
+  steps:
+    - {template: scan, succeeded: 20, lastRequest: {min: 3Gi}}
+    - {title: shard 7, template: scan, item: 7, lastRequest: {min: 10Gi}}
+  cases:
+    - title: Another night, on which shard 12 is the large one
+      failures:
+        - {item: 12, needs: {memory: 10Gi}}
+        - {needs: {memory: 3Gi}}
+      expect: {steps: [{title: shard 12, item: 12, succeeded: 1, lastRequest: {min: 10Gi}}]}
 lesson:
   question: A small shard never runs out of memory. With how much does it finish?
   choices:
@@ -147,8 +155,10 @@ lesson:
     `retries` counts preemptions too, so nineteen shards finish with 12Gi that would fit in 4Gi. The run reserves 315
     GiB-hours where counting OOMs reserves 135, so 180 of them are waste. The last exit code is cheap as well, but it
     never gets shard 7 past 8Gi.
-  task: Finish every shard within 140 GiB-hours. You may use the release `proposal`.
-  hint: Count the `137`s in `lastRetry.exitCodes`. A preempted pod exits 143.
+  task: >-
+    Finish every shard within 140 GiB-hours, requesting what it needs, whichever is the large one. You may use the
+    release `proposal`.
+  hint: Count the `137`s in `lastRetry.exitCodes`. These pods exit 143 when preempted, as they stop in time.
   solution:
     title: Grow only for OOMs
     argo: "proposal"

@@ -33,8 +33,18 @@ failures:
     then: {kind: exit, exitCode: 1, duration: 1m}
 expect:
   phase: Failed
-  pods: 4
-  duration: 6m
+  steps:
+    - {template: pay, pods: 1}
+    - {template: payslips, pods: 3}
+  cases:
+    - title: The payslips go out on the second try
+      failures: [{template: payslips, sequence: [1]}]
+      expect: {phase: Succeeded, pods: 3}
+    - title: The transfer itself fails halfway
+      failures: [{template: pay, sequence: [1]}]
+      expect:
+        phase: Failed
+        steps: [{template: pay, pods: 1}, {template: payslips, pods: 0}]
 lesson:
   question: >-
     `pay` never fails. How many times does it run?
@@ -47,7 +57,7 @@ lesson:
     A strategy under `spec` or `templateDefaults` goes to every template, the steps around the pods included. When the
     payslips have used their three attempts, `payday` is retried from the top, and finished steps run again. That
     makes nine tries at the payslips, and everyone is paid three times.
-  task: Pay once, and try the payslips three times.
+  task: Never start `pay` twice, and try the payslips three times after it.
   hint: Put the strategy only where a second run does no harm.
   solution:
     title: Retry only the payslips

@@ -15,7 +15,7 @@ manifest: |
       retryStrategy:
         limit: 2
         retryPolicy: Always
-        # Killed, preempted, or lost with no exit code
+        # Killed, preempted, or deleted with no exit code
         expression: asInt(lastRetry.exitCode) in [137, 143, -1]
     templates:
     - name: nightly
@@ -49,7 +49,7 @@ compare:
           retryStrategy:
             limit: 2
             retryPolicy: Always
-            # Killed, preempted, or lost with no exit code
+            # Killed, preempted, or deleted with no exit code
             expression: asInt(lastRetry.exitCode) in [137, 143, -1]
           container:
             image: registry.example.com/ml/forecast:3.1
@@ -66,7 +66,7 @@ compare:
           retryStrategy:
             limit: 2
             retryPolicy: Always
-            # Killed, preempted, or lost with no exit code
+            # Killed, preempted, or deleted with no exit code
             expression: asInt(lastRetry.exitCode) in [137, 143, -1]
         templates:
         - name: nightly
@@ -114,7 +114,7 @@ compare:
           retryStrategy:
             limit: 2
             retryPolicy: Always
-            # Killed, preempted, or lost with no exit code
+            # Killed, preempted, or deleted with no exit code
             expression: >-
               asInt(lastRetry.exitCode) in [137, 143, -1] &&
               !(lastRetry.message startsWith "child ")
@@ -129,8 +129,18 @@ compare:
             command: [forecast, --days, "14"]
 expect:
   phase: Failed
-  pods: 2
-  duration: 17m
+  steps:
+    - {template: forecast, pods: 2}
+  cases:
+    - title: The bug strikes on the first attempt
+      failures: [{then: 1}]
+      expect: {phase: Failed, pods: 1}
+    - title: The forecast is preempted twice, and has no bug
+      failures: [{sequence: [preempted, preempted]}]
+      expect: {phase: Succeeded, pods: 3}
+    - title: A drain deletes the pod, which leaves no exit code
+      failures: [{sequence: [deleted]}]
+      expect: {phase: Succeeded, pods: 2}
 lesson:
   question: The expression does not list exit 1. How many pods run in all?
   choices:
@@ -142,8 +152,8 @@ lesson:
   why: >-
     The pod's exit 1 is rightly not retried. But `templateDefaults` also wraps the steps template, which fails with
     its pod and has no exit code, so the expression sees -1 and runs it twice more. Compare shows four cures: dropping
-    -1 also gives up on lost pods, and the test for `child` works for steps but not for a DAG.
-  task: Retry the preemption, but not the bug. Try to keep the retry for lost pods.
+    -1 also gives up on deleted pods, and the test for `child` works for steps but not for a DAG.
+  task: Retry preempted and deleted pods, but not the bug.
   hint: A template's own `retryStrategy` overrides the defaults, field by field.
   solution:
     title: No retries for the steps template
@@ -158,7 +168,7 @@ lesson:
           retryStrategy:
             limit: 2
             retryPolicy: Always
-            # Killed, preempted, or lost with no exit code
+            # Killed, preempted, or deleted with no exit code
             expression: asInt(lastRetry.exitCode) in [137, 143, -1]
         templates:
         - name: nightly

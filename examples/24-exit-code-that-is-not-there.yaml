@@ -147,9 +147,25 @@ compare:
             command: [revert]
             resources: {requests: {memory: 256Mi}}
 expect:
-  pods: 6
-  memory: {announce: [64Mi], revert: [256Mi]}
-  findings: []
+  steps:
+    - {template: announce, under: staging, pods: 1}
+    - {template: revert, under: staging, pods: 0}
+    - {template: announce, under: production, pods: 0}
+    - {template: revert, under: production, pods: 1}
+  cases:
+    - title: Every region syncs
+      failures: []
+      expect:
+        steps:
+          - {template: sync, succeeded: 4}
+          - {template: announce, pods: 2}
+          - {template: revert, pods: 0}
+    - title: The first region of staging exits 1
+      failures: [{template: sync, shared: true, sequence: [1]}]
+      expect:
+        steps:
+          - {template: announce, under: staging, pods: 0}
+          - {template: revert, under: staging, pods: 1}
 lesson:
   question: Both of staging's syncs exit 0. What runs next?
   choices:
@@ -158,10 +174,10 @@ lesson:
     - Nothing, ever
   answer: 2
   why: >-
-    A loop has no exit code, and nor has a skipped step or a lost pod. Up to 3.6 the tag stays as text, which is not
+    A loop has no exit code, and nor has a skipped step or a deleted pod. Up to 3.6 the tag stays as text, which is not
     `'0'`, so a good deploy is reverted, and from 3.7 Argo waits for the value for ever. Branch with `depends`, or
     loop over a wrapper that hands up each exit code: both work on all five releases.
-  task: Announce staging, and revert production alone.
+  task: Announce a deploy whose regions all sync, and revert one where any fails.
   hint: >-
     `depends` can test `sync.Succeeded` and `sync.Failed`. It cannot stand next to `dependencies` or `continueOn`.
   solution:
