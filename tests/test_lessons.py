@@ -49,8 +49,8 @@ FINDINGS = {
     "retry-nobody-asked-for": (["retries-multiply"], []),
     "exit-code-that-is-not-there": (["no-exit-code", "tag-left-as-text"], []),
     "node-dies": ([], []),
-    "quota-forgets-the-oom": ([], []),
-    "pending-timeout": ([], []),
+    "quota-forgets-the-oom": (["quota-wait-forgets-oom"], []),
+    "pending-timeout": (["pending-never-times-out"], []),
     "argo-retry-starts-again": ([], []),
     "lock-held-through-backoff": ([], []),
 }

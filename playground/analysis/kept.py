@@ -16,7 +16,7 @@ from playground.scenario.outline import calls_in, each, spec_of
 from playground.scenario.prepare import prepare
 from playground.support import words
 
-_CLUSTER_KINDS = ("LimitRange", "ResourceQuota", "ConfigMap")
+_POLICY_KINDS = ("LimitRange", "ResourceQuota")
 
 
 class Setting(NamedTuple):
@@ -42,12 +42,13 @@ class Breach(NamedTuple):
 
     part: Kept
     message: str
+    is_setting: bool = False  # `restored` can undo it
 
 
 def breaches(start: Scenario, present: Scenario, parts: frozenset[Kept]) -> list[Breach]:
     """The changes to these parts. Those of the manifest are compared only if both manifests can be read."""
     found = [
-        Breach(part, setting.message)
+        Breach(part, setting.message, is_setting=True)
         for part, setting in SETTINGS.items()
         if part in parts and any(getattr(start, name) != getattr(present, name) for name in setting.fields)
     ]
@@ -55,12 +56,9 @@ def breaches(start: Scenario, present: Scenario, parts: frozenset[Kept]) -> list
         before, after = _Shape.of(prepare(start)), _Shape.of(prepare(present))
     except (ScenarioError, ArgoError):
         return found
-    return found + [
-        Breach(part, message)
-        for part, compare in _IN_MANIFEST.items()
-        if part in parts
-        for message in compare(before, after)
-    ]
+    for part in [part for part in _IN_MANIFEST if part in parts - {breach.part for breach in found}]:
+        found += [Breach(part, message) for message in _IN_MANIFEST[part](before, after)]
+    return found
 
 
 def restored(start: Scenario, present: Scenario, parts: frozenset[Kept]) -> Scenario:
@@ -75,7 +73,9 @@ class _Shape(NamedTuple):
     entrypoint: str
     work: Mapping[str, object]  # for each pod template that the entrypoint reaches: what it runs
     loops: Counter[str]  # the items of each loop that it reaches, as JSON
-    cluster_objects: Mapping[str, object]  # by kind and name
+    cluster_objects: Mapping[tuple[str, str], object]  # by kind and name
+    controller: list[object]  # its settings, also from a ConfigMap in the manifest
+    scripted: frozenset[str]  # the templates and steps that it reaches and that a failure rule names
 
     @classmethod
     def of(cls, submission: Submission) -> "_Shape":
@@ -83,15 +83,19 @@ class _Shape(NamedTuple):
         entrypoint = submission.scenario.entrypoint or submitted.spec.get("entrypoint", "")
         templates = _reached(submission, [entrypoint, *_handlers(submitted.spec)])
         calls = [call.value for template in templates.values() for call in calls_in(template)]
+        selectors = (name for rule in submission.scenario.failures for name in (rule.template, rule.step) if name)
+        named = {name.rpartition("/")[2] for name in selectors}
         return cls(
             entrypoint,
             {name: runs for name, template in templates.items() if (runs := _what_it_runs(template))},
             Counter(items for call in calls if (items := _items(call))),
             {
-                f"{document.kind} {words.code(document.name)}": document.data
+                (document.kind, document.name): document.data
                 for document in submission.documents
-                if document.kind in _CLUSTER_KINDS
+                if document.kind in (*_POLICY_KINDS, "ConfigMap")
             },
+            [one.data for one in (submission.workflow_defaults, *submission.controller_settings) if one],
+            frozenset(named & {*templates, *(call.get("name", "") for call in calls)}),
         )
 
 
@@ -155,9 +159,21 @@ def _loops(before: _Shape, after: _Shape) -> Iterator[str]:
 
 
 def _cluster_objects(before: _Shape, after: _Shape) -> Iterator[str]:
-    for name, data in before.cluster_objects.items():
-        if after.cluster_objects.get(name) != data:
-            yield f"The {name} belongs to the cluster, and must stay as it was."
+    """An answer may add a ConfigMap, as for a semaphore."""
+    added = [key for key in after.cluster_objects if key[0] in _POLICY_KINDS]
+    for kind, name in dict.fromkeys([*before.cluster_objects, *added]):
+        if after.cluster_objects.get((kind, name)) != before.cluster_objects.get((kind, name)):
+            yield f"The {kind} {words.code(name)} belongs to the cluster, which must stay as it was."
+
+
+def _controller(before: _Shape, after: _Shape) -> Iterator[str]:
+    if before.controller != after.controller:
+        yield SETTINGS["controller"].message
+
+
+def _scripted(before: _Shape, after: _Shape) -> Iterator[str]:
+    for name in sorted(before.scripted - after.scripted):
+        yield f"The lesson's failures are those of {words.code(name)}, so the workflow must keep it under that name."
 
 
 _IN_MANIFEST: Mapping[Kept, Callable[[_Shape, _Shape], Iterator[str]]] = {
@@ -165,4 +181,6 @@ _IN_MANIFEST: Mapping[Kept, Callable[[_Shape, _Shape], Iterator[str]]] = {
     "steps": _steps,
     "items": _loops,
     "cluster": _cluster_objects,
+    "controller": _controller,
+    "failures": _scripted,
 }

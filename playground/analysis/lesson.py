@@ -14,11 +14,16 @@ from playground.scenario.file.format import with_alternative
 from playground.support.work import Work
 
 _ALWAYS_KEPT: frozenset[Kept] = frozenset({"failures"})
+_NOT_STATE = ("title", "notes", "compare", "expect", "lesson", "view", "typed")  # fields that no run depends on
 
 
 def state_of(scenario: Scenario) -> Scenario:
     """What a run depends on: the scenario without its texts, alternatives, goals and lesson."""
-    return replace(scenario, title="", notes="", compare=(), expect=None, lesson=None, typed={})
+    return _with_state(Scenario(""), scenario)
+
+
+def _with_state(scenario: Scenario, state: Scenario) -> Scenario:
+    return replace(state, **{name: getattr(scenario, name) for name in _NOT_STATE})
 
 
 def start_of(scenario: Scenario) -> Scenario:
@@ -38,7 +43,7 @@ def with_start(scenario: Scenario) -> Scenario:
 
 
 def without_needless_start(scenario: Scenario) -> Scenario:
-    """For a file or a link: a lesson that is at its start need not hold that twice."""
+    """For a file: a lesson that is at its start need not hold that twice."""
     if scenario.lesson is None or is_begun(scenario):
         return scenario
     return replace(scenario, lesson=replace(scenario.lesson, start=None))
@@ -46,8 +51,7 @@ def without_needless_start(scenario: Scenario) -> Scenario:
 
 def unsolved(scenario: Scenario) -> Scenario:
     """The lesson as a pupil first sees it."""
-    texts = {name: getattr(scenario, name) for name in ("title", "notes", "compare", "expect", "lesson")}
-    return replace(start_of(scenario), **texts)
+    return _with_state(scenario, start_of(scenario))
 
 
 def solved(scenario: Scenario) -> Scenario | None:
@@ -63,7 +67,7 @@ def parts_to_keep(scenario: Scenario) -> frozenset[Kept]:
     if (answer := solved(scenario)) is None:
         return _ALWAYS_KEPT | {"cluster"}
     changed = kept.breaches(start_of(scenario), answer, frozenset(KEPT))
-    return frozenset(KEPT) - {breach.part for breach in changed}
+    return _ALWAYS_KEPT | (frozenset(KEPT) - {breach.part for breach in changed})
 
 
 class Assessment(NamedTuple):

@@ -1,8 +1,11 @@
-"""The scenarios in examples/, in the order of their file names."""
+"""The course: the scenarios in examples/, in the order of their file names."""
 
+import zlib
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from playground.analysis.lesson import start_of, unsolved, with_start
 from playground.app.resources import EXAMPLES
 from playground.model.scenario import Scenario
 from playground.scenario.reader import read
@@ -17,8 +20,10 @@ class Example(NamedTuple):
 
 @cache
 def lessons() -> tuple[Example, ...]:
-    files = sorted(EXAMPLES.glob("*.yaml"))
-    return tuple(Example(file.stem.partition("-")[2], read(file.read_text(encoding="utf-8"))) for file in files)
+    return tuple(
+        Example(file.stem.partition("-")[2], with_start(read(file.read_text(encoding="utf-8"))))
+        for file in sorted(EXAMPLES.glob("*.yaml"))
+    )
 
 
 def lesson(name: str) -> Scenario:
@@ -30,8 +35,35 @@ def opening() -> Scenario:
     return lesson(_OPENING)
 
 
+def position(scenario: Scenario) -> int | None:
+    """The index of the scenario's lesson in the course. A lesson that a teacher has revised is not in it."""
+    task = (scenario.lesson, scenario.expect)
+    return next((index for index, (_, one) in enumerate(lessons()) if (one.lesson, one.expect) == task), None)
+
+
+def progress_key(scenario: Scenario) -> str:
+    """The name under which a browser stores the progress in this lesson."""
+    if (index := position(scenario)) is not None:
+        return lessons()[index].name
+    content = (scenario.title, scenario.lesson and replace(scenario.lesson, start=None), start_of(scenario).manifest)
+    return f"#{zlib.crc32(ascii(content).encode()):08x}"
+
+
 def original_of(scenario: Scenario) -> Scenario | None:
-    """The lesson or opening example that a scenario started as, if any. A teacher's own lesson stands for itself."""
+    """The lesson or opening example that a scenario started as, if any."""
     if scenario.lesson is None:
         return opening() if (scenario.title, scenario.notes) == (opening().title, opening().notes) else None
-    return next((example.scenario for example in lessons() if example.scenario.lesson == scenario.lesson), scenario)
+    return unsolved(scenario)
+
+
+def as_opened(scenario: Scenario, *, is_draft: bool = False) -> Scenario:
+    """The scenario with its lesson's start recorded.
+
+    A file or link that records none is at its start. A draft that records none is work on one of the course's lessons,
+    if it has that one's title and question.
+    """
+    if is_draft and (own := scenario.lesson) and not own.start:
+        for _, one in lessons():
+            if one.lesson and (one.title, one.lesson.question) == (scenario.title, own.question):
+                return replace(scenario, lesson=replace(own, start=one.lesson.start))
+    return with_start(scenario)

@@ -11,6 +11,7 @@ from playground.app.views.header import Header
 from playground.app.views.history import UndoButtons
 from playground.app.views.intro import Intro
 from playground.app.views.legend import Legend
+from playground.app.views.lesson import LessonShareNote
 from playground.app.views.results import Results
 from playground.app.views.session import Session
 from playground.app.views.source import Source
@@ -32,7 +33,8 @@ class Renderer:
         session = Session(store, served if isinstance(served, Scenario) else None, workflows)
         self._legend = Legend(store, results)
         self._regions = (
-            Header(store),
+            Header(store, intro.card.progress),
+            LessonShareNote(store),
             UndoButtons(store),
             Source(store),
             FileBar(store),
@@ -43,10 +45,8 @@ class Renderer:
             self._legend,
             results,
         )
-        self.assistant = EditorAssistant(
-            store, results.tabs["findings"], lambda: bool(store.scenario.lesson) and intro.card.hides_run
-        )
-        views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, session)
+        self.assistant = EditorAssistant(store, results.tabs["findings"], lambda: intro.card.hides_run)
+        views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, intro.card.form, session)
         self.views = {view.name: view for view in views}
         self._sent: Json = {}
         self._last_handled = 0

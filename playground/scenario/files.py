@@ -28,10 +28,15 @@ def pruned(scenario: Scenario) -> Scenario:
     alternatives = [one for one in (Alternative(), *scenario.compare, solution) if one and one.files is None]
     try:
         used = {path for one in alternatives for path in _used_files(with_alternative(scenario, one))}
+        if scenario.lesson and scenario.lesson.start:
+            used |= _used_files(scenario.lesson.start)
         compare = tuple(_pruned_alternative(scenario, one) for one in scenario.compare)
     except ScenarioError:
         return scenario
-    return replace(scenario, files=_only(scenario, used), compare=compare)
+    lesson = scenario.lesson
+    if lesson and lesson.start:
+        lesson = replace(lesson, start=replace(lesson.start, files=_only(lesson.start, used)))
+    return replace(scenario, files=_only(scenario, used), compare=compare, lesson=lesson)
 
 
 def _pruned_alternative(scenario: Scenario, alternative: Alternative) -> Alternative:

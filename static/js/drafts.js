@@ -29,7 +29,7 @@ const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).sli
  * @template T
  * @param {() => T} operation
  */
-function orNull(operation) {
+export function orNull(operation) {
   try {
     return operation();
   } catch {

@@ -9,6 +9,7 @@ import { Editor, editorComponent } from "./editor/editor.js";
 import { morph, refreshFocusedField } from "./morph.js";
 import { fromDrop, fromInput, megabytes, readAll } from "./opening.js";
 import { documentOf } from "./panel_compat.js";
+import { progressStorage } from "./progress.js";
 import { readText } from "./read_text.js";
 import { Sync } from "./sync.js";
 import { colourPlot, toggleTheme } from "./theme.js";
@@ -40,6 +41,8 @@ const sync = new Sync({
   onLeave,
   onChange,
 });
+
+const progress = progressStorage((args) => sync.send("lesson", "stored_progress", args));
 
 /** Send all typing that is still waiting for a pause, so that what follows acts on it. */
 function flush() {
@@ -148,6 +151,7 @@ const fragment = () => (location.hash.length > 1 && checkLength(location.hash.le
 
 /** @type {Record<string, (args: any) => unknown>} The commands that Python can send. */
 const commands = {
+  ...progress.commands,
   named({ key, name }) {
     sync.name(key, name);
     showDraftStatus();
@@ -244,6 +248,7 @@ const buttons = {
     if (!bridge && sync.current) download("scenario.yaml", JSON.stringify(sync.current.scenario, null, 2));
   },
   link: () => share("share_link"),
+  unsolved: () => share("share_unsolved"),
   markdown: () => share("share_markdown"),
   drafts: () => listDrafts(sync, { restore, onChange: showDraftStatus }),
   reload: () => location.reload(),
@@ -272,6 +277,7 @@ async function connect(event) {
     onRedo: () => moveInHistory("redo"),
     checkLength,
   });
+  progress.start();
   sync.start(fragment());
 }
 

@@ -220,6 +220,7 @@ class Store(param.Parameterized):
         """Replace the scenario with an unrelated one. It gets a new draft, unless `draft` is the key of its own."""
         self.reading.cancel()
         scenario, message = pasting.without_source(scenario)
+        scenario = lessons.as_opened(scenario, is_draft=bool(draft))
         opening = next(self._opening_numbers)
         step = Step(scenario, draft or f"opened-{opening}", opening, linked, origin=origin)
         if self.opening:
@@ -267,7 +268,7 @@ class Store(param.Parameterized):
         old, result, self.error = self.history.current, self._pasting.value, self._pasting.error
         if self.error or result is None:
             return
-        step = replace(old, scenario=result.scenario, paste=None)
+        step = replace(old, scenario=lessons.as_opened(result.scenario), paste=None)
         if result.is_revision:
             step = replace(step, draft=paste.draft)
         if not result.is_same_workflow:

@@ -1,13 +1,23 @@
 """A lesson in three steps: predict the run, read why, then meet the goals of a task."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
+from playground.analysis import kept
+from playground.analysis import lesson as task
+from playground.analysis.lesson import Assessment
 from playground.app import lessons
-from playground.app.state.goals import GoalChecker
+from playground.app.state.derived import PLOT_PAUSE
+from playground.app.state.progress import Progress, Record
+from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.app.views.base import View
+from playground.app.views.lesson_form import LessonForm
 from playground.model.document import Json
 from playground.model.scenario import Lesson, Scenario
-from playground.scenario.file.format import with_alternative
 from playground.support import diff
+from playground.support.diff import DiffLine
+from playground.support.work import Work
 
 
 class LessonCard(View):
@@ -15,99 +25,169 @@ class LessonCard(View):
     template = "lesson.html"
 
     def __init__(self, store: Store) -> None:
-        self._original = Scenario("")  # the lesson as its teacher wrote it
+        self.progress = Progress(store)
+        self.form = LessonForm(store, on_close=self.reset)  # takes the card's place while a teacher writes
         super().__init__(store)
-        self._checker = GoalChecker(store, is_needed=lambda: store.scenario.lesson is not None)
+        self._assessment = store.derive(_assess, lambda: () if self._is_shown else None, PLOT_PAUSE)
         store.param.watch(self._show_run_once_edited, "scenario", precedence=1)  # after `reset`
+        store.param.watch(self._record_if_solved, "inputs_changed")
 
     def reset(self) -> None:
         scenario = self.store.scenario
-        if scenario.lesson and scenario.lesson == self._original.lesson and scenario != self._original:
-            return  # the learner has pasted over the manifest
-        course = [example.scenario for example in lessons.lessons()] if scenario.lesson else []
-        self._index = next((index for index, one in enumerate(course) if one.lesson == scenario.lesson), None)
-        self._original = original = scenario if self._index is None else course[self._index]
-        lesson = original.lesson or Lesson()
-        self._solved = with_alternative(original, lesson.solution) if lesson.solution else None
-        self._solution = diff.between(original.manifest, self._solved.manifest) if self._solved else []
-        contents = {
-            "predict": lesson.question,
-            "why": lesson.why or lesson.answer,
-            "task": lesson.task or lesson.solution or original.expect,
-        }
-        self._steps = [step for step, content in contents.items() if content] or ["predict"]
         # A newcomer sees the finished run at once, so there is nothing left to predict.
-        if self._index is not None and self.store.opening == 1 and original is lessons.opening():
-            self._steps[0] = "example"
-        # After a reload, a learner who has changed the manifest is back at the task.
-        is_begun = scenario.manifest != original.manifest and self._steps[0] != "example"
-        self._step = "task" if is_begun and "task" in self._steps else self._steps[0]
-        self._choice: int | None = None
-        self._answered = False
-        self.hides_run = bool(lesson.question) and self._step == "predict"  # until the learner predicts
+        self._is_example = self.store.opening == 1 and lessons.position(scenario) == lessons.position(lessons.opening())
+        self._step, predicted = self._steps[0], self._record.predicted
+        if not self._is_example and "task" in self._steps and task.is_begun(scenario):
+            self._step = "task"
+        elif not self._is_example and "why" in self._steps and predicted:
+            self._step = "why"
+        self._awaits_prediction = self._step == "predict" and not predicted and not task.is_begun(scenario)
+
+    @property
+    def hides_run(self) -> bool:
+        """Whether the run is kept from the pupil, who has yet to predict it."""
+        return self._awaits_prediction and self._is_shown and bool(self._lesson.question)
+
+    @property
+    def _is_shown(self) -> bool:
+        return self.store.scenario.lesson is not None and not self.form.is_open
+
+    @property
+    def _lesson(self) -> Lesson:
+        return self.store.scenario.lesson or Lesson()
+
+    @property
+    def _steps(self) -> list[str]:
+        lesson = self._lesson
+        contents = {
+            "example" if self._is_example else "predict": lesson.question,
+            "why": lesson.why or lesson.answer,
+            "task": lesson.task or lesson.solution or self.store.scenario.expect,
+        }
+        return [step for step, content in contents.items() if content] or ["predict"]
+
+    @property
+    def _record(self) -> Record:
+        return self.progress.of(lessons.progress_key(self.store.scenario))
+
+    def _set_record(self, record: Record) -> None:
+        self.progress.set(lessons.progress_key(self.store.scenario), record)
 
     def _show_run_once_edited(self, *_: object) -> None:
-        self.hides_run &= self.store.scenario == self._original
+        self._awaits_prediction = self._awaits_prediction and not task.is_begun(self.store.scenario)
+
+    def _record_if_solved(self, *_: object) -> None:
+        job = self._assessment
+        if self._is_shown and job.fresh and job.value and job.value.is_solved:
+            self._set_record(self._record._replace(solved=True))
 
     def context(self) -> Json:
-        store, course = self.store, lessons.lessons()
-        scenario, original = store.scenario, self._original
-        checked = self._checker.goals
-        # With the failures taken away, nearly any manifest would meet the goals.
-        has_own_failures = scenario.failures == original.failures
-        is_valid_attempt = has_own_failures and checked.failures == original.failures and not store.error
-        index = self._index
+        scenario, course, steps = self.store.scenario, lessons.lessons(), self._steps
+        index, solved = lessons.position(scenario), task.solved(scenario)
+        assessment = self._assessment.value or Assessment()
         return {
             "lesson": scenario.lesson,
             "number": None if index is None else index + 1,
             "count": len(course),
             "previous": course[index - 1] if index else None,
             "next": course[index + 1] if index is not None and index + 1 < len(course) else None,
-            "steps": self._steps,
-            "step": self._step,
-            "choice": self._choice,
-            "answered": self._answered,
+            "steps": steps,
+            "step": self._step if self._step in steps else steps[0],
+            "record": self._record,
             "hides_run": self.hides_run,
-            "goals": checked,
-            "has_own_failures": has_own_failures,
-            "done": is_valid_attempt and bool(checked.checks) and not checked.unmet,
-            "solution": self._solution,
+            "assessment": assessment,
+            "is_fresh": self._assessment.fresh,
+            "is_begun": task.is_begun(scenario),
+            "done": assessment.is_solved and not self.store.error,
+            "solution": _changes(task.start_of(scenario).manifest, solved.manifest) if solved else [],
         }
 
     def on_step(self, value: str) -> None:
         self._step = value
-        self._answered |= value == "why"
-        self.hides_run &= value == "predict"
+        self._awaits_prediction &= value == "predict"
+        if value == "why":
+            self._set_record(self._record._replace(predicted=True))
 
     def on_answer(self, choice: int | None) -> None:
+        """The first prediction is the one that counts."""
         if self.hides_run and self.store.run:
             self.store.result_tab = "timeline" if len(self.store.run.series) > 1 else "attempts"
-        self._choice, self._answered, self.hides_run = choice, True, False
+        if not self._record.predicted:
+            self._set_record(self._record._replace(predicted=True, choice=choice))
+        self._awaits_prediction = False
         if "why" in self._steps:
             self._step = "why"
-        self.store.send_command("focus", id="lesson-step")
+        self._focus()
 
     def on_task(self) -> None:
         self.on_step("task")
-        self.store.send_command("focus", id="lesson-step")
+        self._focus()
 
-    def on_restore_failures(self) -> None:
-        self.store.change_with_undo("The lesson's own failures are back.", failures=self._original.failures)
-        self.store.send_command("focus", id="lesson-step")
+    def on_restore(self) -> None:
+        """Put back the settings that must stay, or the lesson's own run in place of a further one."""
+        scenario = self.store.scenario
+        if case := task.shown_case(scenario):
+            self._become(task.without_case(scenario, case), "This is the lesson's own run again.")
+        else:
+            restored = kept.restored(task.start_of(scenario), scenario, task.parts_to_keep(scenario))
+            self._become(restored, "The lesson's own settings are back.")
+
+    def on_show_case(self) -> None:
+        if (found := self._assessment.value) and found.missed:
+            self._become(found.missed.case.applied_to(self.store.scenario), "Loaded the further run.")
+
+    def on_restart(self) -> None:
+        self._become(task.unsolved(self.store.scenario), "The lesson is back at its start.")
 
     def on_solve(self) -> None:
         store = self.store
-        if solved := self._solved:
-            store.change_with_undo("Applied the solution.", **{**vars(solved), "compare": store.scenario.compare})
+        if solved := task.solved(store.scenario):
+            if not self._record.solved:
+                self._set_record(self._record._replace(applied_solution=True))
+            store.change_with_undo("Applied the solution.", **vars(solved))
             store.source_tab = "manifest"
-            if self._solution:
-                store.show_lines(*diff.first_span(self._solution))
+            if changes := _changes(task.start_of(solved).manifest, solved.manifest):
+                store.show_lines(*diff.first_span(changes))
 
     def on_open(self, name: str) -> None:
         self.store.open(lessons.lesson(name))
-        self.store.send_command("focus", id="lesson-step")
+        self._focus()
 
     def on_leave(self) -> None:
         message = "Closed the lesson. Its manifest and failures stay."
         self.store.change_with_undo(message, title="", notes="", lesson=None, expect=None)
         self.store.send_command("focus", id="editor")
+
+    def on_stored_progress(self, records: Json, answered: str | None = None) -> None:
+        self.progress.take_stored(records, answered)
+
+    def on_forget_progress(self) -> None:
+        self.progress.forget()
+        self.reset()
+
+    def _become(self, scenario: Scenario, message: str) -> None:
+        self.store.change_with_undo(message, **vars(scenario))
+        self._focus()
+
+    def _focus(self) -> None:
+        self.store.send_command("focus", id="lesson-step")
+
+
+class LessonShareNote(View):
+    """In the Share popover: what a link to a lesson gives away."""
+
+    name = "lesson-share"
+    template = "lesson_share.html"
+
+    def context(self) -> Json:
+        scenario = self.store.scenario
+        return {"lesson": scenario.lesson, "is_begun": scenario.lesson and task.is_begun(scenario)}
+
+
+def _assess(run: Run) -> Work[Assessment]:
+    return task.assess(run.scenario, run.result)
+
+
+@lru_cache(maxsize=64)
+def _changes(start: str, solved: str) -> Sequence[DiffLine]:
+    return diff.between(start, solved)

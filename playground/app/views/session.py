@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from playground.analysis.lesson import unsolved, without_needless_start
 from playground.app import lessons
 from playground.app.state.store import Store
 from playground.app.state.working_copy import WorkingCopy
@@ -45,7 +46,7 @@ class Session(View):
                 self.store.toast("This is your latest draft. The examples are under Lessons.")
 
         def open_link(scenario: Scenario) -> None:
-            if own and own != to_data(scenario):
+            if own and own != to_data(lessons.as_opened(scenario)):
                 self._restore(own, "own")  # so that Undo leads back to it
             self.store.open(scenario, linked=True)
 
@@ -78,13 +79,14 @@ class Session(View):
     def on_save(self) -> None:
         scenario, run = self.store.scenario, self.store.run
         stem = "-".join(re.findall(r"\w+", (scenario.title or (run.result.name if run else "")).lower()))[:60]
-        self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=dump(pruned(scenario)))
+        text = dump(without_needless_start(pruned(scenario)))
+        self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=text)
 
     def on_share_link(self, base: str) -> None:
-        scenario = pruned(self.store.scenario)
-        link = links.encode(self.store.with_view(scenario), base)
-        warning = links.length_warning(link)
-        self.store.send_command("share", what="Link", text=link, warning=warning, files=_paths(scenario))
+        self._share("Link", self.store.with_view(self.store.scenario), base)
+
+    def on_share_unsolved(self, base: str) -> None:
+        self._share("Unsolved lesson", unsolved(self.store.scenario), base)
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
@@ -119,6 +121,12 @@ class Session(View):
 
         job = self.store.reading
         job.start(work(), on_done=on_done)
+
+    def _share(self, what: str, scenario: Scenario, base: str) -> None:
+        scenario = pruned(scenario)
+        link = links.encode(scenario, base)
+        warning = links.length_warning(link)
+        self.store.send_command("share", what=what, text=link, warning=warning, files=_paths(scenario))
 
     def _restore(self, draft: Json, key: str) -> bool:
         """Open a draft. Returns whether it could be read."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from playground import lint
-from playground.analysis import expect, upgrade
+from playground.analysis import expect, kept, lesson, upgrade
 from playground.analysis.simulation import simulate
 from playground.cli.check.batches import Batch
 from playground.cli.check.jobs import JobResult, ManifestChecker
@@ -17,7 +17,6 @@ from playground.model.location import Location
 from playground.model.omissions import Omission, OmissionKind
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
-from playground.scenario.file.format import with_alternative
 from playground.support import words
 from playground.support.work import run_to_end
 
@@ -51,7 +50,7 @@ class _ScenarioCheck:
         """A lesson's `expect` is the goal of its task, so it is checked on the solution."""
         found, options, scenario = self._found, self._options, self._scenario
         if self._solution:
-            scenario = with_alternative(scenario, self._solution)
+            scenario = lesson.solved(scenario) or scenario
         parameters = {**scenario.parameters, **options.parameters}
         scenario = replace(scenario, argo=options.argo or scenario.argo, parameters=parameters)
         try:
@@ -67,7 +66,7 @@ class _ScenarioCheck:
             result, omissions = replace(result, findings=report.findings), list(report.omissions)
         warnings = [self._placed(one) for one in result.findings if one.severity != "note"]
         if goal:
-            self._hold_to(goal, result, warnings)
+            self._hold_to(goal, scenario, result, warnings)
         else:
             found.summary, found.verdict = "It has no `expect` to be held to.", verdict(result).headline
         if goal and (goal.phase or goal.findings is not None):  # the author has said how the run is to end
@@ -84,9 +83,13 @@ class _ScenarioCheck:
                 found.findings.append(self._placed(problem))
         return found
 
-    def _hold_to(self, goal: Expect, result: Result, warnings: Sequence[Finding]) -> None:
+    def _hold_to(self, goal: Expect, scenario: Scenario, result: Result, warnings: Sequence[Finding]) -> None:
         found = self._found
-        found.checks = list(expect.check(goal, result))
+        found.checks = [*expect.check(goal, result), *run_to_end(expect.check_cases(goal, scenario))]
+        if self._solution and (solved := lesson.solved(scenario)):
+            for breach in kept.breaches(lesson.start_of(solved), solved, lesson.parts_to_keep(solved)):
+                message = f"The solution is refused. {breach.message}"
+                found.findings.append(Finding("expect", "error", self._in_file(None), message))
         for check in found.checks:
             if not check.passed:
                 message = f"{check.label}: expected {check.expected}, got {check.actual}."

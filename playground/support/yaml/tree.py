@@ -122,10 +122,11 @@ class YamlNode:
         return "nothing" if value is None else f"the number {truncate(self.source or str(value))}"
 
     def at(self, *keys: str) -> "YamlNode":
-        """The field at that path, or a null."""
+        """The field at that path, or a null. In a list, the key is an index."""
         node = self
         for key in keys:
-            node = node.fields.get(key) or YamlNode(None)
+            children = node.fields or {str(index): item for index, item in enumerate(node.items)}
+            node = children.get(key) or YamlNode(None)
         return node
 
     def plain(self, sort_keys: bool = False) -> Any:
