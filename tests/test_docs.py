@@ -98,7 +98,7 @@ def test_the_stated_limits_are_those_of_the_code():
     assert stated == {what: constant(*where) for what, where in LIMITS.items()}
 
 
-@pytest.mark.parametrize("scenario", blocks("docs/formats.md", "yaml"), ids=["scenario", "lesson"])
+@pytest.mark.parametrize("scenario", [*blocks("docs/formats.md", "yaml"), *blocks("docs/teaching.md", "yaml")])
 def test_the_example_scenarios_pass_check(scenario):
     outcome = CliRunner().invoke(commands.main, ["check", "-"], input=scenario)
     assert outcome.exit_code == 0, outcome.output

@@ -10,7 +10,7 @@ from playground.app.state.derived import PLOT_PAUSE
 from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.model.findings import Finding
-from playground.model.scenario import Expect, FailureRule
+from playground.model.scenario import Expect
 from playground.support.work import Work
 
 
@@ -18,8 +18,7 @@ class Goals(NamedTuple):
     """The checks of a scenario's `expect`."""
 
     checks: tuple[ExpectationCheck, ...] = ()
-    failures: tuple[FailureRule, ...] = ()  # of the run that was checked
-    fresh: bool = False  # whether that run is of the current scenario
+    fresh: bool = False  # whether the run that was checked is of the current scenario
 
     @property
     def unmet(self) -> int:
@@ -53,4 +52,5 @@ class GoalChecker:
 def _check(run: Run, expected: Expect, findings: tuple[Finding, ...] | None) -> Work[Goals]:
     yield "Checking the run"
     result = run.result if findings is None else replace(run.result, findings=findings)
-    return Goals(tuple(expect.check(expected, result)), run.scenario.failures)
+    cases = yield from expect.check_cases(expected, run.scenario)
+    return Goals((*expect.check(expected, result), *cases))
