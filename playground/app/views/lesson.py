@@ -1,6 +1,5 @@
 """A lesson in three steps: predict the run, read why, then meet the goals of a task."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from playground.analysis import kept
@@ -189,5 +188,5 @@ def _assess(run: Run) -> Work[Assessment]:
 
 
 @lru_cache(maxsize=64)
-def _changes(start: str, solved: str) -> Sequence[DiffLine]:
+def _changes(start: str, solved: str) -> list[DiffLine]:
     return diff.between(start, solved)
