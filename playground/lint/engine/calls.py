@@ -14,7 +14,7 @@ from playground.explain import nodes
 from playground.lint.engine.run_index import RunIndex
 from playground.model.document import Json, Place
 from playground.model.result import Node
-from playground.trials import inspection
+from playground.trials import call_groups, inspection
 from playground.trials import setup as trials
 
 _HANDLERS = frozenset(("continueOn", "hooks", "onExit"))
@@ -28,6 +28,8 @@ class PodCall(NamedTuple):
     """Equal for calls that their own strategy retries in the same way. None if the template has no strategy."""
     outer_signature: Hashable
     """Likewise for the strategies of the steps and DAG templates around the call."""
+    can_outer_retry: bool
+    """False if all of those are switched off. One failure that reaches them then shows all that they do."""
     flow_signature: Hashable
     """Equal for calls whose failure the same steps handle. None if a failure only fails the workflow."""
 
@@ -55,7 +57,7 @@ class _Signatures:
         if retries := [node for node in around if node.strategy]:
             inheritors = around if call.strategy else (pod, *around)
             outer = tuple(map(self._strategy, retries)), self._varying(pod, inheritors), self._surroundings
-        return PodCall(pod, own, outer, self._flow([call, *around]))
+        return PodCall(pod, own, outer, any(map(call_groups.can_retry, retries)), self._flow([call, *around]))
 
     def _strategy(self, retry: Node) -> Hashable:
         strategy = retry.strategy

@@ -71,7 +71,7 @@ class Search:
             call, size = reached.call, len(reached.run.result.nodes)
             isolated = isolation.for_call(reached.run, call.pod) if self._is_untried(call.signature) else None
             is_cheap = budget.left > allowance and size <= _SMALL_RUN_NODES
-            with_strategy = self._is_untried(call.outer_signature) or (
+            with_strategy = (call.can_outer_retry and self._is_untried(call.outer_signature)) or (
                 self._is_untried(call.signature) and (is_cheap or isolated is None)
             )
             if (with_strategy or self._has_untried_flow(call)) and size <= MAX_TRIAL_NODES:
@@ -97,6 +97,8 @@ class Search:
         return signature is not None and signature not in self._tried
 
     def _has_untried_flow(self, call: PodCall) -> bool:
+        if not call.can_outer_retry and self._is_untried(call.outer_signature):
+            return True
         return call.flow_signature is not None and call.flow_signature not in self._tried_flows
 
     def _with_short_loops(self) -> Work[Result]:
@@ -146,12 +148,13 @@ class Search:
             if self._max_items is None:
                 yield from runner.try_other_calls(with_all_items)
             if runner.is_complete:
-                self._tried.update((call.signature, call.outer_signature))
+                self._tried.update((call.signature, call.outer_signature if call.can_outer_retry else None))
         if self._has_untried_flow(call):
             yield from runner.try_recursion()
             yield from runner.try_flow()
             if runner.is_complete:
                 self._tried_flows.add(call.flow_signature)
+                self._tried.add(None if call.can_outer_retry else call.outer_signature)
         for trial in (setup.baseline, *runner.trials):
             self._discover(trial.failures, trial.result)
 

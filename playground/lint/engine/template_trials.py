@@ -10,7 +10,7 @@ from playground.lint.engine.collector import Collector
 from playground.lint.engine.isolation import IsolatedTemplate
 from playground.model.scenario import DEFAULT_DURATION, FailureRule, Outcome
 from playground.support.work import Work
-from playground.trials import every_call, failure_kinds, inspection
+from playground.trials import call_groups, every_call, failure_kinds, inspection
 from playground.trials.setup import Trial, TrialSetup
 
 MAX_PODS = 256
@@ -42,7 +42,8 @@ class TemplateTrials:
         # The expressions that can tell one failure from another
         self._expressions = [inspection.source_of(tag) for tag in tags if inspection.reads_last_retry(tag, release)]
         self._reads_last_retry = bool(self._expressions)
-        self._expressions += filter(None, (strategy.data.get("expression") for strategy in self._strategies))
+        retrying = [node.strategy for node in self._retries if node.strategy and call_groups.can_retry(node)]
+        self._expressions += filter(None, (strategy.data.get("expression") for strategy in retrying))
 
     def try_strategy(self) -> Work[None]:
         """Each kind of failure once; then an OOM before each, if a pod can tell them apart; then one over and over."""
