@@ -33,19 +33,20 @@ def changes(scenario: Scenario, to: str) -> Work[list[Finding | Omission]]:
     Raises ScenarioError if the scenario cannot be read on its own release.
     """
     old = prepare(scenario)
+    name = words.code(old.main.name or "this workflow", 80)
     try:
         new = prepare(scenario, to)
     except ScenarioError as error:
-        return [Finding(REFUSED, "error", error.location, f"Argo {to} cannot read this. {error.message}")]
+        return [Finding(REFUSED, "error", error.location, f"Argo {to} cannot read {name}. {error.message}")]
     found: list[Finding | Omission] = list(dropped_fields(old, new))
     before = yield from run(old)
     after = yield from run(new)
     if before.nodes and not after.nodes and not after.unfinished:
         why = words.sentence(after.reason.text if after.reason else after.message)
-        message = f"Argo {to} refuses this workflow, which {scenario.argo} accepts. {why}"
+        message = f"Argo {to} refuses {name}, which {scenario.argo} accepts. {why}"
         return [*found, Finding(REFUSED, "error", verdict(after).location, message)]
     if difference := divergence.first_difference(before, after):
-        message = f"On Argo {to} the run differs from that on {scenario.argo}. {difference}"
+        message = f"On Argo {to} the run of {name} differs from that on {scenario.argo}. {difference}"
         found.append(Finding(CHANGES_RUN, "warning", spec_of(old.main).location, message))
     if _outline(before) == _outline(after):  # otherwise every trial would show that difference again
         found += yield from _under_trials(old, new, before)

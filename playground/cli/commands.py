@@ -199,6 +199,7 @@ def run(
 @click.option("--fix", is_flag=True, help="Apply the verified fixes, and report what is left.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 @click.option("--upgrade-to", type=click.Choice(list(RELEASES)), help="Also report what this release would change.")
+@click.option("--overview", "with_overview", is_flag=True, help="Also show how each pod template is retried.")
 @click.option("--only-argo", is_flag=True, help="Pass over named files that are not Argo's, as is done in a folder.")
 @click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
 @click.pass_context
@@ -220,6 +221,8 @@ def check(
     _tune_garbage_collector()
     if diff and output_format != "text":
         raise click.UsageError("--diff prints a diff, so it does not go with --format.")
+    if options["with_overview"] and (diff or output_format not in ("text", "json")):
+        raise click.UsageError("--overview goes with --format text or json, and not with --diff.")
     chosen = CheckOptions(
         with_fixes=fix or diff or output_format != "json", processes=jobs or usable_cores(), **options
     )

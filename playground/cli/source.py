@@ -43,9 +43,12 @@ class SourceText:
         if links.is_link(self.text):
             raise BadInput("A link cannot name a file with `from`.", self.name)
         try:
-            return project.following(scenario, self.folder or Path.cwd(), has_release=bool(self.line_of("argo")))
+            found = project.following(scenario, self.folder or Path.cwd(), has_release=bool(self.line_of("argo")))
+            if file.find(found.manifest):
+                raise ScenarioError("The file of `from` is a scenario. Name the manifest itself.")
         except ScenarioError as error:
             raise BadInput(error.message, self.name, self.line_of("from")) from None
+        return found
 
     @property
     def is_scenario(self) -> bool:

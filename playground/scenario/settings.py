@@ -71,11 +71,17 @@ def _candidates(document: YamlNode, log: ReadingLog, is_named: bool) -> Iterator
     if kind in ("ConfigMap", ""):
         yield _with_config(document.at("data"), log, is_named)
     for values in _helm_values(document, log):
-        outside = {key: node for key, node in values.fields.items() if key in _OUTSIDE_CONTROLLER_BLOCK}
+        outside = {key: _as_rendered(node) for key, node in values.fields.items() if key in _OUTSIDE_CONTROLLER_BLOCK}
         if values is not document or "controller" in values.fields:
             yield outside | _with_config(values.at("controller"), log, is_named=False)
     if not kind:
         yield _with_config(document, log, is_named=False)
+
+
+def _as_rendered(container: YamlNode) -> YamlNode:
+    """The chart leaves out empty values, which need not have the field's type, as in `env: {}`."""
+    kept = {key: node for key, node in container.fields.items() if node.value or key == "resources"}
+    return container.with_value(kept) if container.fields else container
 
 
 def _with_config(holder: YamlNode, log: ReadingLog, is_named: bool) -> dict[str, YamlNode]:

@@ -24,9 +24,9 @@ def visit(state: RunState, node: LiveNode, template: Json, place: Place) -> None
             place.document.full_name(node.template), node.call.step, node.call.item, node.call.site
         )
         if rule and rule.resume is not None:
-            state.events.schedule(
-                table.now + rule.resume, partial(_resume, state, node, template, dict(rule.then.parameters))
-            )
+            made_up = state.workflow.stand_ins.outputs.get((place.document.name, node.template), {})
+            given = {name: value for name, value in made_up.items() if name} | dict(rule.then.parameters)
+            state.events.schedule(table.now + rule.resume, partial(_resume, state, node, template, given))
 
     if length := template["suspend"].get("duration"):
         ends_at = (node.started_at or 0) + duration.parse(length) // duration.SECOND

@@ -116,6 +116,7 @@ def _settings(path: Path | None, options: CheckOptions) -> Settings:
     return replace(
         settings,
         scenario=replace(settings.scenario, argo=release, parameters=parameters),
+        has_release=settings.has_release or bool(options.argo),
         libraries=(*settings.libraries, *map(folders.absolute, options.libraries)),
         ignore=settings.ignore.union(options.ignore),
         fail_on=options.fail_on or settings.fail_on,

@@ -12,6 +12,7 @@ from playground.cli.check.jobs import JobResult
 from playground.cli.check.results import CheckReport, Problem
 from playground.cli.check.running import run_jobs
 from playground.disk import folders
+from playground.support.words import printable
 
 MAX_ROUNDS = 50
 
@@ -70,7 +71,8 @@ def diff(before: Batch, after: Batch) -> str:
     """A unified diff, as `git apply` and `patch -p1` take it."""
     lines: list[str] = []
     for key, old, new in _changes(before, after):
-        name = PurePath(before.name(key)).as_posix().lstrip("/").encode("unicode_escape").decode()
+        name = printable(PurePath(before.name(key)).as_posix().lstrip("/"))
+        name += "\t" * (" " in name)  # where the name ends
         lines += difflib.unified_diff(_lines(old), _lines(new), f"a/{name}", f"b/{name}")
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 

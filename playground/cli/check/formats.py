@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
+from playground.analysis import upgrade
 from playground.cli import terminal
 from playground.cli.check import sarif
 from playground.cli.check.results import DEAD_FIELD_CODES, CheckReport, FileResult, Problem, Status
@@ -26,6 +27,7 @@ _PASSED_OVER = {  # singular and plural
     "symbolic-link": ("link that leads outside", "links that lead outside"),
 }
 _MAX_PASSED_FILES = 20  # with more, those that have nothing to say are only counted
+_MAX_PLACES = 4
 _INDENT = [Text("    ")]
 
 
@@ -40,12 +42,18 @@ class _DeadFields:
     def first(self, problem: Problem) -> Problem:
         return self._groups.get(self._key(problem), [problem])[0]
 
+    def covers(self, file: FileResult) -> bool:
+        """Whether the file has only repeats of what is printed above it. An upgrade names each file, though."""
+        repeats = [self.first(one) is not one and one.finding.code != upgrade.DROPS_FIELD for one in file.problems]
+        return bool(repeats) and all(repeats) and not (file.omissions or file.verdict)
+
     def sentences(self, problem: Problem) -> list[str]:
         group = self._groups.get(self._key(problem), [problem])
         if (count := sum(one.count for one in group)) == 1:
             return []
         if len(group) > 1:
-            return [f"It occurs {count:,} times, in {len(group):,} files."]
+            others = words.listing([_where(one) for one in group[1:]], _MAX_PLACES)
+            return [f"It occurs {count:,} times, in {len(group):,} files: also at {others}."]
         return [f"It occurs {count:,} times, also on line {words.listing([str(one.line) for one in problem.repeats])}."]
 
     @staticmethod
@@ -59,13 +67,39 @@ def _as_text(report: CheckReport) -> None:
     for problem in report.fixed:
         lines += _fix_lines(problem)
     for file in report.files:
+        for title, overview, _ in file.overviews:
+            lines += [[Text(f"{file.path}: {title}", "cyan", bold=True)], *overview, ()]
+    lists_passed = report.count("passed") <= _MAX_PASSED_FILES
+    for file in report.files:
         has_news = file.status != "passed" or file.problems or file.verdict
-        if has_news or report.count("passed") <= _MAX_PASSED_FILES:
+        if (has_news or lists_passed) and not dead_fields.covers(file):
             lines += _file_lines(file, dead_fields)
-    choices = {one.finding.message: one for file in report.files for one in file.choices}
-    for message in choices:
-        lines += paragraph(Text(message, dim=True), [Text("· ", dim=True)])
+    lines += ([Text(f"- {where}  "), Text(why, dim=True)] for where, why in _left_out(report))
+    for remark in _remarks(report):
+        lines += paragraph(Text(remark, dim=True), [Text("· ", dim=True)])
     terminal.show([*lines, *[()] * bool(lines), *paragraph(Text(total(report), bold=True))])
+
+
+def _left_out(report: CheckReport) -> Iterator[tuple[str, str]]:
+    """What was passed over and may hold a workflow, each with the reason."""
+    for path, reason, line in report.passed_over:
+        if reason != "not-argo":
+            yield f"{path}:{line}" if line else path, f"Passed over: {_PASSED_OVER[reason][0]}."
+
+
+def _remarks(report: CheckReport) -> Iterator[str]:
+    """What the check chose, made up or assumed."""
+    yield from dict.fromkeys(one.finding.message for file in report.files for one in file.choices)
+    if count := sum(file.has_stand_ins for file in report.files):
+        yield (
+            f"For {words.count(count, 'file')}, values were made up that a submitter, a caller, a pod or the cluster "
+            "supplies. `--format json` lists them under `notes`."
+        )
+    if report.assumed_release:
+        yield (
+            f"No release is set, so {report.assumed_release} was assumed. Give yours as `--argo`, or as `argo` in "
+            ".retry-playground.yaml."
+        )
 
 
 def _fix_lines(problem: Problem) -> Iterator[Line]:
@@ -128,6 +162,7 @@ def as_data(report: CheckReport) -> Json:
                 {"field": ".".join(one.field), "expected": one.expected, "actual": one.actual, "passed": one.passed}
                 for one in file.checks
             ],
+            **({"overview": [one.data for one in file.overviews]} if file.overviews else {}),
         }
         for file in report.files
     ]
@@ -160,7 +195,9 @@ def _as_annotations(report: CheckReport) -> None:
             sentences = [problem.finding.message, *dead_fields.sentences(problem), *advice(problem.finding)]
             annotations.append(_annotation(problem, "\n".join(sentences)))
         annotations += [_annotation(one, f"Not checked: {one.finding.message}") for one in file.omissions]
-    terminal.write("\n".join([*annotations, total(report)]))
+    if annotations:
+        terminal.write("\n".join(annotations))
+    terminal.show([*([Text(f"{where}  {why}")] for where, why in _left_out(report)), [Text(total(report))]])
 
 
 def _annotation(problem: Problem, message: str) -> str:

@@ -7,23 +7,24 @@ from typing import NamedTuple
 
 from playground import lint
 from playground.analysis import expect, upgrade
-from playground.argo.run import run
 from playground.cli.check.batches import Batch
+from playground.cli.check.first_run import first_run
+from playground.cli.check.overviews import RenderedOverview, render_overviews
+from playground.lint.engine import omissions
 from playground.lint.rule import Diagnostic
 from playground.lint.rules import assumed, names_nothing, not_simulated, search_stopped
 from playground.model.errors import ScenarioError
 from playground.model.findings import SEVERITY_RANK, Finding
 from playground.model.location import Location
-from playground.model.omissions import Omission
-from playground.model.reading import Assumption, AssumptionKind
+from playground.model.omissions import Omission, OmissionKind
+from playground.model.reading import Assumption, AssumptionKind, StandIn
 from playground.model.result import Result
-from playground.model.scenario import FailureRule, Scenario
+from playground.model.scenario import Scenario
 from playground.scenario.parsing import parse_file
 from playground.scenario.prepare import prepare
 from playground.scenario.repository import PassReason, Target
 from playground.support.work import run_to_end
 
-_RESUME = FailureRule(resume=1)
 _NOT_REPORTED = (names_nothing.RULE, not_simulated.RULE, search_stopped.RULE)  # the last two come as omissions
 
 
@@ -43,6 +44,10 @@ class JobResult:
     omissions: list[Omission] = field(default_factory=list)
     ignored: list[Finding] = field(default_factory=list)  # by a comment
     choices: list[Finding] = field(default_factory=list)  # the notes on which of two definitions was taken
+    stopped_by_error: list[Omission] = field(default_factory=list)  # an error, perhaps in another file, says why
+    overviews: list[RenderedOverview] = field(default_factory=list)
+    release: str | None = None  # None if nothing ran
+    has_stand_ins: bool = False
     is_scenario: bool = False
     summary: str = ""  # of a scenario
     verdict: str = ""
@@ -66,6 +71,12 @@ def find_jobs(batch: Batch) -> list[Job]:
     return jobs
 
 
+class CheckedManifest(NamedTuple):
+    scenario: Scenario
+    result: Result
+    entered: set[Location | None]  # where the templates are written that the run and its trials called
+
+
 class ManifestChecker:
     """Checks manifests. It remembers the calls that have had their trials, so a library's are not repeated."""
 
@@ -77,19 +88,29 @@ class ManifestChecker:
         """Run the object's targets, and then each of its templates that no run has called."""
         project, found = self._batch.project, JobResult(job.key)
         entered: set[Location | None] = set()
+        runs = []
         for target in self._targets(job, entered):
             scenario = project.repository.scenario(target, project.settings.scenario)
             try:
-                entered |= self.check(scenario, found)
+                checked = self.check(scenario, found)
             except ScenarioError as error:
                 location = _in_project(scenario, error.location) or target.location
                 found.findings.append(Finding("unreadable", "error", location, error.message))
+                message = "Nothing was run, because of what cannot be read here."
+                found.stopped_by_error.append(Omission(OmissionKind.RUN_STOPPED, location, message))
                 break
+            entered |= checked.entered
+            runs += [(checked.scenario, checked.result)] if target in job.targets else []
+        if self._batch.options.with_overview:
+            found.overviews += render_overviews(self._batch, job.key, runs)
         return found
 
-    def check(self, scenario: Scenario, found: JobResult, tries_unreached: bool = False) -> set[Location | None]:
-        """Add the problems of one run and its trials. Returns where the templates that they called are written."""
-        scenario, result = _run_past_suspends(scenario)
+    def check(self, scenario: Scenario, found: JobResult, tries_unreached: bool = False) -> CheckedManifest:
+        """Add the problems of one run and its trials."""
+        scenario, result = first_run(scenario)
+        submission = prepare(scenario)
+        found.release = scenario.argo
+        found.has_stand_ins |= any(isinstance(fact, StandIn) for fact in submission.facts)
         options = lint.LintOptions(
             tried=self._tried,
             tries_unreached=tries_unreached,
@@ -97,23 +118,27 @@ class ManifestChecker:
             fixes=lambda one: self._batch.options.with_fixes and self._is_shown(one),
         )
         report = run_to_end(lint.examine(scenario, result, options))
-        problems: list[Finding | Omission] = [*report.findings, *report.omissions]
+        left_out = list(report.omissions)
+        if any(one.severity == "error" for one in (*report.findings, *report.ignored)):
+            left_out = [one for one in left_out if one.kind is not OmissionKind.RUN_STOPPED]
+            found.stopped_by_error += (_placed(scenario, one) for one in omissions.of_ending(submission, result, ()))
+        problems: list[Finding | Omission] = [*report.findings, *left_out]
         if release := self._batch.options.upgrade_to:
             problems += run_to_end(upgrade.changes(scenario, release))
         choices = {
             fact.location
-            for fact in prepare(scenario).facts
+            for fact in submission.facts
             if isinstance(fact, Assumption) and fact.kind is AssumptionKind.NEAREST_DEFINITION
         }
         found.ignored += [_moved(scenario, one) for one in report.ignored]
         for problem in problems:
             if isinstance(problem, Omission):
-                found.omissions.append(replace(problem, location=_in_project(scenario, problem.location)))
+                found.omissions.append(_placed(scenario, problem))
             elif problem.code == assumed.RULE.code and problem.location in choices:
                 found.choices.append(_moved(scenario, problem))
             elif problem.code != search_stopped.RULE.code:
                 found.findings.append(_moved(scenario, problem))
-        return {_in_project(scenario, place.location) for place in report.entered}
+        return CheckedManifest(scenario, result, {_in_project(scenario, place.location) for place in report.entered})
 
     def _targets(self, job: Job, entered: set[Location | None]) -> Iterator[Target]:
         """`entered` grows while this is iterated."""
@@ -139,17 +164,12 @@ class ManifestChecker:
         return SEVERITY_RANK[diagnostic.severity] <= lowest and diagnostic.code not in settings.ignore
 
 
-def _run_past_suspends(scenario: Scenario) -> tuple[Scenario, Result]:
-    """The scenario and its run. Where that waits for a person, someone resumes it, so that the rest is checked too."""
-    result = run_to_end(run(prepare(scenario)))
-    if result.unfinished and result.unfinished.reason == "suspended" and not scenario.failures:
-        scenario = replace(scenario, failures=(_RESUME,))
-        result = run_to_end(run(prepare(scenario)))
-    return scenario, result
-
-
 def _in_project(scenario: Scenario, location: Location | None) -> Location | None:
     return location and location._replace(file=location.file or scenario.path)
+
+
+def _placed(scenario: Scenario, omission: Omission) -> Omission:
+    return replace(omission, location=_in_project(scenario, omission.location))
 
 
 def _moved(scenario: Scenario, finding: Finding) -> Finding:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from playground.analysis import expect, upgrade
 from playground.cli.check.batches import Batch
 from playground.cli.check.jobs import JobResult
+from playground.cli.check.overviews import RenderedOverview
 from playground.lint.ignore_comments import is_ignored
 from playground.lint.rules import not_in_this_release, setting_has_no_effect, unknown_field
 from playground.model.findings import SEVERITY_RANK, Finding
@@ -23,6 +24,7 @@ DEAD_FIELD_CODES = (
     *(rule.RULE.code for rule in (unknown_field, not_in_this_release, setting_has_no_effect)),
     upgrade.DROPS_FIELD,
 )
+_ABOUT_TEXT = (*DEAD_FIELD_CODES, "unreadable")  # the same for each workflow that reads the file
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class FileResult:
     omissions: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     choices: list[Problem] = field(default_factory=list)  # which of two definitions was taken
+    overviews: list[RenderedOverview] = field(default_factory=list)
+    has_stand_ins: bool = False
     checks: Sequence[expect.ExpectationCheck] = ()
     expectations: str = ""  # the summary of a scenario
     verdict: str = ""  # how the run went, where that helps
@@ -86,6 +90,7 @@ class CheckReport:
     passed_over: list[PassedOver] = field(default_factory=list)
     ignored: int = 0  # problems, by a comment or by their code
     releases: list[str] = field(default_factory=list)
+    assumed_release: str | None = None  # if no release was given, and a manifest has a problem on this one
     upgrade_to: str | None = None
     fixed: list[Problem] = field(default_factory=list)
 
@@ -100,7 +105,7 @@ class CheckReport:
 
     def add(self, batch: Batch, results: Sequence[JobResult]) -> None:
         _Sorter(batch, self).add_all(results)
-        self.releases = list(dict.fromkeys([*self.releases, batch.project.settings.scenario.argo]))
+        self.releases = sorted({*self.releases, *(result.release for result in results if result.release)})
         self.upgrade_to = batch.options.upgrade_to
 
 
@@ -113,6 +118,7 @@ class _Sorter:
         self._report = report
         self._files: dict[str, FileResult] = {}
         self._first_job: dict[Hashable, JobResult] = {}
+        self._found_in_own_file: set[Hashable] = set()
         self._ignored: set[Hashable] = set()
 
     def add_all(self, results: Sequence[JobResult]) -> None:
@@ -120,14 +126,22 @@ class _Sorter:
         errors: list[tuple[str, int | None, str]] = [(key, None, message) for key, message in batch.errors.items()]
         errors += [(key, error.line, error.message) for key, error in batch.project.repository.unreadable]
         has_job = {result.key for result in results}
+        self._found_in_own_file = {
+            (one.code, one.location) for result in results for one in result.findings if one.file == result.key
+        }
         for key, line, message in errors:
             if key in batch.names and key not in has_job:
                 finding = Finding("unreadable", "error", Location(line, file=key) if line else None, message)
                 self._file(key).problems.append(self._problem(finding, key))
         for result in results:
             self._add(result)
+        for result in results:
+            self._add_stopped_runs(result)
         for file in self._files.values():
             file.problems = _grouped(file.problems)
+        has_problem = any(self._files[result.key].problems for result in results if not result.is_scenario)
+        if has_problem and not self._settings.has_release:
+            self._report.assumed_release = self._settings.scenario.argo
         self._report.files += [self._files[key] for key in batch.names if key in self._files]
         self._report.passed_over += self._passed_over()
         self._report.ignored += len(self._ignored)
@@ -136,15 +150,17 @@ class _Sorter:
         own = self._file(result.key)
         own.checks, own.expectations, own.verdict = result.checks, result.summary, result.verdict
         self._ignored.update((one.code, one.location) for one in result.ignored if one.severity != "note")
+        own.overviews += result.overviews
+        own.has_stand_ins |= result.has_stand_ins
         own.choices += [self._problem(one, result.key) for one in _distinct(result.choices)]
         for finding in _distinct(result.findings):
             is_shown = finding.severity != "note" or self._settings.fail_on == "note"
-            # A scenario answers for all that its run meets, and an upgrade names each workflow that it changes.
-            is_own = result.is_scenario or finding.code in (upgrade.REFUSED, upgrade.CHANGES_RUN)
             if self._is_ignored(finding):
                 self._ignored.update([(finding.code, finding.location)] if is_shown else [])
-            elif is_own or self._is_first(finding, result):
-                file = own if is_own or finding.file not in self._batch.names else self._file(finding.file or "")
+            elif file := self._file_for(finding, result):
+                is_about_text = finding.code in _ABOUT_TEXT
+                if is_shown and file is own and finding.file not in (None, result.key) and not is_about_text:
+                    finding = replace(finding, message=f"In a run of {words.code(own.path, 200)}: {finding.message}")
                 problem = self._problem(finding, result.key, always_fails=result.is_scenario)
                 (file.problems if is_shown else file.notes).append(problem)
         known = {(one.finding.message, one.finding.line) for one in own.omissions}
@@ -153,6 +169,38 @@ class _Sorter:
                 accepted = replace(finding, severity="note") if self._is_ignored(finding) else finding
                 problem = self._problem(accepted, result.key)
                 own.omissions.append(replace(problem, fails=problem.fails and not self._is_ignored(finding)))
+
+    def _file_for(self, finding: Finding, result: JobResult) -> FileResult | None:
+        """The file that answers for a finding, or None if it is listed already.
+
+        A scenario answers for all that its run meets, and a workflow for what an upgrade changes in it. So does a
+        caller for an error that a library has only when it is called in that way, as without a volume.
+        """
+        is_callers_fault = (
+            finding.severity == "error"
+            and finding.failures is None
+            and (finding.code, finding.location) not in self._found_in_own_file
+            and finding.code not in _ABOUT_TEXT
+        )
+        if result.is_scenario or finding.code in (upgrade.REFUSED, upgrade.CHANGES_RUN):
+            return self._file(result.key)
+        if is_callers_fault and finding.file != result.key:
+            return self._file(result.key)
+        if not self._is_first(finding, result):
+            return None
+        return self._file(finding.file if finding.file and finding.file in self._batch.names else result.key)
+
+    def _add_stopped_runs(self, result: JobResult) -> None:
+        """An error that is ignored, or listed under another file, still keeps the rest from being checked."""
+        file = self._file(result.key)
+        if all(one.finding.severity != "error" for one in file.problems):
+            for finding in _distinct(map(_as_finding, result.stopped_by_error)):
+                file.omissions.append(
+                    Problem(replace(finding, severity="note"), self._name(finding, result.key), False)
+                )
+
+    def _name(self, finding: Finding, key: str) -> str:
+        return self._batch.name(finding.file or key)
 
     def _is_first(self, finding: Finding, result: JobResult) -> bool:
         """Whether no earlier job has reported this. Each caller of a library meets its problems."""
@@ -167,7 +215,7 @@ class _Sorter:
 
     def _problem(self, finding: Finding, key: str, always_fails: bool = False) -> Problem:
         fails = always_fails or SEVERITY_RANK[finding.severity] <= SEVERITY_RANK[self._settings.fail_on]
-        return Problem(finding, self._batch.name(finding.file or key), fails)
+        return Problem(finding, self._name(finding, key), fails)
 
     def _file(self, key: str) -> FileResult:
         return self._files.setdefault(key, FileResult(self._batch.name(key)))
@@ -176,7 +224,7 @@ class _Sorter:
         reasons: dict[str, str] = {}
         for location, reason, *_ in self._batch.project.repository.passed_over:
             key = location.file or ""
-            if key in self._files and reason is not PassReason.NOT_ARGO:
+            if key in self._files and self._files[key].status != "unreadable" and reason is not PassReason.NOT_ARGO:
                 yield PassedOver(self._batch.name(key), str(reason), location.line)
             reasons.setdefault(key, str(reason))
         for key, name in self._batch.names.items():

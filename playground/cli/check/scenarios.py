@@ -8,6 +8,7 @@ from playground.analysis import expect, kept, lesson, upgrade
 from playground.analysis.simulation import simulate
 from playground.cli.check.batches import Batch
 from playground.cli.check.jobs import JobResult, ManifestChecker
+from playground.cli.check.overviews import render_overviews
 from playground.cli.source import SourceText
 from playground.disk.folders import BadInput
 from playground.explain.verdict import verdict
@@ -29,7 +30,10 @@ def check_file(batch: Batch, key: str, manifests: ManifestChecker) -> JobResult:
         if source.is_scenario:
             return _ScenarioCheck(batch, source, scenario).run()
         scenario = replace(scenario, path=key, stand_ins=True)
-        manifests.check(project.configured(scenario, has_release=bool(scenario.failures)), found, tries_unreached=True)
+        scenario = project.configured(scenario, has_release=bool(scenario.failures))
+        checked = manifests.check(scenario, found, tries_unreached=True)
+        if batch.options.with_overview:
+            found.overviews += render_overviews(batch, key, [(checked.scenario, checked.result)])
     except BadInput as error:
         found.findings.append(Finding("unreadable", "error", _at(key, error.line), error.message))
     except ScenarioError as error:
@@ -40,7 +44,7 @@ def check_file(batch: Batch, key: str, manifests: ManifestChecker) -> JobResult:
 
 class _ScenarioCheck:
     def __init__(self, batch: Batch, source: SourceText, written: Scenario) -> None:
-        self._options = batch.options
+        self._batch = batch
         self._source = source
         self._scenario = source.followed(written, batch.project)
         self._found = JobResult(source.name, is_scenario=True)
@@ -48,7 +52,7 @@ class _ScenarioCheck:
 
     def run(self) -> JobResult:
         """A lesson's `expect` is the goal of its task, so it is checked on the solution."""
-        found, options, scenario = self._found, self._options, self._scenario
+        found, options, scenario = self._found, self._batch.options, self._scenario
         if self._solution:
             scenario = lesson.solved(scenario) or scenario
         parameters = {**scenario.parameters, **options.parameters}
@@ -60,6 +64,9 @@ class _ScenarioCheck:
             found.findings.append(Finding("unreadable", "error", self._in_file(error.location), message))
             return found
 
+        found.release = scenario.argo
+        if options.with_overview:
+            found.overviews += render_overviews(self._batch, found.key, [(scenario, result)], self._in_file)
         goal, omissions = scenario.expect, list[Omission]()
         if (goal and goal.findings is not None) or result.unfinished or result.unsimulated:
             report = run_to_end(lint.examine(scenario, result, lint.LintOptions(fixes=lambda _: False)))

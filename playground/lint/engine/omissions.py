@@ -55,5 +55,7 @@ def of_ending(submission: Submission, result: Result, findings: Sequence[Finding
     scripted = (outcome for rule in submission.scenario.failures for outcome in (*rule.sequence, rule.then))
     if unfinished or not result.nodes or all(outcome.kind == "success" for outcome in scripted):
         found = verdict(result)
-        message = f"{found.headline} What would come after that was not run."
+        message = found.headline + " What would come after that was not run." * bool(result.nodes)
+        if result.nodes and any(isinstance(fact, StandIn) and fact.value for fact in submission.facts):
+            message += " A made-up value may be the cause."
         yield Omission(OmissionKind.RUN_STOPPED, found.location, message)

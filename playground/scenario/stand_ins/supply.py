@@ -19,6 +19,7 @@ from playground.scenario.stand_ins.templates import STAND_IN_LIST, Stubs
 from playground.support.yaml.tree import YamlNode
 
 _SEMAPHORE_LIMIT = "1000"  # so that nothing waits for a semaphore whose size is not known
+_WITH_OUTPUTS = (*LEAF_TYPES, "suspend")
 _BLANK_DEFAULTS = ("", "[]", "{}", STAND_IN_LIST)
 
 
@@ -196,9 +197,9 @@ class _Supplier:
         return values
 
     def outputs(self) -> dict[tuple[str, str], dict[str | None, str]]:
-        """Values for the outputs of pods that a loop, a condition or the like reads."""
+        """Values for the outputs of pods that a loop, a condition or the like reads, and those that a person owes."""
         values: dict[tuple[str, str], dict[str | None, str]] = {}
-        for template in (one for one in self.graph.templates if template_type(one.fields) in LEAF_TYPES):
+        for template in (one for one in self.graph.templates if template_type(one.fields) in _WITH_OUTPUTS):
             owner, template_name = self.graph.owners[id(template)], template.at("name").text
             declared = {one.at("name").text: one for one in template.at("outputs", "parameters").items}
             for name, output in {"": YamlNode({}), **declared}.items():
@@ -206,7 +207,8 @@ class _Supplier:
                     "value" not in output.fields and _scalar(output.at("valueFrom", "default")) in _BLANK_DEFAULTS
                 )
                 variable: Variable = Output(id(template), name)
-                if is_blank and self._flow.decides_anything(variable):
+                is_owed = output.at("valueFrom").fields.keys() == {"supplied"}
+                if is_owed or (is_blank and self._flow.decides_anything(variable)):
                     value = self._flow.value(variable)
                     values.setdefault((owner.document_name, template_name), {})[name or None] = value
                     at = (owner, output) if output.line else self._flow.first_reads.get(variable, (owner, template))
