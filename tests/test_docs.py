@@ -81,6 +81,9 @@ LIMITS = {
     "Characters of a regular expression": ("lang/go", "MAX_PATTERN_LENGTH"),
     "Tokens of a `when`": ("lang/when", "MAX_TOKENS"),
     "Digits of a quantity": ("cluster", "MAX_DIGITS"),
+    "YAML and JSON files in a folder": ("disk", "MAX_FILES"),
+    "Files and folders of any kind in it": ("disk", "MAX_ENTRIES"),
+    "Characters of all its files": ("disk", "MAX_TOTAL_CHARACTERS"),
     "Characters of a manifest that gets one-click fixes": ("lint", "MAX_MANIFEST"),
     "Characters of a manifest that gets completion and hover": ("assist", "MAX_CHARACTERS"),
 }

@@ -102,7 +102,7 @@ def test_nothing_to_check_is_bad_input(command, write):
 
 
 def test_the_pre_commit_hook_takes_any_yaml(command, write):
-    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    (hook,) = yaml.safe_load((Path(__file__).parents[3] / ".pre-commit-hooks.yaml").read_text())
     _, *arguments = shlex.split(hook["entry"])
     write("values.yaml", "replicas: 1\n")
     write("misspelt.yaml", MISSPELT)

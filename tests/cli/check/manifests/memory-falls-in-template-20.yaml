@@ -1,0 +1,168 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: w}
+spec:
+  entrypoint: main
+  templates:
+  - name: main
+    steps:
+    - - {name: t0, template: t0}
+    - - {name: t1, template: t1}
+    - - {name: t2, template: t2}
+    - - {name: t3, template: t3}
+    - - {name: t4, template: t4}
+    - - {name: t5, template: t5}
+    - - {name: t6, template: t6}
+    - - {name: t7, template: t7}
+    - - {name: t8, template: t8}
+    - - {name: t9, template: t9}
+    - - {name: t10, template: t10}
+    - - {name: t11, template: t11}
+    - - {name: t12, template: t12}
+    - - {name: t13, template: t13}
+    - - {name: t14, template: t14}
+    - - {name: t15, template: t15}
+    - - {name: t16, template: t16}
+    - - {name: t17, template: t17}
+    - - {name: t18, template: t18}
+    - - {name: t19, template: t19}
+  - name: t0
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*100}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t1
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*101}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t2
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*102}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t3
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*103}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t4
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*104}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t5
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*105}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t6
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*106}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t7
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*107}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t8
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*108}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t9
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*109}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t10
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*110}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t11
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*111}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t12
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*112}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t13
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*113}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t14
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*114}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t15
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*115}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t16
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*116}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t17
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*117}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t18
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=(asInt(retries)+1)*118}}Mi"}}}]
+    container: {image: alpine, command: [echo]}
+  - name: t19
+    retryStrategy:
+      limit: 3
+      expression: asInt(lastRetry.exitCode) != 2
+    podSpecPatch: |
+      containers: [{name: main, resources: {limits: {memory: "{{=lastRetry.exitCode == '137' ? 900 : 100}}Mi"}}}]
+    container: {image: alpine, command: [echo]}

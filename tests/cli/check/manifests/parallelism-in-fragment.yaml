@@ -1,0 +1,5 @@
+spec:
+  entrypoint: main
+  templates:
+  - name: main
+    parallelism: 2
