@@ -3,7 +3,7 @@
 These names are the whole public Python interface. Every submodule is private.
 """
 
-from playground.api import evaluate, load, simulate
+from playground.api import evaluate, load, odds, simulate
 from playground.model.errors import ScenarioError
 
-__all__ = ["ScenarioError", "evaluate", "load", "simulate"]
+__all__ = ["ScenarioError", "evaluate", "load", "odds", "simulate"]

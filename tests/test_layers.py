@@ -18,6 +18,7 @@ LAYERS = [
     "disk",
     "assist",
     "analysis",
+    "chance",
     "lint",
     "trials",
     "explain",

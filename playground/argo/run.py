@@ -1,6 +1,7 @@
 """A whole run: submit the workflow, make passes until it ends or nothing more can happen, and report."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from playground.argo import unmodelled, validation, workflow
 from playground.argo.actions import Actions
@@ -15,8 +16,18 @@ from playground.model.phases import COMPLETED, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Reason
 from playground.model.result import Result, Unfinished
+from playground.model.scenario import Scenario
 from playground.model.submission import Submission
 from playground.support.work import Work
+
+
+class Accepted(NamedTuple):
+    """A workflow that has passed validation, and can be played any number of times."""
+
+    scenario: Scenario
+    workflow: workflow.Workflow
+    library: Library
+    unstarted: Result
 
 
 def run(submission: Submission, thorough: bool = False, most_items: int | None = None) -> Work[Result]:
@@ -24,6 +35,12 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
 
     `most_items` cuts every loop short. That is no longer Argo's run, but a cheap approximation to search in.
     """
+    accepted = yield from accept(submission)
+    return accepted if isinstance(accepted, Result) else (yield from play(accepted, RunOptions(thorough, most_items)))
+
+
+def accept(submission: Submission) -> Work[Accepted | Result]:
+    """Submit and validate. For a workflow that never starts, the answer is its result."""
     name = workflow.run_name(submission)
     unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, ())
     phase, prefix = Phase.ERROR, ""
@@ -38,9 +55,13 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
     except (OverBudget, NotSimulated) as limit:
         return replace(unstarted, unfinished=_not_finished(limit))
 
-    state = RunState(submission.scenario, submitted, library, RunOptions(thorough, most_items))
     unstarted = replace(unstarted, unsimulated=unmodelled.unsimulated_fields(submission, submitted, library))
-    return (yield from state.budget.meter(_run_rounds(state, unstarted)))
+    return Accepted(submission.scenario, submitted, library, unstarted)
+
+
+def play(accepted: Accepted, options: RunOptions) -> Work[Result]:
+    state = RunState(accepted.scenario, accepted.workflow, accepted.library, options)
+    return (yield from state.budget.meter(_run_rounds(state, accepted.unstarted)))
 
 
 def _run_rounds(state: RunState, unstarted: Result) -> Work[Result]:

@@ -13,13 +13,14 @@ from typing import Any
 import click
 
 from playground.cli import compare_report, run_report, terminal, what_if_report
+from playground.cli import odds as odds_command
 from playground.cli import source as sources
 from playground.cli.check import command as check_command
 from playground.cli.check.batches import CheckOptions
 from playground.cli.check.formats import FORMATS
-from playground.cli.check.running import usable_cores
 from playground.cli.full_run import run_with_findings
 from playground.cli.terminal import Text
+from playground.cli.workers import usable_cores
 from playground.disk import settings
 from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
@@ -227,6 +228,37 @@ def check(
         with_fixes=fix or diff or output_format != "json", processes=jobs or usable_cores(), **options
     )
     context.exit(check_command.check(paths, chosen, output_format, "diff" if diff else "fix" if fix else ""))
+
+
+@main.command()
+@click.argument("source")
+@click.option(
+    "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
+)
+@click.option("--template", metavar="NAME", help="Whose memory sizes are held against its job's needs.")
+@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
+@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_library_option
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
+@click.option("--json", "as_json", is_flag=True, help="Print the odds as JSON.")
+def odds(
+    source: str,
+    runs: int | None,
+    template: str | None,
+    argo: str | None,
+    parameter: dict[str, str],
+    libraries: tuple[str, ...],
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Print the chance of success, and what a run costs.
+
+    It draws many runs from the scenario's `odds`, and ranks the causes of those that fail.
+    """
+    _tune_garbage_collector()
+    given, scenario = sources.load(source, libraries)
+    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    odds_command.show(given, files.pruned(scenario), runs, template, jobs or usable_cores(), as_json)
 
 
 @main.command()

@@ -86,6 +86,8 @@ def recorded_memory(outcome: Outcome) -> int | None:
 
 def known_oom(rule: FailureRule, position: int | None, memory: int | None) -> Outcome | None:
     """A recorded OOM before `position` which shows that this much memory is too little."""
+    if not rule.sequence:
+        return None
     outcome = rule.then if position is None else rule.sequence[position]
     if memory is None or "memory" in rule.needs or recorded_memory(outcome) == memory or outcome.is_main_oom:
         return None

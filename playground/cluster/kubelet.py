@@ -50,8 +50,8 @@ class PodPlan(NamedTuple):
 class Kubelet:
     """Plans the pods of one run. It keeps each call site's position in its sequence of outcomes."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._script = FailureScript(scenario.failures)
+    def __init__(self, scenario: Scenario, script: FailureScript | None = None) -> None:
+        self._script = script or FailureScript(scenario.failures)
         self._node_memory = None if scenario.node_memory is None else quantity.stored(scenario.node_memory).value
         self._hosts = Hosts(scenario.node_count) if scenario.node_count else None
 

@@ -8,7 +8,7 @@ from playground.model.result import Node, Result
 from playground.model.timeline import Wait, WaitKind
 from playground.support import words
 
-_WHY_NOT_RETRIED = {
+WHY_NOT_RETRIED = {
     ReasonCode.LIMIT: "no retries were left",
     ReasonCode.ERROR_PASSED_UP: "the retry policy does not cover that",
     ReasonCode.EXPRESSION: "the retry expression said no",
@@ -80,7 +80,7 @@ def why_not_retried(node: Node) -> str | None:
     decision = nodes.decision_after(node)
     if decision and decision.reason.rule == ReasonCode.POLICY:
         return f"the retry policy, {words.code(decision.reason.details.policy or '')}, does not cover that"
-    return _WHY_NOT_RETRIED.get(decision.reason.rule) if decision else None
+    return WHY_NOT_RETRIED.get(decision.reason.rule) if decision else None
 
 
 def attempts_lost_to_the_cluster(result: Result, last: Node) -> list[Node]:

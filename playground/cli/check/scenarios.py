@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from playground import lint
-from playground.analysis import expect, kept, lesson, upgrade
+from playground.analysis import expect, expect_odds, kept, lesson, upgrade
 from playground.analysis.simulation import simulate
 from playground.cli.check.batches import Batch
 from playground.cli.check.jobs import JobResult, ManifestChecker
@@ -93,6 +93,7 @@ class _ScenarioCheck:
     def _hold_to(self, goal: Expect, scenario: Scenario, result: Result, warnings: Sequence[Finding]) -> None:
         found = self._found
         found.checks = [*expect.check(goal, result), *run_to_end(expect.check_cases(goal, scenario))]
+        found.checks += run_to_end(expect_odds.check(goal, scenario))
         if self._solution and (solved := lesson.solved(scenario)):
             for breach in kept.breaches(lesson.start_of(solved), solved, lesson.parts_to_keep(solved)):
                 message = f"The solution is refused. {breach.message}"

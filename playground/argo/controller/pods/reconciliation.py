@@ -17,7 +17,7 @@ from playground.model.phases import NodeType, Phase
 from playground.model.records import Reason
 from playground.model.timeline import Wait, WaitKind
 
-_LOST_RESULT_TIMEOUT = 120  # `RECENTLY_DELETED_POD_DURATION`
+LOST_RESULT_TIMEOUT = 120  # `RECENTLY_DELETED_POD_DURATION`
 _DAEMON_ADDRESS = "10.0.0.1"
 
 
@@ -197,7 +197,7 @@ def _note_deleted(state: RunState, pod: LivePod, assessment: Assessment) -> None
     del state.pods.existing[node]
     is_lost = node in incomplete
     if is_lost and not state.release.nodes_await_task_results:
-        state.events.schedule(table.now + _LOST_RESULT_TIMEOUT, partial(incomplete.discard, node))
+        state.events.schedule(table.now + LOST_RESULT_TIMEOUT, partial(incomplete.discard, node))
     elif is_lost:
         state.events.schedule(table.now, partial(_settle_lost, state, pod))
     if node.ended:

@@ -17,6 +17,7 @@ from playground.argo.controller.transient import is_transient
 from playground.argo.pod.builder import PodBuilder
 from playground.argo.templates import Library
 from playground.argo.workflow import Workflow
+from playground.cluster.failure_script import FailureScript
 from playground.cluster.kubelet import Kubelet
 from playground.cluster.quota import Quotas
 from playground.model.document import Json, Place
@@ -27,6 +28,7 @@ from playground.model.scenario import Scenario
 class RunOptions(NamedTuple):
     thorough: bool = False  # visit every node in every pass, as Argo does: slower, with the same result
     most_items: int | None = None  # cut every loop to this length
+    script: FailureScript | None = None  # gives the pods' outcomes, in place of the scenario's `failures`
 
 
 class WorkflowParallelism:
@@ -96,7 +98,7 @@ class RunState:
         self.globals = GlobalScope()
         self.parallelism = WorkflowParallelism(self.table, self.globals)
         self.notes = RunNotes()
-        self.kubelet = Kubelet(scenario)
+        self.kubelet = Kubelet(scenario, options.script)
         self.pods = LivePods(Quotas(workflow.pod_settings.quotas))
         self.locks: dict[str, LiveLock] = {}
         self.memo_cache = MemoCache()

@@ -1,0 +1,60 @@
+"""How quickly the odds come, against playing every run.
+
+    uv run python -m benchmarks.odds
+
+Times are of one core. `simulate` plays the same scenario, in which no pod fails, and its time is scaled from a sample.
+"""
+
+import json
+import time
+from collections.abc import Callable
+
+import playground
+from benchmarks import shapes
+from playground.chance import sampler
+from playground.chance.estimate import Estimate
+from playground.support.work import run_to_end
+
+RUNS = 2_000
+_JOB = {
+    "duration": {"median": "20m", "p95": "50m"},
+    "memory": {"median": "70Mi", "p95": "160Mi"},
+    "failures": [{"outcome": 1, "chance": "2%"}, {"outcome": "preempted", "perHour": 0.1}],
+}
+SHAPES: dict[str, tuple[Callable[[], str], int]] = {
+    "fan-out of 200": (lambda: shapes.fan_out(200, retried=False), RUNS),
+    "  in a DAG": (lambda: shapes.fan_out(200, retried=False, dag=True), RUNS),
+    "  with parallelism: 10": (lambda: shapes.fan_out(200, retried=False, parallelism=10), 40),
+    "chain of 10 steps": (lambda: shapes.chain(10), RUNS),
+    "one retried pod": (lambda: shapes.chain(1), RUNS),
+}
+
+
+def measure(label: str, text: str, runs: int) -> None:
+    scenario = playground.load(json.dumps(json.loads(text) | {"odds": {"jobs": [_JOB]}}))
+    first: list[float] = []
+
+    def note(_: Estimate) -> None:
+        first.append(time.process_time())
+
+    started = time.process_time()
+    estimate = run_to_end(sampler.estimate(scenario, runs=runs, on_update=note))
+    drawing = (time.process_time() - started) * RUNS / runs
+
+    calls, since = 0, time.process_time()
+    while time.process_time() - since < 1:
+        playground.simulate(scenario)
+        calls += 1
+    playing = (time.process_time() - since) * RUNS / calls
+    figures = f"{first[0] - started:11.2f} s {drawing:9.2f} s {playing:9.1f} s {playing / drawing:6.1f}"
+    print(f"{label:23} {figures} {1 - estimate.succeeded.share:7.1%}", flush=True)
+
+
+def main() -> None:
+    print(f"{'':23} first figures  {RUNS:,} runs    simulate  ratio  failed")
+    for label, (shape, runs) in SHAPES.items():
+        measure(label, shape(), runs)
+
+
+if __name__ == "__main__":
+    main()
