@@ -27,9 +27,10 @@ Many findings have a fix. It changes only the words at fault, and keeps paramete
 page shows the changed lines, and the memory of each attempt before and after, and then you can apply it.
 
 A fix is first tried under your failures, in the trial runs, and with every call of its template failing. Its finding
-must go, no warning or error may come, and no attempt may be left with less memory after an OOM. Nor may a run that
-succeeded now fail, unless that is the point, as for a hidden failure or a missing `limit`: the preview then says so. It
-also says if the manifest was too large for all those runs. Where no fix passes, the finding says what to write.
+must go, it may cause no warning or error, and no attempt may be left with less memory after an OOM. Nor may a run that
+succeeded now fail, unless that is the point, as for a hidden failure or a missing `limit`. The preview says so, names
+any finding that the fix uncovers, and tells you if the manifest was too large for all those runs. Where no fix passes,
+the finding says what to write.
 """
 
 

@@ -122,6 +122,21 @@ def test_a_fix_is_previewed_applied_and_undone(show):
     assert visitor.store.scenario == before
 
 
+def test_a_fix_is_applied_only_from_its_preview_and_only_once(show):
+    main = "name: main\nsteps: [[{name: a, template: a}, {name: b, template: b}]]"
+    work = "name: {}\nretryStrategy:\n  limit: 1\ncontainer: {{image: a, command: [a]}}"
+    visitor = show("findings", manifest(main, work.format("a"), work.format("b")))
+    before, first = visitor.store.scenario, {"place": 0, "code": "policy-skips-failure"}
+    visitor.do("findings", "fix", **first)
+    assert visitor.store.scenario == before
+
+    visitor.do("findings", "preview", **first)
+    visitor.do("findings", "fix", **first)
+    assert codes(visitor) == ["policy-skips-failure"]  # that of the other template, now in the same place
+    visitor.do("findings", "fix", **first)
+    assert visitor.store.scenario.manifest.count("Always") == 1
+
+
 def test_a_fix_for_an_older_text_is_refused(show):
     visitor = show("findings")
     edited = visitor.store.scenario.manifest.replace("limit: 5", "limit: 6")

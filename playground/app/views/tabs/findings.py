@@ -79,7 +79,7 @@ class Findings(Tab):
     def on_preview(self, place: int, code: str) -> None:
         finding = self._current(place, code)
         if finding.fix:
-            charts = [fix_curves.chart(curves) for curves in finding.fix.curves]
+            charts = [fix_curves.chart(curves) for curves in finding.fix.curves if curves.before != curves.after]
             self._preview = Preview(finding, _changes(self.store.scenario, finding.fix), charts)
             self._shown = max(self._shown, place + 1)
             self.store.send_command("scroll", id="fix-preview")
