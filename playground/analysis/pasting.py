@@ -38,7 +38,8 @@ def resolve(scenario: Scenario, replaced: str, original: Scenario | None = None)
     submission = prepare(Scenario(text, pasted.argo if pasted.replay else scenario.argo))
     keeps_most = _keeps_most_lines(replaced, text)
     is_same = _is_same_workflow(replaced, pasted, submission)
-    if is_same and rules.is_unedited(scenario):  # read again, under the cluster's settings as they now are
+    if is_same and (rules.is_unedited(scenario) or rules.lacks_origin(scenario)):
+        # Read the run again, under the cluster's settings as they now are.
         again = rules.as_scenario(text, cluster=scenario)
         scenario = replace(scenario, failures=again.failures, actions=again.actions, replay=again.replay)
     if is_same:

@@ -36,7 +36,7 @@ def assess(scenario: Scenario, result: Result) -> Work[ReplayReport | None]:
         is_memory_estimated=bool(scenario.replay and scenario.replay.estimated_memory),
     )
     if recorded.is_finished and (not rules.is_unedited(scenario) or _has_other_memory(result)):
-        report = report._replace(state="edited")
+        report = report._replace(state="unverified" if rules.lacks_origin(scenario) else "edited")
     if report.state == "matches":
         retry = (yield from _preview_retry(scenario, result)) if result.phase in FAILED_OR_ERROR else None
         return report._replace(retry=retry)
@@ -140,6 +140,8 @@ def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Itera
                 kind = "oom-at-unknown-size"
             elif played.assumed and rule and not rule.then.is_main_oom:  # else `_memory` has the doubt
                 kind = "extra-attempt"
+            elif played.assumed and not _size(node):
+                kind = "extra-attempt" if played.outcome.is_main_oom else "no-limit"
             if kind:
                 yield Guess(kind, node.name, _label(node))
 

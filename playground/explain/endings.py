@@ -134,6 +134,8 @@ def explanation(node: Node) -> str:
         sentences.append(words.sentence(reason.text))
     if applied and applied.override == "needs" and applied.needs_memory and mark(node)[0] == "oom":
         sentences.append(f"The job needs {words.memory(applied.needs_memory)}.")
+    elif applied and applied.outcome and applied.outcome.is_main_oom and applied.outcome.memory:
+        sentences.append(f"The real run shows that the job needs more than {applied.outcome.memory}.")
     if applied and applied.assumed:
         sentences.append("This outcome is assumed: the real run did not get this far.")
     return " ".join(filter(None, [*sentences, decision_sentences(node)]))

@@ -13,6 +13,7 @@ _GUESSES: dict[GuessKind, str] = {
     "interrupted": "How {} would have ended if not stopped. Success is assumed, at a made-up time.",
     "extra-attempt": "How further attempts of {} would end. Each is assumed to end as the last real one did.",
     "never-ran": "How {} would end, which the real run never started. Success is assumed, unless you script it.",
+    "no-limit": "Whether a node has enough memory for {}, which now asks for none. Success is assumed.",
     "oom-at-unknown-size": "With how much memory {} was OOM-killed. That repeats at any size, until you state a need.",
 }
 
@@ -33,10 +34,16 @@ def notice(report: ReplayReport) -> ReplayNotice:
     if report.state == "matches":
         return ReplayNotice("good", "This replay matches the real run.", by_hand.strip(), [], [], "")
     if report.state == "running":
-        title, detail = f"The real run was still {report.recorded_phase or 'Running'}.", "What follows it is a guess."
+        title, detail = (
+            f"The real run was still {report.recorded_phase or 'Running'}.",
+            "What happens after that is a guess.",
+        )
     elif report.state == "departs":
         title = "This replay departs from the real run."
         detail = f"{report.departure} Check the release and the cluster's settings."
+    elif report.state == "unverified":
+        title = "This replay may have been edited."
+        detail = "It was saved without the memory of its pods. Paste the real run again to have that."
     else:
         title = "This is an edited replay, not the real run."
         detail = f"That one ended as {report.recorded_phase}." if report.recorded_phase else ""

@@ -37,7 +37,7 @@ class SiteMemory(NamedTuple):
         }
 
 
-GuessKind = Literal["still-running", "interrupted", "extra-attempt", "never-ran", "oom-at-unknown-size"]
+GuessKind = Literal["still-running", "interrupted", "extra-attempt", "never-ran", "no-limit", "oom-at-unknown-size"]
 
 
 class Guess(NamedTuple):
@@ -79,7 +79,7 @@ class RetryPreview(NamedTuple):
 class ReplayReport(NamedTuple):
     """How a result relates to the run that its manifest records."""
 
-    state: Literal["matches", "departs", "edited", "running"]
+    state: Literal["matches", "departs", "edited", "running", "unverified"]
     recorded_phase: str
     departure: str | None = None  # the first difference from the recording
     memory: tuple[SiteMemory, ...] = ()  # the sites that ran out of memory, or whose need matters here

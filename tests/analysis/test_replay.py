@@ -55,6 +55,11 @@ def test_less_memory_than_an_oom_had_is_known_to_fail(video):
     assert (result.phase, verdict(result).tone) == ("Failed", "bad")
 
 
+def test_taking_the_limit_away_is_a_guess_too(video):
+    report = playground.simulate(replace(video, manifest=VIDEO.replace("podSpecPatch:", "serviceAccountName:"))).replay
+    assert [(guess.kind, guess.label) for guess in report.guesses] == [("no-limit", "encode(2:2160)")]
+
+
 def test_a_need_on_the_template_decides_for_every_call(video):
     needy = replace(video, failures=(*video.failures, FailureRule("encode", needs={"memory": "5Gi"})))
     result = playground.simulate(starting_at(needy, 4096))
@@ -67,6 +72,10 @@ def test_what_was_recorded_survives_saving(video, keep):
     assert playground.simulate(playground.load(keep(video))).replay.state == "matches"
     edited = starting_at(video, 4096)
     assert playground.simulate(playground.load(keep(edited))).replay == playground.simulate(edited).replay
+
+
+def test_a_replay_that_was_saved_without_its_origin_is_not_vouched_for(video):
+    assert playground.simulate(replace(video, replay=None)).replay.state == "unverified"
 
 
 def test_an_edit_that_changes_no_node_is_still_an_edit(video):

@@ -68,7 +68,8 @@ _ASSUMPTIONS = {
     AssumptionKind.SAME_NAMESPACE: "The {} `{}` is taken to be in the workflow's namespace.",
     AssumptionKind.RECORDED_RUN: (
         "This is a recorded run, so a replay takes its failures, durations and outputs from `status`. Past the "
-        "recorded attempts a pod is assumed to end as it last did, and one that never ran is assumed to succeed."
+        "recorded attempts a pod is assumed to end as it last did. One that never ran, or that has more memory "
+        "than its OOM had, is assumed to succeed."
     ),
     AssumptionKind.STORED_LIBRARY: "The {} `{}` is read from the run's copy, which starts here. Edit that.",
     AssumptionKind.STORED_COPY_IGNORED: (

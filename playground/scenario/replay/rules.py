@@ -40,6 +40,7 @@ from playground.support import words
 from playground.support.work import checkpoint
 from playground.support.yaml.tree import YamlNode
 
+_MOST_NODES_TO_TRY_RELEASES = 500
 _RESTARTED = Outcome.of("rejected", 0)  # Argo keeps only the number of such pods
 
 
@@ -88,6 +89,11 @@ def is_unedited(scenario: Scenario) -> bool:
     return scenario.replay is not None and scenario.replay.digest == _digest(scenario)
 
 
+def lacks_origin(scenario: Scenario) -> bool:
+    """Whether it is a replay from a file or link that has no `replay` block, and so may or may not be edited."""
+    return scenario.replay is None and any(rule.assumed for rule in scenario.failures)
+
+
 def _digest(scenario: Scenario) -> str:
     data = to_data(scenario)
     lines = [line.rstrip() for line in scenario.manifest.removeprefix("\ufeff").strip().splitlines()]
@@ -109,7 +115,8 @@ def _replay(blank: Scenario) -> _Replay | None:
         return None
     templates = {one.at("name").text: one for each in found.file.objects for one in each.spec.at("templates").items}
     blank = replace(blank, replay=ReplayOrigin())
-    replays = (_replay_on(release, blank, found.run, templates) for release in found.run.releases)
+    releases = found.run.releases[: None if len(found.run.nodes) <= _MOST_NODES_TO_TRY_RELEASES else 1]
+    replays = (_replay_on(release, blank, found.run, templates) for release in releases)
     newest = next(replays)
     return newest if newest.matches else next((replay for replay in replays if replay.matches), newest)
 
