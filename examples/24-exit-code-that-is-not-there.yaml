@@ -50,7 +50,7 @@ failures:
       - {kind: success, duration: 2m}
       - {kind: success, duration: 2m}
       - {kind: success, duration: 2m}
-      - {kind: exit, exitCode: 20, duration: 1m}
+      - {kind: exit, exitCode: 20, duration: 2m}
     then: {kind: success, duration: 2m}
   - template: revert
     then: {kind: success, duration: 3m}

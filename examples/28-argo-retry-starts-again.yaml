@@ -35,10 +35,10 @@ expect:
   steps:
     - {template: reconcile, memory: [2Gi, 4Gi, 8Gi, 2Gi, 4Gi, 8Gi]}
   cases:
-    - title: In the morning someone runs argo retry -p memory=16
+    - title: Retried with -p memory=16
       actions: [{do: retry, after: 1h, parameters: {memory: "16"}}]
       expect: {phase: Succeeded, steps: [{template: reconcile, memory: [2Gi, 4Gi, 8Gi, 16Gi]}]}
-    - title: In the morning someone runs argo retry -p memory=6
+    - title: Retried with -p memory=6
       actions: [{do: retry, after: 1h, parameters: {memory: "6"}}]
       expect: {phase: Succeeded, steps: [{template: reconcile, memory: [2Gi, 4Gi, 8Gi, 6Gi, 12Gi]}]}
 lesson:

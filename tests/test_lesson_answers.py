@@ -47,6 +47,12 @@ def formula(text, **settings):
     return start(r"\{\{=.*\}\}", "{{=" + text + "}}", **settings)
 
 
+def formula_with_item(text):
+    argument = "arguments: {parameters: [{name: item, value: '{{item}}'}]}\n        withSequence"
+    inputs = "inputs: {parameters: [{name: item}]}\n    retryStrategy"
+    return start(r"\{\{=.*\}\}", "{{=" + text + "}}", "withSequence", argument, "retryStrategy", inputs)
+
+
 def expression(text, *edits):
     return start(r"expression: (>-\n.*\n)?.*", f"expression: '{text}'", *edits)
 
@@ -68,11 +74,18 @@ def judge(scenario):
 
 
 RETRY_EXIT_1 = "expression: lastRetry.exitCode == '1'"
+CONTROLLER_CONFIG_MAP = """---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: workflow-controller-configmap}
+data: {workflowDefaults: "spec: {retryStrategy: {limit: 4}}"}
+"""
 NO_STRATEGY = (r" +retryStrategy:\n +limit: \d+\n", "")
 
 ANSWERS = {
     "limit-counts-retries": [
         ("goals", start("limit: 2", "limit: 5")),
+        ("controller", start(" +retryStrategy:\n.*\n", "", r"\Z", CONTROLLER_CONFIG_MAP)),
         ("solved", start("limit: 2", "expression: asInt(retries) < 4")),
     ],
     "backoff-grows": [
@@ -175,6 +188,7 @@ ANSWERS = {
     ],
     "sharded-scan": [
         ("items", start('"20"', '"8"')),
+        ("case", formula_with_item("inputs.parameters.item == '7' ? 10 : 3")),
         ("goals", start(r"limits:\n( +).*", r"requests: {memory: 1Gi}\n          limits: {memory: 12Gi}")),
         ("solved", formula("lastRetry.message contains 'OOMKilled' ? 10 : 3")),  # cheaper than the solution
     ],
@@ -208,6 +222,7 @@ ANSWERS = {
         ("cluster", start("9Gi", "20Gi")),
         ("cluster", start("(?s)---.*", "")),
         ("goals", formula("8")),
+        ("cluster", solution("9Gi", "9Gi\n---\n{apiVersion: v1, kind: LimitRange, metadata: {name: mine}}")),
         ("solved", start("    steps:", "    parallelism: 1\n    steps:")),
     ],
     "pending-timeout": [

@@ -32,6 +32,7 @@ def start_of(scenario: Scenario) -> Scenario:
 
 
 def is_begun(scenario: Scenario) -> bool:
+    """Whether there is a lesson, and the scenario has left its start."""
     return state_of(scenario) != start_of(scenario)
 
 

@@ -243,10 +243,13 @@ def test_a_teacher_writes_a_lesson_and_shares_it_unsolved(visitor, new_visitor):
     visitor.run(_change(visitor, failures=(FailureRule(then=Outcome.of("oom")),)))
     write("add_case")
     assert "The start misses the goals, and the solution meets them." in visitor.text("brief")
-    assert "your changes to this lesson" in visitor.text("lesson-share")
-    assert "solution behind the Solution button" in visitor.text("lesson-share")
+    assert "Copy the lesson unsolved Every link to this lesson has its solution" in visitor.text("lesson-share")
+    for action in ("share_link", "share_markdown"):
+        visitor.do("session", action, base="")
+        assert "may give the answer away" in visitor.last_command("share")["warning"]
 
     visitor.do("session", "share_unsolved", base="")
+    assert visitor.last_command("share")["warning"] == ""
     pupil = new_visitor().start(link=visitor.last_command("share")["text"])
     assert (pupil.store.scenario.manifest, hides_run(pupil)) == ("retryStrategy: {limit: 1}", True)
     pupil.do("lesson", "answer", choice=3)

@@ -141,9 +141,10 @@ class LessonCard(View):
     def on_solve(self) -> None:
         store = self.store
         if solved := task.solved(store.scenario):
+            store.change_with_undo("Applied the solution.", **vars(solved))
+            # After the toast, which offers Undo only while the browser has sent nothing newer.
             if not self._record.solved:
                 self._set_record(self._record._replace(applied_solution=True))
-            store.change_with_undo("Applied the solution.", **vars(solved))
             store.source_tab = "manifest"
             if changes := _changes(task.start_of(solved).manifest, solved.manifest):
                 store.show_lines(*diff.first_span(changes))
@@ -180,7 +181,7 @@ class LessonShareNote(View):
 
     def context(self) -> Json:
         scenario = self.store.scenario
-        return {"lesson": scenario.lesson, "is_begun": scenario.lesson and task.is_begun(scenario)}
+        return {"lesson": scenario.lesson, "is_begun": task.is_begun(scenario)}
 
 
 def _assess(run: Run) -> Work[Assessment]:

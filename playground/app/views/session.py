@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from playground.analysis.lesson import unsolved, without_needless_start
+from playground.analysis.lesson import is_begun, unsolved, without_needless_start
 from playground.app import lessons
 from playground.app.state.store import Store
 from playground.app.state.working_copy import WorkingCopy
@@ -95,7 +95,7 @@ class Session(View):
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
         scenario = pruned(run.scenario)
         link = links.encode(self.store.with_view(scenario), base)
-        text, warning = markdown.report(run.scenario, result, link), links.length_warning(link)
+        text, warning = markdown.report(run.scenario, result, link), _warning(scenario, link)
         self.store.send_command("share", what="Markdown", text=text, warning=warning, files=_paths(scenario))
 
     def read(
@@ -125,8 +125,7 @@ class Session(View):
     def _share(self, what: str, scenario: Scenario, base: str) -> None:
         scenario = pruned(scenario)
         link = links.encode(scenario, base)
-        warning = links.length_warning(link)
-        self.store.send_command("share", what=what, text=link, warning=warning, files=_paths(scenario))
+        self.store.send_command("share", what=what, text=link, warning=_warning(scenario, link), files=_paths(scenario))
 
     def _restore(self, draft: Json, key: str) -> bool:
         """Open a draft. Returns whether it could be read."""
@@ -141,6 +140,13 @@ class Session(View):
 
     def _report(self, what: str, error: ScenarioError) -> None:
         self.store.toast(f"{what} was not opened. {words.sentence(words.plain(str(error)))}", error=True)
+
+
+def _warning(scenario: Scenario, link: str) -> str:
+    changes = (
+        "This link holds your changes to the lesson, so it may give the answer away." if is_begun(scenario) else ""
+    )
+    return f"{changes} {links.length_warning(link)}".strip()
 
 
 def _paths(scenario: Scenario) -> list[str]:
