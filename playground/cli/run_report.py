@@ -117,15 +117,16 @@ def _tree(source: SourceText, this: Round) -> Iterator[Line]:
 
 
 def _tree_row(row: TreeRow) -> list[Line]:
-    node, start, end = row.node, row.started_at, row.finished_at
+    node, start = row.node, row.started_at
     name = [Text(row.prefix, dim=True), _PHASES.get(node.phase, Text("○")), Text(" " + words.shorten(row.name, 40))]
     if row.count > 1:
         name.append(Text(f" and {row.count - 1:,} more", bold=True))
-    took = words.duration(end - start) if start is not None and end is not None else ""
     began = "" if start is None else words.duration(start)
     return [
         name,
-        *cells(words.shorten(node.template, 30), began, took, "(kept)" if row.is_kept else words.shorten(node.message)),
+        *cells(
+            words.shorten(node.template, 30), began, row.took, "(kept)" if row.is_kept else words.shorten(node.message)
+        ),
     ]
 
 

@@ -1,6 +1,6 @@
 """The root cause of a failed node, of which Argo itself says only "child 'ID' failed"."""
 
-from playground.explain.nodes import ancestors, attempts_of, call_of
+from playground.explain.nodes import ancestors, attempts_of
 from playground.model.phases import ACTIVE, FAILED_OR_ERROR, NodeType
 from playground.model.reason_codes import ReasonCode
 from playground.model.result import Node, Result
@@ -17,7 +17,11 @@ def trace(result: Result, node: Node) -> list[Node]:
 def retried_parent(result: Result, node: Node) -> Node | None:
     """The nearest attempt around a node that is one of several, so that the node's step ran more than once."""
     outer = (above for above in ancestors(result, node) if above.attempt)
-    return next((one for one in outer if len(attempts_of(result, call_of(result, one))) > 1), None)
+    return next((one for one in outer if _is_one_of_several(result, one)), None)
+
+
+def _is_one_of_several(result: Result, attempt: Node) -> bool:
+    return any(other.attempt and other is not attempt for other in result.children[attempt.parent])
 
 
 def _failed_child(result: Result, node: Node) -> Node | None:

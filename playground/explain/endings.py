@@ -138,7 +138,8 @@ def explanation(node: Node) -> str:
         sentences.append(f"The real run shows that the job needs more than {applied.outcome.memory}.")
     if applied and applied.assumed:
         sentences.append("This outcome is assumed: the real run did not get this far.")
-    return " ".join(filter(None, [*sentences, decision_sentences(node)]))
+    is_stopped = reason and decision and reason.rule == decision.reason.rule == ReasonCode.SHUTDOWN
+    return " ".join(filter(None, [*sentences, "No retry follows." if is_stopped else decision_sentences(node)]))
 
 
 def decision_sentences(node: Node) -> str:

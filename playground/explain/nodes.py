@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from playground.model.phases import NodeType
+from playground.model.phases import ACTIVE, NodeType
 from playground.model.records import Decision, Pod
 from playground.model.result import Node, Result
 from playground.support import words
@@ -31,6 +31,14 @@ def backoff_after(node: Node) -> tuple[int, int] | None:
     if decision is None or not decision.waited or node.finished_at is None:
         return None
     return node.finished_at, node.finished_at + decision.waited
+
+
+def ended_at(node: Node) -> int | None:
+    """`finished_at`, also for a pod that was lost or rejected, to which Argo gives none."""
+    if node.finished_at is not None or node.phase in ACTIVE:
+        return node.finished_at
+    last = node.pod_runs[-1].finished_at if node.pod_runs else None
+    return node.started_at if last is None else last
 
 
 def last_pod(node: Node) -> Pod | None:

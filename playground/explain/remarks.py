@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from playground.explain import cause, nodes, rounds, waits
+from playground.explain import cause, nodes, root_cause, rounds, waits
 from playground.model.phases import Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.result import Result
@@ -14,12 +14,13 @@ _NOTABLE_WAIT = 0.2  # of the run's duration
 
 def of(result: Result) -> list[str]:
     """The most surprising come first. Those that do not apply are empty."""
+    last = rounds.of(result)[-1]
     return [
+        f"In round {last.number + 1}, {rounds.account(last)}" if last.number > 1 else rounds.account(last),
         next((applied.refusal.text for applied in result.actions if applied.refusal), ""),
-        rounds.account(rounds.of(result)[-1]),
         _pods_made_again(result),
         _forgotten_failure(result),
-        _repeated_successes(result),
+        _repeated_successes(result) or _repeated_failure(result),
         _overlooked_oom(result),
         _longest_wait(result),
         result.held.text if result.held else "",
@@ -63,6 +64,23 @@ def _repeated_successes(result: Result) -> str:
     (_, outer), *_ = repeated.values()
     names = nodes.code_titles(result, [node for node, _ in repeated.values()])
     return f"{names} had succeeded, and ran again because {nodes.code_title(result, outer)} was retried."
+
+
+def _repeated_failure(result: Result) -> str:
+    """The step that a retried parent ran most often. A failed run's headline tells this already."""
+    if result.phase != Phase.SUCCEEDED:
+        return ""
+    within = [
+        (node, outer)
+        for node in result.nodes
+        if node.played and node.phase != Phase.SUCCEEDED and (outer := cause.retried_parent(result, node))
+    ]
+    if not within:
+        return ""
+    runs = Counter(node.site for node, _ in within)
+    node, outer = max(within, key=lambda pair: runs[pair[0].site])
+    clause = root_cause.rerun_clause(result, node, outer)
+    return f"{nodes.code_title(result, node)} {clause}." if clause else ""
 
 
 def _overlooked_oom(result: Result) -> str:

@@ -13,6 +13,7 @@ _SHORTAGES: dict[endings.Shortage, str] = {
     "node-disk": "More memory does not help: request the `ephemeral-storage` that the job writes.",
     "node-memory": "Request the memory that the job uses: the kubelet first evicts pods that use more.",
 }
+_NOTABLE_SECONDS = 5
 _ALWAYS = "use `retryPolicy: Always`, with an `expression` on `lastRetry.message` to leave out your own failures."
 
 
@@ -74,11 +75,10 @@ def _siblings(result: Result, chain: list[Node]) -> str:
             for other in result.children[dag.name]
             if not other.is_hook and (other.started_at or 0) < failed_at < (other.finished_at or 0)
         ]
-        if running and dag.place.at("dag", "failFast").value is not False:
-            longer = max(other.finished_at or 0 for other in running) - failed_at
-            names = nodes.code_titles(result, running)
+        longer = max((other.finished_at or 0 for other in running), default=failed_at) - failed_at
+        if longer >= max(_NOTABLE_SECONDS, result.duration / 5) and dag.place.at("dag", "failFast").value is not False:
             return (
-                f"{names} ran on for {words.duration(longer)}: a DAG's `failFast` only keeps new tasks from starting. "
-                "To end running ones, give them a deadline or use `argo stop`."
+                f"{nodes.code_titles(result, running)} ran on for {words.duration(longer)}: a DAG's `failFast` does "
+                "not end tasks that are running. Only a deadline or `argo stop` does."
             )
     return ""

@@ -41,7 +41,7 @@ _NOT_FOR_RETRYING = (
     ReasonCode.TAG_BROKEN,
 )
 _BY_THE_CLUSTER = ("evicted", "preempted", "deleted", "rejected", "lost")
-_LONGEST_REFUSAL = 200  # characters; a longer one is left to the verdict's detail
+_LONGEST_CAUSE = 200  # characters; a longer one is left to the verdict's detail
 
 
 def what_happened(result: Result, chain: list[Node]) -> str:
@@ -51,6 +51,8 @@ def what_happened(result: Result, chain: list[Node]) -> str:
         return stopped
     fault = culprit.reason.rule if culprit.reason else None
     ending, because = _FAULT_PHRASES.get(fault, (endings.verb_phrase(culprit), ""))
+    if fault == ReasonCode.TAG_BROKEN and culprit.reason and (tag := culprit.reason.details.tag):
+        because = f" because {words.code(tag, 400)} cannot be replaced"
     attempt = f" on {attempt_phrase(result, culprit)}" if culprit.attempt else ""
     opening = f"{nodes.code_title(result, culprit)} {ending}"
     text = f"{opening}{attempt}{_exact_fault(result, culprit) or because}"
@@ -58,11 +60,11 @@ def what_happened(result: Result, chain: list[Node]) -> str:
         return f"{text}, and `failFast` allowed nothing more"
     if fault in _NOT_FOR_RETRYING:
         return text
-    if (outer := cause.retried_parent(result, culprit)) and (rerun := _rerun_clause(result, culprit, outer)):
+    if (outer := cause.retried_parent(result, culprit)) and (rerun := rerun_clause(result, culprit, outer)):
         return f"{opening}, and {rerun}"
     if lost := attempts_lost_to_the_cluster(result, culprit):
         how = words.listing(list(dict.fromkeys(endings.mark(node)[1] for node in lost)))
-        return f"{text}, after {words.count(len(lost), 'lost pod')} ({how}) had used up retries"
+        return f"{text}, after {words.count(len(lost), 'lost pod')} ({how}) had counted against `limit`"
     if why := why_not_retried(culprit):
         return f"{text}, and {why}"
     if culprit.played and not culprit.attempt:
@@ -145,24 +147,26 @@ def _was_lost(node: Node) -> bool:
 def _exact_fault(result: Result, node: Node) -> str:
     if fault := tag_faults.of(result, node):
         return f" because a tag{endings.in_field(node)} {fault.clause}"
-    refusal = node.reason.details.cause if node.reason and node.reason.rule == ReasonCode.POD_REFUSED else None
-    if refusal and len(refusal) <= _LONGEST_REFUSAL:
-        return f" because Kubernetes refused it: {words.code(refusal.rstrip('.'))}"
-    return ""
+    reason = node.reason
+    if reason is None or not reason.details.cause or len(reason.details.cause) > _LONGEST_CAUSE:
+        return ""
+    if reason.rule == ReasonCode.POD_REFUSED:
+        return f" because Kubernetes refused it: {words.code(reason.details.cause.rstrip('.'))}"
+    return f" ({reason.details.cause})" if reason.rule == ReasonCode.ERROR else ""
 
 
-def _rerun_clause(result: Result, culprit: Node, outer: Node) -> str:
+def rerun_clause(result: Result, culprit: Node, outer: Node) -> str:
     """That the culprit's step ran again although nothing of its own asked for that, or ran all its attempts again."""
     runs = [node for node in result.nodes if node.site == culprit.site and node.type == culprit.type]
     calls = {nodes.call_of(result, node).name for node in runs}
     if len(calls) < 2 or culprit.type == NodeType.STEP_GROUP:
         return ""
     times = "twice" if len(runs) == 2 else f"{len(runs):,} times"
-    text = f"ran {times} because {nodes.code_title(result, outer)}, around it, was retried"
+    text = f"ran {times} because its parent {nodes.code_title(result, outer)} was retried"
     decision = nodes.decision_after(culprit)
     if decision and decision.reason.rule == ReasonCode.EXPRESSION:
         return f"{text}, although its own retry expression said no"
-    return text if len(runs) == len(calls) else f"{text} on top of its own retries"
+    return text if len(runs) == len(calls) else f"{text}, which starts its own retries over"
 
 
 def _stopped_by_hand(result: Result, chain: list[Node]) -> str:

@@ -5,6 +5,7 @@ Step groups are brackets, loop items are listed flat, and a Retry node with one 
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from playground.explain.rounds import Round
 from playground.model.phases import NodeType
 from playground.model.records import Reason
 from playground.model.result import Node, Result
+from playground.support import words
 
 FEWEST_GROUPED = 4
 """The fewest similar siblings that share a row."""
@@ -37,8 +39,6 @@ class TreeRow:
     prefix: str  # the branches to its left, such as `│ ├─┬─`
     alike: tuple[Node, ...]  # the siblings that went the same way; the row and those below it show the first
     started_at: int | None  # over all of those siblings
-    finished_at: int | None  # None if one of them has not finished
-    waits: tuple[tuple[int, int], ...]  # the start and end of each backoff: after an attempt, or within a Retry node
     lead: str  # sentences on what it waited for, and on the pods that were made again
     sentence: str  # on how it ended
     reason: Reason | None  # the record that decided, with its rule and line
@@ -47,6 +47,12 @@ class TreeRow:
     @property
     def count(self) -> int:
         return len(self.alike)
+
+    @cached_property
+    def took(self) -> str:
+        """How long its node took; for a group, the range of its members. Empty if it has not ended."""
+        lengths = [end - (node.started_at or 0) for node in self.alike if (end := nodes.ended_at(node)) is not None]
+        return " to ".join(map(words.duration, sorted({min(lengths), max(lengths)}))) if lengths else ""
 
 
 def rows(this: Round, grouped: bool = True) -> list[TreeRow]:
@@ -154,8 +160,6 @@ def _attempt_key(attempt: Node, shapes: dict[str, _Shape]) -> Hashable:
 def _row(this: Round, alike: list[Node], depth: int, prefix: str) -> TreeRow:
     node, result = alike[0], this.result
     starts = [one.started_at for one in alike if one.started_at is not None]
-    ends = [one.finished_at for one in alike if one.finished_at is not None]
-    attempts = nodes.attempts_of(result, node) if node.type == NodeType.RETRY else [node]
     return TreeRow(
         node=node,
         name=nodes.short_name(node),
@@ -163,8 +167,6 @@ def _row(this: Round, alike: list[Node], depth: int, prefix: str) -> TreeRow:
         prefix=prefix,
         alike=tuple(alike),
         started_at=min(starts, default=None),
-        finished_at=max(ends) if len(ends) == len(alike) else None,
-        waits=tuple(filter(None, map(nodes.backoff_after, attempts))),
         lead=_lead(result, alike),
         sentence="" if _is_explained_by_child(result, node) else history.ending(result, node),
         reason=endings.deciding_reason(node),

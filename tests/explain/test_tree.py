@@ -1,5 +1,5 @@
 import playground
-from playground.explain import rounds, tree
+from playground.explain import nodes, rounds, tree
 from tests.helpers.runs import growing, manifest, pod, recorded, run, shards, steps
 
 
@@ -43,7 +43,7 @@ def test_similar_items_are_grouped_and_span_their_times():
     slow = {"item": 5, "sequence": [{"kind": "success", "duration": "15s"}]}
     result = run(manifest(shards(20), pod()), {"item": 3, "sequence": [1]}, slow)
     assert drawing(result) == ["wf", "└─┬─shard(0:0) ×19", "  └─shard(3:3)"]
-    assert tree.rows(rounds.of(result)[0])[1].finished_at == 15
+    assert tree.rows(rounds.of(result)[0])[1].took == "10 s to 15 s"
     assert len(drawing(result, grouped=False)) == 21
 
 
@@ -65,12 +65,7 @@ def test_many_similar_attempts_are_grouped():
 
 def test_backoff_waits():
     result = run(manifest(growing(backoff={"duration": "5", "factor": 2})), [1, 1])
-    assert [row.waits for row in tree.rows(rounds.of(result)[0])] == [
-        ((10, 15), (25, 35)),
-        ((10, 15),),
-        ((25, 35),),
-        (),
-    ]
+    assert [nodes.backoff_after(node) for node in result.nodes] == [None, (10, 15), (25, 35), None]
 
 
 def test_a_group_with_its_own_fault_is_drawn_and_explained_once():

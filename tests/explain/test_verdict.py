@@ -56,7 +56,7 @@ def test_failure_names_the_pod_and_not_only_the_child():
         ("retry/range-min-ratio", "per Container is 2, but provided ratio is 4.000000`."),
         ("flow/fail-fast-defeats-retry", "on attempt 1 of 3, and `failFast` allowed nothing more."),
         ("flow/dag-target", "`c` exited with code 1, and has no `retryStrategy`."),
-        ("flow/retry-dag-exhausted", "`b` exited with code 1, and ran twice because `main`, around it, was retried."),
+        ("flow/retry-dag-exhausted", "`b` exited with code 1, and ran twice because its parent `main` was retried."),
         ("flow/when-errors-dag", "`bare-word` stopped at a broken `when`."),
     ],
 )
@@ -72,7 +72,7 @@ def test_failure_of_the_exit_handler():
 def test_failure_mentions_the_parent_that_was_retried():
     found = verdict(playground.simulate(recorded("flow/outer-retry-as-reported")))
     assert found.headline.endswith(
-        "ran twice because `flow`, around it, was retried, although its own retry expression said no."
+        "ran twice because its parent `flow` was retried, although its own retry expression said no."
     )
     assert "under the strategy of `templateDefaults`, until `maxDuration` had run out" in found.detail
 
@@ -192,6 +192,8 @@ def test_a_library_that_we_lack_is_not_blamed_on_the_manifest(text):
         ("reports/errors-only-on-spot-nodes", "`OnError`", "use `retryPolicy: Always`"),
         ("reports/exit-code-equals-number-in-patch", "at 250Mi", "No retry got more memory"),
         ("reports/parent-retry-repeats-good-items", "Succeeded", "had succeeded, and ran again because"),
+        ("reports/generated-wrappers-multiply-attempts", "Succeeded", "times because its parent"),
+        ("flow/loop-expansion-errors", 'parsing "many"', ""),
         ("cluster/disk-limit-has-its-own-message", "passing its disk limit", "`ephemeral-storage`"),
         ("cluster/node-lost-no-strategy", "2 pods", "outside any limit or policy"),
         ("cluster/quota-delays-a-retry", "Succeeded", 'forgot the OOM before: it saw exit code "0"'),

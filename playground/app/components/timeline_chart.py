@@ -1,12 +1,14 @@
 """The geometry of the timeline: a section for each round, with the bars of its nodes and locks on one scale."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from playground.explain import attempts, endings, nodes, rounds, tree, waits
 from playground.explain.rounds import Round
 from playground.explain.tree import TreeRow
-from playground.model.phases import ACTIVE, NodeType, Phase
+from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.result import AppliedAction, Node, Result
 from playground.model.timeline import Lock
@@ -49,7 +51,8 @@ class Section(NamedTuple):
     account: str  # what its `argo retry` kept and ran again
 
 
-class ChartRow(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ChartRow:
     """One row of the tree."""
 
     row: TreeRow
@@ -60,23 +63,20 @@ class ChartRow(NamedTuple):
     search_text: str
 
     @property
+    def name(self) -> str:
+        """Without the workflow's name in front of that of a hook."""
+        return self.row.name.removeprefix(f"{self.section.round.result.name}.")
+
+    @cached_property
     def bars(self) -> list[Bar]:
         """Those of all the nodes that it stands for."""
         if self.row.is_kept or self.mark == "skipped":
             return []
         result = self.section.round.result
-        members = (tree.with_hidden_call(result, node) for node in self.row.alike)
-        return list(dict.fromkeys(bar for member in members for bar in _bars(member)))[:_MAX_BARS]
+        bars = [bar for node in self.row.alike for bar in _bars(tree.with_hidden_call(result, node))]
+        return bars if self.row.count == 1 and len(bars) <= _MAX_BARS else _merged(bars)
 
-    @property
-    def took(self) -> str:
-        """How long its node took; for a group, the range of its members."""
-        lengths = [end - (node.started_at or 0) for node in self.row.alike if (end := _end(node)) is not None]
-        if not lengths or self.mark == "skipped" or self.row.is_kept:
-            return ""
-        return " to ".join(map(words.duration, sorted({min(lengths), max(lengths)})))
-
-    @property
+    @cached_property
     def memory(self) -> str:
         """That of its pods, unless they differ."""
         sizes = {nodes.memory_of(node) for node in self.row.alike}
@@ -152,23 +152,29 @@ def _bars(member: tuple[Node, ...]) -> Iterator[Bar]:
     for run in node.pod_runs:
         if run.scheduled_at is not None:
             mark = endings.pod_mark(run)[0] if run.replaced else endings.mark(node)[0]
-            end = _end(node) if run.finished_at is None else run.finished_at
+            end = nodes.ended_at(node) if run.finished_at is None else run.finished_at
             yield Bar(f"bar mark-{mark}", run.scheduled_at, end)
     if not node.pod_runs and node.started_at is not None and not (node.waits and node.phase == Phase.PENDING):
         is_whole = node.type in (NodeType.RETRY, *nodes.PARENT_TYPES, *nodes.GROUP_TYPES)
-        yield Bar("bar whole" if is_whole else "bar", node.started_at, _end(node))
+        yield Bar("bar whole" if is_whole else "bar", node.started_at, nodes.ended_at(node))
     for wait in (wait for one in member for wait in one.waits):
-        yield Bar("wait", wait.started_at, _end(node) if wait.ended_at is None else wait.ended_at, wait.kind)
+        yield Bar("wait", wait.started_at, nodes.ended_at(node) if wait.ended_at is None else wait.ended_at, wait.kind)
     if backoff := nodes.backoff_after(node):
         yield Bar("wait backoff", *backoff, "backoff")
 
 
-def _end(node: Node) -> int | None:
-    """A pod that was lost or rejected has no finish time, but it did end."""
-    if node.finished_at is not None or node.phase in ACTIVE:
-        return node.finished_at
-    last = node.pod_runs[-1].finished_at if node.pod_runs else None
-    return node.started_at if last is None else last
+def _merged(bars: list[Bar]) -> list[Bar]:
+    """One bar for each stretch of time that bars of one kind cover, or for the whole if those are too many."""
+    by_kind: dict[tuple[str, str], list[Bar]] = {}
+    for bar in sorted(bars, key=lambda bar: bar.start):
+        stretches = by_kind.setdefault((bar.style, bar.label), [])
+        last = stretches[-1] if stretches else None
+        if last is None or (last.end is not None and last.end < bar.start):
+            stretches.append(bar._replace(style=f"{bar.style} of-group"))
+        elif last.end is not None and (bar.end is None or bar.end > last.end):
+            stretches[-1] = last._replace(end=bar.end)
+    kinds = (each if len(each) <= _MAX_BARS else [each[0]._replace(end=each[-1].end)] for each in by_kind.values())
+    return [bar for each in kinds for bar in each]
 
 
 def _lock_rows(this: Round, lock: Lock) -> list[LockRow]:

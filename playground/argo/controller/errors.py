@@ -64,7 +64,9 @@ def explain(error: ArgoError, place: Place | None) -> Reason:
         text = "A hook or exit handler found `parallelism` used up, which Argo treats as an error."
         return Reason(ReasonCode.ERROR, text, "parallelism", place)
     details = Details(
-        needs_config_map=isinstance(error, ConfigMapError) or None, missing_document=error.missing_document
+        cause=detail,
+        needs_config_map=isinstance(error, ConfigMapError) or None,
+        missing_document=error.missing_document,
     )
     return Reason(ReasonCode.ERROR, f"Argo raised an error: {words.shorten(detail, 300)}.", "", place, details)
 

@@ -7,7 +7,6 @@ from playground.model.document import Json
 
 _PAGE_SIZE = 25
 _MAX_LISTED = 200
-_LONG_VARIABLES = ("lastRetry.exitCodes", "lastRetry.message")  # these get a line, where the others get a column
 
 
 class Attempts(Tab):
@@ -36,8 +35,7 @@ class Attempts(Tab):
             "steps": steps,
             "heading": rounds.heading,
             "memory_change": rounds.memory_change,
-            "variables": [name for name in variables if name not in _LONG_VARIABLES],
-            "long_variables": [name for name in variables if name in _LONG_VARIABLES],
+            "variables": [name for name in variables if name != "lastRetry.message"],  # it gets a line of its own
             "chosen": chosen,
             "details": details.of(ended.node) if ended else None,
             "conditions": evaluations.conditions(ended.round.result, ended.node) if ended else (),

@@ -36,6 +36,7 @@ class Timeline(ActionEditor):
         shown = lines[first : first + _PAGE_SIZE]
         selected = [line for line in shown if line.key == self.store.selected_name]
         chosen = min(selected, key=lambda line: line.section.round.number != self._clicked_round, default=None)
+        waits = self.store.run.result.waits if self.store.run else ()
         return {
             "job": job,
             "chart": job.value,
@@ -46,6 +47,7 @@ class Timeline(ActionEditor):
             "chosen": chosen,
             "conditions": evaluations.conditions(chosen.section.round.result, chosen.row.node) if chosen else (),
             "following": lines[first + len(shown)] if first + len(shown) < len(lines) else None,
+            "other_waits": [wait for wait in waits if not any(wait is line.row.reason for line in shown)],
             "heading": rounds.heading,
             "branches": tree_branches.branches,
             "continued": tree_branches.continued,
