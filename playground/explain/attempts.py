@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from playground.explain import cause, chains, endings, grouping, history, nodes, rounds
+from playground.explain import cause, chains, endings, grouping, history, nodes, root_cause, rounds
 from playground.explain.endings import Mark
 from playground.explain.rounds import Round
 from playground.model.location import Location
@@ -213,7 +213,7 @@ def _title(group: list[Step]) -> str:
         return first.title
     title, others = nodes.title(first.result, first.head), len({step.head.site for step in group}) - 1
     if not others:
-        return f"{title} and its {words.count(len(group) - 1, 'rerun')}"
+        return f"{title} and its " + ("rerun" if len(group) == 2 else f"{len(group) - 1:,} reruns")
     reruns = len(group) - others - 1
     return f"{title} and {others:,} more like it" + (f", with {words.count(reruns, 'rerun')}" if reruns else "")
 
@@ -246,7 +246,7 @@ def _row(attempted: Attempted, number: int, caption: str, is_kept: bool) -> Atte
         needs=node.played.needs_memory if node.played else None,
         body_variables=attempt.body_variables if attempt else {},
         expression_variables=(attempt.expression_variables if attempt else None) or {},
-        sentence=_sentence(this.result, node),
+        sentence=_sentence(this, node),
         location=deciding.location if deciding else None,
         waited=decision.waited if decision else 0,
     )
@@ -279,18 +279,19 @@ def _pod_caption(attempt: str, index: int) -> str:
     return attempt + (ascii_lowercase[index] if index < len(ascii_lowercase) else f".{index + 1}")
 
 
-def _sentence(result: Result, node: Node) -> str:
+def _sentence(this: Round, node: Node) -> str:
+    result = this.result
     call = nodes.call_of(result, node)
     is_first = call is not node and node.attempt is not None and not node.attempt.index
     sentences = [history.before_the_end(result, call) if is_first else "", history.before_the_end(result, node)]
-    return " ".join(filter(None, [*sentences, _ending(result, node)]))
+    return " ".join(filter(None, [*sentences, _ending(this, node)]))
 
 
-def _ending(result: Result, node: Node) -> str:
-    explanation = history.ending(result, node)
+def _ending(this: Round, node: Node) -> str:
+    result, explanation = this.result, history.ending(this, node)
     if node.phase not in FAILED_OR_ERROR:
         return explanation or ("Succeeded." if node.phase == Phase.SUCCEEDED else "Still under way when the run ended.")
-    if not node.attempt:
+    if not node.attempt and not root_cause.is_shutdown(node):
         own = " of its own" if any(above.attempt for above in nodes.ancestors(result, node)) else ""
         return f"{explanation} Not retried: the template has no `retryStrategy`{own}.".strip()
     if node.type in nodes.PARENT_TYPES and (culprit := cause.trace(result, node)[-1]) is not node:

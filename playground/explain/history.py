@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from playground.explain import endings, tag_faults, waits
+from playground.explain.rounds import Round
+from playground.model.phases import ACTIVE
+from playground.model.reason_codes import ReasonCode
 from playground.model.result import Node, Result
 from playground.support import words
 
@@ -43,8 +46,13 @@ def replaced_pods(node: Node) -> str:
     return f"It had {words.count(len(node.pod_runs), 'pod')}. {reason.text}"
 
 
-def ending(result: Result, node: Node) -> str:
-    """`endings.explanation`, in which a broken tag is explained by its own fault."""
+def ending(this: Round, node: Node) -> str:
+    """`endings.explanation`, but for the endings that the node's own records do not tell truly or in users' terms."""
+    result = this.result
+    if node.attempt and node.phase in ACTIVE and this.retry and node.name in this.retry.reset:
+        return "`argo retry` set it back to Running, and Argo did not finish it."
+    if node.reason and node.reason.rule == ReasonCode.LOCK and (wait := waits.unending(node)) and wait.holders:
+        return f"{words.sentence(waits.clause(result, wait))} No slot will come free."
     if fault := tag_faults.of(result, node):
         opening = f"A tag{endings.in_field(node)} {fault.clause}."
         return " ".join(filter(None, [opening, fault.hint, endings.decision_sentences(node)]))

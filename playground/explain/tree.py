@@ -168,7 +168,7 @@ def _row(this: Round, alike: list[Node], depth: int, prefix: str) -> TreeRow:
         alike=tuple(alike),
         started_at=min(starts, default=None),
         lead=_lead(result, alike),
-        sentence="" if _is_explained_by_child(result, node) else history.ending(result, node),
+        sentence="" if _is_explained_by_child(result, node) else history.ending(this, node),
         reason=endings.deciding_reason(node),
         is_kept=this.kept(node),
     )
@@ -191,4 +191,4 @@ def _lead(result: Result, alike: list[Node]) -> str:
         sentences = [history.before_the_end(result, one) for one in with_hidden_call(result, alike[0])]
     else:
         sentences = [history.waits_of_group(result, [with_hidden_call(result, node) for node in alike])]
-    return " ".join(filter(None, [*sentences, history.replaced_pods(alike[0])]))
+    return " ".join(filter(None, [history.replaced_pods(alike[0]), *sentences]))

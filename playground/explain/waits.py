@@ -108,9 +108,9 @@ def forgotten_failure(result: Result, node: Node) -> str:
     if status is None or status == previous.phase:
         return ""
     was_oom = bool(previous.played and previous.played.outcome and previous.played.outcome.kind == "oom")
-    size = nodes.memory_of(node)
+    pod, size = "last pod" if len(node.pod_runs) > 1 else "pod", nodes.memory_of(node)
+    forgotten, got = "OOM" if was_oom else "failure", f" and got {words.memory(size)}" if size else ""
     return (
-        f"Its pod was built when `lastRetry` already meant this attempt, so it forgot the "
-        f'{"OOM" if was_oom else "failure"} before: it saw exit code "{code}"'
-        f"{f' and got {words.memory(size)}' if size else ''}."
+        f"Its {pod} was built when `lastRetry` already meant this attempt, so it forgot the {forgotten} before: "
+        f'it saw exit code "{code}"{got}.'
     )

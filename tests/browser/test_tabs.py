@@ -97,3 +97,18 @@ def test_a_node_chosen_in_the_timeline_lends_its_variables_to_the_console(page):
     expect(field).to_have_value("asInt(lastRetry.exitCode)")
     expect(answer.locator("samp")).to_have_text("-1")
     expect(answer.locator(".badge")).to_have_text("int")
+
+
+def test_a_stop_and_a_retry_are_put_on_the_timeline_by_keyboard(page):
+    page.get_by_role("tab", name="Timeline").click()
+    page.get_by_role("button", name="Add argo stop").press("Enter")
+    expect(page.locator("#action-0-time")).to_be_focused()
+    page.locator("#action-0-time").fill("5m")
+    expect(page.locator("#verdict")).to_contain_text("argo stop at 5 min ended")
+    page.locator("#action-0-slider").press("ArrowRight")
+    expect(page.locator("#action-0-time")).to_have_value("5m1s")
+    expect(page.locator("#verdict")).to_contain_text("5 min 1 s")
+    page.get_by_role("button", name="Add argo retry").press("Enter")
+    expect(page.locator(".timeline .round")).to_have_count(2)
+    page.get_by_role("button", name="Remove argo stop").press("Enter")
+    expect(page.locator("#actions")).to_contain_text("Argo refused")

@@ -125,3 +125,11 @@ def test_choosing_a_node_with_no_attempts_shows_what_is_below_it():
     every = attempts.series(result)
     assert [attempts.series_of(every, result, name).title for name in ("wf[0]", "wf")] == ["a", "b"]
     assert attempts.series_of(every, result, "gone") is None
+
+
+def test_a_pod_that_runs_again_says_that_it_forgot_the_oom():
+    size = "{{=lastRetry.exitCode == '137' ? 400 : 200}}Mi"
+    patch = '{"containers":[{"name":"main","resources":{"limits":{"memory":"' + size + '"}}}]}'
+    (series,) = attempts.series(run(manifest(pod(retryStrategy={"limit": 1}, podSpecPatch=patch)), ["oom", "lost"]))
+    assert [row.request // MI for row in series.rows] == [200, 400, 200]
+    assert 'forgot the OOM before: it saw exit code "0" and got 200Mi.' in series.rows[2].sentence

@@ -67,6 +67,9 @@ class Timeline(ActionEditor):
         self._clicked_round = in_round
         self.store.source_tab = "manifest"
         self.store.select(name)
+        earlier = None if self.store.node else next((line for line in self._lines() if line.key == name), None)
+        if earlier and (place := earlier.row.node.place) and place.span:  # the store knows only the last round
+            self.store.show_lines(place.span.first, place.span.last, file=place.document.file)
         self.store.send_command("scroll", id="node-details")
 
     def on_step(self, place: int) -> None:
