@@ -54,6 +54,7 @@ class Plan:
         self.parents: dict[str, int] = {}  # the planned attempts of each retried parent, by site
         self.stories: Counter[str] = Counter()
         self.pods = 0
+        self.may_wait_longer = False  # a parent could wait out one more backoff, and then not retry
         self.is_maximal = True  # every call goes in one of its worst ways
         for root in baseline.children.get(None, ()):
             self._add(root, None)
@@ -77,6 +78,7 @@ class Plan:
         elif node.strategy and children:
             allowed = (nodes.allowed_attempts(node) or _ATTEMPTS_WITH_NO_LIMIT) if call_groups.can_retry(node) else 1
             self.parents[node.site] = attempts = self._attempts.get(node.site, allowed)
+            self.may_wait_longer |= "backoff" in node.strategy.data and attempts < (nodes.allowed_attempts(node) or 0)
             for _ in range(attempts - 1):
                 self._add(children[0], Phase.ERROR if policy_of(node.strategy.data) == "OnError" else Phase.FAILED)
             self._add(children[0], failure)

@@ -64,7 +64,7 @@ class OverviewRow:
 
 @dataclass(frozen=True)
 class Overview:
-    rows: tuple[OverviewRow, ...]
+    rows: tuple[OverviewRow, ...]  # fan-outs first, then the rest of the run, then what it does not reach
     notes: tuple[str, ...]  # what was left out or made up, as sentences
 
 
@@ -87,6 +87,7 @@ def of_survey(survey: Survey, result: Result) -> Work[Overview]:
         f"{'was' if count == 1 else 'were'} not tried."
         for template, count in left_out.items()
     ]
+    rows.sort(key=lambda row: not (row.is_looped and row.calls))
     return Overview(tuple(rows), (*notes, *_run_notes(survey, result)))
 
 
@@ -108,7 +109,7 @@ def _run_notes(survey: Survey, result: Result) -> list[str]:
     names += (question.parameter or "result" for question in result.questions)
     if not names:
         return []
-    listed = words.listing([words.code(name) for name in dict.fromkeys(names)], 12)
+    listed = words.listing([words.code(name) for name in dict.fromkeys(names)])
     return [f"Values were made up for {listed}, so the real run may have other loops and conditions."]
 
 
@@ -147,7 +148,7 @@ def _row(survey: Survey, group: CallGroup, label: str, whole_budget: TrialBudget
 
 def _figures(search: CallSearch) -> Work[tuple[Figure, Figure | None]]:
     most = peak = 0
-    for path in (*search.heaviest(lambda edge: len(edge.sizes)), *search.largest()):
+    for path in (search.heaviest(lambda edge: len(edge.sizes))[0], *search.largest()):
         if trial := (yield from search.run(path)):
             pods = [run.pod for node in trial.pods for run in node.pod_runs]
             most, peak = max(most, len(pods)), max(peak, *(pod.memory_request or 0 for pod in pods), 0)

@@ -91,6 +91,11 @@ class CauseRow:
         return "waits" if all(row.retried == "waits" for row in self.failing) else "none"
 
     @property
+    def covers_usual(self) -> bool:
+        """Whether the cause's usual ending is covered."""
+        return bool(self.endings) and self.failing[0].is_covered
+
+    @property
     def example(self) -> WhatIfRow | None:
         """The ending that shows the answer best: the first that is not covered, or else the usual one."""
         return min(self.failing, key=lambda row: row.is_covered, default=None)
@@ -107,9 +112,7 @@ class CauseRow:
             return self.why_unknown
         if self.coverage != "some":
             return f"{self.example.sentence} {self.example.obstacle}".strip()
-        covered = "; ".join(row.label for row in self.failing if row.is_covered)
-        others = "; ".join(row.label for row in self.failing if not row.is_covered)
-        return f"Not covered: {others}. Covered: {covered}."
+        return f"Not covered: {'; '.join(row.label for row in self.failing if not row.is_covered)}."
 
 
 @dataclass(frozen=True)

@@ -282,6 +282,8 @@ class _Search:
             is_certain &= all(certain for _, certain in stopped.values())
         else:
             return False
+        if plan.may_wait_longer:
+            self.gaps.append(Gap("A steps or DAG template can wait out a backoff and then not retry.", ("duration",)))
         if plan.unlimited_parents():
             for failure in (Outcome.of("exit"), Outcome.of("deleted")):
                 rules = self._rules(pods, dict.fromkeys(plan.sequences, ()), failure)

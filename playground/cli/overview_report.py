@@ -1,53 +1,60 @@
 """The overview of one workflow as text and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from playground.analysis.overview import Figure, Overview, OverviewRow
-from playground.analysis.what_if import CauseRow
-from playground.cli.terminal import Line, Text, paragraph
+from playground.analysis.what_if import Coverage
+from playground.cli.terminal import Line, Text, cells, columns, paragraph
 from playground.cli.what_if_report import COVERAGE_COLOURS
 from playground.model.document import Json
 from playground.model.location import Location
 from playground.support import words
 
+Answer = tuple[Coverage, str, str]  # with its title and its causes
+
 _INDENT = [Text("  ")]
 
 
 def lines(overview: Overview) -> Iterator[Line]:
-    """For each template its figures, and then the causes grouped by their answer."""
+    """A table of figures for each set of templates that are retried alike, and below it their causes by answer."""
+    alike: dict[tuple[Answer, ...], list[OverviewRow]] = {}
     for row in overview.rows:
-        yield [Text(row.label, bold=True), Text(f"  {_summary(row)}")]
-        by_answer: dict[tuple[str, str], list[CauseRow]] = {}
-        for cell in row.cells:
-            by_answer.setdefault((cell.coverage, "" if cell.coverage == "some" else cell.answer), []).append(cell)
-        for (coverage, answer), found in by_answer.items():
-            causes = (
-                "; ".join(map(_describe, found)) if coverage == "some" else ", ".join(one.cause.label for one in found)
-            )
-            title = Text(f"{answer or 'Only some endings'}: ", COVERAGE_COLOURS[coverage])
+        alike.setdefault(tuple(_answers(row)), []).append(row)
+    for answers, rows in alike.items():
+        yield from columns(["TEMPLATE", "MOST PODS", "PEAK", "STRATEGY FROM"], [_figures(row) for row in rows])
+        for coverage, answer, causes in answers:
+            title = Text(f"{answer}: ", COVERAGE_COLOURS[coverage])
             yield from paragraph(Text(causes), [*_INDENT, title], [Text("    ")])
-        for note in dict.fromkeys((row.table.note, *(cell.why_unknown for cell in row.cells))):
-            yield from paragraph(Text(note, dim=True), _INDENT)
-    for note in overview.notes:
+        yield ()
+    notes: dict[str, list[str]] = {}
+    for row in overview.rows:
+        for note in dict.fromkeys(filter(None, (row.table.note, *(cell.why_unknown for cell in row.cells)))):
+            notes.setdefault(note, []).append(words.code(row.label))
+    for note in (*(f"{', '.join(names)}: {note}" for note, names in notes.items()), *overview.notes):
         yield from paragraph(Text(note, dim=True))
 
 
-def _describe(cell: CauseRow) -> str:
-    return f"{cell.cause.label} (not {' / '.join(one.label for one in cell.failing if not one.is_covered)})"
+def _answers(row: OverviewRow) -> Iterator[Answer]:
+    by_answer: dict[tuple[Coverage, str], list[str]] = {}
+    for cell in row.cells:
+        if cell.coverage == "some":
+            yield "some", cell.answer, f"{cell.cause.label}. {cell.sentence}"
+        else:
+            by_answer.setdefault((cell.coverage, cell.answer), []).append(cell.cause.label)
+    yield from ((coverage, answer, ", ".join(causes)) for (coverage, answer), causes in by_answer.items())
 
 
-def _summary(row: OverviewRow) -> str:
-    if row.pods is None or row.strategy is None:
-        return ""
-    parts = ["no bound on pods" if row.pods.value is None else _bound(row.pods) + words.count(row.pods.value, "pod")]
-    if peak := row.peak_memory:
-        parts.append("no bound on memory" if peak.value is None else _bound(peak) + words.memory(peak.value))
-    sources = ", ".join(source.label for source in row.strategy)
-    return f"{', '.join(parts)} for each call; {f'strategy from: {sources}' if sources else 'no strategy'}"
+def _figures(row: OverviewRow) -> list[Line]:
+    remarks = ["fan-out"] * row.is_looped + ["not reached"] * (not row.calls)
+    label = f"{row.label} ({', '.join(remarks)})" if remarks else row.label
+    sources = "unknown" if row.strategy is None else ", ".join(source.label for source in row.strategy) or "none"
+    return cells(label, _figure(row.pods, "{:,}".format), _figure(row.peak_memory, words.memory), sources)
 
 
-def _bound(figure: Figure) -> str:
-    return "up to " if figure.is_bound else "at least "
+def _figure(figure: Figure | None, display: Callable[[int], str]) -> str:
+    if figure is None:
+        return "-"
+    return "no bound" if figure.value is None else "at least " * (not figure.is_bound) + display(figure.value)
 
 
 def to_data(overview: Overview) -> Json:

@@ -201,6 +201,12 @@ def test_every_call_counts(text, pods):
     assert (found.pods.value, found.pods.is_bound) == (pods, True)
 
 
+def test_a_parent_that_waits_and_then_does_not_retry_leaves_the_time_open():
+    switched_off = {**OUTER, "expression": "false"}
+    found = search(scenario(manifest(steps(["a"], ["b"], retryStrategy=switched_off), growing(1))))
+    assert (found.pods.is_bound, found.duration.is_bound) == (True, False)
+
+
 def test_every_pod_may_take_the_longest_time_that_is_scripted():
     given = scenario(manifest(growing(2)), failures=[{"sequence": [{"kind": "oom", "duration": "20m"}, "oom"]}])
     assert search(given).duration.value == 3 * 1200

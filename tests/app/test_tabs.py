@@ -174,6 +174,22 @@ def test_what_if_tells_of_each_failure_and_loads_one(show):
     assert visitor.plotted == [(2048, "evicted"), (4096, "success")]
 
 
+def test_a_cause_opens_to_its_endings(show):
+    visitor = show("what-if")
+    visitor.do("what-if", "toggle", cause="node-drained")
+    assert re.search("pod deleted Not retried .* covers only Failed.* line 11 Argo sees Error", visitor.text("results"))
+
+
+def test_loading_other_failures_keeps_the_stated_need(show):
+    visitor = show("findings", INDEX.partition("failures:")[0] + "failures: [{needs: {memory: 3Gi}}]")
+    visitor.do("findings", "prove", place=codes(visitor).index("memory-falls"), code="memory-falls")
+    visitor.do("results", "tab", name="what-if")
+    for action, args in ("once", {"cause": "code-fails"}), ("worst", {"which": "pods"}):
+        visitor.do("what-if", action, **args)
+        assert visitor.store.scenario.failures[0].needs == {"memory": "3Gi"}
+        assert visitor.plotted[0] == (2048, "OOM")
+
+
 def test_the_worst_case_has_its_bounds_and_the_shortest_way_to_each_risk(show):
     visitor = show("what-if")
     visitor.do("what-if", "part", value="worst")
