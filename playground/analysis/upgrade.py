@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from playground.analysis import divergence
 from playground.argo.run import run
+from playground.explain import nodes
 from playground.explain.verdict import verdict
 from playground.lint.engine.collector import CheckedRun
 from playground.lint.engine.search import MAX_SLICES, Search
@@ -19,7 +20,8 @@ from playground.scenario.outline import spec_of
 from playground.scenario.prepare import prepare
 from playground.support import words
 from playground.support.work import Work
-from playground.trials.setup import TrialBudget
+from playground.trials.call_groups import can_retry
+from playground.trials.setup import TrialBudget, selected_pods
 
 REFUSED, DROPS_FIELD, CHANGES_RUN = CODES = "upgrade-refused", "upgrade-drops-field", "upgrade-changes-run"
 
@@ -93,11 +95,13 @@ def _under_trials(old: Submission, new: Submission, result: Result) -> Work[list
 
 
 def _variations(checked: CheckedRun) -> Iterator[tuple[FailureRule, ...]]:
-    """The failures of a trial and, if it has only exit 1, the same with each further kind."""
+    """The failures of a trial and, if that has only exit 1 and a strategy could retry it, each further kind."""
     yield checked.failures
     rule, *others = checked.failures
     only = rule.sequence[0] if len(rule.sequence) == 1 else rule.then
-    if only == Outcome.of("exit", only.duration):
+    pods = selected_pods(checked.result, rule)
+    around = nodes.ancestors(checked.result, pods[0]) if pods else ()
+    if only == Outcome.of("exit", only.duration) and any(node.strategy and can_retry(node) for node in around):
         for outcome in (Outcome.of(kind, only.duration) for kind in _FURTHER_KINDS):
             yield (replace(rule, sequence=(outcome,)) if rule.sequence else replace(rule, then=outcome), *others)
 

@@ -6,6 +6,7 @@ from playground.cli import workers
 from playground.cli.check import scenarios
 from playground.cli.check.batches import Batch
 from playground.cli.check.jobs import Job, JobResult, ManifestChecker, find_jobs
+from playground.model.findings import Finding
 
 _JOBS_PER_PROCESS = 8  # fewer do not pay for starting one
 
@@ -18,9 +19,14 @@ class _Worker:
         self._manifests = ManifestChecker(batch)
 
     def __call__(self, job: Job) -> JobResult:
-        if job.targets:
-            return self._manifests.check_object(job)
-        return scenarios.check_file(self._batch, job.key, self._manifests)
+        """A bug of ours is reported for the one file that meets it, so that the others are still checked."""
+        try:
+            if job.targets:
+                return self._manifests.check_object(job)
+            return scenarios.check_file(self._batch, job.key, self._manifests)
+        except Exception as error:
+            message = f"The playground has a bug, which this file brings out. Please report it: {error!r}"
+            return JobResult(job.key, [Finding("unreadable", "error", None, message)])
 
 
 def run_jobs(batch: Batch) -> list[JobResult]:

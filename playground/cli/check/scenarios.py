@@ -12,12 +12,14 @@ from playground.cli.check.overviews import render_overviews
 from playground.cli.source import SourceText
 from playground.disk.folders import BadInput
 from playground.explain.verdict import verdict
+from playground.lint.engine.omissions import of_reading
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.location import Location
 from playground.model.omissions import Omission, OmissionKind
 from playground.model.result import Result
 from playground.model.scenario import Expect, Scenario
+from playground.scenario.prepare import prepare
 from playground.support import words
 from playground.support.work import run_to_end
 
@@ -71,6 +73,8 @@ class _ScenarioCheck:
         if (goal and goal.findings is not None) or result.unfinished or result.unsimulated:
             report = run_to_end(lint.examine(scenario, result, lint.LintOptions(fixes=lambda _: False)))
             result, omissions = replace(result, findings=report.findings), list(report.omissions)
+        elif scenario.stand_ins:
+            omissions = list(of_reading(prepare(scenario)))
         warnings = [self._placed(one) for one in result.findings if one.severity != "note"]
         if goal:
             self._hold_to(goal, scenario, result, warnings)

@@ -104,3 +104,10 @@ def test_a_huge_folder_is_refused_until_part_of_it_is_excluded(command, write, m
     assert (done.exit_code, "playground's limit" in done.stderr) == (2, True)
     write(SETTINGS, "exclude: [data]\n")
     assert command("check", ".").exit_code == 0
+
+
+def test_a_scenario_says_that_a_library_stood_in(check, write):
+    write("wf.yaml", caller("elsewhere"))
+    write("s.yaml", "scenario: 1\nfrom: wf.yaml\nstandIns: true\nexpect: {phase: Succeeded}\n")
+    report = check("s.yaml")
+    assert (report.status, report.codes("notChecked")) == (0, ["missing-library"])

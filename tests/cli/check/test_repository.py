@@ -1,9 +1,14 @@
 """Files that are checked together: libraries, overlays, the controller's settings and repeated problems."""
 
+import io
 import json
+import pickle
 
 import pytest
 
+from playground.cli.check import jobs
+from playground.cli.check.batches import CheckOptions, find_batches
+from playground.cli.check.running import run_jobs
 from tests.cli.check.samples import BAD_BACKOFF, MISSPELT, SOUND, caller, library
 from tests.helpers.runs import line_of, manifest, pod, steps
 
@@ -105,3 +110,36 @@ def test_the_overview(check, command, write):
 def test_options_that_do_not_go_together(command, write, arguments):
     write("wf.yaml", SOUND)
     assert command("check", ".", *arguments).exit_code == 2
+
+
+def test_a_bug_of_ours_is_reported_for_its_file_alone(check, write, monkeypatch):
+    def first_run(scenario):
+        return real(scenario) if scenario.path == "a.yaml" else {}["bug"]
+
+    real = jobs.first_run
+    monkeypatch.setattr(jobs, "first_run", first_run)
+    write("a.yaml", SOUND)
+    write("b.yaml", SOUND)
+    report = check(".")
+    assert (report.status, report.statuses) == (2, {"a.yaml": "passed", "b.yaml": "unreadable"})
+
+
+def test_a_batch_can_be_sent_to_a_process_that_is_not_forked(check, write):
+    """macOS and Windows start processes in that way."""
+    write("lib.yaml", library(pod(retryStrategy=BAD_BACKOFF)))
+    write("wf.yaml", caller())
+    (batch,) = find_batches(["."], CheckOptions())
+    results = run_jobs(batch)
+    assert run_jobs(pickle.loads(pickle.dumps(batch))) == results
+
+
+def test_a_terminal_gets_a_progress_bar(check, write, monkeypatch):
+    write("a.yaml", SOUND)
+    write("b.yaml", SOUND)
+    (batch,) = find_batches(["."], CheckOptions())
+    for is_terminal in (True, False):
+        stream = io.StringIO()
+        monkeypatch.setattr(stream, "isatty", lambda answer=is_terminal: answer)
+        monkeypatch.setattr("sys.stderr", stream)
+        run_jobs(batch)
+        assert ("2/2" in stream.getvalue(), bool(stream.getvalue())) == (is_terminal, is_terminal)
