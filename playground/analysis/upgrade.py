@@ -12,6 +12,7 @@ from playground.lint.engine.search import MAX_SLICES, Search
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.omissions import Omission, OmissionKind
+from playground.model.phases import Phase
 from playground.model.reading import FieldOfOtherRelease
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Kind, Outcome, Scenario
@@ -26,7 +27,8 @@ from playground.trials.setup import TrialBudget, selected_pods
 REFUSED, DROPS_FIELD, CHANGES_RUN = CODES = "upgrade-refused", "upgrade-drops-field", "upgrade-changes-run"
 
 # The search for findings leaves these out where a strategy cannot tell them apart, but releases can.
-_FURTHER_KINDS: tuple[Kind, ...] = ("oom", "preempted", "init-error", "wait-error", "lost", "rejected")
+# `lost` is not among them: what changes for a lost pod is the same in every workflow, and would hide the rest.
+_FURTHER_KINDS: tuple[Kind, ...] = ("oom", "preempted", "init-error", "wait-error", "rejected")
 
 
 def changes(scenario: Scenario, to: str) -> Work[list[Finding | Omission]]:
@@ -35,7 +37,7 @@ def changes(scenario: Scenario, to: str) -> Work[list[Finding | Omission]]:
     Raises ScenarioError if the scenario cannot be read on its own release.
     """
     old = prepare(scenario)
-    name = words.code(old.main.name or "this workflow", 80)
+    name = words.code(old.main.name or old.main.kind, 80)
     try:
         new = prepare(scenario, to)
     except ScenarioError as error:
@@ -47,7 +49,11 @@ def changes(scenario: Scenario, to: str) -> Work[list[Finding | Omission]]:
         why = words.sentence(after.reason.text if after.reason else after.message)
         message = f"Argo {to} refuses {name}, which {scenario.argo} accepts. {why}"
         return [*found, Finding(REFUSED, "error", verdict(after).location, message)]
-    if difference := divergence.first_difference(before, after):
+    if before.phase == Phase.SUCCEEDED and after.phase != Phase.SUCCEEDED:
+        ending = verdict(after)
+        message = f"{name} succeeds on Argo {scenario.argo}, and not on {to}. {ending.headline}"
+        found.append(Finding(CHANGES_RUN, "error", ending.location or spec_of(old.main).location, message))
+    elif difference := divergence.first_difference(before, after):
         message = f"On Argo {to} the run of {name} differs from that on {scenario.argo}. {difference}"
         found.append(Finding(CHANGES_RUN, "warning", spec_of(old.main).location, message))
     if _outline(before) == _outline(after):  # otherwise every trial would show that difference again
@@ -110,7 +116,7 @@ def _outline(result: Result) -> Hashable:
     """What a user would notice of a run: whether it succeeds, and its pods with their memory and start."""
     pods = ((node.name, node.started_at, node.pod) for node in result.nodes)
     sizes = frozenset((name, start, pod.memory_request, pod.memory_limit) for name, start, pod in pods if pod)
-    return result.phase == "Succeeded", result.unfinished and result.unfinished.reason, sizes
+    return result.phase == Phase.SUCCEEDED, result.unfinished and result.unfinished.reason, sizes
 
 
 def _changed_trial(failures: tuple[FailureRule, ...], before: Result, after: Result) -> Finding:

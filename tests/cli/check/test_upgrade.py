@@ -22,7 +22,7 @@ def test_a_run_that_would_hang(check, write):
     write("wf.yaml", (MANIFESTS / "hang.yaml").read_text())
     report = check(".", "--argo", "3.6", "--upgrade-to", "4.1")
     assert report.codes() == ["upgrade-changes-run"]
-    assert "the run of `hang` differs" in report.messages()
+    assert "`hang` succeeds on Argo 3.6, and not on 4.1. Never ends" in report.messages()
 
 
 def test_a_change_that_only_a_failure_shows(check, write):
