@@ -20,7 +20,8 @@ from playground.scenario.replay.rules import FinishedPod
 from playground.support.words import GI
 from playground.support.work import run_to_end
 
-NIGHTS = Path(__file__).parents[2] / "conformance/history/nightly-scan.json"
+NIGHTS = Path(__file__).with_name("nightly-scan.json")
+"""Twenty runs on 4.1. Needs had a median of 1.5Gi and a p95 of 4.5Gi; 10% were preempted, 4% deleted, 5% exited 1."""
 
 
 @cache
