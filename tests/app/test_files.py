@@ -69,7 +69,7 @@ def test_the_list_has_streams_sensors_and_templates_and_can_be_searched(visitor)
     assert visitor.last_command("popover") == {"id": "workflows"}
     listed = visitor.text("workflows")
     assert "Workflows nightly workflows/nightly.yaml weekly workflows/others.yaml monthly" in listed
-    assert "on-upload events/sensor.yaml" in listed
+    assert "sensor › on-upload events/sensor.yaml" in listed
     visitor.do("workflows", "search", value="LIBRARY/jobs upl")
     assert visitor.text("workflows").startswith("Single templates jobs › upload library/jobs.yaml 7 files")
 

@@ -92,6 +92,13 @@ def paste(page, text, over_everything=True):
     page.keyboard.press("ControlOrMeta+v")
 
 
+def open_folder(page, folder):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a folder").click()
+    chooser.value.set_files(folder)
+    expect(page.get_by_label("Search workflows and templates")).to_be_focused()
+
+
 def share(page):
     page.get_by_role("button", name="Share").click()
     expect(page.get_by_text("Link copied")).to_be_visible()

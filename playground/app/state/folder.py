@@ -92,8 +92,7 @@ class Folder:
             return all(word in text for word in wanted)
 
         def is_named(one: Choice) -> bool:
-            stem = posixpath.basename(one.path).rpartition(".")[0]
-            return one.group is not Group.TEMPLATES and wanted in ([one.title.lower()], [stem.lower()])
+            return one.group is not Group.TEMPLATES and wanted in ([one.title.lower()], [_stem(one.path).lower()])
 
         return sorted(filter(matches, self.choices), key=lambda one: not is_named(one))
 
@@ -171,10 +170,14 @@ def _source(choice: Choice, scenario: Scenario) -> str:
     return posixpath.normpath(posixpath.join(folder, scenario.source)) if scenario.source else ""
 
 
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
 def _choice(target: Target, called: Container[str]) -> Choice:
     if target.template:
         return Choice(target.path, f"{target.name} › {target.template}", Group.TEMPLATES, target)
-    if target.container:
-        return Choice(target.path, target.name, Group.EMBEDDED, target)
+    if target.container:  # its own name is often left to the event
+        return Choice(target.path, f"{_stem(target.path)} › {target.name}", Group.EMBEDDED, target)
     is_library = target.kind in LIBRARY_KINDS and target.name in called
     return Choice(target.path, target.name, Group.LIBRARIES if is_library else Group.WORKFLOWS, target)
