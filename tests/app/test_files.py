@@ -71,13 +71,14 @@ def test_the_list_has_streams_sensors_and_templates_and_can_be_searched(visitor)
     assert "Workflows nightly workflows/nightly.yaml weekly workflows/others.yaml monthly" in listed
     assert "sensor › on-upload events/sensor.yaml" in listed
     visitor.do("workflows", "search", value="LIBRARY/jobs upl")
-    assert visitor.text("workflows").startswith("Single templates jobs › upload library/jobs.yaml 7 files")
+    assert visitor.text("workflows").startswith("Single templates jobs › upload library/jobs.yaml shop: 7 files")
 
 
 @pytest.mark.parametrize(("query", "template"), [("monthly", "resize"), ("sensor", "say"), ("jobs upload", "upload")])
 def test_what_is_chosen_runs(visitor, query, template):
     result = choose(open_folder(visitor), query).store.run.result
     assert result.phase == "Succeeded"
+    assert visitor.text("files").startswith(query.split()[0])
     assert [node.template for node in result.by_name.values() if node.pod] == [template]
 
 

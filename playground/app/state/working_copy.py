@@ -58,7 +58,7 @@ class WorkingCopy:
     def outdated(self) -> list[str]:
         """The run's files that the folder has lost, or has in a version that they have not taken."""
         now, bases = self.folder.texts, self.origin.bases
-        texts = {path: text for path, text in _by_path(self.scenario).items() if path in self._texts}
+        texts = {path: text for path, text in self._texts.items() if path not in self.origin.other_edits}
         return [path for path, text in texts.items() if path not in now or now[path] not in (text, bases.get(path))]
 
     def updated(self) -> "WorkingCopy":

@@ -11,8 +11,10 @@ class FileBar(View):
     template = "files.html"
 
     def context(self) -> Json:
-        copy = self.store.working_copy
+        copy, scenario = self.store.working_copy, self.store.scenario
+        choice = copy.origin.choice if copy else None
         return {
+            "runs": choice.title if choice else " › ".join(filter(None, (scenario.workflow, scenario.entrypoint))),
             "edited": copy.edits if copy else (),
             "outdated": copy.outdated if copy else (),
             "bases": copy.origin.bases if copy else (),
