@@ -104,6 +104,7 @@ _environment.filters.update(
     markdown=markdown,
     prose=prose,
     where=where,
+    capitalized=lambda text: text[:1].upper() + text[1:],
     file_label=file_label,
     memoize=memoize,
     plain=words.plain,

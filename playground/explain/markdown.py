@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from playground.explain import attempts
 from playground.explain.attempts import AttemptRow, Series
 from playground.explain.verdict import verdict
+from playground.model.findings import Finding
 from playground.model.releases import find_release
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -40,8 +41,7 @@ def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
         blocks.append(f"{words.count(len(shown) - MOST_SERIES, 'more step')} had failures.")
     if result.findings:
         lines = [
-            f"- **{finding.severity}** {_code(finding.code)}{f', line {finding.line}' if finding.line else ''}: "
-            + _prose(finding.message)
+            f"- **{finding.severity}** {_code(finding.code)}{_where(finding)}: {_prose(finding.message)}"
             for finding in result.findings[:MOST_FINDINGS]
         ]
         if len(result.findings) > MOST_FINDINGS:
@@ -49,6 +49,11 @@ def report(scenario: Scenario, result: Result, link: str | None = None) -> str:
         blocks += ["Findings:", "\n".join(lines)]
     blocks += ["<details><summary>The scenario</summary>", _fenced(dump(scenario)), "</details>"]
     return "\n\n".join(blocks) + "\n"
+
+
+def _where(finding: Finding) -> str:
+    file = f" of {_code(finding.file)}" if finding.file else ""
+    return f", line {finding.line}{file}" if finding.line else ""
 
 
 def _attempts(series: Series) -> str:

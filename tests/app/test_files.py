@@ -103,11 +103,19 @@ def test_links_and_saved_files_hold_just_the_files_that_the_run_reads(nightly):
         }
 
 
+def test_the_markdown_names_the_file_of_a_finding_and_holds_no_other_files_than_the_link(nightly):
+    nightly.do("session", "share_markdown", base="http://localhost/")
+    text = nightly.last_command("share")["text"]
+    assert f"line 1 of `{LIBRARY}`" in text
+    assert 'limit: "9"' not in text
+
+
 def test_an_error_leads_to_its_file_and_is_underlined_only_there(nightly):
     nightly.do("files", "show", value=LIBRARY)
     retype(nightly, "[resize]", "resize")
     nightly.do("files", "show", value="")
-    assert "Line 12 of jobs.yaml cannot be read" in nightly.text("verdict")
+    assert nightly.text("verdict").startswith("Line 12 of jobs.yaml cannot be read")
+    assert nightly.text("verdict").endswith("Line 12 of jobs.yaml")
     assert nightly.last_command("markers")["markers"] == []
     nightly.do("verdict", "go_to_line", line=12, file=LIBRARY)
     assert "command: resize" in nightly.editor_text

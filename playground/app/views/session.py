@@ -95,7 +95,7 @@ class Session(View):
         result = replace(run.result, findings=found.value or ()) if found.fresh else run.result
         scenario = pruned(run.scenario)
         link = links.encode(self.store.with_view(scenario), base)
-        text, warning = markdown.report(run.scenario, result, link), _warning(scenario, link)
+        text, warning = markdown.report(scenario, result, link), _warning(scenario, link)
         self.store.send_command("share", what="Markdown", text=text, warning=warning, files=_paths(scenario))
 
     def read(

@@ -28,7 +28,7 @@ export function connectRequests(model) {
   });
 
   return async (method, doc, position, more = {}) => {
-    if (doc.length > MAX_LENGTH) return null;
+    if (doc.length > MAX_LENGTH || document.body.dataset.state === "offline") return null;
     const id = ++lastId;
     const [before, after] = [doc.sliceString(0, position), doc.sliceString(position)];
     model.send_msg(JSON.stringify({ id, method, args: { before, after, ...more } }));
