@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from playground import lint
+from playground.analysis.lesson import with_start
 from playground.model.scenario import FailureRule, Lesson, Outcome, Scenario
 from playground.scenario.file import links
 from playground.scenario.file.format import dump, from_data
@@ -217,7 +218,7 @@ class Visit(RuleBasedStateMachine):
         self.fill(field, text)
         before = self.settle()
         self.visitor.together(("session", "save", {}), ("session", "share_link", {"base": "http://localhost/"}))
-        assert read(self.visitor.last_command("download")["text"]) == pruned(before)
+        assert with_start(read(self.visitor.last_command("download")["text"])) == pruned(before)
         assert read(self.visitor.last_command("share")["text"]) == pruned(before)
         self.load()
         assert self.visitor.store.scenario == before

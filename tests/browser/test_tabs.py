@@ -38,7 +38,7 @@ def test_a_newcomer_predicts_reads_why_and_solves_the_task(page):
     expect(page.locator("#solution ins")).to_contain_text("limit: 4")
     button(page, "Apply it").click()
     expect(lesson).to_contain_text("Solved.")
-    button(page, "Undo").click()
+    button(page.locator("#toast"), "Undo").click()
     expect(lesson).not_to_contain_text("Solved.")
 
     retype(page, "limit: 2", "limit: 4")
