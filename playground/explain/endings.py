@@ -135,7 +135,7 @@ def explanation(node: Node) -> str:
     if applied and applied.override == "needs" and applied.needs_memory and mark(node)[0] == "oom":
         sentences.append(f"The job needs {words.memory(applied.needs_memory)}.")
     elif applied and applied.outcome and applied.outcome.is_main_oom and applied.outcome.memory:
-        sentences.append(f"The real run shows that the job needs more than {applied.outcome.memory}.")
+        sentences.append(f"The real job needed more than {applied.outcome.memory}.")
     if applied and applied.assumed:
         sentences.append("This outcome is assumed: the real run did not get this far.")
     is_stopped = reason and decision and reason.rule == decision.reason.rule == ReasonCode.SHUTDOWN

@@ -63,7 +63,8 @@ def qualifier(report: ReplayReport) -> str:
         return "Still running. If all else goes well:"
     if report.phase_at_most_need:
         doubted = _doubted(report)
-        size = words.memory(doubted[0].assumed_enough or 0) if len(doubted) == 1 else "the memory"
+        sizes = {site.assumed_enough or 0 for site in doubted}
+        size = words.memory(sizes.pop()) if len(sizes) == 1 else "the memory"
         return f"If {size} is enough for {_names([one.label for one in doubted], 2)}:"
     return "" if report.is_certain else "Partly a guess:"
 

@@ -56,7 +56,8 @@ def test_less_memory_than_an_oom_had_is_known_to_fail(video):
 
 
 def test_taking_the_limit_away_is_a_guess_too(video):
-    report = playground.simulate(replace(video, manifest=VIDEO.replace("podSpecPatch:", "serviceAccountName:"))).replay
+    unlimited = VIDEO.replace("n        memory:", "n        ephemeral-storage:")
+    report = playground.simulate(replace(video, manifest=unlimited)).replay
     assert [(guess.kind, guess.label) for guess in report.guesses] == [("no-limit", "encode(2:2160)")]
 
 

@@ -15,7 +15,7 @@ from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.phases import NodeType
 from playground.model.pod_summary import ContainerNames
-from playground.model.records import UnscriptedOutput
+from playground.model.records import AppliedOutcome, UnscriptedOutput
 from playground.model.result import Node
 from playground.model.scenario import (
     DEFAULT_EXIT_CODES,
@@ -94,7 +94,7 @@ class Failures(View):
             "many_sites": len({pod.site for pod in pods}) > 1,
             "only_suspends": bool(own) and all(template.type == "suspend" for template in own),
             "suspends": any(template.type == "suspend" for template in own),
-            "reached": {THEN if one.position is None else one.position for one in played},
+            "reached": {_position(one, rule) for one in played},
             "shows_reach": index is not None and self._run_is_current,
             "notice": failure_targets.notice(run, pods, index) if run and self._run_is_current else "",
             "unmatched": self._unmatched(),
@@ -352,3 +352,10 @@ class Failures(View):
     def on_output(self, position: int, name: str, value: str) -> None:
         parameters = {**self._outcome(position).parameters, name: value}
         self._set(position, parameters={key: text for key, text in parameters.items() if text or key != name})
+
+
+def _position(played: AppliedOutcome, rule: FailureRule) -> int | None:
+    """The position of the outcome that a pod got to. None if that was a recorded OOM which it passed over."""
+    if played.position is not None:
+        return played.position
+    return None if rule.then.is_main_oom and played.outcome and played.outcome.kind == "success" else THEN

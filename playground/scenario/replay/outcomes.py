@@ -56,7 +56,7 @@ class OutcomeReader:
         code = duration.whole_number(node.exit_code or "")
         if node.was_interrupted:
             return self._interrupted(node, code, seconds)
-        if node.phase == "Succeeded":  # with an exit code only as a daemon, up to 3.6
+        if node.phase == "Succeeded" and node.message != "pod deleted":  # a daemon can succeed with that, or a code
             return _with_outputs(Outcome("exit" if code else "success", code or 0, seconds), node)
         if node.type != "Pod":
             return _with_outputs(Outcome("exit", 1, seconds, node.message or None), node)
