@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground import lint
-from playground.analysis import expect, kept
+from playground.analysis import expect, expect_odds, kept
 from playground.analysis.expect import CaseResult, ExpectationCheck
 from playground.analysis.kept import Breach
 from playground.analysis.simulation import simulate
@@ -99,7 +99,8 @@ def assess(scenario: Scenario, result: Result | None = None) -> Work[Assessment]
     breaches = kept.breaches(start, scenario, parts_to_keep(scenario))
     if goal.findings is not None:
         result = replace(result, findings=(yield from lint.complete(scenario, result)))
-    assessment = Assessment(tuple(expect.check(goal, result)), tuple(breaches))
+    checks = (*expect.check(goal, result), *(yield from expect_odds.check(goal, scenario)))
+    assessment = Assessment(checks, tuple(breaches))
     if assessment.meets_own_run:
         for case in goal.cases:
             tried = yield from expect.try_case(case, scenario)

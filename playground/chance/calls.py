@@ -35,6 +35,11 @@ class CallEnding(NamedTuple):
     blame: Blame | None = None
 
 
+class PodTime(NamedTuple):
+    seconds: int  # from its creation to its end
+    wait: int  # the backoff that follows
+
+
 class PlayedCall(NamedTuple):
     ending: CallEnding
     seconds: int
@@ -66,7 +71,7 @@ class CallModel:
         self._alone = _calling_only(accepted, call, template)
         self._outcomes = job.outcomes
         self._first: _NextPod | None = None
-        self._window = _max_duration(call)
+        self.window = _max_duration(call)
         waits = any(each.pending or each.container or each.kind in _STAYS_PENDING for each in job.outcomes)
         self._is_timed = (
             reads_time
@@ -94,11 +99,27 @@ class CallModel:
                 lost_at = now
             wait, step = step.after[key]
             now += wait
-        if not attempts or now >= self._window:
+        if not attempts or now >= self.window:
             return self._play_for_real(call)
         if not isinstance(step, CallEnding):
             raise NeedsPlainRun
         return PlayedCall(step, now, len(attempts), byte_seconds, millicore_seconds, lost_at)
+
+    def pod_times(self, call: DrawnCall) -> list[PodTime]:
+        """Those of a call that has been played. Raises NeedsPlainRun unless they would be the same after any delay."""
+        step: _NextPod | CallEnding | None = self._first
+        times = []
+        for key, seconds, _ in call.attempts:
+            outcome = self._outcomes[key]
+            if not isinstance(step, _NextPod) or outcome.kind == "lost":
+                raise NeedsPlainRun
+            if seconds > step.deadline:
+                key, seconds = ~key, int(step.deadline)
+            wait, step = step.after.get(key, (0, None))
+            times.append(PodTime(outcome.pending + seconds, wait))
+        if not isinstance(step, CallEnding) or step.phase == Phase.PENDING:
+            raise NeedsPlainRun
+        return times
 
     def _play_for_real(self, call: DrawnCall) -> PlayedCall:
         checkpoint()
@@ -112,7 +133,7 @@ class CallModel:
         ending = _ending(result, group, node, call) if is_regular else None
         seconds = group.finished_at or 0
         succeeded = ending is not None and not ending.blame
-        is_timeless = self._window == math.inf or (succeeded and seconds < self._window)
+        is_timeless = self.window == math.inf or (succeeded and seconds < self.window)
         if is_timeless and (not self._is_timed or (succeeded and len(pods) == 1)):
             self._learn(pods, call, ending, seconds)
         if ending is None:

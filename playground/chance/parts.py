@@ -16,7 +16,7 @@ from playground.argo.controller.child_call import is_excused
 from playground.argo.controller.dag.graph import TaskGraph
 from playground.chance import blame
 from playground.chance.blame import Blame
-from playground.chance.calls import CallModel, NeedsPlainRun
+from playground.chance.calls import CallModel, NeedsPlainRun, PodTime
 from playground.chance.draws import DrawnCall, Site
 from playground.chance.tally import Usage
 from playground.model.document import Json, Place
@@ -58,6 +58,12 @@ class Part(Protocol):
     def play(self, start: float, run: ComposedRun) -> Ending: ...
 
 
+class Group(Protocol):
+    """Parts that start side by side. `queues.py` has the kinds."""
+
+    def play_all(self, start: float, run: ComposedRun) -> list[Ending]: ...
+
+
 class Fixed(NamedTuple):
     """A call that matches no job, or that is skipped."""
 
@@ -69,6 +75,10 @@ class Fixed(NamedTuple):
         run.byte_seconds += self.usage.byte_seconds
         run.millicore_seconds += self.usage.millicore_seconds
         return start + self.seconds, None
+
+    def pod_times(self, run: ComposedRun) -> list[PodTime]:
+        """For a call with one pod or none."""
+        return [PodTime(self.seconds, 0)] * self.usage.pods
 
 
 class Drawn(NamedTuple):
@@ -95,6 +105,10 @@ class Drawn(NamedTuple):
             return math.inf, None
         return start + seconds, Failure(blamed, frozenset({phase}))
 
+    def pod_times(self, run: ComposedRun) -> list[PodTime]:
+        """Those of the call that was played last, which is this one."""
+        return self.model.pod_times(run.calls[-1])
+
 
 class Retried(NamedTuple):
     """A steps or DAG template with a retry strategy, which does nothing unless the template fails."""
@@ -111,11 +125,11 @@ class Retried(NamedTuple):
 class Loop(NamedTuple):
     """A DAG task's items. It takes the phase of the last one that failed."""
 
-    items: Sequence[Part]
+    items: Group
     running: int  # how many are not skipped
 
     def play(self, start: float, run: ComposedRun) -> Ending:
-        endings = [item.play(start, run) for item in self.items]
+        endings = self.items.play_all(start, run)
         end, failures = max(end for end, _ in endings), [failure for _, failure in endings if failure]
         return end, Failure(failures[0].blame, failures[-1].phases, len(failures) < self.running) if failures else None
 
@@ -127,13 +141,12 @@ class Step(NamedTuple):
 
 
 class Steps(NamedTuple):
-    groups: Sequence[Sequence[Step]]
+    groups: Sequence[tuple[Group, Sequence[Step]]]
 
     def play(self, start: float, run: ComposedRun) -> Ending:
-        for group in self.groups:
+        for group, steps in self.groups:
             end, failed = start, []
-            for step in group:
-                ends_at, failure = step.part.play(start, run)
+            for step, (ends_at, failure) in zip(steps, group.play_all(start, run), strict=True):
                 if ends_at > end:
                     end = ends_at
                 if failure:

@@ -1,6 +1,7 @@
 """From a real run in which no job fails to the parts that other runs are put together from."""
 
 import json
+import math
 import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from playground.argo import tags
 from playground.argo.controller.dag.graph import TaskGraph
 from playground.argo.run import Accepted
 from playground.argo.templates import with_defaults
-from playground.chance import blame, parts
+from playground.chance import blame, parts, queues
 from playground.chance.calls import CallModel
 from playground.chance.deciding import DecidingText
 from playground.chance.draws import Jobs, Site
@@ -25,6 +26,7 @@ _FOR_EVERY_POD = ("podSpecPatch", "retryStrategy", "templateDefaults", "affinity
 _CHANGES_BY_RUN = re.compile(
     r"workflow\W{1,4}(?:outputs|duration|failures)|\bnow\b|startedAt|finishedAt|hostNodeName|(?:pod|node)\.name|\.id\b"
 )
+_READS_STATUS = re.compile(r"workflow\W{1,4}status")
 _READS_DURATION = re.compile(r"lastRetry(?!\.(?:exitCode|status|message|memreq))|maxDuration")
 
 
@@ -34,7 +36,7 @@ class CallsMeet(Exception):
 
 class Plan(NamedTuple):
     part: parts.Part
-    width: int  # the most calls that can run at once
+    width: int  # the most pods that can run at once, but for those that already heed the workflow's `parallelism`
 
 
 class Planner:
@@ -43,6 +45,7 @@ class Planner:
     def __init__(self, accepted: Accepted, jobs: Jobs) -> None:
         self._accepted, self._jobs = accepted, jobs
         self._spec = accepted.workflow.spec
+        self._workflow_limit: float = self._spec.get("parallelism", math.inf)
         self._settings = {key: self._spec[key] for key in _FOR_EVERY_POD if key in self._spec}
         self._models: dict[Hashable, CallModel] = {}
         self._templates: dict[Place, Json] = {}
@@ -53,9 +56,9 @@ class Planner:
         """The plan of the entrypoint or the exit handler. Raises CallsMeet."""
         if obstacle := next(self._obstacles(result), None):
             raise CallsMeet(obstacle)
-        plan = self._call(result, root)
-        if self._spec.get("parallelism", plan.width + 1) <= plan.width:
-            raise CallsMeet("the workflow's `parallelism` can hold pods back")
+        plan = self._call(result, root, is_alone=True)
+        if plan.width >= self._workflow_limit:
+            raise CallsMeet("the workflow's `parallelism` holds back more than one group of pods")
         return plan.part
 
     def _obstacles(self, result: Result) -> Iterator[str]:
@@ -71,13 +74,22 @@ class Planner:
         steps = {node.call_place for node in result.nodes if node.parent and node.call_place}
         if self._spec.get("hooks", {}).keys() - {"exit"} or any(_has_hooks(place.value) for place in steps):
             yield "the workflow has hooks"
-        templates = [self._template(place) for place in dict.fromkeys(node.place for node in result.nodes) if place]
-        for template in templates:
+        for template in self._templates_in(result):
             for name in _SHARED_FIELDS:
                 if template.get(name):
                     yield f"{_name(template)} has `{name}`"
-        if found := _CHANGES_BY_RUN.search(DecidingText([self._settings, *templates]).text):
+        if found := _CHANGES_BY_RUN.search(self._deciding_in(result)):
             yield f"the run's course depends on `{found[0].removeprefix('.')}`"
+
+    def heeds_status(self, result: Result) -> bool:
+        """Whether `workflow.status` can change what the exit handler does."""
+        return bool(_READS_STATUS.search(self._deciding_in(result)))
+
+    def _deciding_in(self, result: Result) -> str:
+        return DecidingText([self._settings, self._spec.get("hooks", {}), *self._templates_in(result)]).text
+
+    def _templates_in(self, result: Result) -> list[Json]:
+        return [self._template(place) for place in dict.fromkeys(node.place for node in result.nodes) if place]
 
     def _template(self, place: Place) -> Json:
         if place not in self._templates:
@@ -87,58 +99,94 @@ class Planner:
             )
         return self._templates[place]
 
-    def _call(self, result: Result, node: Node) -> Plan:
+    def _call(self, result: Result, node: Node, is_alone: bool) -> Plan:
+        """`is_alone` says that nothing else in the workflow can run meanwhile."""
         if node.phase in FAILED_OR_ERROR:
             raise CallsMeet(f"{words.code(nodes.title(result, node))} fails whatever is drawn")
         if node.type == NodeType.SKIPPED:
             return Plan(parts.Fixed(), 0)
-        if node.type == NodeType.TASK_GROUP:
-            children = result.children.get(node.name, ())
-            items = [self._call(result, child) for child in children]
-            running = sum(child.phase == Phase.SUCCEEDED for child in children)
-            return Plan(parts.Loop([item.part for item in items], running), sum(item.width for item in items))
+        if node.type == NodeType.STEPS:
+            return self._steps(result, node, is_alone)
+        if node.type == NodeType.DAG:
+            return self._dag(result, node, is_alone)
         attempts = nodes.attempts_of(result, node)
-        if node.type in nodes.PARENT_TYPES:
-            return self._template_of_calls(result, node)
-        if attempts and attempts[0].type in nodes.PARENT_TYPES:
-            body = self._call(result, attempts[0])
-            return Plan(parts.Retried(body.part), body.width)
-        return Plan(self._leaf(node, attempts or [node]), 1)
+        if not attempts or attempts[0].type not in nodes.PARENT_TYPES:
+            return Plan(self._leaf(node, attempts or [node]), 1)
+        body = self._call(result, attempts[0], is_alone)
+        never_retries = node.strategy and nodes.allowed_attempts(node) == 1 and "backoff" not in node.strategy.data
+        return body if never_retries else body._replace(part=parts.Retried(body.part))
 
-    def _template_of_calls(self, result: Result, node: Node) -> Plan:
-        assert node.place
-        template = self._template(node.place)
-        plan = self._steps(result, node) if node.type == NodeType.STEPS else self._dag(result, node, template["dag"])
-        if 0 < template.get("parallelism", 0) <= plan.width:
-            raise CallsMeet(f"the `parallelism` of {_name(template)} can hold pods back")
-        return Plan(plan.part, max(plan.width, 1))
-
-    def _steps(self, result: Result, node: Node) -> Plan:
+    def _steps(self, result: Result, node: Node, is_alone: bool) -> Plan:
         groups, width = [], 0
-        for group in result.children.get(node.name, ()):
-            children = result.children.get(group.name, ())
-            plans = [self._call(result, child) for child in children]
-            groups.append([self._step(node, child, plan) for child, plan in zip(children, plans, strict=True)])
-            width = max(width, sum(plan.width for plan in plans))
+        for step_group in result.children.get(node.name, ()):
+            children = result.children.get(step_group.name, [])
+            group, plans, group_width = self._group(result, node, children, is_alone)
+            groups.append((group, [self._step(node, *pair) for pair in zip(children, plans, strict=True)]))
+            width = max(width, group_width)
         return Plan(parts.Steps(groups), width)
 
-    def _dag(self, result: Result, node: Node, dag: Json) -> Plan:
-        if dag.get("target"):
+    def _group(
+        self, result: Result, parent: Node, children: list[Node], is_alone: bool
+    ) -> tuple[parts.Group, list[Plan], int]:
+        """Calls that start side by side, their plans, and their width as far as the workflow's limit must allow it."""
+        called = [child for child in children if child.type != NodeType.SKIPPED]
+        plans = [self._call(result, child, is_alone and len(called) == 1) for child in children]
+        members, width = [plan.part for plan in plans], sum(plan.width for plan in plans)
+        limit, workflow_limit = self._limit_of(parent), self._workflow_limit if is_alone else math.inf
+        pods = [part for part in members if isinstance(part, parts.Drawn | parts.Fixed)]
+        is_of_pods = len(pods) == len(members) and all(_has_one_pod(result, child) for child in called)
+        if is_of_pods and len(called) > min(limit, workflow_limit):
+            return queues.PodQueue(pods, limit, workflow_limit), plans, 0 if is_alone else width
+        if is_of_pods or len(called) < limit:
+            return queues.AllAtOnce(members), plans, 0 if is_of_pods and is_alone else width
+        if len(pods) + len(called) > len(members):
+            raise _held_back(self._template_of(parent))
+        widest = sorted(plan.width for plan in plans)[-int(limit) :]
+        return queues.TemplateQueue(members, int(limit)), plans, sum(widest)
+
+    def _dag(self, result: Result, node: Node, is_alone: bool) -> Plan:
+        template = self._template_of(node)
+        if template["dag"].get("target"):
             raise CallsMeet("a DAG has a `target`")
-        graph, by_name = TaskGraph(dag), blame.tasks_of(result, node)
+        graph, by_name = TaskGraph(template["dag"]), blame.tasks_of(result, node)
         if by_name.keys() != set(graph.names):
             raise CallsMeet("a DAG ends before all of its tasks")
         children = [by_name[name] for name in graph.names]
-        plans = [self._call(result, child) for child in children]
-        loops = {
-            index
-            for index, child in enumerate(children)
-            if child.type == NodeType.TASK_GROUP
-            and any(item.phase == Phase.SUCCEEDED for item in result.children[child.name])
-        }
+        called = [index for index, child in enumerate(children) if child.type != NodeType.SKIPPED]
+        is_limited = min(self._limit_of(node), self._workflow_limit) < math.inf
+        plans, loops, side_by_side = [], set(), 0
+        for index, child in enumerate(children):
+            is_apart = is_limited and all(
+                other == index or graph.is_ancestor(other, index) or graph.is_ancestor(index, other) for other in called
+            )
+            items = result.children.get(child.name, []) if child.type == NodeType.TASK_GROUP else []
+            running = sum(item.phase == Phase.SUCCEEDED for item in items)
+            side_by_side += 0 if is_apart or child.type == NodeType.SKIPPED else max(running, 1)
+            if running:
+                loops.add(index)
+            if items:
+                group, _, width = self._group(result, node, items, is_alone and is_apart)
+                plans.append(Plan(parts.Loop(group, running), width))
+            else:
+                plans.append(self._call(result, child, is_alone and is_apart))
+        if side_by_side >= self._limit_of(node):
+            raise _held_back(template)
         tasks = [self._step(node, child, plan) for child, plan in zip(children, plans, strict=True)]
         part = parts.Dag(graph, tasks, [child.phase for child in children], loops, self._accepted.workflow.release)
         return Plan(part, sum(plan.width for plan in plans))
+
+    def _template_of(self, node: Node) -> Json:
+        assert node.place
+        return self._template(node.place)
+
+    def _limit_of(self, node: Node) -> float:
+        """A template's `parallelism`. Its children see it only if it is written in a template that has a name."""
+        template = self._template_of(node)
+        if (limit := template.get("parallelism", 0)) <= 0:
+            return math.inf
+        if not (node.template and node.place and node.place.at("parallelism").value):
+            raise _held_back(template)
+        return int(limit)
 
     def _step(self, parent: Node, node: Node, plan: Plan) -> parts.Step:
         assert parent.place
@@ -160,7 +208,11 @@ class Planner:
             return parts.Drawn(site, self._model(node, node.place, site), node.call_place)
         if node.finished_at is None or any(pod.played.outcome and pod.played.outcome.kind == "lost" for pod in pods):
             raise CallsMeet("a scripted pod is lost")
-        return parts.Fixed(node.finished_at - (node.started_at or 0), Usage.of(pods, node.finished_at))
+        # Under `parallelism` Argo may see late that a call is over, so a single pod is timed by itself.
+        seconds = node.finished_at - (node.started_at or 0)
+        if len(attempts) == len(pods) == 1 and pods[0].finished_at is not None:
+            seconds = pods[0].finished_at - pods[0].created_at
+        return parts.Fixed(seconds, Usage.of(pods, node.finished_at))
 
     def _model(self, node: Node, place: Place, site: Site) -> CallModel:
         template = self._template(place)
@@ -176,6 +228,15 @@ class Planner:
             reads_time = bool(_READS_DURATION.search(deciding.text + (backoff if "{{" in backoff else "")))
             self._models[key] = CallModel(self._accepted, node, template, site.job, reads_time)
         return self._models[key]
+
+
+def _has_one_pod(result: Result, call: Node) -> bool:
+    attempts = nodes.attempts_of(result, call) or [call]
+    return len(attempts) == len(attempts[0].pod_runs) == 1
+
+
+def _held_back(template: Json) -> CallsMeet:
+    return CallsMeet(f"the `parallelism` of {_name(template)} holds back more than one kind of call")
 
 
 def _has_hooks(step: object) -> bool:

@@ -12,7 +12,7 @@ from playground.chance.draws import DrawnCall, DrawnScript, Jobs, Site, SureCall
 from playground.chance.parts import ComposedRun, Part
 from playground.chance.plan import CallsMeet, Planner
 from playground.chance.tally import RunRecord, Usage
-from playground.model.phases import Phase
+from playground.model.phases import COMPLETED, Phase
 from playground.model.result import Node, Result
 from playground.support.work import Work
 
@@ -57,7 +57,9 @@ class ComposingPlayer:
         self._handlers: dict[Phase, Part | None] = {}  # by the entrypoint's phase; None if it cannot be planned
         self._has_handler = (handler := self._handler_in(without_failures)) is not None
         if handler:
-            self._handlers[Phase.SUCCEEDED] = self._planner.plan(without_failures, handler)
+            plan = self._planner.plan(without_failures, handler)
+            phases = [Phase.SUCCEEDED] if self._planner.heeds_status(without_failures) else COMPLETED
+            self._handlers = dict.fromkeys(phases, plan)
 
     def play(self, key: bytes) -> Work[tuple[PlayedRun, set[Hashable]]]:
         """The run, and the ways in which its steps failed. Raises NeedsPlainRun."""
@@ -81,10 +83,8 @@ class ComposingPlayer:
 
     def _handler(self, phases: frozenset[Phase], key: bytes) -> Work[Part]:
         """The exit handler may do something else for each phase, which the first run with that phase shows."""
-        if len(phases) > 1:
-            raise NeedsPlainRun
-        (phase,) = phases
-        if phase not in self._handlers:
+        phase = min(phases)
+        if len(phases) == 1 and phase not in self._handlers:
             result, _ = yield from self._plain.result(
                 lambda site: (SureCall if site.name.startswith(self._handler_name) else DrawnCall)(site, key)
             )
@@ -94,7 +94,8 @@ class ComposingPlayer:
                 self._handlers[phase] = self._planner.plan(result, node) if node and is_usable else None
             except CallsMeet:
                 self._handlers[phase] = None
-        if (handler := self._handlers[phase]) is None:
+        handler = self._handlers.get(phase)
+        if handler is None or any(self._handlers.get(each) != handler for each in phases):
             raise NeedsPlainRun
         return handler
 

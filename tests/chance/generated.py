@@ -33,12 +33,13 @@ def scenario(seed):
     count = dice.randint(3, 6)
     templates = [leaf(dice, n) if n >= count - 3 else composite(dice, n, count) for n in range(count)]
     spec = {}
-    maybe(dice, 0.1, spec, parallelism=dice.choice([2, 8, 100]))
+    maybe(dice, 0.25, spec, parallelism=dice.choice([1, 2, 3, 100]))
     maybe(dice, 0.15, spec, activeDeadlineSeconds=dice.randint(40, 300))
     maybe(dice, 0.1, spec, templateDefaults={"retryStrategy": {"limit": 1}})
     maybe(dice, 0.05, spec, retryStrategy={"limit": 1, "backoff": {"duration": "3s"}})
     if dice.random() < 0.3:
         alert = {"name": "alert", "template": f"t{count - 1}", "when": "{{workflow.status}} == Failed"}
+        alert = alert if dice.random() < 0.7 else {"name": "alert", "template": f"t{count - 1}"}
         templates.append({"name": "bye", "steps": [[alert], [{"name": "tidy", "template": f"t{count - 2}"}]]})
         spec["onExit"] = "bye"
     jobs = [job(dice) | {"template": f"t{n}"} for n in range(count - 3, count) if dice.random() < 0.85]
@@ -96,8 +97,8 @@ def leaf(dice, number):
 
 def composite(dice, number, count):
     fields = {"name": f"t{number}", "inputs": {"parameters": [{"name": "x", "default": "none"}]}}
-    maybe(dice, 0.05, fields, parallelism=dice.choice([2, 50]))
-    maybe(dice, 0.1, fields, retryStrategy={"limit": 1})
+    maybe(dice, 0.25, fields, parallelism=dice.choice([1, 2, 2, 3, 50]))
+    maybe(dice, 0.1, fields, retryStrategy={"limit": dice.randint(0, 1)})
     names = list("abcd"[: dice.randint(1, 4)])
     if dice.random() < 0.5:
         groups, earlier = [], []
@@ -134,6 +135,6 @@ def call(dice, prefix, name, earlier, number, count):
     if earlier and dice.random() < 0.15:
         step["when"] = f"'{{{{{prefix}.{dice.choice(earlier)}.status}}}}' == Succeeded"
     elif dice.random() < 0.35:
-        step["withItems"], value = ["p", "q", "r"][: dice.randint(1, 3)], "{{item}}"
+        step["withItems"], value = list("pqrst")[: dice.choice([1, 2, 3, 3, 5])], "{{item}}"
         maybe(dice, 0.15, step, when="{{item}} != p")
     return step | {"arguments": {"parameters": [{"name": "x", "value": value}]}}
