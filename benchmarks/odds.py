@@ -24,14 +24,15 @@ _JOB = {
 SHAPES: dict[str, tuple[Callable[[], str], int]] = {
     "fan-out of 200": (lambda: shapes.fan_out(200, retried=False), RUNS),
     "  in a DAG": (lambda: shapes.fan_out(200, retried=False, dag=True), RUNS),
-    "  with parallelism: 10": (lambda: shapes.fan_out(200, retried=False, parallelism=10), 40),
+    "  with parallelism: 10": (lambda: shapes.fan_out(200, retried=False, parallelism=10), RUNS),
+    "  behind a semaphore": (lambda: shapes.queued(200, behind="semaphore"), 20),
     "chain of 10 steps": (lambda: shapes.chain(10), RUNS),
     "one retried pod": (lambda: shapes.chain(1), RUNS),
 }
 
 
 def measure(label: str, text: str, runs: int) -> None:
-    scenario = playground.load(json.dumps(json.loads(text) | {"odds": {"jobs": [_JOB]}}))
+    scenario = playground.load(json.dumps(json.loads(text) | {"failures": [], "odds": {"jobs": [_JOB]}}))
     first: list[float] = []
 
     def note(_: Estimate) -> None:

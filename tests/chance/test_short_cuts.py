@@ -49,6 +49,17 @@ def test_a_fan_out_is_played_pod_by_pod_only_once_for_each_way_to_end():
     assert tally.plain_runs == 2
 
 
+@pytest.mark.parametrize("as_dag", [False, True])
+@pytest.mark.parametrize(("of_template", "of_workflow"), [(3, None), (None, 3), (2, 3), (4, 3)])
+def test_a_loop_under_parallelism(as_dag, of_template, of_workflow):
+    main = {"name": "main", "dag": {"tasks": shards(8)["steps"][0]}} if as_dag else shards(8)
+    work = growing(2, backoff={"duration": "7s", "factor": 2})
+    text = manifest(main | {"parallelism": of_template}, work, parallelism=of_workflow)
+    sampler = run_to_end(Sampler.start(with_odds(text, flaky("40%", duration={"median": "10s", "p95": "30s"}))))
+    for key in (run_key(1, number) for number in range(3)):
+        assert run_to_end(sampler.composing.play(key))[0].record == run_to_end(sampler.plain.play(key)).record
+
+
 def test_a_short_cut_that_the_controller_contradicts_is_not_used(monkeypatch):
     scenario = with_odds(manifest(shards(2), pod()), flaky("30%"), runs=20)
     right = playground.odds(scenario)

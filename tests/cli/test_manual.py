@@ -1,4 +1,4 @@
-"""The examples in docs/commands.md print what the page shows."""
+"""The examples in docs/commands.md and docs/odds.md print what those pages show."""
 
 import re
 import shlex
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "odds.md"))
 FILES = re.findall(r"This is `(.+)`:\n\n```yaml\n((?s:.*?))```", MANUAL)
 EXAMPLES = dict(re.findall(r"```console\n\$ retry-playground (.+)\n((?s:.*?))```", MANUAL))
 
