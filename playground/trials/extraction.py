@@ -66,6 +66,9 @@ class _Extractor:
         self._moves: dict[Document, dict[Path, Path]] = {}
         self._made_up: list[str] = []
         specs = [spec_of(one) for one in (*submission.documents, submission.workflow_defaults) if one]
+        self._has_default_strategy = any(
+            one.at("retryStrategy").value is not None for spec in specs for one in (spec, spec.at("templateDefaults"))
+        )
         self._shared_text = json.dumps(
             [spec.at(key).value for spec in specs for key in ("podSpecPatch", "templateDefaults")]
         )
@@ -106,7 +109,8 @@ class _Extractor:
         else:
             template = {key: written[key] for key in _PARENT_FIELDS if key in written}
             template |= {"dag": {"tasks": [call]}} if "dag" in written else {"steps": [[call]]}
-            if self._alone or not is_retried:
+            # A strategy where there was none would put its own `retries` into the call and an inline template.
+            if (self._alone or not is_retried) and ("retryStrategy" in written or self._has_default_strategy):
                 template["retryStrategy"] = _NO_RETRIES
         text = json.dumps(template) + self._shared_text
         inputs: list[Json] = []

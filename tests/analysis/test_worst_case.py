@@ -207,6 +207,10 @@ def test_a_parent_that_waits_and_then_does_not_retry_leaves_the_time_open():
     assert (found.pods.is_bound, found.duration.is_bound) == (True, False)
 
 
+def test_an_inline_template_grows_by_its_own_retries():
+    assert search(recorded("flow/pipeline-reports-optional")).peak_memory.value == 768 * MI
+
+
 def test_every_pod_may_take_the_longest_time_that_is_scripted():
     given = scenario(manifest(growing(2)), failures=[{"sequence": [{"kind": "oom", "duration": "20m"}, "oom"]}])
     assert search(given).duration.value == 3 * 1200
