@@ -65,6 +65,7 @@ LIMITS = {
     "YAML nesting": ("support/yaml", "MAX_DEPTH"),
     "Objects in one document": ("scenario/schema", "MAX_STRUCTS"),
     "Characters of a pasted fragment that is completed into a workflow": ("scenario/paste", "MAX_FRAGMENT_CHARACTERS"),
+    "Workflows in a history of runs": ("scenario/evidence", "MAX_WORKFLOWS"),
     "Nodes of a finished run": ("scenario/replay", "MAX_NODES"),
     "Bytes of its compressed nodes": ("scenario/replay", "MAX_NODE_BYTES"),
     "Nodes of the cluster": ("scenario/file", "MAX_NODES"),

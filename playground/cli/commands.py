@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from playground.cli import compare_report, run_report, terminal, what_if_report
+from playground.cli import compare_report, evidence, run_report, terminal, what_if_report
 from playground.cli import odds as odds_command
 from playground.cli import source as sources
 from playground.cli.check import command as check_command
@@ -235,7 +235,8 @@ def check(
 @click.option(
     "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
 )
-@click.option("--template", metavar="NAME", help="Whose memory sizes are held against its job's needs.")
+@click.option("--template", metavar="NAME", help="Whose samples they are, and whose memory sizes are shown.")
+@evidence.options
 @click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
 @click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
 @_library_option
@@ -250,6 +251,7 @@ def odds(
     libraries: tuple[str, ...],
     jobs: int | None,
     as_json: bool,
+    **evidence_flags: str | None,
 ) -> None:
     """Print the chance of success, and what a run costs.
 
@@ -258,7 +260,7 @@ def odds(
     _tune_garbage_collector()
     given, scenario = sources.load(source, libraries)
     scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
-    odds_command.show(given, files.pruned(scenario), runs, template, jobs or usable_cores(), as_json)
+    odds_command.show(given, files.pruned(scenario), runs, template, evidence_flags, jobs or usable_cores(), as_json)
 
 
 @main.command()

@@ -1,15 +1,15 @@
 """The `odds` command: drawing a scenario's runs on all cores, with those of its alternatives."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
-from playground.chance import ladder
+from playground.chance import ladder, templates
 from playground.chance.estimate import Estimate
 from playground.chance.ladder import Ladder
 from playground.chance.sampler import Sampler
 from playground.chance.tally import Tally
-from playground.cli import odds_report, terminal, workers
+from playground.cli import evidence, odds_report, terminal, workers
 from playground.cli.source import SourceText
 from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
@@ -25,9 +25,16 @@ _MOST_LADDERS = 3
 
 
 def show(
-    source: SourceText, scenario: Scenario, runs: int | None, template: str | None, processes: int, as_json: bool
+    source: SourceText,
+    scenario: Scenario,
+    runs: int | None,
+    template: str | None,
+    evidence_flags: Mapping[str, str | None],
+    processes: int,
+    as_json: bool,
 ) -> None:
     """Raises BadInput."""
+    scenario, read = with_evidence(source, scenario, template, evidence_flags)
     sampler, runs = start(source, scenario, runs)
     ladders = _ladders(sampler, template)
     estimate = draw(sampler, runs, processes)
@@ -40,9 +47,20 @@ def show(
         except ScenarioError as error:
             alternatives.append((title, error))
     if as_json:
-        terminal.show_json(odds_report.to_data(estimate, ladders, alternatives))
+        terminal.show_json(
+            odds_report.to_data(estimate, ladders, alternatives) | {"evidence": [*map(words.plain, read)]}
+        )
     else:
-        terminal.show(odds_report.lines(estimate, ladders, alternatives))
+        terminal.show(odds_report.lines(estimate, ladders, alternatives, read))
+
+
+def with_evidence(
+    source: SourceText, scenario: Scenario, template: str | None, flags: Mapping[str, str | None]
+) -> evidence.WithEvidence:
+    """The scenario with what `--samples` and `--history` give. Raises BadInput."""
+    if not (flags["samples"] or flags["history"]):
+        return evidence.WithEvidence(scenario, [])
+    return evidence.apply(scenario, start(source, scenario, 1)[0].without_failures, template, flags)
 
 
 def start(source: SourceText, scenario: Scenario, runs: int | None) -> tuple[Sampler, int]:
@@ -86,11 +104,9 @@ def _drawing(sampler: Sampler) -> Callable[[range], Tally]:
 def _ladders(sampler: Sampler, template: str | None) -> list[Ladder]:
     sites = [(name, site) for (name, _), site in ladder.sites_with_needs(sampler).items()]
     if template is not None:
-        pods = [node for node in sampler.without_failures.nodes if node.pod]
-        if pods and not any(node.has_template(template) for node in pods):
-            known = words.listing(
-                [words.code(name) for name in dict.fromkeys(node.qualified_template for node in pods)]
-            )
-            raise BadInput(f"No pod has the template {words.code(template)}. They have {known}.", "--template")
+        try:
+            templates.measured_template(sampler.scenario, sampler.without_failures, template)
+        except ScenarioError as error:
+            raise BadInput(error.message, "--template") from None
         sites = [(name, site) for name, site in sites if template in (site.template, site.template.rpartition("/")[2])]
     return [run_to_end(ladder.ladder(sampler, name, site)) for name, site in sites[:_MOST_LADDERS]]

@@ -28,7 +28,9 @@ def to_data(estimate: Estimate, ladders: Sequence[Ladder], alternatives: Alterna
     return data
 
 
-def lines(estimate: Estimate, ladders: Sequence[Ladder], alternatives: Alternatives) -> list[Line]:
+def lines(
+    estimate: Estimate, ladders: Sequence[Ladder], alternatives: Alternatives, evidence: Sequence[str]
+) -> list[Line]:
     notes = [*estimate.notes, *filter(None, [wording.slowness(estimate)])]
     sections = [
         [[Text(wording.headline(estimate), bold=True)], *_paragraph(wording.basis(estimate))],
@@ -36,6 +38,7 @@ def lines(estimate: Estimate, ladders: Sequence[Ladder], alternatives: Alternati
         list(_causes(estimate)),
         [line for each in ladders if each.rungs for line in _paragraph(_ladder(each))],
         _comparison(estimate, alternatives) if alternatives else [],
+        *(_paragraph(text) for text in evidence),
         [line for note in notes for line in _paragraph(note, dim=True)],
     ]
     return [line for section in sections if section for line in (*section, [])][:-1]

@@ -1,9 +1,12 @@
 """Putting what was measured into a scenario's `odds`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from playground.model.errors import ScenarioError
 from playground.model.scenario import Job, Odds, Sample, Scenario
+from playground.scenario.evidence.history import History
+from playground.support import words
 
 
 def with_job(scenario: Scenario, job: Job) -> Scenario:
@@ -21,6 +24,17 @@ def with_samples(scenario: Scenario, template: str | None, samples: Sequence[Sam
     memory = job.memory if samples[0].memory is None else None
     duration = job.duration if samples[0].duration is None else None
     return with_job(scenario, replace(job, template=template, samples=tuple(samples), memory=memory, duration=duration))
+
+
+def with_history(scenario: Scenario, history: History, has_pods: Callable[[str], bool]) -> tuple[Scenario, list[str]]:
+    """With a job for each of the history's templates that the workflow has, and their names. Raises ScenarioError."""
+    used = [template for template in history.estimates if has_pods(template)]
+    if not used:
+        found = words.listing([words.code(template) for template in history.estimates])
+        raise ScenarioError(f"These runs have no template in common with the workflow. Their pods have {found}.")
+    for template in used:
+        scenario = with_job(scenario, history.estimates[template].job)
+    return scenario, used
 
 
 def _covers(job: Job, template: str | None) -> bool:
