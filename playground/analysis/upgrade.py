@@ -17,7 +17,7 @@ from playground.model.reading import FieldOfOtherRelease
 from playground.model.result import Result
 from playground.model.scenario import FailureRule, Kind, Outcome, Scenario
 from playground.model.submission import Submission
-from playground.scenario.outline import spec_of
+from playground.scenario.outline import spec_of, written_name
 from playground.scenario.prepare import prepare
 from playground.support import words
 from playground.support.work import Work
@@ -37,7 +37,7 @@ def changes(scenario: Scenario, to: str) -> Work[list[Finding | Omission]]:
     Raises ScenarioError if the scenario cannot be read on its own release.
     """
     old = prepare(scenario)
-    name = words.code(old.main.name or old.main.kind, 80)
+    name = words.code(written_name(old.main), 80)
     try:
         new = prepare(scenario, to)
     except ScenarioError as error:

@@ -38,6 +38,11 @@ def outline(submission: Submission) -> Outline:
     return Outline(_templates(documents), _parameters(submission))
 
 
+def written_name(document: Document) -> str:
+    """Its name, or else its `generateName`, or else its kind."""
+    return document.name or document.data.get("metadata", {}).get("generateName", "").rstrip("-") or document.kind
+
+
 def spec_of(document: Document) -> Place:
     return Place(document, ("spec", "workflowSpec") if document.kind == "CronWorkflow" else ("spec",))
 

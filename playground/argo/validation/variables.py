@@ -121,7 +121,7 @@ class VariableScope:
         return {
             "inputs": f"The template does not declare `{name.rpartition('.')[2]}` among its own `inputs`.",
             "item": "No item of a loop here has that key. A template sees an item only through its arguments.",
-            "pod": "The one `pod.` variable is `pod.name`, and only a named template that makes a pod has it.",
+            "pod": "Only a named template that makes a pod has a `pod.` variable, and that is `pod.name`.",
         }.get(root, f"Argo has no variable `{name}`. Check its spelling.")
 
     def _advice_for_node(self, name: str) -> str:

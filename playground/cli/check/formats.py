@@ -68,7 +68,8 @@ def _as_text(report: CheckReport) -> None:
         lines += _fix_lines(problem)
     for file in report.files:
         for title, overview, _ in file.overviews:
-            lines += [[Text(f"{file.path}: {title}", "cyan", bold=True)], *overview, ()]
+            lines += [[Text(f"{file.path}: {title}", "cyan", bold=True)], *overview]
+            lines += [()] * bool(lines[-1])
     lists_passed = report.count("passed") <= _MAX_PASSED_FILES
     for file in report.files:
         has_news = file.status != "passed" or file.problems or file.verdict

@@ -88,7 +88,7 @@ class ManifestChecker:
         """Run the object's targets, and then each of its templates that no run has called."""
         project, found = self._batch.project, JobResult(job.key)
         entered: set[Location | None] = set()
-        runs = []
+        runs: list[tuple[Scenario, Result]] = []
         for target in self._targets(job, entered):
             scenario = project.repository.scenario(target, project.settings.scenario)
             try:
@@ -100,9 +100,9 @@ class ManifestChecker:
                 found.stopped_by_error.append(Omission(OmissionKind.RUN_STOPPED, location, message))
                 break
             entered |= checked.entered
-            runs += [(checked.scenario, checked.result)] if target in job.targets else []
-        if self._batch.options.with_overview:
-            found.overviews += render_overviews(self._batch, job.key, runs)
+            if self._batch.options.with_overview and len(runs) < len(job.targets):
+                runs.append((checked.scenario, checked.result))
+        found.overviews += render_overviews(self._batch, job.key, runs)
         return found
 
     def check(self, scenario: Scenario, found: JobResult, tries_unreached: bool = False) -> CheckedManifest:

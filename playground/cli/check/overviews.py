@@ -12,6 +12,7 @@ from playground.model.document import Json
 from playground.model.location import Location
 from playground.model.result import Result
 from playground.model.scenario import Scenario
+from playground.scenario.outline import written_name
 from playground.scenario.prepare import prepare
 from playground.support.work import run_to_end
 
@@ -37,8 +38,10 @@ def render_overviews(
     shown = {row.location for _, one in found for row in one.rows if row.calls}
     for scenario, one in found:
         rows = tuple(row for row in one.rows if row.calls or row.location is None or row.location not in shown)
+        if one.rows and not rows:
+            continue
         shown.update(row.location for row in rows)
-        name, kept = prepare(scenario).main.name, replace(one, rows=rows)
+        name, kept = written_name(prepare(scenario).main), replace(one, rows=rows)
         yield RenderedOverview(
             f"{name}, from {scenario.entrypoint}" if scenario.entrypoint else name,
             list(overview_report.lines(kept)),

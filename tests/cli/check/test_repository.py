@@ -98,12 +98,12 @@ def test_sarif(command, write):
 
 def test_the_overview(check, command, write):
     text = write("lib.yaml", library(pod(retryStrategy={"limit": 2})))
-    write("wf.yaml", caller())
+    write("wf.yaml", caller().replace("name: wf", "generateName: wf-"))
     ((overview,),) = (file["overview"] for file in check("wf.yaml", "--overview")["files"])
     (row,) = overview["templates"]
     assert (overview["workflow"], row["mostPods"]["value"]) == ("wf", 3)
     assert (row["strategy"][0]["file"], row["strategy"][0]["line"]) == ("lib.yaml", line_of(text, "retryStrategy"))
-    assert "up to 3 pods" in command("check", "wf.yaml", "--overview").stdout
+    assert command("check", "wf.yaml", "--overview").stdout.startswith("wf.yaml: wf\nTEMPLATE ")
 
 
 @pytest.mark.parametrize("arguments", [("--overview", "--format", "sarif"), ("--diff", "--format", "json")])
