@@ -113,8 +113,7 @@ class Planner:
         if not attempts or attempts[0].type not in nodes.PARENT_TYPES:
             return Plan(self._leaf(node, attempts or [node]), 1)
         body = self._call(result, attempts[0], is_alone)
-        never_retries = node.strategy and nodes.allowed_attempts(node) == 1 and "backoff" not in node.strategy.data
-        return body if never_retries else body._replace(part=parts.Retried(body.part))
+        return body if _never_retries(node) else body._replace(part=parts.Retried(body.part))
 
     def _steps(self, result: Result, node: Node, is_alone: bool) -> Plan:
         groups, width = [], 0
@@ -228,6 +227,12 @@ class Planner:
             reads_time = bool(_READS_DURATION.search(deciding.text + (backoff if "{{" in backoff else "")))
             self._models[key] = CallModel(self._accepted, node, template, site.job, reads_time)
         return self._models[key]
+
+
+def _never_retries(retry: Node) -> bool:
+    """Whether the strategy is only there to switch a default one off."""
+    strategy = retry.strategy.data if retry.strategy else {}
+    return "backoff" not in strategy and (nodes.allowed_attempts(retry) == 1 or strategy.get("expression") == "false")
 
 
 def _has_one_pod(result: Result, call: Node) -> bool:

@@ -98,7 +98,7 @@ def leaf(dice, number):
 def composite(dice, number, count):
     fields = {"name": f"t{number}", "inputs": {"parameters": [{"name": "x", "default": "none"}]}}
     maybe(dice, 0.25, fields, parallelism=dice.choice([1, 2, 2, 3, 50]))
-    maybe(dice, 0.1, fields, retryStrategy={"limit": dice.randint(0, 1)})
+    maybe(dice, 0.2, fields, retryStrategy=dice.choice([{"limit": 0}, {"limit": 1}, {"expression": "false"}]))
     names = list("abcd"[: dice.randint(1, 4)])
     if dice.random() < 0.5:
         groups, earlier = [], []
