@@ -56,7 +56,11 @@ class Amounts:
 
     def sizes(self) -> list[int]:
         """In bytes."""
-        return [self._size(cell) for cell in self._cells]
+        sizes = [self._size(cell) for cell in self._cells]
+        if max(sizes) < words.MI:
+            message = f"Every size under {words.code(self._title)} is less than 1Mi. Is their unit right?"
+            raise ScenarioError(message, self._cells[0].line)
+        return sizes
 
     def durations(self) -> list[int]:
         """In whole seconds, and at least 1."""

@@ -46,7 +46,8 @@ class Table(NamedTuple):
 
 def title_words(title: str) -> list[str]:
     """`peakRSS (MiB)` gives peak, rss and mib."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", title).lower())
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", title).lower()
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<![a-z])([kmgt]i?)[ _-]b(?![a-z])", r"\1b", spaced))
 
 
 def read_table(text: str, answers: Mapping[Topic, str]) -> Table:

@@ -25,6 +25,7 @@ EXPORTS = {
     "markdown": "| memory | duration |\n| --- | ---: |\n| 1536Mi | 90s |\n| 2Gi | 1h |\n",
     "aligned": "NAME   MEMORY   DURATION\na      1536Mi   90s\nb      2Gi      1h\n",
     "joined files": "memory,duration\n1536Mi,89500ms\n# the next night\nmemory,duration\n2Gi,1h\n",
+    "snake case": "peak_memory_mi_b,duration_s\n1536,90\n2048,3600\n",
     "camel case": "peakMemoryMiB,durationMs\n1536,90000\n2048,3600000\n",
 }
 
@@ -76,10 +77,11 @@ def test_a_column_with_any_title_can_be_named():
         ("memory,duration\n1,5Gi,9s", 2, "more cells than the header"),
         ("memory;duration\n1,5Gi;9s\n2.5Gi;9s", 3, "decimal mark, like the others"),
         ("memory,duration\n1288490188800m,9s", 2, "limit of 64Ti"),
+        ("memory (bytes)\n1536", 2, "less than 1Mi"),
         ("memory,Memory\n1Gi,2Gi", 1, "Two columns"),
         ("memory\n" + "1Gi\n" * 50_001, None, "limit of 50,000 rows"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_fault_is_named_with_its_line(text, line, said):
     with pytest.raises(ScenarioError, match=said) as raised:
