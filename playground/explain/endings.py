@@ -145,7 +145,7 @@ def explanation(node: Node) -> str:
 def decision_sentences(node: Node) -> str:
     """What Argo decided after an attempt, and why."""
     decision = decision_after(node)
-    return f"{_decision_sentence(decision)} {_missing_exit_code_note(node, decision)}".strip() if decision else ""
+    return f"{_decision_sentence(decision)} {_missing_exit_code_note(node)}".strip() if decision else ""
 
 
 def in_field(node: Node) -> str:
@@ -197,10 +197,17 @@ def inherited_from(place: Place) -> str:
     return "`templateDefaults`" if is_template_default else "the workflow's `spec`"
 
 
-def _missing_exit_code_note(node: Node, decision: Decision) -> str:
+def exit_code_read(node: Node) -> str | None:
+    """`lastRetry.exitCode` as the retry expression saw it after this attempt, if the expression reads it."""
+    attempt, decision = node.attempt, decision_after(node)
+    if not (attempt and decision and "lastRetry.exitCode" in (decision.reason.details.variables or ())):
+        return None
+    return (attempt.expression_variables or {}).get("lastRetry.exitCode")
+
+
+def _missing_exit_code_note(node: Node) -> str:
     """A sentence on an exit code that the retry expression read, if it is not that of what failed."""
-    code = ((node.attempt.expression_variables if node.attempt else None) or {}).get("lastRetry.exitCode")
-    if code not in ("-1", "0") or "lastRetry.exitCode" not in (decision.reason.details.variables or ()):
+    if (code := exit_code_read(node)) not in ("-1", "0"):
         return ""
     if code == "0":
         return "The 0 is the exit code of `main`, which is not what failed."

@@ -78,6 +78,12 @@ def is_told_in_full(result: Result, culprit: Node) -> bool:
     return bool(_exact_fault(result, culprit))
 
 
+def was_overruled(result: Result, culprit: Node) -> bool:
+    """Whether the culprit's retry expression said no, and a template around it was retried all the same."""
+    decision = nodes.decision_after(culprit)
+    return bool(decision and decision.reason.rule == ReasonCode.EXPRESSION and cause.retried_parent(result, culprit))
+
+
 def why_not_retried(node: Node) -> str | None:
     decision = nodes.decision_after(node)
     if decision and decision.reason.rule == ReasonCode.POLICY:
@@ -163,8 +169,7 @@ def rerun_clause(result: Result, culprit: Node, outer: Node) -> str:
         return ""
     times = "twice" if len(runs) == 2 else f"{len(runs):,} times"
     text = f"ran {times} because its parent {nodes.code_title(result, outer)} was retried"
-    decision = nodes.decision_after(culprit)
-    if decision and decision.reason.rule == ReasonCode.EXPRESSION:
+    if was_overruled(result, culprit):
         return f"{text}, although its own retry expression said no"
     return text if len(runs) == len(calls) else f"{text}, which starts its own retries over"
 

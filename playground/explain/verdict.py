@@ -30,7 +30,7 @@ _VALUE_FAULTS = (
 _SILENT_MISTAKES = ("setting-has-no-effect", "string-vs-number", "message-never-matches", "limit-not-raised")
 _LONGEST_MESSAGE = 90  # characters; a longer message of Argo's only repeats the cause
 _LONGEST_REFUSAL = 240  # characters of a validation error in the headline
-_DETAIL_LENGTH = 260  # characters, after which no further sentence is begun
+_DETAIL_LENGTH = 200  # characters, after which no further sentence is begun
 
 
 class Verdict(NamedTuple):
@@ -152,11 +152,10 @@ def _failure(result: Result) -> Verdict:
     if output := _unscripted_cause(result, chain):
         headline = f"No verdict yet: {endings.unscripted_clause(output)}."
         return Verdict("unknown", headline, f"Left empty, it ends the run: {happened}.", culprit.name, output.location)
-    remedy = remedies.of(result, chain)
+    own, around = [_explanation(result, culprit), *remedies.of(result, chain)], _enclosing_reactions(result, chain)
+    was_overruled = root_cause.was_overruled(result, culprit)
     detail = _detail(
-        _explanation(result, culprit),
-        *remedy,
-        *_enclosing_reactions(result, chain),
+        *(around + own if was_overruled else own + around),
         *remarks.of(result),
         _other_failures(result, culprit),
         _argo_message(result),
@@ -187,8 +186,8 @@ def _never_started(result: Result) -> Verdict:
     hint = words.sentence(reason.text) if reason.details.cause else ""
     if len(message) <= _LONGEST_REFUSAL:
         return Verdict("bad", f"Argo turns the manifest down: {words.code(message, 2000)}.", hint, location=location)
-    detail = _detail(hint, f"Argo's message is {words.code(result.message, 2000)}.")
-    return Verdict("bad", "Argo turns the manifest down, so nothing runs.", detail, location=location)
+    headline = f"Argo turns the manifest down: {hint}" if hint else "Argo turns the manifest down, so nothing runs."
+    return Verdict("bad", headline, f"Argo's message is {words.code(result.message, 2000)}.", location=location)
 
 
 def _explanation(result: Result, culprit: Node) -> str:
@@ -229,7 +228,9 @@ def _retried_parent(result: Result, last: Node) -> str:
     text = f"The whole of {nodes.code_title(result, last)} was tried {len(nodes.attempts_of(result, retry)):,} times"
     place = retry.strategy.layers[0] if retry.strategy else None
     inherited = f", under the strategy of {endings.inherited_from(place)}" if place and place.origin else ""
-    return f"{text}{inherited}{f', until {why}' if why else ''}."
+    saw_none = endings.exit_code_read(nodes.attempts_of(result, retry)[0]) == "-1"
+    trap = " Its retry expression saw exit code -1, as steps and DAGs have none of their own." * saw_none
+    return f"{text}{inherited}{f', until {why}' if why else ''}.{trap}"
 
 
 def _other_failures(result: Result, culprit: Node) -> str:

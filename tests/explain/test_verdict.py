@@ -75,6 +75,7 @@ def test_failure_mentions_the_parent_that_was_retried():
         "ran twice because its parent `flow` was retried, although its own retry expression said no."
     )
     assert "under the strategy of `templateDefaults`, until `maxDuration` had run out" in found.detail
+    assert "saw exit code -1" in found.detail
 
 
 def test_a_refused_manifest_has_argos_message_and_its_line():
