@@ -126,7 +126,7 @@ def deciding_reason(node: Node) -> Reason | None:
     return own_reason(node) or (decision.reason if decision else node.reason)
 
 
-def explanation(node: Node) -> str:
+def explanation(node: Node, *, with_decision: bool = True) -> str:
     """The recorded reasons for a node's ending, and the retry decision after it, as sentences."""
     applied, decision, reason = node.played, decision_after(node), own_reason(node)
     sentences = []
@@ -139,7 +139,9 @@ def explanation(node: Node) -> str:
     if applied and applied.assumed:
         sentences.append("This outcome is assumed: the real run did not get this far.")
     is_stopped = reason and decision and reason.rule == decision.reason.rule == ReasonCode.SHUTDOWN
-    return " ".join(filter(None, [*sentences, "No retry follows." if is_stopped else decision_sentences(node)]))
+    if with_decision:
+        sentences.append("No retry follows." if is_stopped else decision_sentences(node))
+    return " ".join(filter(None, sentences))
 
 
 def decision_sentences(node: Node) -> str:

@@ -192,8 +192,11 @@ def _never_started(result: Result) -> Verdict:
 
 def _explanation(result: Result, culprit: Node) -> str:
     """The recorded reasons for the root cause, unless the headline has said it all."""
-    is_told = root_cause.is_told_in_full(result, culprit) or root_cause.is_shutdown(culprit)
-    return "" if is_told else endings.explanation(culprit)
+    if root_cause.is_told_in_full(result, culprit) or root_cause.is_shutdown(culprit):
+        return ""
+    reason = decision.reason if (decision := nodes.decision_after(culprit)) else None
+    is_own_limit = reason and reason.rule == ReasonCode.LIMIT and not (reason.place and reason.place.origin)
+    return endings.explanation(culprit, with_decision=not is_own_limit)
 
 
 def _unscripted_cause(result: Result, chain: list[Node]) -> UnscriptedOutput | None:
