@@ -69,7 +69,7 @@ def test_the_list_has_streams_sensors_and_templates_and_can_be_searched(visitor)
     assert visitor.last_command("popover") == {"id": "workflows"}
     listed = visitor.text("workflows")
     assert "Workflows nightly workflows/nightly.yaml weekly workflows/others.yaml monthly" in listed
-    assert "sensor › on-upload events/sensor.yaml" in listed
+    assert "sensor events/sensor.yaml" in listed
     visitor.do("workflows", "search", value="LIBRARY/jobs upl")
     assert visitor.text("workflows").startswith("Single templates jobs › upload library/jobs.yaml shop: 7 files")
 
@@ -92,6 +92,15 @@ def test_stand_ins_and_the_overlay_are_named(nightly):
     assert f"The nearest is used: {LIBRARY}, not overlays/staging/jobs.yaml. line 1 of jobs.yaml" in nightly.text(
         "source"
     )
+
+
+def test_a_failure_that_a_stand_in_may_have_caused_says_so(nightly):
+    assert "made up" not in nightly.text("verdict")
+    retype(nightly, "name: work\n", "name: work\n            when: '{{workflow.parameters.bucket}}'\n")
+    assert "Some values were made up, and may have led to this" in nightly.text("verdict")
+    nightly.do("source", "parameter", name="bucket", value="2")
+    assert nightly.store.run.verdict.tone == "bad"
+    assert "made up" not in nightly.text("verdict")
 
 
 def test_links_and_saved_files_hold_just_the_files_that_the_run_reads(nightly):

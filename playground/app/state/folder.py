@@ -4,6 +4,7 @@ All of it is in memory. The paths in settings and scenarios are looked up among 
 """
 
 import posixpath
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -75,7 +76,8 @@ class Folder:
     def choices(self) -> list[Choice]:
         """By group, and then by path."""
         repository = self.repository
-        found = [_choice(target, repository.called_libraries) for target in repository.targets]
+        in_file = Counter(target.path for target in repository.targets)
+        found = [_choice(one, repository.called_libraries, in_file[one.path] == 1) for one in repository.targets]
         found += (Choice(path, posixpath.basename(path), Group.SCENARIOS) for path in repository.scenario_files)
         return [one for group in Group for one in found if one.group is group]
 
@@ -88,7 +90,8 @@ class Folder:
         wanted = query.lower().split()
 
         def matches(one: Choice) -> bool:
-            text = f"{one.title} {one.path} {one.target.container or one.target.kind if one.target else ''}".lower()
+            names = (one.target.name, one.target.container or one.target.kind) if one.target else ()
+            text = " ".join((one.title, one.path, *names)).lower()
             return all(word in text for word in wanted)
 
         def is_named(one: Choice) -> bool:
@@ -174,10 +177,11 @@ def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def _choice(target: Target, called: Container[str]) -> Choice:
+def _choice(target: Target, called: Container[str], is_alone: bool) -> Choice:
     if target.template:
         return Choice(target.path, f"{target.name} › {target.template}", Group.TEMPLATES, target)
     if target.container:  # its own name is often left to the event
-        return Choice(target.path, f"{_stem(target.path)} › {target.name}", Group.EMBEDDED, target)
+        title = _stem(target.path) if is_alone else f"{_stem(target.path)} › {target.name}"
+        return Choice(target.path, title, Group.EMBEDDED, target)
     is_library = target.kind in LIBRARY_KINDS and target.name in called
     return Choice(target.path, target.name, Group.LIBRARIES if is_library else Group.WORKFLOWS, target)

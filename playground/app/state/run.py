@@ -11,6 +11,7 @@ from playground.explain.verdict import Verdict, verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.phases import Phase
+from playground.model.reading import StandIn
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -35,6 +36,7 @@ class Run:
     series: list[Series]
     main_series: Series | None
     outline: Outline
+    has_made_up_values: bool  # a stand-in for a parameter or an output may have decided which steps ran
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
     unmatched_rules: dict[int, str]  # see `failure_rules.unmatched`
     questions: list[UnscriptedOutput]
@@ -68,6 +70,7 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         series=series,
         main_series=_series_in_doubt(result, series) or attempts.main_series(series),
         outline=contents,
+        has_made_up_values=any(isinstance(fact, StandIn) and bool(fact.value) for fact in submission.facts),
         assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),
