@@ -96,7 +96,7 @@ def test_stand_ins_and_the_overlay_are_named(nightly):
 
 def test_a_failure_that_a_stand_in_may_have_caused_says_so(nightly):
     assert "made up" not in nightly.text("verdict")
-    retype(nightly, "name: work\n", "name: work\n            when: '{{workflow.parameters.bucket}}'\n")
+    retype(nightly, "name: work\n", "name: work\n            when: '{{workflow.parameters.bucket}} =='\n")
     assert "Some values were made up, and may have led to this" in nightly.text("verdict")
     nightly.do("source", "parameter", name="bucket", value="2")
     assert nightly.store.run.verdict.tone == "bad"
