@@ -59,6 +59,9 @@ def test_the_files_that_the_contributors_guide_names_exist():
 # Each row of docs/limits.md, with the package and the constant that set it
 LIMITS = {
     "Characters of text": ("support/yaml", "MAX_CHARACTERS"),
+    "YAML and JSON files opened together on the page": ("app/state", "MAX_FILES"),
+    "Bytes of all those files": ("app/state", "MAX_TOTAL_BYTES"),
+    "Bytes of one of those files": ("app/state", "MAX_FILE_BYTES"),
     "Lines": ("support/yaml", "MAX_LINES"),
     "YAML values": ("support/yaml", "MAX_VALUES"),
     "YAML documents": ("support/yaml", "MAX_DOCUMENTS"),

@@ -97,7 +97,7 @@ class Page:
 
 def frame_source() -> str:
     """templates/page.html, rendered except for the slots that Bokeh fills in."""
-    limits = {"files": folder.MAX_FILES, "bytes": folder.MAX_CHARACTERS, "fileBytes": folder.MAX_FILE_CHARACTERS}
+    limits = {"files": folder.MAX_FILES, "bytes": folder.MAX_TOTAL_BYTES, "fileBytes": folder.MAX_FILE_BYTES}
     return str(render("page.html", title=TITLE, limits=limits, longest_text=MAX_CHARACTERS))
 
 

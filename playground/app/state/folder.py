@@ -25,8 +25,8 @@ from playground.support import words
 
 # The limits on what a visitor sends. static/js/opening.js has them from the page, and refuses before it reads.
 MAX_FILES = 5_000
-MAX_CHARACTERS = 16_000_000
-MAX_FILE_CHARACTERS = 2_000_000
+MAX_TOTAL_BYTES = 16_000_000
+MAX_FILE_BYTES = 2_000_000
 
 _ROOT = folders.absolute("/opened")  # stands for the folder in the settings' paths
 
@@ -117,8 +117,8 @@ class Folder:
 
 
 def check_limits(texts: Mapping[str, str]) -> None:
-    if len(texts) > MAX_FILES or sum(map(len, texts.values())) > MAX_CHARACTERS:
-        raise ScenarioError(f"This page takes at most {MAX_FILES:,} files, with {MAX_CHARACTERS:,} characters in all.")
+    if len(texts) > MAX_FILES or sum(map(len, texts.values())) > MAX_TOTAL_BYTES:
+        raise ScenarioError(f"This page takes at most {MAX_FILES:,} files, with {MAX_TOTAL_BYTES:,} bytes in all.")
 
 
 def read_folder(name: str, texts: Mapping[str, str], skipped: Mapping[str, str]) -> Folder:
