@@ -270,7 +270,9 @@ def _siblings_matter(path: CallPath, extracted: TrialSetup) -> Work[bool]:
 
 
 def _needs_whole_workflow(submission: Submission, reach: Reach) -> bool:
-    """Whether the steps beside the path can call it again, or use up the workflow's time."""
+    """Whether the steps beside the path can call it again, end it early, or use up the workflow's time."""
+    if any(node.place and node.place.at("failFast").value for node in nodes.ancestors(reach.result, reach.pods[0])):
+        return True
     if trials.is_recursive(reach.result, reach.pods[0]):
         return True
     documents = filter(None, (*submission.documents, submission.workflow_defaults))

@@ -5,7 +5,7 @@ from playground.analysis import overview
 from playground.cli import overview_report
 from playground.support.words import MI
 from playground.support.work import run_to_end
-from tests.helpers.runs import growing, manifest, pod, scenario, steps
+from tests.helpers.runs import growing, manifest, pod, recorded, scenario, steps
 
 DEFAULTS = {"workflowDefaults": {"spec": {"templateDefaults": {"retryStrategy": {"limit": 2}}}}}
 FAN_OUT = steps([{"name": "list", "template": "other"}], [{"name": "scan", "withItems": [1, 2, 3]}])
@@ -31,6 +31,11 @@ def test_each_cell_agrees_with_the_run_that_it_opens():
         for cell in row.cells:
             result = playground.simulate(row.table.scenario_of(cell.example, given))
             assert (result.phase == "Succeeded") == (cell.coverage == "all"), (row.label, cell.cause.key)
+
+
+def test_fail_fast_on_a_parent_defeats_the_retry_here_too():
+    row = next(row for row in of(recorded("flow/fail-fast-defeats-retry")).rows if row.label == "retried")
+    assert (row.pods.value, row.cells[0].coverage) == (1, "none")
 
 
 def test_restarts_outside_the_limit_leave_the_most_pods_open():
