@@ -18,6 +18,7 @@ LAYERS = [
     "disk",
     "assist",
     "analysis",
+    "tuning",
     "chance",
     "lint",
     "trials",

@@ -15,6 +15,7 @@ import click
 from playground.cli import compare_report, evidence, run_report, terminal, what_if_report
 from playground.cli import odds as odds_command
 from playground.cli import source as sources
+from playground.cli import tune as tune_command
 from playground.cli.check import command as check_command
 from playground.cli.check.batches import CheckOptions
 from playground.cli.check.formats import FORMATS
@@ -29,6 +30,7 @@ from playground.model.releases import RELEASES
 from playground.scenario import files
 from playground.scenario.file import links
 from playground.scenario.file.format import parse_failures
+from playground.tuning.problem import DEFAULT_ATTEMPTS, MOST_ATTEMPTS
 
 BAD_INPUT = 2
 
@@ -261,6 +263,51 @@ def odds(
     given, scenario = sources.load(source, libraries)
     scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
     odds_command.show(given, files.pruned(scenario), runs, template, evidence_flags, jobs or usable_cores(), as_json)
+
+
+@main.command()
+@click.argument("source")
+@click.option("--success", default="99%", show_default=True, metavar="SHARE", help="The wanted chance of success.")
+@click.option(
+    "--attempts",
+    type=click.IntRange(1, MOST_ATTEMPTS),
+    default=DEFAULT_ATTEMPTS,
+    show_default=True,
+    metavar="N",
+    help="The most that it may use.",
+)
+@click.option("--template", metavar="NAME", help="The one to tune.  [default: the one that needs the most memory]")
+@evidence.options
+@click.option(
+    "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
+)
+@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
+@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_library_option
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
+@click.option("--json", "as_json", is_flag=True, help="Print the edited manifest and its odds as JSON.")
+def tune(
+    source: str,
+    success: str,
+    attempts: int,
+    template: str | None,
+    runs: int | None,
+    argo: str | None,
+    parameter: dict[str, str],
+    libraries: tuple[str, ...],
+    jobs: int | None,
+    as_json: bool,
+    **evidence_flags: str | None,
+) -> None:
+    """Find the cheapest memory sizes and retry limit that are safe enough.
+
+    It prints the change to the manifest, with the odds before and after. It edits no file.
+    """
+    _tune_garbage_collector()
+    given, scenario = sources.load(source, libraries)
+    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    request = tune_command.Request(tune_command.aim(success), attempts, template, runs, evidence_flags)
+    tune_command.show(given, files.pruned(scenario), request, jobs or usable_cores(), as_json)
 
 
 @main.command()

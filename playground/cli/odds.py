@@ -68,8 +68,7 @@ def start(source: SourceText, scenario: Scenario, runs: int | None) -> tuple[Sam
     try:
         sampler = run_to_end(Sampler.start(scenario))
     except ScenarioError as error:
-        location = error.location and source.locate(error.location, scenario)
-        raise BadInput(error.message, (location and location.file) or source.name, location and location.line) from None
+        raise bad_input(source, scenario, error) from None
     try:
         return sampler, sampler.checked_runs(runs)
     except ScenarioError as error:
@@ -77,7 +76,16 @@ def start(source: SourceText, scenario: Scenario, runs: int | None) -> tuple[Sam
         raise BadInput(f"{error.message} Ask for fewer with --runs.", source.name, line) from None
 
 
+def bad_input(source: SourceText, scenario: Scenario, error: ScenarioError) -> BadInput:
+    location = error.location and source.locate(error.location, scenario)
+    return BadInput(error.message, (location and location.file) or source.name, location and location.line)
+
+
 def draw(sampler: Sampler, runs: int, processes: int, label: str = "Drawing runs") -> Estimate:
+    return run_to_end(sampler.estimate(tally_of(sampler, runs, processes, label)))
+
+
+def tally_of(sampler: Sampler, runs: int, processes: int, label: str) -> Tally:
     """The first runs are drawn here, and show how long the others will take. The answer does not depend on that."""
     tally, started = Tally(), time.monotonic()
     while tally.runs < runs and time.monotonic() - started < _ALONE:
@@ -90,7 +98,7 @@ def draw(sampler: Sampler, runs: int, processes: int, label: str = "Drawing runs
         begin = partial(_start_drawing, sampler.scenario) if processes > 1 else partial(_drawing, sampler)
         for part in workers.do_all(begin, tasks, processes, label, len, tally.runs):
             tally.merge(part)
-    return run_to_end(sampler.estimate(tally))
+    return tally
 
 
 def _start_drawing(scenario: Scenario) -> Callable[[range], Tally]:

@@ -61,8 +61,8 @@ def describe_gaps(strategy: Json, submission: Submission) -> str:
     return f"The strategy {', and '.join(one for one in clauses if one)}." if gaps else ""
 
 
-def runs_again(strategy: Json, outcome: Outcome, submission: Submission) -> bool:
-    """Whether a first attempt that ends this way is followed by another pod, given that a retry is left."""
+def runs_again(strategy: Json, outcome: Outcome, submission: Submission, retries: int = 0) -> bool:
+    """Whether an attempt that ends this way is followed by another pod, given that a retry is left."""
     release = submission.release
     node = assess(pod_status.final(outcome), {}, release)
     if outcome.kind == "lost" and release.nodes_await_task_results:
@@ -75,7 +75,7 @@ def runs_again(strategy: Json, outcome: Outcome, submission: Submission) -> bool
     if policy == "OnTransientError" and not is_transient(node.message, pattern, release):
         return False
     variables = {
-        "retries": "0",
+        "retries": str(retries),
         "lastRetry.exitCode": node.exit_code or str(outcome.exit_code or -1),
         "lastRetry.status": node.phase.value,
         "lastRetry.duration": str(outcome.duration),

@@ -5,16 +5,20 @@ from itertools import pairwise
 from math import ceil
 
 from playground.lint.edits import formulas
-from playground.lint.edits.changes import Change, FixProposal, Put, Splice
-from playground.lint.edits.editor import Editor
+from playground.lint.edits.changes import Change, Put, Splice
 from playground.lint.edits.patch_text import PatchText
 from playground.model.document import Place
-from playground.model.scenario import Scenario
-from playground.model.submission import Submission
 from playground.support import words
-from playground.support.work import Work
 
 _SECTIONS = ("requests", "limits")
+
+
+def in_one_unit(sizes: Sequence[int]) -> tuple[list[int], str]:
+    """The sizes as whole Gi or else Mi, without the repeats of the last."""
+    in_mi = [ceil(size / words.MI) for size in sizes]
+    while len(in_mi) > 1 and in_mi[-1] == in_mi[-2]:
+        in_mi.pop()
+    return ([size // 1024 for size in in_mi], "Gi") if all(size % 1024 == 0 for size in in_mi) else (in_mi, "Mi")
 
 
 def size_text(sizes: Sequence[int]) -> str:
@@ -22,10 +26,7 @@ def size_text(sizes: Sequence[int]) -> str:
 
     Sizes are rounded up to whole Mi. It uses nothing that any release lacks, and no floats, which 3.5 writes badly.
     """
-    in_mi = [ceil(size / words.MI) for size in sizes]
-    while len(in_mi) > 1 and in_mi[-1] == in_mi[-2]:
-        in_mi.pop()
-    steps, unit = ([size // 1024 for size in in_mi], "Gi") if all(size % 1024 == 0 for size in in_mi) else (in_mi, "Mi")
+    steps, unit = in_one_unit(sizes)
     if len(steps) == 1:
         return f"{steps[0]}{unit}"
     if len(steps) == 2:
@@ -37,33 +38,20 @@ def size_text(sizes: Sequence[int]) -> str:
     return f"{{{{={formula}}}}}{unit}"
 
 
-def patch(sizes: Sequence[int]) -> str:
-    """A `podSpecPatch` that sets the request and the limit of `main` to the ladder."""
-    lines = (f'    {section}: {{memory: "{size_text(sizes)}"}}\n' for section in _SECTIONS)
-    return "containers:\n- name: main\n  resources:\n" + "".join(lines)
+def changes(template: Place, size: str, inherited: str = "") -> list[Change] | None:
+    """The changes that make `size`, such as a `size_text`, the memory request and limit of a template's `main`.
 
-
-def write(submission: Submission, template: Place, sizes: Sequence[int]) -> Work[Scenario | None]:
-    """The scenario with the ladder in a template, in whichever file that is. Comments and layout are kept.
-
-    None if the text cannot be edited so. The template's `retryStrategy` is left as it is, and no run is made.
-    """
-    edited = yield from Editor(submission).apply(FixProposal("Write the ladder", changes(template, sizes) or ()))
-    return edited.scenario if edited else None
-
-
-def changes(template: Place, sizes: Sequence[int]) -> list[Change] | None:
-    """The changes that give a template the ladder. The rest of a patch that it has is kept.
-
-    None if that patch cannot be extended, because it is one tag or lists containers and none is `main`.
+    The rest of its patch is kept, or else of the one that it has `inherited`. None if that patch cannot be extended,
+    because it is one tag or lists containers and none is `main`.
     """
     place = template.at("podSpecPatch")
-    if not (text := place.value):
-        return [Put(place, patch(sizes))]
+    if not (text := place.value or inherited):
+        lines = (f'    {section}: {{memory: "{size}"}}\n' for section in _SECTIONS)
+        return [Put(place, "containers:\n- name: main\n  resources:\n" + "".join(lines))]
     made: list[Change] = []
     for section in _SECTIONS:
-        if (edit := PatchText(text).set_memory(section, size_text(sizes))) is None:
+        if (edit := PatchText(text).set_memory(section, size)) is None:
             return None
         made.append(Splice(place, *edit))
         text = formulas.apply(text, [edit])
-    return made
+    return made if place.value else [Put(place, text)]

@@ -6,6 +6,8 @@ import pytest
 
 import playground
 from playground.lint.edits import ladder
+from playground.lint.edits.changes import FixProposal
+from playground.lint.edits.editor import Editor
 from playground.scenario.prepare import prepare
 from playground.support.words import MI
 from playground.support.work import run_to_end
@@ -22,7 +24,8 @@ NO_PATCH = m.workflow(m.pod("limit: 5"))
 def written(case, sizes):
     submission = prepare(case, case.argo)
     template = playground.simulate(case).nodes[0].place
-    return run_to_end(ladder.write(submission, template, [size * MI for size in sizes]))
+    changes = ladder.changes(template, ladder.size_text([size * MI for size in sizes]))
+    return changes and run_to_end(Editor(submission).apply(FixProposal("Write it", changes))).scenario
 
 
 def sizes_in(case):

@@ -1,0 +1,77 @@
+"""A tuning in words."""
+
+from collections.abc import Sequence
+
+from playground.chance import wording as odds_wording
+from playground.chance.estimate import Estimate
+from playground.lint.edits import ladder
+from playground.tuning.choices import Choice
+from playground.tuning.outcome import Tuning
+
+_LEAST_SAVING = 0.015  # below this, two searches differ by their rounding alone
+
+
+def headline(tuning: Tuning) -> str:
+    """`Fails one run in 9, mostly from …. This strategy fails one run in 400 and reserves 38% less.`"""
+    before, after = tuning.before, tuning.after
+    present = odds_wording.headline(before).removesuffix(".")
+    if before.causes and before.causes[0].runs * 2 > before.runs - before.successes:
+        present += f" ({'mostly' if before.causes[1:] else 'always'}: {before.causes[0].label})"
+    if not tuning.is_changed:
+        return f"{present}. Nothing that was found beats this strategy."
+    return f"{present}. The tuned strategy {_outcome(after)}{_difference(before, after)}."
+
+
+def aim(tuning: Tuning) -> str:
+    """Whether the aim is reached. The tuning's `obstacles` follow it."""
+    wanted = f"{tuning.aim * 100:.10g}%"
+    return f"It meets the aim of {wanted}." if tuning.reaches_aim else f"The aim of {wanted} is out of reach."
+
+
+def sizes(in_bytes: Sequence[int]) -> str:
+    """As the manifest has them: `2Gi, 4Gi, 8Gi`."""
+    steps, unit = ladder.in_one_unit(in_bytes)
+    return ", ".join(f"{step}{unit}" for step in steps)
+
+
+def choice(chosen: Choice) -> str:
+    """`2Gi, 4Gi, 8Gi; limit 5`."""
+    return "; ".join(filter(None, [sizes(chosen.ladder), f"limit {chosen.limit}"]))
+
+
+def cost(chosen: Choice) -> str:
+    """Three digits."""
+    return f"{float(f'{chosen.cost:.3g}'):,.10g}"
+
+
+def saving(tuning: Tuning) -> str:
+    """Empty where there is no ladder to choose."""
+    if (found := tuning.saving) is None:
+        return ""
+    start = "The proposed `lastRetry.exitCodes`, which no release has, would save"
+    if found.share < _LEAST_SAVING:
+        return f"{start} next to nothing here."
+    return (
+        f"{start} about {found.share:.0%} over the best that a released Argo can do, by growing only after an exit 137 "
+        f"({choice(found.proposed)})."
+    )
+
+
+def _outcome(estimate: Estimate) -> str:
+    text = odds_wording.headline(estimate).removesuffix(".")
+    failures = estimate.runs - estimate.successes - estimate.undecided
+    has_verb = failures and estimate.successes and estimate.undecided <= failures
+    return f"{'' if has_verb else 'has '}{text[0].lower()}{text[1:]}"
+
+
+def _difference(before: Estimate, after: Estimate) -> str:
+    is_priced = before.cost and before.cost.mean
+    old, new = (each.cost if is_priced else each.gib_hours for each in (before, after))
+    if not (old and new and old.mean):
+        return ""
+    verb, ratio = "costs" if is_priced else "reserves", new.mean / old.mean
+    if ratio >= 2:
+        return f" and {verb} {ratio:.1f} times as much"
+    if abs(ratio - 1) < 0.005:
+        return f" and {verb} the same"
+    return f" and {verb} {min(abs(ratio - 1), 0.99):.0%} {'less' if ratio < 1 else 'more'}"
