@@ -17,6 +17,7 @@ LAYERS = [
     "app",
     "disk",
     "assist",
+    "recipes",
     "analysis",
     "tuning",
     "chance",

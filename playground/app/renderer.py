@@ -12,6 +12,7 @@ from playground.app.views.history import UndoButtons
 from playground.app.views.intro import Intro
 from playground.app.views.legend import Legend
 from playground.app.views.lesson import LessonShareNote
+from playground.app.views.recipes import Recipes
 from playground.app.views.results import Results
 from playground.app.views.session import Session
 from playground.app.views.source import Source
@@ -32,6 +33,7 @@ class Renderer:
         intro, results, workflows = Intro(store), Results(store), WorkflowList(store)
         session = Session(store, served if isinstance(served, Scenario) else None, workflows)
         self._legend = Legend(store, results)
+        recipes = Recipes(store, context)
         self._regions = (
             Header(store, intro.card.progress),
             LessonShareNote(store),
@@ -39,6 +41,8 @@ class Renderer:
             Source(store),
             FileBar(store),
             workflows,
+            recipes,
+            recipes.demonstrations,
             Failures(store),
             intro,
             VerdictBanner(store),

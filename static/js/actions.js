@@ -59,6 +59,13 @@ export function listenForActions(send) {
     }
   });
 
+  // The browser closes a dialog by itself, as on Escape. `data-close` tells its view.
+  function reportClose(/** @type {Event} */ event) {
+    const dialog = closest(event, "dialog[data-close]:not([open])");
+    if (dialog) dispatch(dialog, data(dialog, "close"));
+  }
+  document.addEventListener("close", reportClose, true);
+
   // Text is sent at each pause in the typing, unless the field is marked `data-on-enter`.
   /** @type {Map<HTMLInputElement, number>} */
   const typingTimers = new Map();

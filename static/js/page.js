@@ -176,6 +176,11 @@ const commands = {
     if (open) document.querySelector(`[popovertarget="${id}"]`)?.scrollIntoView({ block: "nearest" });
     $(`#${id}`).togglePopover(open);
   },
+  dialog({ id, open = true }) {
+    const dialog = /** @type {HTMLDialogElement} */ ($(`#${id}`));
+    if (open) dialog.showModal();
+    else dialog.close();
+  },
   toast({ text, error, undo }) {
     if (error) $("#share").hidePopover();
     // If the visitor has acted since, Undo would take back that action instead.

@@ -14,6 +14,8 @@ class CurveChart(NamedTuple):
     curves: MemoryCurves
     before: str
     after: str
+    width: int = WIDTH
+    height: int = HEIGHT
 
 
 def chart(curves: MemoryCurves) -> CurveChart:

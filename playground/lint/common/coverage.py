@@ -21,7 +21,10 @@ NODE_CAUSES = (causes.SPOT_RECLAIMED, causes.NODE_DRAINED, causes.NODE_DIES, cau
 KILLED_OR_GONE = "lastRetry.status == 'Error' || lastRetry.exitCode in ['-1', '137', '143']"
 """The shortest expression that accepts every ending of those causes. It accepts OOMs too."""
 
-ADVICE = f"`retryPolicy: Always` with `expression: {KILLED_OR_GONE}` covers them all, and no exit 1."
+ADVICE = (
+    f"`retryPolicy: Always` with `expression: {KILLED_OR_GONE}` covers them all, and no exit 1. The recipe "
+    "“Retry what the cluster broke, never my code” also leaves out OOMs."
+)
 
 _ONLY_PHASE = {"OnFailure": Phase.FAILED, "OnError": Phase.ERROR}
 

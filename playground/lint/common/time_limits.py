@@ -1,6 +1,8 @@
 """Wording for the rules about a time limit that ends the retries early."""
 
+from playground.lang.go import duration
 from playground.lint.engine.run_index import Retry
+from playground.model.errors import ArgoError
 from playground.support import words
 
 
@@ -14,3 +16,11 @@ def given_duration(retry: Retry) -> str:
     if first.started_at is None or first.finished_at is None:
         return "Here"
     return f"When the first attempt fails after {words.duration(first.finished_at - first.started_at)},"
+
+
+def seconds(written: object) -> int | None:
+    """A duration or a number of seconds as a manifest has it. None if it is not set, is a tag, or does not parse."""
+    try:
+        return duration.parse(str(written)) // duration.SECOND
+    except ArgoError:
+        return None

@@ -9,13 +9,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from playground.lint.edits.changes import Change, Put, Rename, Splice
+from playground.lint.edits.changes import Change, Folded, Put, Rename, Splice
 from playground.lint.edits.manifest_text import ManifestText
 from playground.model.document import Place, Span
 from playground.model.location import Location
 from playground.support.lines import LINE_END
 
-_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+")
+_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w .|&()-]*(?<! )|\d+[a-z]+|(?:\d+[hms])+")
 _FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[\[\]{},]""")
 
 
@@ -113,6 +113,8 @@ def _put_in_block(text: ManifestText, change: Put) -> Iterator[str]:
 def _block(key: str, value: Any) -> list[str]:
     if isinstance(value, dict) and value:
         return [f"{key}:", *(f"  {line}" for name, field in value.items() for line in _block(name, field))]
+    if isinstance(value, Folded) and len(value.lines) > 1:
+        return [f"{key}: >-", *(f"  {line}" for line in value.lines)]
     if isinstance(value, str) and value.endswith("\n"):
         return [f"{key}: |", *(f"  {line}" for line in value.splitlines())]
     return [f"{key}: {_flow(value)}"]

@@ -7,6 +7,17 @@ from playground.model.document import Place
 from playground.model.location import Location
 
 
+class Folded(str):
+    """A string that is written over several lines, as `>-`, where the style of the YAML allows it."""
+
+    lines: Sequence[str]
+
+    def __new__(cls, lines: Sequence[str]) -> "Folded":
+        folded = super().__new__(cls, " ".join(lines))
+        folded.lines = lines
+        return folded
+
+
 class Splice(NamedTuple):
     """Replace a part of a string. The part is not empty, and lies within one line."""
 

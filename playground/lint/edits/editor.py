@@ -6,7 +6,7 @@ from typing import Any
 from playground.lint.edits import candidates
 from playground.lint.edits.changes import Change, FixProposal, Put, Rename, Splice, TextFix
 from playground.lint.edits.manifest_text import ManifestText
-from playground.model.document import Document, Path, Place
+from playground.model.document import Document, Json, Path, Place
 from playground.model.errors import ScenarioError
 from playground.model.findings import Fix
 from playground.model.reading import DroppedField, DuplicateKey
@@ -22,6 +22,7 @@ MAX_TEXT_FIX_CHARACTERS = 4_000_000
 """The total length of one manifest's text fixes. Each is a copy of the text, so a long text gets fewer."""
 
 _MAX_CANDIDATES = 40  # for one change
+_EMPTY_TEMPLATE: Json = {"inputs": {}, "outputs": {}, "metadata": {}}  # as it is decoded
 
 
 class Editor:
@@ -122,7 +123,7 @@ def _changed(data: Any, path: Path, change: Change) -> Any:
     elif isinstance(change, Splice):
         copy[key] = data[key][: change.start] + change.new + data[key][change.end :]
     elif isinstance(change, Put):
-        copy[key] = change.value
+        copy[key] = _EMPTY_TEMPLATE | change.value if key == "templateDefaults" else change.value
     elif isinstance(change, Rename):
         copy[change.key] = copy.pop(key)
     else:

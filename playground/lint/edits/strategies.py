@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from playground.lint.edits.changes import FixProposal, Put
+from playground.lint.edits.changes import FixProposal, Folded, Put
 from playground.model.document import Place
 from playground.model.scenario import Scenario
 from playground.model.submission import Submission
@@ -32,8 +32,7 @@ def add_limit(strategy: Place, scenario: Scenario) -> Iterator[FixProposal]:
 
 def put_expression(strategy: Place, lines: Sequence[str]) -> Put:
     """Set the `expression`, folded over several lines where the style of the YAML allows it."""
-    written = ["expression: >-", *(f"  {line}" for line in lines)] if len(lines) > 1 else ()
-    return Put(strategy.at("expression"), " ".join(lines), written)
+    return Put(strategy.at("expression"), Folded(lines))
 
 
 def all_templates(submission: Submission) -> Iterator[Place]:

@@ -2,7 +2,8 @@
 
 ## Why it matters
 `maxDuration` is one window that opens when the first attempt starts. It is not a cap on each wait. This is only a note
-if it depends on a pod's duration that you did not give.
+if it depends on a pod's duration that you did not give. It is not reported if the template's
+`activeDeadlineSeconds` is the same time: that is how one time limit over all attempts is written.
 
 ## Example
 ```yaml
@@ -39,7 +40,7 @@ _ADVICE = "Raise or remove `maxDuration`. From Argo 3.7, `cap` bounds each wait.
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for retry in run.retries:
         backoff = retry.strategy.data.get("backoff", {})
-        if "maxDuration" in backoff and retry.limit != 0 and (effects := _effects(retry)):
+        if "maxDuration" in backoff and retry.limit != 0 and not _is_meant(retry) and (effects := _effects(retry)):
             message = (
                 f"`maxDuration: {backoff['maxDuration']}` is one window from the first attempt's start, not a cap on "
                 f"each wait. {time_limits.given_duration(retry)} it {words.listing(effects)}."
@@ -47,6 +48,13 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             place = retry.strategy.place("backoff", "maxDuration")
             fixes = partial(_cap_each_wait, place, backoff, run.release)
             yield Diagnostic(RULE, place, message, fixes=fixes, node=retry.node, advice=_ADVICE)
+
+
+def _is_meant(retry: Retry) -> bool:
+    """Whether the template gives its first attempt, which `maxDuration` never ends, that very time too."""
+    deadline = retry.node.place.at("activeDeadlineSeconds").value if retry.node.place else None
+    window = time_limits.seconds(retry.strategy.data["backoff"]["maxDuration"])
+    return window is not None and window == time_limits.seconds(deadline)
 
 
 def _effects(retry: Retry) -> list[str]:

@@ -53,7 +53,6 @@ class Findings(Tab):
             "left_out": len(found[self._shown :]),
             "goals": self._checker.goals,
             "preview": self._preview,
-            "chart_size": (fix_curves.WIDTH, fix_curves.HEIGHT),
         }
 
     def _found(self) -> tuple[Finding, ...]:
