@@ -1,7 +1,7 @@
 scenario: 1
 title: Memory that forgets
 notes: >-
-  This job needs 3Gi, and a flaky database makes it exit 1 twice. Change anything, or paste a workflow of your own.
+  This job needs 3Gi, and a flaky database makes it exit 1 twice.
 argo: "4.1"
 manifest: |
   apiVersion: argoproj.io/v1alpha1

@@ -30,9 +30,16 @@ def lesson(name: str) -> Scenario:
     return next(example.scenario for example in lessons() if example.name == name)
 
 
+@cache
 def opening() -> Scenario:
-    """What a newcomer sees."""
-    return lesson(_OPENING)
+    """What a newcomer sees: one lesson's run as a finished example, with no question and no task."""
+    example = lesson(_OPENING)
+    return replace(example, title=f"Example: {example.title}", lesson=None, expect=None)
+
+
+def is_opening(scenario: Scenario) -> bool:
+    """Whether this is the opening example, edited or not."""
+    return scenario.lesson is None and (scenario.title, scenario.notes) == (opening().title, opening().notes)
 
 
 def position(scenario: Scenario) -> int | None:
@@ -52,7 +59,7 @@ def progress_key(scenario: Scenario) -> str:
 def original_of(scenario: Scenario) -> Scenario | None:
     """The lesson or opening example that a scenario started as, if any."""
     if scenario.lesson is None:
-        return opening() if (scenario.title, scenario.notes) == (opening().title, opening().notes) else None
+        return opening() if is_opening(scenario) or scenario.failures == opening().failures else None
     return unsolved(scenario)
 
 

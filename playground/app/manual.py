@@ -1,6 +1,7 @@
 """The pages of docs/ as HTML, in the look of the playground."""
 
 import re
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,6 +13,22 @@ from playground.app.templating import render
 from playground.scenario.file import links
 
 _markdown = MarkdownIt("commonmark").enable("table")
+
+
+class Entry(NamedTuple):
+    section: str
+    title: str
+    name: str
+
+
+def contents() -> list[Entry]:
+    """The pages in the order of docs/index.md, where each starts a list item under its section's heading."""
+    _, *sections = (DOCS / "index.md").read_text(encoding="utf-8").split("\n## ")
+    return [
+        Entry(section.partition("\n")[0], title, name)
+        for section in sections
+        for title, name in re.findall(r"^- \[(.+?)\]\(([\w-]+)\.md\)", section, re.MULTILINE)
+    ]
 
 
 def pages() -> list[str]:
@@ -31,7 +48,8 @@ def render_page(name: str) -> str:
             if child.type == "link_open":
                 _redirect(child)
     body = Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
-    return str(render("manual.html", name=name, title=headings[0][1] if headings else name, pages=pages(), body=body))
+    title = headings[0][1] if headings else name
+    return str(render("manual.html", name=name, title=title, contents=contents(), body=body))
 
 
 def _redirect(link: Token) -> None:

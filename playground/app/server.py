@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import panel as pn
 from panel.io.server import get_server
-from tornado.web import HTTPError, RequestHandler, StaticFileHandler
+from tornado.web import HTTPError, RedirectHandler, RequestHandler, StaticFileHandler
 
 from playground.app import lessons, manual, panel_compat, templating
 from playground.app.page import TITLE, Page
@@ -34,7 +34,7 @@ class _StaticFiles(StaticFileHandler):
 
 
 class _ManualPage(RequestHandler):
-    def get(self, name: str) -> None:
+    def get(self, name: str = "index") -> None:
         if name not in manual.pages():
             raise HTTPError(404)
         self.write(manual.render_page(name))
@@ -104,6 +104,8 @@ def serve(
         websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_ALL_INTERFACES})],
         extra_patterns=[
             (r"/assets/(.*)", _StaticFiles, {"path": STATIC}),
+            (r"/docs", RedirectHandler, {"url": "docs/"}),  # relative, since a proxy may put the page under a path
+            (r"/docs/", _ManualPage),
             (r"/docs/([\w-]+)\.html", _ManualPage),
             (r"/docs/(.*)", _StaticFiles, {"path": DOCS}),
         ],

@@ -174,7 +174,7 @@ def test_an_adapted_lesson_is_held_to_its_own_failures(visitor):
 
 
 def test_a_draft_that_records_no_start_is_work_on_the_courses_lesson(new_visitor):
-    course = lessons.opening()
+    course = lessons.lesson("memory-that-forgets")
     draft = replace(
         course, manifest=f"{course.manifest}# mine\n", lesson=replace(course.lesson, start=None, hint="Old")
     )
@@ -215,6 +215,7 @@ def test_progress_and_predictions_come_back_after_a_reload(visitor, new_visitor)
 
 
 def test_progress_that_the_browser_refuses_is_shown_but_not_called_kept(visitor):
+    visitor.do("header", "lesson", name="memory-that-forgets")
     visitor.do("lesson", "solve")
     answer_from_storage(visitor, {}, is_full=True)
     assert "Solved with the solution" in visitor.text("header")

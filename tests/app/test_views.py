@@ -110,13 +110,18 @@ def test_notes_and_sentences_have_their_own_markup():
 
 
 def test_the_manual_opens_a_lesson_in_the_playground(tmp_path, monkeypatch):
-    (tmp_path / "one.md").write_text("[lesson](../examples/18-memory-that-forgets.yaml)")
+    (tmp_path / "index.md").write_text("[lesson](../examples/18-memory-that-forgets.yaml)")
     monkeypatch.setattr(manual, "DOCS", tmp_path)
-    assert f'href="{links.encode(lessons.opening(), "../")}"' in manual.render_page("one")
+    link = links.encode(lessons.lesson("memory-that-forgets"), "../")
+    assert f'href="{link}"' in manual.render_page("index")
+
+
+def test_the_manuals_index_lists_every_page_once():
+    assert sorted(["index", *(entry.name for entry in manual.contents())]) == manual.pages()
 
 
 def test_the_manual_links_to_its_own_pages_and_headings(tmp_path, monkeypatch):
-    (tmp_path / "one.md").write_text("# One\n\n## What `run` does\n\n[two](two.md#top)\n\n| a |\n| - |\n| b |\n")
+    (tmp_path / "index.md").write_text("# One\n\n## What `run` does\n\n[two](two.md#top)\n\n| a |\n| - |\n| b |\n")
     monkeypatch.setattr(manual, "DOCS", tmp_path)
-    html = manual.render_page("one")
+    html = manual.render_page("index")
     assert all(part in html for part in ('id="what-run-does"', 'href="two.html#top"', "<td>b</td>"))

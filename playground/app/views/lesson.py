@@ -33,12 +33,10 @@ class LessonCard(View):
 
     def reset(self) -> None:
         scenario = self.store.scenario
-        # A newcomer sees the finished run at once, so there is nothing left to predict.
-        self._is_example = self.store.opening == 1 and lessons.position(scenario) == lessons.position(lessons.opening())
         self._step, predicted = self._steps[0], self._record.predicted
-        if not self._is_example and "task" in self._steps and task.is_begun(scenario):
+        if "task" in self._steps and task.is_begun(scenario):
             self._step = "task"
-        elif not self._is_example and "why" in self._steps and predicted:
+        elif "why" in self._steps and predicted:
             self._step = "why"
         self._awaits_prediction = self._step == "predict" and not predicted and not task.is_begun(scenario)
 
@@ -59,7 +57,7 @@ class LessonCard(View):
     def _steps(self) -> list[str]:
         lesson = self._lesson
         contents = {
-            "example" if self._is_example else "predict": lesson.question,
+            "predict": lesson.question,
             "why": lesson.why or lesson.answer,
             "task": lesson.task or lesson.solution or self.store.scenario.expect,
         }

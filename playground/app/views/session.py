@@ -43,7 +43,7 @@ class Session(View):
             if not (draft and self._restore(draft, key)):
                 self.on_home()
             elif key == "latest":
-                self.store.toast("This is your latest draft. The examples are under Lessons.")
+                self.store.toast("This is your latest draft. To start afresh, see Drafts.")
 
         def open_link(scenario: Scenario) -> None:
             if own and own != to_data(lessons.as_opened(scenario)):
