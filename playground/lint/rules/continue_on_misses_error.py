@@ -49,7 +49,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 "Error. A drained node, which deletes the pod, still fails the run."
             )
             setting = place.at("continueOn")
-            yield Diagnostic(RULE, setting, message, fixes=partial(_add_error, setting), occurred=occurred)
+            fixes = partial(_add_error, setting)
+            yield Diagnostic(RULE, setting, message, fixes=fixes, occurred=occurred, advice="Add `error: true`.")
 
 
 def _excuses_only_failures(setting: Place) -> bool:

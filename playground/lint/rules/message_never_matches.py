@@ -47,7 +47,14 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             edits = _edits(source, test, miss)
             fixes = partial(expressions.apply_edits, "Match the real message", place, source, edits)
             yield Diagnostic(
-                RULE, place, message, about=miss.pattern, fixes=fixes, node=node, occurred=miss.message in seen
+                RULE,
+                place,
+                message,
+                about=miss.pattern,
+                fixes=fixes,
+                node=node,
+                occurred=miss.message in seen,
+                advice=f"Write {words.code(_edited(source, edits), 200)}.",
             )
 
 
@@ -68,6 +75,12 @@ def _edits(source: str, test: MessageTest, miss: NearMiss) -> list[Edit]:
     if miss.by_case:
         edits.append(Edit(start + 1, end - 1, _as_cased(miss.pattern, test.transform(miss.message))))
     return edits
+
+
+def _edited(source: str, edits: list[Edit]) -> str:
+    for start, end, new in sorted(edits, reverse=True):
+        source = source[:start] + new + source[end:]
+    return source.strip()
 
 
 def _as_cased(phrase: str, message: str) -> str:

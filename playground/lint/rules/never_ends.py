@@ -49,7 +49,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     if unfinished.reason == "endless" and (place := cause.place):
         node = next((retry.node for retry in run.retries if retry.strategy.place() == place), None)
         fixes = partial(strategies.add_limit, place, run.submission.scenario)
-        yield Diagnostic(RULE, place, unfinished.message, fixes=fixes, node=node, in_trials=in_trials)
+        advice = 'Give the strategy a limit, such as `limit: "3"`.'
+        yield Diagnostic(RULE, place, unfinished.message, fixes=fixes, node=node, in_trials=in_trials, advice=advice)
     for wait in run.waits:
         if wait.rule != ReasonCode.SUSPENDED and not _follows_from_placeholder(run, wait):
             message = f"The run never ends. {wait.text}"

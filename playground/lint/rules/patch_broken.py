@@ -48,6 +48,9 @@ from playground.model.records import PatchUse
 from playground.support import words
 
 _BYTES_SUFFIX = re.compile(r"(?<=[\d}])(?:[KMGT]i?B|[kmgt]i?[bB]|[kmgt]i)\b")
+_FORM = '`containers: [{name: main, resources: {limits: {memory: "SIZE"}}}]`'
+_ADVICE = f"A patch has the form of a pod's spec, such as {_FORM}, where a size is a number with `Mi` or `Gi`."
+_ADVICE_ON_TAG = "Write a tag that has a value on every attempt, such as `{{=512 * (asInt(retries) + 1)}}Mi`."
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -59,8 +62,9 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         message = f"{attempt_of(node)} gets no pod, because its `podSpecPatch` cannot be applied. {error.cause}"
         if use := next((use for use in node.tags if use.tag == error.tag and use.value is None), None):
             message += f" {words.sentence(unreplaced_tags.why(UnreplacedTag(node, use, place), run.release))}"
+        advice = _ADVICE_ON_TAG if use else _ADVICE
         fixes, exact = partial(_fixes, place, node.patches), error.reason.details.location
-        yield Diagnostic(RULE, place, message, about=error.tag, fixes=fixes, node=node, exact=exact)
+        yield Diagnostic(RULE, place, message, about=error.tag, fixes=fixes, node=node, exact=exact, advice=advice)
 
 
 def _fixes(place: Place, uses: Sequence[PatchUse]) -> Iterator[FixProposal]:

@@ -51,11 +51,10 @@ from playground.lint.engine.placeholders import is_written
 from playground.lint.engine.run_index import Retry, RunIndex, name_of
 from playground.lint.rule import Category, Diagnostic, Rule, TrialPolicy
 from playground.model.document import Place
-from playground.model.phases import NodeType, Phase
+from playground.model.phases import NodeType
 from playground.model.result import Node, Result
 from playground.model.submission import Submission
 from playground.scenario.outline import calls_in
-from playground.support import words
 from playground.trials import inspection
 
 _ADVICE = 'Give the steps and DAG templates `retryStrategy: {limit: "0"}`.'
@@ -72,8 +71,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         message = (
             f"The `retryStrategy` in {inheritance.origin(place)} also wraps the {kind} template "
             f"{name_of(outermost.node)}, which then starts again from the top, finished steps included. "
-            f"{_describe_most_pods(run.result, outermost)}"
-        )
+            f"{_describe_limits(run.result, outermost)}"
+        ).rstrip()
         reads = inspection.inspect(outermost.strategy.data.get("expression", ""), run.release).variables
         if "lastRetry.exitCode" in reads:
             message += f' For {name_of(outermost.node)} the `expression` sees the exit code "-1".'
@@ -90,30 +89,23 @@ def _repeats_by_default(retry: Retry) -> bool:
     return len(retry.attempts) > 1 or ("expression" not in data and policy_of(data) in ("OnFailure", "Always"))
 
 
-def _describe_most_pods(result: Result, wrapper: Retry) -> str:
-    """How many pods the limits allow, for one call of a pod's template and in total under the wrapper."""
-    worst: tuple[int, ...] = ()
-    leaf = None
-    sites: dict[str, int] = {}
-    pending: list[tuple[Node, tuple[int, ...]]] = [(wrapper.node, ())]
+def _describe_limits(result: Result, wrapper: Retry) -> str:
+    """The limits on the way to the pod that has the most. Only the worst case knows how many pods they come to."""
+    longest: dict[str, int] = {}
+    pending: list[tuple[Node, dict[str, int]]] = [(wrapper.node, {})]
     while pending:
         node, limits = pending.pop()
         if node.strategy:
             if (allowed := nodes.allowed_attempts(node)) is None:
-                return "Nothing bounds the number of pods."
-            limits += (allowed,)
-        if node.type in nodes.WORK_TYPES:
-            sites[node.site] = prod(limits)
-            if leaf is None or prod(limits) >= prod(worst):
-                worst, leaf = limits, node
+                return f"No `limit` bounds the attempts of {name_of(node)}."
+            limits = {**limits, node.name: allowed}
+        if node.type in nodes.WORK_TYPES and prod(limits.values()) > prod(longest.values()):
+            longest = limits
         pending += [(child, limits) for child in result.children.get(node.name, ()) if not child.is_hook]
-    if leaf is None:
+    factors = [f"{allowed:,} of {name_of(result.by_name[name])}" for name, allowed in longest.items() if allowed > 1]
+    if len(factors) < 2:
         return ""
-    factors = " × ".join(map(str, worst))
-    text = f"The limits allow up to {words.count(prod(worst), 'pod')} ({factors}) for one call of {name_of(leaf)}"
-    if len(sites) > 1 and wrapper.node.phase == Phase.SUCCEEDED:  # a failed one has not occurred all of its steps
-        text += f", and {sum(sites.values()):,} in all"
-    return f"{text}."
+    return f"The attempts that the limits allow multiply: {' × '.join(factors)}. The worst case counts the pods."
 
 
 def _disable_on_parents(submission: Submission) -> Iterator[FixProposal]:
@@ -132,6 +124,6 @@ RULE = Rule(
     doc=__doc__,
     check=check,
     fix_may_fail_runs=True,
-    # A run that succeeds has counted the pods of every step, which a failed trial has not.
+    # A run that succeeds has met the limits of every step, which a failed trial has not.
     trials=TrialPolicy(keeps_first_message=True),
 )

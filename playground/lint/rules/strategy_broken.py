@@ -32,13 +32,22 @@ from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
 from playground.model.reason_codes import ReasonCode
 
+_ADVICE = {
+    "limit": 'Write a whole number, such as `limit: "3"`.',
+    "factor": "Write a whole number, such as `factor: 2`.",
+    "retryPolicy": "Write `Always`, `OnFailure`, `OnError` or `OnTransientError`.",
+    "backoff": "Add one, such as `duration: 30s`.",
+}
+_ADVICE_ON_DURATION = "Write a time in seconds, minutes or hours, such as `30s`, `5m` or `24h`."
+
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for error in controller_errors.find(run, ReasonCode.STRATEGY_BROKEN):
         diagnostic = Diagnostic(RULE, error.place, error.message, about=error.tag, node=error.node)
         if error.place:
             message = f"{error.message} Argo reads the strategy only after a failure, so a run with none hides this."
-            diagnostic = replace(diagnostic, message=message, fixes=partial(_days_to_hours, error.place))
+            advice = _ADVICE.get(error.reason.field.rpartition(".")[2], _ADVICE_ON_DURATION)
+            diagnostic = replace(diagnostic, message=message, fixes=partial(_days_to_hours, error.place), advice=advice)
         yield diagnostic
 
 

@@ -49,7 +49,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 )
                 place = retry.strategy.place("expression")
                 fixes = partial(expressions.remove_braces, place)
-                yield Diagnostic(RULE, place, message, about=tag, fixes=fixes, node=retry.node)
+                advice = "Take away the braces, and any quotes around them."
+                yield Diagnostic(RULE, place, message, about=tag, fixes=fixes, node=retry.node, advice=advice)
 
 
 RULE = Rule(

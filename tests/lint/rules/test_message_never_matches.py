@@ -1,5 +1,8 @@
 import pytest
 
+import playground
+from playground import lint
+from playground.support.work import run_to_end
 from tests.lint.helpers import assert_fixed, assert_found, finding_of, scenario, succeeds, warnings_and_errors
 from tests.lint.manifests import with_expression
 
@@ -39,3 +42,10 @@ def test_a_message_is_missed_in_other_styles(source, fixed):
     fix = finding_of(scenario(with_expression(source)), "message-never-matches").fix
     assert fixed in fix.manifest
     assert warnings_and_errors(scenario(fix.manifest)) == set()
+
+
+def test_without_a_fix_it_says_what_to_write():
+    case = scenario(with_expression('lastRetry.message == "oomkilled"'))
+    report = run_to_end(lint.examine(case, playground.simulate(case), lint.LintOptions(fixes=lambda _: False)))
+    message = next(one.message for one in report.findings if one.code == "message-never-matches")
+    assert message.endswith('Write `lastRetry.message contains "OOMKilled"`.')
