@@ -27,7 +27,10 @@ _STAYS_PENDING = ("rejected", "init-error", "lost")
 
 
 class NeedsPlainRun(Exception):
-    """This run does something that cannot be put together from its calls."""
+    """This run does something that cannot be put together from its calls. `why` can follow "because they"."""
+
+    def __init__(self, why: str = "take a course that the run without failures does not show") -> None:
+        self.why = why
 
 
 class CallEnding(NamedTuple):

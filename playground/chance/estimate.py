@@ -93,7 +93,8 @@ class Estimate:
     cost: Distribution | None
     causes: tuple[Cause, ...]  # the most frequent first
     notes: tuple[str, ...]  # sentences on what the figures leave out or assume
-    why_slow: str  # a clause on why every run was played pod by pod; empty if there was no need
+    why_slow: str  # a clause on why runs had to be played pod by pod; empty if few or none were
+    slow_share: float  # of the runs
 
     def to_dict(self) -> Json:
         figures = {"duration": self.duration, "pods": self.pods, "gibHours": self.gib_hours}

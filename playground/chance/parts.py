@@ -5,7 +5,7 @@ run without failures has not shown, it raises `NeedsPlainRun`.
 """
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple, Protocol
@@ -114,12 +114,13 @@ class Retried(NamedTuple):
     """A steps or DAG template with a retry strategy, which does nothing unless the template fails."""
 
     body: Part
+    heeded: Set[Phase]  # the template's phases after which the strategy may retry or wait
 
     def play(self, start: float, run: ComposedRun) -> Ending:
         end, failure = self.body.play(start, run)
-        if failure:
-            raise NeedsPlainRun
-        return end, None
+        if failure and not failure.phases.isdisjoint(self.heeded):
+            raise NeedsPlainRun("retry a whole steps or DAG template")
+        return end, failure
 
 
 class Loop(NamedTuple):

@@ -3,11 +3,12 @@
 import json
 import math
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Set
 from typing import NamedTuple
 
 from playground.argo import tags
 from playground.argo.controller.dag.graph import TaskGraph
+from playground.argo.controller.retry.decision import PHASES_BY_POLICY, policy_of
 from playground.argo.run import Accepted
 from playground.argo.templates import with_defaults
 from playground.chance import blame, parts, queues
@@ -113,7 +114,7 @@ class Planner:
         if not attempts or attempts[0].type not in nodes.PARENT_TYPES:
             return Plan(self._leaf(node, attempts or [node]), 1)
         body = self._call(result, attempts[0], is_alone)
-        return body if _never_retries(node) else body._replace(part=parts.Retried(body.part))
+        return body._replace(part=parts.Retried(body.part, _heeded_phases(node)))
 
     def _steps(self, result: Result, node: Node, is_alone: bool) -> Plan:
         groups, width = [], 0
@@ -229,10 +230,14 @@ class Planner:
         return self._models[key]
 
 
-def _never_retries(retry: Node) -> bool:
-    """Whether the strategy is only there to switch a default one off."""
+def _heeded_phases(retry: Node) -> Set[Phase]:
+    """Those of an attempt after which the strategy may do more than stop. A backoff comes before any other rule."""
     strategy = retry.strategy.data if retry.strategy else {}
-    return "backoff" not in strategy and (nodes.allowed_attempts(retry) == 1 or strategy.get("expression") == "false")
+    if "backoff" in strategy:
+        return FAILED_OR_ERROR
+    if nodes.allowed_attempts(retry) == 1 or strategy.get("expression") == "false":
+        return frozenset()
+    return PHASES_BY_POLICY.get(policy_of(strategy), FAILED_OR_ERROR)
 
 
 def _has_one_pod(result: Result, call: Node) -> bool:

@@ -72,7 +72,9 @@ class ComposingPlayer:
         if not self._workflow.release.nodes_await_task_results:
             end = max(end, run.lost_at + LOST_RESULT_TIMEOUT)
         deadline = self._workflow.spec.get("activeDeadlineSeconds")
-        if len(run.stuck) > 1 or (deadline is not None and end + _DEADLINE_MARGIN > deadline):
+        if deadline is not None and end + _DEADLINE_MARGIN > deadline:
+            raise NeedsPlainRun("reach the workflow's `activeDeadlineSeconds`")
+        if len(run.stuck) > 1:
             raise NeedsPlainRun
         if run.stuck:
             record = RunRecord(run.stuck.pop())

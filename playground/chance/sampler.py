@@ -1,7 +1,6 @@
 """Drawing runs of a scenario. `estimate` does it all. A `Sampler` draws any range of runs, for splitting the work."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from playground.argo import run as argo_run
@@ -28,6 +27,7 @@ MAX_PLAIN_CALLS = 5_000_000
 """The same where every run is played pod by pod."""
 
 _FIRST_RUNS, _FIRST_PODS = 20, 400  # the first figures come after whichever is reached first
+_NOTABLE_FALLBACKS = 0.05  # the share of runs played pod by pod from which they take most of the time
 _GIB_HOUR = words.GI * 3600
 _CPU_HOUR = 1000 * 3600
 
@@ -108,9 +108,8 @@ class Sampler:
     def draw(self, runs: range) -> Work[Tally]:
         tally = Tally()
         for number in runs:
-            played, is_plain = yield from self._play(number)
+            played = yield from self._play(number, tally)
             tally.add(number, *played)
-            tally.plain_runs += is_plain
             if len(tally.jobs) < len(self.odds.jobs):
                 tally.jobs.update(call.site.job.index for call in played.calls)
             if played.record.blame and tally.simplest[played.record.blame][1] == number:
@@ -118,25 +117,28 @@ class Sampler:
             yield "Drawing runs"
         return tally
 
-    def _play(self, number: int) -> Work[tuple[PlayedRun, bool]]:
-        """The run, and whether it was played pod by pod.
+    def _play(self, number: int, tally: Tally) -> Work[PlayedRun]:
+        """The run. The tally counts it if it is played pod by pod.
 
         The first time that a step fails in some way, the run is played both ways. The short cut is used for that
         failure from then on only if the two agree.
         """
         if self.plain is None:
-            return PlayedRun(RunRecord.of(self.without_failures), []), False
+            return PlayedRun(RunRecord.of(self.without_failures), [])
         key, composed, failures = run_key(self.odds.seed, number), None, set[Hashable]()
         if self.composing:
-            with suppress(NeedsPlainRun):
+            try:
                 composed, failures = yield from self.composing.play(key)
+            except NeedsPlainRun as fallback:
+                tally.fallbacks[fallback.why] += 1
         if composed and all(self._is_trusted.get(failure) for failure in failures):
-            return composed, False
+            return composed
+        tally.plain_runs += 1
         played = yield from self.plain.play(key)
         if composed:
             for failure in failures:
                 self._is_trusted.setdefault(failure, composed.record == played.record)
-        return played, True
+        return played
 
     def estimate(self, tally: Tally) -> Work[Estimate]:
         """The figures of a tally of at least one run."""
@@ -165,14 +167,15 @@ class Sampler:
             cost=Distribution.of(costs),
             causes=tuple((yield from self._causes(tally))),
             notes=tuple(self._notes(tally)),
-            why_slow=self.why_slow,
+            why_slow=self.why_slow or _why_some_are_slow(tally),
+            slow_share=1 if self.why_slow else tally.fallbacks.total() / runs,
         )
 
     def _causes(self, tally: Tally) -> Work[list[Cause]]:
         causes, scenario = [], replace(self.scenario, argo=self.without_failures.argo)
         for blame, count in sorted(tally.blames.items(), key=lambda pair: (-pair[1], tally.simplest[pair[0]])):
             _, number = tally.simplest[blame]
-            played = self._examples.get(number) or (yield from self._play(number))[0]
+            played = self._examples.get(number) or (yield from self._play(number, Tally()))
             text = wording.clause(blame)
             example = examples.scripted(scenario, played.calls, f"Run {number + 1:,}: {words.plain(text)}")
             causes.append(Cause(blame, wording.label(blame), text, count, count / tally.runs, example))
@@ -203,6 +206,13 @@ class Sampler:
             if site and site.job.needs_memory:
                 names[node.qualified_template] = None
         return list(names)
+
+
+def _why_some_are_slow(tally: Tally) -> str:
+    if tally.fallbacks.total() < _NOTABLE_FALLBACKS * tally.runs:
+        return ""
+    commonest = max(sorted(tally.fallbacks), key=tally.fallbacks.__getitem__)
+    return f"{'they' if len(tally.fallbacks) == 1 else 'many'} {commonest}"
 
 
 def _selectors(job: Job) -> str:

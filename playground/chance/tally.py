@@ -53,6 +53,7 @@ class Tally:
 
     runs: int = 0
     plain_runs: int = 0  # those that were played pod by pod
+    fallbacks: Counter[str] = field(default_factory=Counter)  # those that could not be put together, by why not
     blames: Counter[Blame] = field(default_factory=Counter)
     simplest: dict[Blame, tuple[int, int]] = field(default_factory=dict)  # how many calls failed, and the run's number
     jobs: set[int] = field(default_factory=set)  # the indexes of those that matched a pod
@@ -77,6 +78,7 @@ class Tally:
     def merge(self, other: "Tally") -> None:
         self.runs += other.runs
         self.plain_runs += other.plain_runs
+        self.fallbacks += other.fallbacks
         self.blames += other.blames
         self.jobs |= other.jobs
         for each, example in other.simplest.items():

@@ -74,7 +74,8 @@ def basis(estimate: Estimate) -> str:
 
 
 def slowness(estimate: Estimate) -> str:
-    return estimate.why_slow and f"Every run is played pod by pod, which takes longer, because {estimate.why_slow}."
+    runs = "Every run is" if estimate.slow_share == 1 else f"{estimate.slow_share:.0%} of the runs are"
+    return estimate.why_slow and f"{runs} played pod by pod, which takes longer, because {estimate.why_slow}."
 
 
 def chance(share: Share) -> str:

@@ -37,6 +37,7 @@ def scenario(seed):
     maybe(dice, 0.15, spec, activeDeadlineSeconds=dice.randint(40, 300))
     maybe(dice, 0.1, spec, templateDefaults={"retryStrategy": {"limit": 1}})
     maybe(dice, 0.05, spec, retryStrategy={"limit": 1, "backoff": {"duration": "3s"}})
+    maybe(dice, 0.1, spec, retryStrategy={"limit": 2, "retryPolicy": "OnError"})
     if dice.random() < 0.3:
         alert = {"name": "alert", "template": f"t{count - 1}", "when": "{{workflow.status}} == Failed"}
         alert = alert if dice.random() < 0.7 else {"name": "alert", "template": f"t{count - 1}"}

@@ -1,11 +1,12 @@
 """Runs that are put together from their calls, against the controller's runs on the same draws."""
 
+import re
 from collections import Counter
 
 import pytest
 
 import playground
-from playground.chance import examples
+from playground.chance import examples, wording
 from playground.chance.calls import NeedsPlainRun
 from playground.chance.draws import run_key
 from playground.chance.sampler import Sampler
@@ -90,3 +91,11 @@ def test_a_value_that_changes_by_run_counts_only_where_it_decides():
 
     assert not why_slow()
     assert "workflow.duration" in why_slow(activeDeadlineSeconds="{{inputs.parameters.took}}")
+
+
+@pytest.mark.parametrize(("policy", "is_slow"), [("OnFailure", True), ("OnError", False)])
+def test_only_a_parent_that_is_retried_needs_a_plain_run_and_it_says_so(policy, is_slow):
+    text = manifest(shards(3), pod(), retryStrategy={"limit": 1, "retryPolicy": policy})
+    said = wording.slowness(playground.odds(with_odds(text, flaky("40%"), runs=20)))
+    assert bool(re.fullmatch(r"\d+% of the runs .* because they retry a whole steps or DAG template.", said)) == is_slow
+    assert bool(said) == is_slow

@@ -4,7 +4,7 @@ Nothing in a strategy is parsed before an attempt has failed, so a broken one go
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,7 +27,7 @@ from playground.support import words
 T = TypeVar("T")
 
 _VARIABLE = re.compile(r"retries|lastRetry\.\w+")
-_PHASES = {
+PHASES_BY_POLICY: Mapping[str, Set[Phase]] = {
     "Always": FAILED_OR_ERROR,
     "OnTransientError": FAILED_OR_ERROR,
     "OnFailure": {Phase.FAILED},
@@ -165,13 +165,13 @@ class RetryDecider:
     def _policy(self) -> RetryResult | None:
         data, last = self._strategy.data, self._last
         policy = policy_of(data)
-        if policy not in _PHASES:
+        if policy not in PHASES_BY_POLICY:
             reason = self._reason(
                 ReasonCode.STRATEGY_BROKEN, f"Error: there is no `retryPolicy` named `{policy}`.", "retryPolicy"
             )
             raise ExplainedError(f"{policy} is not a valid RetryPolicy", reason)
-        if last.phase not in _PHASES[policy]:
-            (wanted,) = _PHASES[policy]
+        if last.phase not in PHASES_BY_POLICY[policy]:
+            (wanted,) = PHASES_BY_POLICY[policy]
             text = f"Not retried: the phase is {last.phase}, and {describe_policy(data)} covers only {wanted}."
         elif policy == "OnTransientError" and not self._state.is_transient(last.message):
             text = "Not retried: `retryPolicy: OnTransientError` needs a message that Argo counts as transient."
