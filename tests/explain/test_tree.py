@@ -1,5 +1,7 @@
+import pytest
+
 import playground
-from playground.explain import nodes, rounds, tree
+from playground.explain import history, nodes, rounds, tree
 from tests.helpers.runs import growing, manifest, pod, recorded, run, shards, steps
 
 
@@ -76,3 +78,15 @@ def test_a_group_with_its_own_fault_is_drawn_and_explained_once():
 def test_the_deepest_recursion_is_drawn():
     rows = tree.rows(rounds.of(playground.simulate(recorded("flow/recursion-depth-limit")))[0])
     assert max(row.depth for row in rows) == 99
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_retry_that_parallelism_holds_back_says_so(is_nested):
+    """The other step takes the only slot during the backoff."""
+    flaky = pod("flaky", retryStrategy={"limit": 1, "backoff": {"duration": "4s"}})
+    inner = steps([{"name": "a", "template": "flaky"}], name="inner")
+    main = steps([{"name": "x", "template": "inner" if is_nested else "flaky"}, "other"])
+    result = run(manifest(main, inner, flaky, pod(), parallelism=1), {"template": "flaky", "sequence": [1]})
+    first, second = (node for node in result.nodes if node.attempt)
+    assert (nodes.backoff_after(first), second.started_at) == ((10, 14), 20)
+    assert history.before_the_end(result, second) == "Waited 6 s for a slot under `parallelism: 1`."

@@ -27,6 +27,7 @@ def admit(state: RunState, node: LiveNode, template: Json, body: Boundary | None
             _fail_fast(state, body)
             raise ParallelismReached
         if 0 < template.get("parallelism", 0) <= node.counts.active_pods:
+            _begin_wait(state, node, body)
             raise ParallelismReached
 
     if caller is None or node.phase in ACTIVE:
@@ -48,16 +49,33 @@ def end_wait(state: RunState, node: LiveNode) -> None:
     """Record that a call has been admitted."""
     if (wait := node.current_wait) and wait.kind == WaitKind.PARALLELISM:
         node.end_wait(state.table.now)
+    if (hold := node.record.last_hold) and hold.ended_at is None:
+        node.record.last_hold = hold._replace(ended_at=state.table.now)
 
 
-def _begin_wait(state: RunState, node: LiveNode, caller: Boundary | None) -> None:
-    """Record that the `parallelism` of `caller`, or else of the workflow, keeps a node from being made."""
-    if node.phase or node.current_wait:
+def record_late_retry(state: RunState, attempt: LiveNode, due: int) -> None:
+    """Give a new attempt the wait since it was due, if its Retry node or one around that was held back until now."""
+    node, now = attempt.parent, state.table.now
+    while node and due < now:
+        if (hold := node.record.last_hold) and hold.ended_at == now:
+            attempt.record.waits += (hold._replace(started_at=due),)
+            return
+        node = node.parent
+
+
+def _begin_wait(state: RunState, node: LiveNode, limited: Boundary | None) -> None:
+    """Record that the `parallelism` of `limited`, or else of the workflow, keeps a node from being made or visited."""
+    hold = node.record.last_hold if node.phase else node.current_wait
+    if hold and hold.ended_at is None:
         return
-    place = (caller.prepared.template.place.at if caller else state.workflow.place)("parallelism")
-    limit = (caller.as_written or {}).get("parallelism") if caller else state.parallelism.limit
+    place = (limited.prepared.template.place.at if limited else state.workflow.place)("parallelism")
+    limit = (limited.as_written or limited.bound.data).get("parallelism") if limited else state.parallelism.limit
     reason = Reason(ReasonCode.PARALLELISM, "It waits for its turn.", "parallelism", place, Details(limit=limit))
-    node.begin_wait(Wait(WaitKind.PARALLELISM, reason, state.table.now))
+    wait = Wait(WaitKind.PARALLELISM, reason, state.table.now)
+    if node.phase:
+        node.record.last_hold = wait
+    else:
+        node.begin_wait(wait)
 
 
 def _fail_fast(state: RunState, body: Boundary) -> None:

@@ -124,6 +124,7 @@ def _finish(state: RunState, pod: LivePod) -> None:
         return
     ended_at = pod.end_time(state.table.now)
     pod.finished_at, pod.upcoming = state.table.now if ended_at is None else ended_at, ()
+    pod.node.pods.ended_at = pod.finished_at
     state.pods.unchecked.pop(pod, None)
     state.table.set_live_pod(pod.node, False)
     if pod.spec:

@@ -1,6 +1,6 @@
 """A node that has attempts (the retry block of `executeTemplate`): which attempt runs, and with what variables."""
 
-from playground.argo.controller import quirks, synchronization
+from playground.argo.controller import parallelism, quirks, synchronization
 from playground.argo.controller.errors import ExplainedError
 from playground.argo.controller.retry import variables as retry_variables
 from playground.argo.controller.retry.decision import RetryDecider, RetryResult, describe_policy
@@ -59,7 +59,10 @@ class RetryNode:
                 node.wake()  # a daemon that is to be retried is made again once something after it runs
             return None, None
         if result:
-            return self._new_attempt(), result.cut_off
+            attempt = self._new_attempt()
+            if (ended_at := last.pods.ended_at if last.finished_at is None else last.finished_at) is not None:
+                parallelism.record_late_retry(state, attempt, ended_at + result.decision.waited)
+            return attempt, result.cut_off
         if self._needs_visit(last, prepared):
             return last, None
         quirks.start_stray_pod(self._context, node, last, prepared, bound)

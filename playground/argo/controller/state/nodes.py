@@ -79,6 +79,7 @@ class NodePods:
 
     first: Pod | None = None
     is_live: bool = False  # one is Pending or Running
+    ended_at: int | None = None  # of the last one; Argo gives the node of a lost or rejected pod no finish time
     host: str | None = None
     ip: str = ""
     restarts: int = 0  # by `failedPodRestart`
@@ -106,6 +107,7 @@ class NodeRecord:
     tags: Mapping[str, TagUse] = field(default_factory=dict)
     patches: tuple[PatchUse, ...] = ()
     waits: tuple[Wait, ...] = ()
+    last_hold: Wait | None = None  # when `parallelism` last kept Argo from visiting the node after it was made
     variables: tuple[Mapping[str, str | None], ...] = ()
     resolution: StepResolution | None = None
 
