@@ -9,7 +9,8 @@ from playground.explain.endings import Mark
 from playground.model.causes import OUT_OF_MEMORY, Cause, Ending
 from playground.model.location import Location
 from playground.model.phases import FAILED_OR_ERROR, Phase
-from playground.model.records import Pod
+from playground.model.reason_codes import ReasonCode
+from playground.model.records import Pod, Reason
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.model.submission import Submission
@@ -205,6 +206,8 @@ def _row(ending: Ending, trial: Trial, prepared: GroupSetup) -> WhatIfRow:
         first, second = failed.pod_runs[:2]
         deciding, pod, wait = first.replaced, second.pod, second.created_at - (first.finished_at or 0)
         sentence, next_attempt = words.sentence(deciding.text if deciding else ""), None
+    elif retried == "no" and (deciding := _fail_fast_before_decision(trial.result, failed)):
+        pod, wait, sentence, next_attempt = None, None, deciding.text, None
     else:
         deciding = endings.deciding_reason(attempts[-1] if retried == "parent" else next(iter(attempts), failed))
         next_attempt = next_attempt if retried in _RUNS_AGAIN else None
@@ -239,6 +242,14 @@ def _failed_attempts(result: Result, pod: Node) -> list[Node]:
             if _is_retried(node):
                 break
     return attempts
+
+
+def _fail_fast_before_decision(result: Result, pod: Node) -> Reason | None:
+    """The reason of a template that `failFast` ended before Argo had decided on the pod's retry."""
+    if not pod.attempt or nodes.decision_after(pod):
+        return None
+    reasons = (node.reason for node in nodes.ancestors(result, pod))
+    return next((reason for reason in reasons if reason and reason.rule == ReasonCode.FAIL_FAST), None)
 
 
 def _is_retried(node: Node) -> bool:

@@ -134,3 +134,10 @@ def test_causes_that_do_not_fit_the_budget_are_unknown(monkeypatch):
     found = table(scenario(manifest(growing()))).causes
     assert (found[0].coverage, found[-1].coverage) == ("all", "unknown")
     assert "too large" in found[-1].sentence
+
+
+def test_a_retry_that_fail_fast_prevents_names_the_field():
+    text = manifest(steps(["a"], failFast=True), growing())
+    row = rows(text)["code-fails"]
+    assert (row.retried, row.location.line) == ("no", line_of(text, "failFast"))
+    assert row.sentence.startswith("`failFast` ended the template")
