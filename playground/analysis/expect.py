@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from playground.analysis import selected_pods
+from playground.analysis import replay, selected_pods
 from playground.analysis.selected_pods import SelectedPod
 from playground.argo.run import run
 from playground.cluster import quantity
+from playground.explain.replay import what_is_guessed
 from playground.explain.summary import summarise
 from playground.lang.go import duration
 from playground.model.errors import ScenarioError
+from playground.model.replay import ReplayReport
 from playground.model.result import Result
 from playground.model.scenario import Bounds, Case, Expect, Scenario, StepExpect
 from playground.scenario.prepare import prepare
@@ -53,15 +55,16 @@ class CaseResult(NamedTuple):
 
 def check(expect: Expect, result: Result) -> list[ExpectationCheck]:
     """One check per field that is set, but for `cases`. `result.findings` should hold those of trial runs too."""
-    return list(_checks(expect, result))
+    return [_unless_guessed(one, result.replay) for one in _checks(expect, result)]
 
 
 def try_case(case: Case, scenario: Scenario) -> Work[CaseResult]:
     try:
-        result = yield from run(prepare(case.applied_to(scenario)))
+        result = yield from run(prepare(tried := case.applied_to(scenario)))
     except ScenarioError as error:  # the case's release cannot decode it
         return CaseResult(case, (ExpectationCheck((), "Manifest", "readable", words.plain(error.message), False),))
-    return CaseResult(case, tuple(check(case.expect, result)))
+    report = yield from replay.assess(tried, result)
+    return CaseResult(case, tuple(check(case.expect, replace(result, replay=report))))
 
 
 def check_cases(expect: Expect, scenario: Scenario) -> Work[list[ExpectationCheck]]:
@@ -72,6 +75,15 @@ def check_cases(expect: Expect, scenario: Scenario) -> Work[list[ExpectationChec
             label = f"{case.title.removesuffix('.')}: {one.label}"
             checks.append(replace(one, field=("cases", str(index), "expect", *one.field), label=label))
     return checks
+
+
+def _unless_guessed(one: ExpectationCheck, report: ReplayReport | None) -> ExpectationCheck:
+    """A guess meets no expectation. A need that leaves the phase as it is can still change the pods and their time."""
+    if report is None or not one.passed or one.field == ("findings",):
+        return one
+    if report.is_certain and (one.field == ("phase",) or not any(site.assumed_enough for site in report.memory)):
+        return one
+    return replace(one, actual=f"{one.actual}, but {words.plain(what_is_guessed(report))}", passed=False)
 
 
 def _checks(expect: Expect, result: Result) -> Iterator[ExpectationCheck]:

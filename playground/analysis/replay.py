@@ -133,7 +133,7 @@ def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Itera
             rule = None if played.rule is None else scenario.failures[played.rule]
             kind: GuessKind | None = None
             if site not in real_sites:
-                kind = "never-ran"
+                kind = None if rule else "never-ran"
             elif was and was.was_interrupted and node.phase == Phase.SUCCEEDED:
                 kind = "interrupted" if was.is_finished else "still-running"
             elif played.outcome.is_main_oom and played.outcome.memory is None and _size(node) and rule and rule.assumed:

@@ -69,6 +69,15 @@ def qualifier(report: ReplayReport) -> str:
     return "" if report.is_certain else "Partly a guess:"
 
 
+def what_is_guessed(report: ReplayReport) -> str:
+    """A clause on why a run that the recording does not settle proves nothing, and on what would settle it."""
+    if doubted := _doubted(report):
+        return f"the replay guesses the memory need of {_names([one.label for one in doubted], 2)} (state its `needs`)"
+    if report.guesses:
+        return f"the replay guesses the ending of {_names([one.label for one in report.guesses], 2)} (script it)"
+    return "the real run had not ended"
+
+
 def need(bounds: MemoryBounds) -> str:
     """Such as `more than 2Gi and at most 4Gi`."""
     ends = (("more than", bounds.more_than), ("at most", bounds.at_most))

@@ -8,13 +8,16 @@ import pytest
 import yaml
 
 import playground
+from playground.analysis import expect
 from playground.explain import replay as words
 from playground.explain.verdict import verdict
-from playground.model.scenario import FailureRule
+from playground.model.scenario import Case, Expect, FailureRule
 from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.replay import rules
+from playground.support.work import run_to_end
 from tests.helpers.finished import replayed
+from tests.helpers.runs import manifest, pod, scenario, steps
 
 CONFORMANCE = Path(__file__).parents[1] / "conformance"
 VIDEO = (CONFORMANCE / "finished/pipeline-video-renditions.yaml").read_text()
@@ -146,3 +149,30 @@ def test_the_runs_of_the_cluster_scenarios_are_replayed(argo, first):
                 differing.append(path.stem)
             assert was_retried or not again.replay.was_retried
     assert differing == []
+
+
+def test_a_guess_meets_no_expectation_until_the_user_settles_it(video):
+    def phase_check(scenario):
+        goal = Expect(phase="Succeeded")
+        (own,) = expect.check(goal, playground.simulate(scenario))
+        assert run_to_end(expect.try_case(Case("Again", goal), scenario)).checks == (own,)
+        return own.passed, own.actual
+
+    edited = starting_at(video, 4096)
+    assert phase_check(edited) == (
+        False,
+        "Succeeded, but the replay guesses the memory need of encode(2:2160) (state its needs)",
+    )
+    settled = (*edited.failures, FailureRule("encode", needs={"memory": "3Gi"}))
+    assert phase_check(replace(edited, failures=settled)) == (True, "Succeeded")
+
+
+def test_a_step_that_never_ran_is_a_guess_unless_it_is_scripted():
+    real = scenario(manifest(steps(["a"], ["b"]), pod()), {"step": "a", "sequence": [1]})
+    replay = replayed(real, playground.simulate(real))
+    document = yaml.safe_load(replay.manifest)
+    document["spec"]["templates"][0]["steps"][0][0]["continueOn"] = {"failed": True}
+    edited = replace(replay, manifest=json.dumps(document))
+    assert [guess.kind for guess in playground.simulate(edited).replay.guesses] == ["never-ran"]
+    scripted = replace(edited, failures=(*edited.failures, FailureRule(step="b")))
+    assert playground.simulate(scripted).replay.is_certain
