@@ -17,6 +17,7 @@ from playground.scenario.file.format import to_data
 from playground.scenario.reader import read
 from tests.app import shop
 from tests.app.shop import CONTROLLER, FILES, LIBRARY, NIGHTLY
+from tests.cli.check.samples import READS_ITSELF
 
 SETTINGS = ".retry-playground.yaml"
 ALL_FINDINGS = lint.complete
@@ -289,6 +290,47 @@ def test_a_draft_that_differs_from_the_disk_says_so_after_a_reload(guest, new_vi
     assert f"{NIGHTLY} is different in the folder" in again.text("files")
 
 
+def test_each_workflow_takes_the_nearest_settings_and_only_the_files_under_them(visitor):
+    team = {f"team/{SETTINGS}": 'argo: "3.5"\nlibraries: ../library', "team/own.yaml": shop.workflow("own", "resize")}
+    open_folder(visitor, {**FILES, **team, SETTINGS: 'argo: "3.7"'})
+    own, nightly = (choose(visitor, name).store.scenario for name in ("own", "nightly"))
+    assert (own.argo, set(own.files)) == ("3.5", {LIBRARY})
+    assert (nightly.argo, CONTROLLER in nightly.files) == ("3.7", True)
+
+
+@pytest.mark.parametrize(("settings", "is_found"), [("", True), ("ignore: [unknown-field]", False)])
+def test_the_codes_that_the_settings_ignore_are_not_shown(visitor, settings, is_found):
+    open_folder(visitor, {**FILES, NIGHTLY: f"{FILES[NIGHTLY]}  colour: red\n", SETTINGS: settings})
+    codes = {one.code for one in choose(visitor, "nightly").store.known_findings}
+    assert ("unknown-field" in codes) == is_found
+
+
+@pytest.mark.parametrize(("settings", "is_offered"), [("", True), ('argo: "4.1"', False)])
+def test_a_hang_on_the_default_release_offers_those_that_run(visitor, settings, is_offered):
+    choose(open_folder(visitor, {"own.yaml": READS_ITSELF, SETTINGS: settings}), "own")
+    assert "Never ends" in visitor.text("verdict")
+    assert ("Use 3.5 Use 3.6" in visitor.text("verdict")) == is_offered
+    visitor.do("verdict", "release", name="3.6")
+    assert ("Succeeded" in visitor.text("verdict"), "Use 3" in visitor.text("verdict")) == (True, False)
+
+
+def test_a_click_on_a_cell_keeps_the_overview(nightly):
+    tab = nightly.renderer.views["what-if"]
+    retype(
+        nightly,
+        "        - - name: work",
+        "        - [{name: up, templateRef: {name: jobs, template: upload}}]\n        - - name: work",
+    )
+    nightly.do("results", "tab", name="what-if")
+    before = tab.context()["overview"].value
+    for row in before.rows:
+        nightly.do("what-if", "cell", key=row.key, cause=row.cells[0].cause.key)
+        assert nightly.store.scenario.failures
+        assert tab.context()["overview"].value is before
+    retype(nightly, "name: up,", "name: down,")
+    assert tab.context()["overview"].value is not before
+
+
 def test_nothing_outside_a_served_folder_is_read(disk, tmp_path):
     outside = shop.write(tmp_path / "outside", {"a.yaml": FILES[CONTROLLER] + "# secret", "b.yaml": "# secret"})
     shop.write(tmp_path, {SETTINGS: 'argo: "3.5"'})
@@ -296,7 +338,7 @@ def test_nothing_outside_a_served_folder_is_read(disk, tmp_path):
     (disk / "file.yaml").symlink_to(outside / "b.yaml")
     (disk / "folder").symlink_to(outside)
     folder = ServedFolder(disk).current
-    assert (set(folder.texts), folder.settings.argo) == ({*FILES, SETTINGS}, Scenario("").argo)
+    assert (set(folder.texts), folder.scope(NIGHTLY).settings.scenario.argo) == ({*FILES, SETTINGS}, Scenario("").argo)
     assert [problem.path for problem in folder.problems] == ["file.yaml", "folder", SETTINGS, SETTINGS]
 
 

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from playground.app.state.jobs import Job, JobContext
 from playground.app.state.run import Run
+from playground.model.scenario import Scenario
 from playground.support.work import Work
 
 T = TypeVar("T")
@@ -31,6 +32,14 @@ class DerivedJob(Job[T]):
         self._on_done = on_done
         self._arguments: tuple[Any, ...] | None = None  # of the running or finished job
         self._was_needed = False
+        self._kept_for: list[Scenario] = []
+
+    def keep_for(self, *scenarios: Scenario) -> None:
+        """Declare that the present result holds for these scenarios, so that a change to one starts no work."""
+        self._kept_for += scenarios
+
+    def is_kept_for(self, scenario: Scenario) -> bool:
+        return scenario in self._kept_for
 
     def update(self, run: Run | None) -> None:
         """Start, restart or stop the job. `run` is None while the scenario has no up-to-date run."""
@@ -50,6 +59,7 @@ class DerivedJob(Job[T]):
 
     def cancel(self) -> None:
         super().cancel()
+        self._kept_for = []
         self._arguments = None
 
     def clear(self) -> None:

@@ -5,14 +5,14 @@ All of it is in memory. The paths in settings and scenarios are looked up among 
 
 import posixpath
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
-from playground.disk import folders, project, settings
+from playground.app.state.scopes import Scope, nearest
+from playground.disk import project, settings
 from playground.disk.settings import Settings
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Scenario
@@ -21,14 +21,11 @@ from playground.scenario.files import with_source
 from playground.scenario.objects import LIBRARY_KINDS
 from playground.scenario.reader import read
 from playground.scenario.repository import PassReason, Repository, Target
-from playground.support import words
 
 # The limits on what a visitor sends. static/js/opening.js has them from the page, and refuses before it reads.
 MAX_FILES = 5_000
 MAX_TOTAL_BYTES = 16_000_000
 MAX_FILE_BYTES = 2_000_000
-
-_ROOT = folders.absolute("/opened")  # stands for the folder in the settings' paths
 
 
 class Problem(NamedTuple):
@@ -65,9 +62,8 @@ class Folder:
     name: str
     texts: Mapping[str, str]  # by path, with `/` between folders
     skipped: Mapping[str, str]  # why each of the other files has no text
-    repository: Repository
-    settings: Scenario  # the release, cluster and parameters of the settings file
-    settings_path: str | None  # if one was applied
+    repository: Repository  # for the list of what can run; a run is read with that of its scope
+    scopes: Mapping[str, Scope]  # by the folder that holds the settings file
     problems: tuple[Problem, ...]
     is_served: bool = False  # it is the one given to `serve`, which follows the disk
     identity: object = field(default_factory=object)  # shared by the later states of the same folder
@@ -84,6 +80,13 @@ class Folder:
     @cached_property
     def unrendered_count(self) -> int:
         return sum(one.reason is PassReason.UNRENDERED for one in self.repository.passed_over)
+
+    @property
+    def settings_paths(self) -> list[str]:
+        return [scope.path for scope in self.scopes.values() if scope.path]
+
+    def scope(self, path: str) -> Scope:
+        return nearest(self.scopes, path)
 
     def search(self, query: str) -> list[Choice]:
         """The choices that have each word of `query` in their title, path or kind. An exact name comes first."""
@@ -106,14 +109,15 @@ class Folder:
 
     def scenario(self, choice: Choice, base: Scenario) -> Scenario:
         """The scenario of any other choice, with the files that it needs. A workflow gets the settings of `base`."""
+        scope = self.scope(choice.path)
         if choice.target:
-            return self.repository.scenario(choice.target, base)
+            return scope.repository.scenario(choice.target, base)
         scenario = read(self.texts[choice.path])
         path = _source(choice, scenario)
         tree = scenario_file.find(self.texts[choice.path])
         has_release = bool(tree and "argo" in tree.fields)
-        scenario = project.with_settings(with_source(scenario, self.texts[path], path), self.settings, has_release)
-        return self.repository.with_files(scenario)
+        scenario = with_source(scenario, self.texts[path], path)
+        return scope.repository.with_files(project.with_settings(scenario, scope.settings.scenario, has_release))
 
 
 def check_limits(texts: Mapping[str, str]) -> None:
@@ -122,49 +126,25 @@ def check_limits(texts: Mapping[str, str]) -> None:
 
 
 def read_folder(name: str, texts: Mapping[str, str], skipped: Mapping[str, str]) -> Folder:
-    """Parse the texts, under the topmost settings file among them. A mistake in a file becomes a Problem."""
+    """Parse the texts. A mistake in a file becomes a Problem."""
     problems = [Problem(path, message) for path, message in skipped.items()]
-    candidates = (path for path in texts if posixpath.basename(path) == settings.FILE_NAME)
-    path, given = min(candidates, key=lambda path: (path.count("/"), path), default=None), Settings()
-    if path:
+    scopes = {"": Scope(None, Settings(), texts)}
+    for path in sorted(path for path in texts if posixpath.basename(path) == settings.FILE_NAME):
         try:
-            given = settings.read(texts[path], folders.absolute(_ROOT / path).parent)
-            problems += (Problem(path, message) for message in _missing_paths(given, texts))
+            scopes[posixpath.dirname(path)] = scope = Scope.read(path, texts)
+            problems += (Problem(path, message) for message in scope.missing_paths())
         except ScenarioError as error:
             problems.append(Problem(path, f"{error.message} These settings are not applied.", error.line))
-            path = None
-    repository = Repository(_to_use(texts, given))
+    repository = scopes[""].repository
+    if len(scopes) > 1:
+        repository = Repository({key: text for key, text in texts.items() if not nearest(scopes, key).excludes(key)})
     problems += (Problem(one.path, one.error.message, one.error.line) for one in repository.unreadable)
-    return Folder(name, texts, skipped, repository, given.scenario, path, tuple(problems))
+    return Folder(name, texts, skipped, repository, scopes, tuple(problems))
 
 
 def next_state(folder: Folder, texts: Mapping[str, str], skipped: Mapping[str, str]) -> Folder:
     """The same folder with other contents."""
     return replace(read_folder(folder.name, texts, skipped), is_served=folder.is_served, identity=folder.identity)
-
-
-def _to_use(texts: Mapping[str, str], given: Settings) -> dict[str, str]:
-    """The texts without those that the settings exclude, or replace by naming the controller's ConfigMap."""
-    controller = _key(given.controller_file) if given.controller_file else None
-    return {
-        path: text
-        for path, text in texts.items()
-        if path == controller
-        or not (given.excludes(_ROOT / path) or (controller in texts and project.has_only_settings(text)))
-    }
-
-
-def _missing_paths(given: Settings, texts: Mapping[str, str]) -> Iterator[str]:
-    if given.controller_file and _key(given.controller_file) not in texts:
-        name = words.code(given.controller_file.name, 60)
-        yield f"Its `controller`, {name}, is not among these files, so it is not read."
-    for library in given.libraries:
-        if not any((_ROOT / path).is_relative_to(library) for path in texts):
-            yield f"{words.code(library.name, 60)}, of its `libraries`, is not among these files, so it is not read."
-
-
-def _key(path: Path) -> str | None:
-    return path.relative_to(_ROOT).as_posix() if path.is_relative_to(_ROOT) else None
 
 
 def _source(choice: Choice, scenario: Scenario) -> str:

@@ -81,7 +81,7 @@ class Store(param.Parameterized):
         self._context = context
         self._commands: list[tuple[str, Json]] = []
         self._derived_jobs: list[DerivedJob[Any]] = []
-        self.findings: DerivedJob[tuple[Finding, ...]] = self.derive(_all_findings, inputs=lambda: ())
+        self.findings: DerivedJob[tuple[Finding, ...]] = self.derive(_all_findings, lambda: (self.ignored_codes,))
         self.comparison = self.derive(_compare, lambda: (self.scenario.compare,) if self.scenario.compare else None)
         self._completing = self.derive(_with_needed_files, lambda: (copy,) if (copy := self.working_copy) else None)
 
@@ -129,7 +129,17 @@ class Store(param.Parameterized):
         """The latest complete findings. They stay while newer ones are computed, so that nothing blinks."""
         if (found := self.findings.value) is not None:
             return found
-        return self.run.result.findings if self.run else ()
+        return self.findings_of_run
+
+    @property
+    def findings_of_run(self) -> tuple[Finding, ...]:
+        """Those that are known without trial runs."""
+        return _without(self.ignored_codes, self.run.result.findings) if self.run else ()
+
+    @property
+    def ignored_codes(self) -> frozenset[str]:
+        """The `ignore` of the settings file, for a scenario that was chosen from a folder."""
+        return copy.scope.settings.ignore if (copy := self.working_copy) else frozenset()
 
     def with_view(self, scenario: Scenario) -> Scenario:
         """The scenario for a link, which opens on the tab and the part that are selected now."""
@@ -179,7 +189,8 @@ class Store(param.Parameterized):
 
     def _update_derived_jobs(self, *_: object) -> None:
         for job in self._derived_jobs:
-            job.update(self.run if self.simulation.fresh else None)
+            if not job.is_kept_for(self.scenario):
+                job.update(self.run if self.simulation.fresh else None)
 
     # Changing the scenario
 
@@ -400,9 +411,13 @@ def _file_to_show(step: Step, old: Step, shown: str | None) -> str | None:
     return shown if shown in after else None
 
 
-def _all_findings(run: Run) -> Work[tuple[Finding, ...]]:
+def _all_findings(run: Run, ignored: frozenset[str]) -> Work[tuple[Finding, ...]]:
     """The run's own findings, and those of the trial runs."""
-    return lint.complete(run.scenario, run.result)
+    return _without(ignored, (yield from lint.complete(run.scenario, run.result)))
+
+
+def _without(codes: frozenset[str], findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    return tuple(one for one in findings if one.code not in codes)
 
 
 def _with_needed_files(_: Run, copy: WorkingCopy) -> Work[tuple[WorkingCopy, WorkingCopy]]:

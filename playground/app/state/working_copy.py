@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from playground.app.state.folder import Choice, Folder
+from playground.app.state.scopes import Scope
 from playground.model.scenario import Scenario
 from playground.scenario.repository import Repository
 
@@ -29,15 +30,20 @@ class WorkingCopy:
 
     @classmethod
     def chosen(cls, folder: Folder, choice: Choice, before: "WorkingCopy | None" = None) -> "WorkingCopy":
-        """A choice, with the edits, the release and the cluster of the one `before` it. Raises ScenarioError."""
-        base, bases, edits = folder.settings, {}, {}
+        """A choice, with the edits of the one `before` it. Raises ScenarioError.
+
+        It keeps that one's release and cluster too, unless it has another settings file.
+        """
+        scope = folder.scope(choice.path)
+        base, bases, edits = scope.settings.scenario, {}, {}
         if before:
-            kept = {name: getattr(before.scenario, name) for name in _SETTINGS if name != "parameters"}
-            base, edits = replace(base, **kept), before.edits
+            edits = before.edits
             bases = {path: text for path, text in before.origin.bases.items() if path in edits}
+        if before and before.scope is scope:
+            base = replace(base, **{name: getattr(before.scenario, name) for name in _SETTINGS if name != "parameters"})
         scenario = folder.scenario(choice, base)
         texts = {path: text for path, text in _by_path(scenario).items() if path not in edits and path in folder.texts}
-        copy = cls(scenario, Origin(folder.identity, folder.settings, bases | texts, {}, choice), folder)
+        copy = cls(scenario, Origin(folder.identity, scope.settings.scenario, bases | texts, {}, choice), folder)
         return copy._with_texts(edits)
 
     @classmethod
@@ -47,7 +53,12 @@ class WorkingCopy:
         bases = {path: folder.texts[path] for path in texts if path in folder.texts}
         if folder.is_served:
             bases = {path: text for path, text in bases.items() if text == texts[path]}
-        return cls(scenario, Origin(folder.identity, folder.settings, bases, {}), folder)
+        settings = folder.scope(scenario.path or "").settings.scenario
+        return cls(scenario, Origin(folder.identity, settings, bases, {}), folder)
+
+    @property
+    def scope(self) -> Scope:
+        return self.folder.scope(self.origin.choice.path if self.origin.choice else self.scenario.path or "")
 
     @property
     def edits(self) -> dict[str, str]:
@@ -68,8 +79,8 @@ class WorkingCopy:
         removed = self.origin.bases.keys() - now.keys() - edits.keys()
         files = {path: text for path, text in self.scenario.files.items() if path not in removed}
         unchanged = (name for name in _SETTINGS if getattr(self.scenario, name) == getattr(old, name))
-        settings = {name: getattr(self.folder.settings, name) for name in unchanged}
-        origin = self.origin._replace(settings=self.folder.settings)
+        settings = {name: getattr(self.scope.settings.scenario, name) for name in unchanged}
+        origin = self.origin._replace(settings=self.scope.settings.scenario)
         copy = replace(self, scenario=replace(self.scenario, files=files, **settings), origin=origin)
         return copy._with_texts(taken)._with_bases(taken)
 
@@ -84,7 +95,7 @@ class WorkingCopy:
 
     def completed(self) -> "WorkingCopy":
         """With the further files that the run has come to need, as after an edit that adds a `templateRef`."""
-        repository = self.folder.repository
+        repository = self.scope.repository
         if edits := {path: text for path, text in self.edits.items() if path != self.scenario.path}:
             repository = Repository({**repository.files, **edits})
         needed = repository.with_files(self.scenario).files

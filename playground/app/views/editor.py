@@ -78,7 +78,7 @@ class EditorAssistant(View):
             return [(each.location, _marker(each, place)) for place, each in enumerate(job.value[:_MAX_MARKERS])]
         if store.run is None or (job.running and job.value is not None):
             return None
-        return [(each.location, _marker(each, None)) for each in store.run.result.findings[:_MAX_MARKERS]]
+        return [(each.location, _marker(each, None)) for each in store.findings_of_run[:_MAX_MARKERS]]
 
     def _formula_values(self) -> list[Json] | None:
         if self._hides_run():

@@ -3,16 +3,24 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from playground import lint
-from playground.analysis import expect, upgrade
+from playground.analysis import expect, other_releases, upgrade
 from playground.cli.check.batches import Batch
 from playground.cli.check.first_run import first_run
 from playground.cli.check.overviews import RenderedOverview, render_overviews
 from playground.lint.engine import omissions
 from playground.lint.rule import Diagnostic
-from playground.lint.rules import assumed, names_nothing, not_simulated, search_stopped
+from playground.lint.rules import (
+    assumed,
+    invalid_spec,
+    names_nothing,
+    never_ends,
+    not_simulated,
+    run_error,
+    search_stopped,
+)
 from playground.model.errors import ScenarioError
 from playground.model.findings import SEVERITY_RANK, Finding
 from playground.model.location import Location
@@ -23,9 +31,13 @@ from playground.model.scenario import Scenario
 from playground.scenario.parsing import parse_file
 from playground.scenario.prepare import prepare
 from playground.scenario.repository import PassReason, Target
+from playground.support import words
 from playground.support.work import run_to_end
 
 _NOT_REPORTED = (names_nothing.RULE, not_simulated.RULE, search_stopped.RULE)  # the last two come as omissions
+_ENDS_A_RUN = (invalid_spec.RULE.code, never_ends.RULE.code, run_error.RULE.code)
+
+_Problem = TypeVar("_Problem", Finding, Omission)
 
 
 class Job(NamedTuple):
@@ -118,11 +130,13 @@ class ManifestChecker:
             fixes=lambda one: self._batch.options.with_fixes and self._is_shown(one),
         )
         report = run_to_end(lint.examine(scenario, result, options))
-        left_out = list(report.omissions)
+        left_out, elsewhere = list(report.omissions), self._where_it_runs(scenario, result)
         if any(one.severity == "error" for one in (*report.findings, *report.ignored)):
             left_out = [one for one in left_out if one.kind is not OmissionKind.RUN_STOPPED]
-            found.stopped_by_error += (_placed(scenario, one) for one in omissions.of_ending(submission, result, ()))
-        problems: list[Finding | Omission] = [*report.findings, *left_out]
+            stops = omissions.of_ending(submission, result, ())
+            found.stopped_by_error += (_placed(scenario, _with_remark(one, elsewhere)) for one in stops)
+        problems: list[Finding | Omission] = [_with_remark(one, elsewhere) for one in report.findings]
+        problems += (_with_remark(one, elsewhere) for one in left_out)
         if release := self._batch.options.upgrade_to:
             problems += run_to_end(upgrade.changes(scenario, release))
         choices = {
@@ -139,6 +153,13 @@ class ManifestChecker:
             elif problem.code != search_stopped.RULE.code:
                 found.findings.append(_moved(scenario, problem))
         return CheckedManifest(scenario, result, {_in_project(scenario, place.location) for place in report.entered})
+
+    def _where_it_runs(self, scenario: Scenario, result: Result) -> str:
+        """A sentence, if the run is broken on a release that was only assumed and not on some other."""
+        if self._batch.project.settings.has_release or self._batch.options.upgrade_to:
+            return ""
+        releases = run_to_end(other_releases.that_run(scenario, result))
+        return f"That is on {scenario.argo}, which was assumed: it runs on {words.listing(releases)}." * bool(releases)
 
     def _targets(self, job: Job, entered: set[Location | None]) -> Iterator[Target]:
         """`entered` grows while this is iterated."""
@@ -162,6 +183,15 @@ class ManifestChecker:
         settings = self._batch.project.settings
         lowest = max(SEVERITY_RANK["warning"], SEVERITY_RANK[settings.fail_on])
         return SEVERITY_RANK[diagnostic.severity] <= lowest and diagnostic.code not in settings.ignore
+
+
+def _with_remark(problem: _Problem, remark: str) -> _Problem:
+    """Add a remark to a problem that says why the run without failures did not get to its end."""
+    if isinstance(problem, Omission):
+        is_cause = problem.kind is OmissionKind.RUN_STOPPED
+    else:
+        is_cause = problem.code in _ENDS_A_RUN and problem.failures is None
+    return replace(problem, message=f"{problem.message} {remark}") if remark and is_cause else problem
 
 
 def _in_project(scenario: Scenario, location: Location | None) -> Location | None:

@@ -15,3 +15,20 @@ def library(*templates, name="lib"):
 
 def caller(name="lib", template="work", **fields):
     return manifest(steps([{"name": "call", "templateRef": {"name": name, "template": template}}]), **fields)
+
+
+# Argo 4.1 waits for the value; 3.6 leaves the tag as it is.
+READS_ITSELF = """apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: own}
+spec:
+  entrypoint: main
+  templates:
+  - name: main
+    dag:
+      tasks:
+      - name: say
+        template: say
+        arguments: {artifacts: [{name: text, raw: {data: "{{tasks.say.outputs.result}}"}}]}
+  - {name: say, container: {image: say, command: [say]}}
+"""

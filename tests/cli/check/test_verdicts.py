@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.check.samples import BAD_BACKOFF, caller, library
+from tests.cli.check.samples import BAD_BACKOFF, READS_ITSELF, caller, library
 from tests.helpers.runs import manifest, pod, steps
 
 MANIFESTS = Path(__file__).with_name("manifests")
@@ -96,3 +96,10 @@ def test_the_steps_after_an_approval_are_checked(check, write):
 def test_a_strategy_that_is_switched_off_is_still_read(check, write):
     write("wf.yaml", manifest(steps(["a"], retryStrategy={**BAD_BACKOFF, "expression": "false"}), pod()))
     assert check("wf.yaml").codes() == ["strategy-broken"]
+
+
+def test_a_hang_on_the_assumed_release_names_those_that_run(check, tmp_path):
+    (tmp_path / "own.yaml").write_text(READS_ITSELF)
+    assert "4.1, which was assumed: it runs on 3.5 and 3.6." in check(".").messages()
+    chosen = check(".", "--argo", "4.1")
+    assert (chosen.codes(), "assumed" in chosen.messages()) == (["never-ends"], False)

@@ -57,10 +57,8 @@ class Findings(Tab):
 
     def _found(self) -> tuple[Finding, ...]:
         """The run's own findings stand in until the first trial runs are done, or if those fail."""
-        job, run = self.store.findings, self.store.run
-        if job.value is None or job.error:
-            return run.result.findings if run else ()
-        return job.value
+        job = self.store.findings
+        return self.store.findings_of_run if job.value is None or job.error else job.value
 
     def _current(self, place: int, code: str) -> Finding:
         """The finding at this index, if it is up to date. A fix for an older text would undo the edits made since."""

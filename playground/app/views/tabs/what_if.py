@@ -1,5 +1,7 @@
 """What the workflow would do with failures that nobody has scripted: each cause once, and the worst sequences."""
 
+from dataclasses import replace
+
 from playground.analysis import hazards, overview, what_if, worst_case
 from playground.analysis.call_search import Witness
 from playground.analysis.what_if import CauseRow, WhatIfRow, WhatIfTable
@@ -96,7 +98,7 @@ class WhatIf(Tab):
         rows = self._overview.value.rows if self._overview.value and self._overview.fresh else ()
         if row := next((row for row in rows if row.key == key), None):
             self._chosen, self.opened = key, cause
-            self._play(row.table, cause)
+            self._play(row.table, cause, is_from_overview=True)
 
     def on_worst(self, which: str) -> None:
         witnesses: dict[str, Witness] = {}
@@ -109,7 +111,7 @@ class WhatIf(Tab):
             self.store.select(None)
             self.store.change_with_undo(f"Loaded: {witness.story}.", failures=witness.failures)
 
-    def _play(self, table: WhatIfTable, cause_key: str, ending: str = "") -> None:
+    def _play(self, table: WhatIfTable, cause_key: str, ending: str = "", is_from_overview: bool = False) -> None:
         cause = next((one for one in table.causes if one.cause.key == cause_key), None)
         if cause is None or (row := _ending(cause, ending)) is None:
             return
@@ -120,6 +122,8 @@ class WhatIf(Tab):
             return
         self._keep_group()
         self.store.select(None)
+        if is_from_overview:  # the run of a cell changes no cell
+            self._overview.keep_for(self.store.scenario, replace(self.store.scenario, failures=row.failures))
         self.store.change_with_undo(f"Loaded: {story}.", failures=row.failures)
 
     def _keep_group(self) -> None:
