@@ -51,7 +51,8 @@ class Renderer:
         )
         self.assistant = EditorAssistant(store, results.tabs["findings"], lambda: intro.card.hides_run)
         views = (self.assistant, *self._regions, *results.tabs.values(), intro.card, intro.card.form, session)
-        self.views = {view.name: view for view in views}
+        subviews = (view for tab in results.tabs.values() for view in tab.subviews)
+        self.views = {view.name: view for view in (*views, *subviews)}
         self._sent: Json = {}
         self._last_handled = 0
 

@@ -138,7 +138,7 @@ class Jobs:
         jobs = scenario.odds.jobs if scenario.odds else ()
         self.models = [JobModel(job, index) for index, job in enumerate(jobs)]
         self._selectors = FailureScript([FailureRule(job.template, job.step, job.item, job.site) for job in jobs])
-        self._failures = FailureScript(scenario.failures)
+        self._failures = FailureScript([rule for rule in scenario.failures if _first_success(rule)])
         self._workflow_name = workflow_name
         self._sites: dict[tuple[str, str], Site | None] = {}
 
@@ -209,6 +209,10 @@ def _bytes(text: str) -> int:
     return quantity.stored(text).value
 
 
+def _first_success(rule: FailureRule) -> Outcome | None:
+    return next((outcome for outcome in (*rule.sequence, rule.then) if outcome.kind == "success"), None)
+
+
 def _success_under(rule: FailureRule) -> Outcome:
-    scripted = next((outcome for outcome in (*rule.sequence, rule.then) if outcome.kind == "success"), SUCCESS)
+    scripted = _first_success(rule) or SUCCESS
     return replace(SUCCESS, result=scripted.result, parameters=scripted.parameters)

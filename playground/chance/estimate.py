@@ -1,8 +1,10 @@
 """The odds of a scenario, as far as some number of runs tells them."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from playground.model.scenario import Scenario
 from playground.scenario.file.format import to_data
 
 _Z = NormalDist().inv_cdf(0.975)
+_BINS = 24
 _DIGITS = 9  # that are kept of what roots give, which C libraries may round differently
 
 
@@ -37,6 +40,7 @@ class Distribution(NamedTuple):
     p50: float
     p95: float
     error: float  # the standard error of the mean
+    histogram: tuple[int, ...] = ()  # the runs in equal bins from 0 to twice `p95`; the last has all beyond too
 
     @classmethod
     def of(cls, values: Sequence[float], unit: float = 1) -> "Distribution | None":
@@ -46,7 +50,9 @@ class Distribution(NamedTuple):
         mean = math.fsum(ordered) / count
         variance = math.fsum((value - mean) * (value - mean) for value in ordered) / max(count - 1, 1)
         p50, p95 = (ordered[-(-count * percent // 100) - 1] for percent in (50, 95))
-        return cls(mean / unit, p50 / unit, p95 / unit, math.sqrt(variance / count) / unit)
+        below = [0, *(bisect_left(ordered, 2 * p95 * edge / _BINS) for edge in range(1, _BINS)), count]
+        histogram = tuple(upper - lower for lower, upper in pairwise(below))
+        return cls(mean / unit, p50 / unit, p95 / unit, math.sqrt(variance / count) / unit, histogram)
 
     def to_dict(self) -> Json:
         return {"mean": self.mean, "p50": self.p50, "p95": self.p95}

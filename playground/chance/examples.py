@@ -50,3 +50,11 @@ def _need_explains_ooms(call: DrawnCall) -> bool:
             return False
         following = timing
     return has_oom
+
+
+def reachable(rules: Iterable[FailureRule]) -> tuple[FailureRule, ...]:
+    """Without the rules for a call site that an earlier rule has taken, such as those of another drawn run."""
+    first: dict[object, FailureRule] = {}
+    for position, rule in enumerate(rules):
+        first.setdefault((rule.template, rule.step, rule.item, rule.site) if rule.site else position, rule)
+    return tuple(first.values())

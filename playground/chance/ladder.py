@@ -1,10 +1,16 @@
 """The memory sizes that a template's retries go through, against what its job needs."""
 
+import math
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from playground.chance.draws import RUNS_OUT_OF_MEMORY, DrawnAttempt, DrawnCall, Site, SureCall
+from playground.chance.draws import RUNS_OUT_OF_MEMORY, DrawnAttempt, DrawnCall, JobModel, Site, SureCall
 from playground.chance.sampler import Sampler
 from playground.support.work import Work
+
+_BINS = 64
+_MARGIN = 1.25
 
 
 class Rung(NamedTuple):
@@ -41,3 +47,24 @@ def ladder(sampler: Sampler, template: str, site: Site) -> Work[Ladder]:
     yield from sampler.plain.result(lambda other: call if other is site else SureCall(other, b""))
     sizes = dict.fromkeys(attempt.memory for attempt in call.attempts if attempt.memory is not None)
     return Ladder(template, site.job.index, tuple(Rung(size, site.job.share_that_fits(size)) for size in sizes))
+
+
+class Needs(NamedTuple):
+    """A histogram of what a job needs, in bins of equal ratio."""
+
+    least: float  # bytes, at the lower edge of the first bin
+    most: float
+    shares: tuple[float, ...]
+
+
+def needs(job: JobModel, sizes: Sequence[int]) -> Work[Needs]:
+    """Its range takes in nearly all needs, and the `sizes` too."""
+    ends = [need for need, _ in job.samples if need]
+    if job.memory.median:
+        ends += [round(job.memory.median * math.exp(sigmas * job.memory.sigma)) or 1 for sigmas in (-3, 3)]
+    least, most = min(*ends, *sizes, ends[0]) / _MARGIN, max(*ends, *sizes, ends[0]) * _MARGIN
+    below = []
+    for edge in range(_BINS + 1):
+        below.append(job.share_that_fits(round(least * (most / least) ** (edge / _BINS))))
+        yield "Counting the needs"
+    return Needs(least, most, tuple(upper - lower for lower, upper in pairwise(below)))

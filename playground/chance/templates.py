@@ -10,11 +10,11 @@ from playground.support import words
 
 def pod_templates(result: Result) -> list[str]:
     """Those that the run starts pods of, each by its own name unless a library repeats that."""
-    return list(_names(result).values())
+    return list(by_qualified_name(result).values())
 
 
-def _names(result: Result) -> dict[str, str]:
-    """By qualified name."""
+def by_qualified_name(result: Result) -> dict[str, str]:
+    """The names of `pod_templates`."""
     own = {node.qualified_template: node.template for node in result.nodes if node.pod}
     counts = Counter(own.values())
     return {qualified: name if counts[name] == 1 else qualified for qualified, name in own.items()}
@@ -38,7 +38,7 @@ def measured_template(scenario: Scenario, result: Result, named: str | None) -> 
     if not names:
         raise ScenarioError("The workflow starts no pod.")
     with_jobs = {job.template for job in scenario.odds.jobs if job.template} if scenario.odds else set()
-    short = _names(result)
+    short = by_qualified_name(result)
     retried = {short[node.qualified_template] for node in result.nodes if node.pod and node.attempt}
     for candidates in (names, [name for name in with_jobs if has_pods(result, name)], retried):
         if len(candidates) == 1:

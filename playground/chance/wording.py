@@ -1,9 +1,10 @@
 """Odds in words, with no more digits than the runs support."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 
-from playground.chance.blame import Blame
+from playground.chance.blame import UNDECIDED, Blame
 from playground.chance.estimate import Distribution, Estimate, Share
 from playground.explain.root_cause import WHY_NOT_RETRIED
 from playground.model.causes import CAUSES
@@ -44,6 +45,25 @@ _STOPS = WHY_NOT_RETRIED | {
     ReasonCode.POLICY: WHY_NOT_RETRIED[ReasonCode.ERROR_PASSED_UP],
     ReasonCode.FAIL_FAST: "`failFast` allowed nothing more",
 }
+_SOURCES = {
+    "code-fails": "errors in the job",
+    "out-of-memory": "running out of memory",
+    "spot-reclaimed": "reclaimed spot nodes",
+    "node-drained": "drained nodes",
+    "node-dies": "nodes that die",
+    "node-pressure": "nodes under pressure",
+    "disk-limit": "passing a disk limit",
+    "node-full": "full nodes",
+    "artifact-store-down": "the artifact store being down",
+    "bad-image": "a bad image",
+}
+_FAULT_SOURCES = {
+    ReasonCode.DEADLINE: "the workflow's deadline",
+    ReasonCode.POD_DEADLINE: "a pod's deadline",
+    ReasonCode.CUT_OFF: "`maxDuration`",
+    ReasonCode.TIMEOUT: "a `timeout`",
+    ReasonCode.POD_REFUSED: "pods that Kubernetes refuses",
+}
 _TIME_STEPS = (1, 10, 60, 600, 3600, 86_400)
 
 
@@ -60,6 +80,27 @@ def headline(estimate: Estimate) -> str:
     if successes * 4 < runs:
         return f"Succeeds only {frequency(successes, runs)}."
     return f"Fails {frequency(failures, runs)}."
+
+
+def headline_with_cause(estimate: Estimate) -> str:
+    """`Fails one run in 9, mostly from drained nodes.` A cause is named if the runs show it behind most failures."""
+    runs: Counter[str | None] = Counter()
+    for cause in estimate.causes:
+        runs[_source(cause.blame)] += cause.runs
+    text = headline(estimate)
+    for source, count in runs.most_common(1):
+        if source and not estimate.is_certain and Share.of(count, runs.total()).low > 0.5:
+            verb = "" if estimate.successes * 4 >= estimate.runs else ". It fails"
+            return f"{text.removesuffix('.')}{verb or ','} {'mostly ' * (count < runs.total())}from {source}."
+    return text
+
+
+def _source(blame: Blame) -> str | None:
+    if blame.ending != "failed":
+        return None if blame.ending in UNDECIDED else "runs that never end"
+    if blame.fault:
+        return _FAULT_SOURCES.get(blame.fault)
+    return _SOURCES[blame.cause] if blame.exit_code is None else f"exit {blame.exit_code}"
 
 
 def basis(estimate: Estimate) -> str:

@@ -42,6 +42,7 @@ EXIT_CODES = range(256)  # of a Linux container
 DEFAULT_MAX_RESTARTS = 3
 DEFAULT_RUNS = 2_000
 MAX_RUNS = 1_000_000
+JOB_FIGURES = ("duration.median", "duration.p95", "memory.median", "memory.p95")
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class RandomFailure:
     outcome: Outcome
     chance: float | None = None  # from 0 to 1, for each attempt that reaches its end
     per_hour: float | None = None  # how often it strikes in an hour of running
+    made_up: bool = False  # its chance or rate is a starting value that nobody has confirmed
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,12 @@ class Job:
     samples: tuple[Sample, ...] = ()
     oom_at: float = 1.0  # the share of its duration after which a pod with too little memory dies
     failures: tuple[RandomFailure, ...] = ()
+    made_up: tuple[str, ...] = ()  # those of JOB_FIGURES that are starting values which nobody has confirmed
+    notes: str = ""  # what the figures rest on
+
+    @property
+    def has_made_up_values(self) -> bool:
+        return bool(self.made_up) or any(failure.made_up for failure in self.failures)
 
 
 @dataclass(frozen=True)

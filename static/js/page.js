@@ -128,9 +128,10 @@ function checkLength(length) {
 
 /**
  * Open one file as a scenario, and anything more as a folder to choose from. With `add` they join the open folder.
+ * A CSV, or any one file with `asEvidence`, goes to the Odds tab as past runs.
  * @param {Promise<Picked[]> | Picked[]} picking
  */
-async function openFiles(picking, add = false) {
+async function openFiles(picking, { add = false, asEvidence = false } = {}) {
   let what = "That";
   try {
     const picked = await picking;
@@ -139,7 +140,8 @@ async function openFiles(picking, add = false) {
       send("workflows", "open", { ...(await readAll(picked, LIMITS)), add });
     } else if (checkLength(picked[0].file.size)) {
       what = picked[0].path;
-      send("session", "open", { text: await readText(picked[0].file), name: what });
+      const isEvidence = asEvidence || /\.[ct]sv$/i.test(what);
+      send(isEvidence ? "odds-evidence" : "session", "open", { text: await readText(picked[0].file), name: what });
     }
   } catch (error) {
     toast(`${what} was not opened. ${/** @type {Error} */ (error).message}`, { error: true });
@@ -246,6 +248,7 @@ function share(action) {
 const buttons = {
   open: () => $("#file").click(),
   folder: () => $("#folder").click(),
+  evidence: () => $("#evidence-file").click(),
   add: () => $("#more-files").click(),
   save() {
     send("session", "save");
@@ -327,9 +330,16 @@ addEventListener("dragover", acceptDroppedFile, true);
 addEventListener("drop", acceptDroppedFile, true);
 document.addEventListener("click", (event) => buttons[closest(event, "[data-button]")?.dataset.button ?? ""]?.());
 document.addEventListener("keydown", onShortcut);
+document.addEventListener("paste", (event) => {
+  const length = event.clipboardData?.getData("text").length ?? 0;
+  if (closest(event, "#evidence-text") && !checkLength(length)) event.preventDefault();
+});
 for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(".top [type=file]"))) {
   input.addEventListener("change", () => {
-    openFiles(fromInput(input.files ?? []), input.id === "more-files");
+    openFiles(fromInput(input.files ?? []), {
+      add: input.id === "more-files",
+      asEvidence: input.id === "evidence-file",
+    });
     input.value = "";
   });
 }

@@ -111,9 +111,13 @@ class View:
         """A field's key in `scenario.typed`."""
         return key.format(**args)
 
+    def field_type(self, declared: FieldType[Any], action: str, args: Json) -> FieldType[Any]:
+        """A field's type. A view narrows it where the valid values depend on other fields."""
+        return declared
+
     def _scenario_field(self, action: str, args: Json) -> tuple[FieldType[Any], str] | None:
         marked = getattr(getattr(self, f"on_{action}"), "scenario_field", None)
-        return (marked[0], self.field_key(marked[1], args)) if marked else None
+        return (self.field_type(marked[0], action, args), self.field_key(marked[1], args)) if marked else None
 
     def _type(self, field_type: FieldType[T], key: str, text: str, apply: Callable[[T], None]) -> None:
         try:
@@ -154,6 +158,11 @@ class Tab(View):
     ) -> DerivedJob[T]:
         """`Store.derive` for work that is needed only while this tab is selected."""
         return self.store.derive(work, lambda: inputs() if self.is_selected else None, pause)
+
+    @property
+    def subviews(self) -> Sequence[View]:
+        """The views inside it that take actions of their own."""
+        return ()
 
     def badge(self) -> Badge | None:
         return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from playground.cluster import quantity
@@ -69,6 +70,22 @@ def _parse_size(text: str) -> str:
     raise ScenarioError("Give a size such as 512Mi or 3Gi.")
 
 
+def _parse_number(text: str) -> Decimal:
+    """With a decimal point or comma. `1,000` could be either, so it is refused."""
+    digits = text.strip()
+    if not re.fullmatch(r"[0-9]{1,9}[.,]?|[0-9]{0,9}[.,][0-9]{1,12}", digits) or re.fullmatch(
+        r"[1-9]\d*,\d{3}", digits
+    ):
+        raise ScenarioError("Give a number such as 2 or 0.05.")
+    return Decimal(digits.replace(",", "."))
+
+
+def _parse_percent(text: str) -> float:
+    if (number := _parse_number(text.strip().removesuffix("%"))) > 100:
+        raise ScenarioError("Give a percentage from 0 to 100.")
+    return float(number.scaleb(-2))
+
+
 def _parse_pattern(text: str) -> str:
     try:
         regex.check(text)
@@ -99,3 +116,6 @@ SIZE = FieldType(_parse_size)
 PATTERN = FieldType(_parse_pattern)
 EXIT_CODE = whole_number(0, _MAX_EXIT_CODE)
 FAILING_EXIT_CODE = whole_number(1, _MAX_EXIT_CODE)
+PERCENT = FieldType(_parse_percent, lambda share: f"{Decimal(repr(share)).scaleb(2).normalize():f}")
+"""A share from 0 to 1, in a field that has its percent sign beside it."""
+NUMBER = FieldType(lambda text: float(_parse_number(text)), lambda value: f"{Decimal(repr(value)).normalize():f}")

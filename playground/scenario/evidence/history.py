@@ -1,6 +1,7 @@
 """Jobs for `odds` from finished Workflows, as `kubectl get wf -o json` or `argo list -o json` prints them."""
 
 import json
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ class History(NamedTuple):
     runs: int
     estimates: dict[str, Estimate]
     notes: tuple[str, ...]
+
+
+def is_workflows(text: str) -> bool:
+    """Whether the text looks like JSON or like Kubernetes' YAML, and so is no table of measurements."""
+    return re.search(r"\A\ufeff?\s*(\{|\[\s*[{\]])|^[- ]*(apiVersion|kind|items): ?", text, re.MULTILINE) is not None
 
 
 def read_history(text: str) -> Work[History]:

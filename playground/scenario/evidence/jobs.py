@@ -23,7 +23,9 @@ def with_samples(scenario: Scenario, template: str | None, samples: Sequence[Sam
     job = next((each for each in (scenario.odds or Odds()).jobs if _covers(each, template)), Job())
     memory = job.memory if samples[0].memory is None else None
     duration = job.duration if samples[0].duration is None else None
-    return with_job(scenario, replace(job, template=template, samples=tuple(samples), memory=memory, duration=duration))
+    job = replace(job, template=template, samples=tuple(samples), memory=memory, duration=duration)
+    made_up = tuple(figure for figure in job.made_up if getattr(job, figure.partition(".")[0]))
+    return with_job(scenario, replace(job, made_up=made_up))
 
 
 def with_history(scenario: Scenario, history: History, has_pods: Callable[[str], bool]) -> tuple[Scenario, list[str]]:

@@ -7,7 +7,17 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from playground.cluster import quantity
-from playground.model.scenario import MAX_RUNS, Job, Odds, Prices, RandomFailure, Sample, ShareBounds, Spread
+from playground.model.scenario import (
+    JOB_FIGURES,
+    MAX_RUNS,
+    Job,
+    Odds,
+    Prices,
+    RandomFailure,
+    Sample,
+    ShareBounds,
+    Spread,
+)
 from playground.scenario.file.outcomes import read_outcome
 from playground.scenario.file.readers import (
     Reader,
@@ -15,6 +25,7 @@ from playground.scenario.file.readers import (
     list_of,
     read_count,
     read_fields,
+    read_flag,
     read_quantity,
     read_seconds,
     read_text,
@@ -105,7 +116,7 @@ def _sample(node: YamlNode, name: str) -> Sample:
 
 
 def _failure(node: YamlNode, name: str) -> RandomFailure:
-    values = read_fields(node, "a failure of a job", {"outcome": read_outcome, "chance": read_share, "perHour": _rate})
+    values = read_fields(node, "a failure of a job", _FAILURE)
     if "outcome" not in values:
         raise error_at(node, "A failure of a job needs an `outcome`, such as `1` or `preempted`.")
     if ("chance" in values) == ("per_hour" in values):
@@ -127,6 +138,18 @@ def _job(node: YamlNode, name: str) -> Job:
     return job
 
 
+def _figure(node: YamlNode, name: str) -> str:
+    if (text := read_text(node, name)) not in JOB_FIGURES:
+        raise wrong(node, name, f"one of {', '.join(JOB_FIGURES)}")
+    return text
+
+
+_FAILURE: Mapping[str, Reader[Any]] = {
+    "outcome": read_outcome,
+    "chance": read_share,
+    "perHour": _rate,
+    "madeUp": read_flag,
+}
 _JOB: Mapping[str, Reader[Any]] = {
     "template": read_text,
     "step": read_text,
@@ -137,6 +160,8 @@ _JOB: Mapping[str, Reader[Any]] = {
     "samples": list_of(_sample),
     "oomAt": read_share,
     "failures": list_of(_failure),
+    "madeUp": list_of(_figure),
+    "notes": read_text,
 }
 _ODDS: Mapping[str, Reader[Any]] = {
     "runs": whole(1, MAX_RUNS),

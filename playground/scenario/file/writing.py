@@ -149,6 +149,8 @@ def _job(job: Job) -> Json:
         memory=job.memory and _spread(job.memory, str),
         oomAt=None if job.oom_at == Job.oom_at else _percent(job.oom_at),
         failures=[_random_failure(failure) for failure in job.failures] or None,
+        madeUp=list(job.made_up) or None,
+        notes=job.notes or None,
         samples=samples or None,
     )
 
@@ -158,7 +160,8 @@ def _spread(spread: Spread[T], write: Callable[[T], str]) -> Json | str:
 
 
 def _random_failure(failure: RandomFailure) -> Json:
-    return _given(outcome=_outcome(failure.outcome), chance=_percent(failure.chance), perHour=failure.per_hour)
+    how_often = _given(chance=_percent(failure.chance), perHour=failure.per_hour, madeUp=failure.made_up or None)
+    return {"outcome": _outcome(failure.outcome), **how_often}
 
 
 def _percent(share: float | None) -> str | None:
