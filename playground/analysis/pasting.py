@@ -102,10 +102,17 @@ def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteRe
         failures = (replace(rule, **target._asdict()),)
         sentences.append(f"The scripted failures now apply to {words.shorten(target.title, 60)}.")
 
+    jobs = scenario.odds.jobs if scenario.odds else ()
+    kept_jobs = tuple(job for job in jobs if job.site is None and job.template in (None, *templates))
+    if scenario.odds and kept_jobs != jobs:
+        typed = {key: text for key, text in scenario.typed.items() if not key.startswith("odds.jobs.")}
+        scenario = replace(scenario, odds=replace(scenario.odds, jobs=kept_jobs), typed=typed)
+
     dropped = {
         "title and notes": bool(scenario.title or scenario.notes),
         "expectations": scenario.expect is not None,
         "parameters": len(parameters) < len(scenario.parameters),
+        "odds": kept_jobs != jobs,
         "failure rules": len(failures) < len(scenario.failures),
     }
     if names := [name for name, is_dropped in dropped.items() if is_dropped]:

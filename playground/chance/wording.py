@@ -129,12 +129,12 @@ def chance(share: Share) -> str:
     return f"{low} to {high}"
 
 
-def exact_percent(share: float) -> str:
-    """A share that was worked out or given, in as few digits as tell it from 0 and 100%."""
+def exact_percent(share: float, digits: int = 1) -> str:
+    """A share that was worked out or given, with so many digits of its distance from 0 or 100%."""
     distance = 100 * min(share, 1 - share)
     if 0 < distance < 0.001:
         return "over 99.999%" if share > 0.5 else "under 0.001%"
-    decimals = max(0, -math.floor(math.log10(distance))) if distance else 0
+    decimals = max(0, digits - 1 - math.floor(math.log10(distance))) if distance else 0
     text = f"{share * 100:.{decimals}f}"
     return f"{text.rstrip('0').rstrip('.') if decimals else text}%"
 

@@ -22,6 +22,13 @@ def headline(tuning: Tuning) -> str:
     return f"{present}. The tuned strategy {_outcome(after)}{_difference(before, after)}."
 
 
+def result(tuning: Tuning) -> str:
+    """The `headline`, without the odds of the present strategy."""
+    if not tuning.is_changed:
+        return "Nothing that was found beats the present strategy."
+    return f"Tuned, it {_outcome(tuning.after)}{_difference(tuning.before, tuning.after)}."
+
+
 def aim(tuning: Tuning) -> str:
     """Whether the aim is reached. The tuning's `obstacles` follow it."""
     wanted = f"{tuning.aim * 100:.10g}%"

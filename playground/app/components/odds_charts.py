@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from playground.chance.ladder import Needs, Rung
+from playground.tuning.choices import Choice
 
 _LABEL_WIDTH = 13  # the least distance between two labels
 
@@ -39,3 +40,18 @@ def needs_chart(needs: Needs, rungs: Sequence[Rung]) -> NeedsChart:
             labelled = x
         marks.append(RungMark(round(x, 2), rung, has_label))
     return NeedsChart(histogram(needs.shares), marks[::-1], marks[0].x if marks else 100)
+
+
+class CostPoint(NamedTuple):
+    x: float
+    y: float  # from the top
+    choice: Choice
+
+
+def cost_chart(choices: Sequence[Choice]) -> list[CostPoint]:
+    """The choices side by side in their order, with cost from 0 upwards."""
+    most = max(choice.cost for choice in choices) or 1
+    return [
+        CostPoint(round(100 * (place + 0.5) / len(choices), 2), round(100 - 100 * choice.cost / most, 2), choice)
+        for place, choice in enumerate(choices)
+    ]

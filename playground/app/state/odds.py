@@ -17,7 +17,7 @@ class JobChoice(NamedTuple):
     key: str
     label: str
     job: Job
-    index: int | None  # in `odds.jobs`
+    position: int | None  # in `odds.jobs`
 
 
 class OddsState:
@@ -61,7 +61,7 @@ class OddsState:
         plotted = self._store.series.template if self._store.series else None
 
         def rank(one: JobChoice) -> tuple[bool, ...]:
-            return one.key != self.chosen, one.index is None, one.job.template != plotted
+            return one.key != self.chosen, one.position is None, one.job.template != plotted
 
         return min(self.choices(), key=rank, default=None)
 

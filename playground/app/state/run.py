@@ -15,6 +15,7 @@ from playground.model.reading import StandIn
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Result
 from playground.model.scenario import Scenario
+from playground.scenario.evidence import history
 from playground.scenario.file import format as scenario_file
 from playground.scenario.file.reading import read_scenario
 from playground.scenario.outline import Outline, outline
@@ -40,6 +41,7 @@ class Run:
     assumptions: tuple[Finding, ...]  # what the reader added, undid or dropped to make the text run
     unmatched_rules: dict[int, str]  # see `failure_rules.unmatched`
     questions: list[UnscriptedOutput]
+    finished_runs: int  # how many Workflows in the manifest have finished, if this is a replay
 
     @property
     def is_replay(self) -> bool:
@@ -74,6 +76,7 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),
+        finished_runs=history.count_finished(scenario.manifest) if result.replay else 0,
     )
 
 

@@ -73,9 +73,7 @@ def _parse_size(text: str) -> str:
 def _parse_number(text: str) -> Decimal:
     """With a decimal point or comma. `1,000` could be either, so it is refused."""
     digits = text.strip()
-    if not re.fullmatch(r"[0-9]{1,9}[.,]?|[0-9]{0,9}[.,][0-9]{1,12}", digits) or re.fullmatch(
-        r"[1-9]\d*,\d{3}", digits
-    ):
+    if not re.fullmatch(r"(?![1-9]\d*,\d{3}$)([0-9]{1,9}[.,]?|[0-9]{0,9}[.,][0-9]{1,12})", digits):
         raise ScenarioError("Give a number such as 2 or 0.05.")
     return Decimal(digits.replace(",", "."))
 

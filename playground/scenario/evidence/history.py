@@ -30,6 +30,14 @@ def is_workflows(text: str) -> bool:
     return re.search(r"\A\ufeff?\s*(\{|\[\s*[{\]])|^[- ]*(apiVersion|kind|items): ?", text, re.MULTILINE) is not None
 
 
+def count_finished(text: str) -> int:
+    """How many finished Workflows a readable manifest holds."""
+    try:
+        return sum(each.at("status", "phase").text in _FINISHED for each in _workflows(text))
+    except ScenarioError:
+        return 0
+
+
 def read_history(text: str) -> Work[History]:
     """Takes JSON or YAML: a List, an array or a stream of Workflows. Raises ScenarioError."""
     workflows = _workflows(text)

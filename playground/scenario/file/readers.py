@@ -35,6 +35,7 @@ _RENAMED = {
     "gibHour": "gib_hour",
     "cpuHour": "cpu_hour",
     "oomAt": "oom_at",
+    "madeUp": "made_up",
     "atOnce": "at_once",
     "finishedAt": "finished_at",
     "lastRequest": "last_request",

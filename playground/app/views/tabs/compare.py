@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 from playground.analysis import compare
 from playground.analysis.compare import Comparison, ComparisonEntry
 from playground.app.components.plot_data import CURVE_COLOURS
+from playground.app.state.derived import TYPING_PAUSE
+from playground.app.state.sharpening import Sharpening
 from playground.app.state.store import Store
 from playground.app.views import fields
 from playground.app.views.base import Badge, Tab, scenario_field
+from playground.chance import alternatives as compared
+from playground.chance import wording
+from playground.chance.alternatives import Compared
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
@@ -38,6 +43,14 @@ class Compare(Tab):
         self._releases = self.derive(
             lambda run: compare.across_releases(run.scenario), inputs=lambda: () if self.part == "releases" else None
         )
+        self._odds: Sharpening[Compared] = Sharpening(
+            store, lambda run, on_update: compared.compare(run.scenario, on_update), self._odds_inputs, TYPING_PAUSE
+        )
+
+    def _odds_inputs(self) -> tuple[()] | None:
+        scenario = self.store.scenario
+        has_odds = scenario.odds and scenario.odds.jobs and 0 < len(scenario.compare) <= _MAX_LISTED
+        return () if has_odds and self.is_selected and self.part == "alternatives" else None
 
     @property
     def part(self) -> str:
@@ -64,6 +77,8 @@ class Compare(Tab):
             "job": job,
             "lines": lines,
             "unlisted": len(listed[_MAX_LISTED:]),
+            "odds": self._odds if self._odds_inputs() is not None else None,
+            "wording": wording,
             "decimal": words.decimal,
             "releases": [
                 one for one in RELEASES.values() if not alternatives.has_release(self.store.scenario, one.name)

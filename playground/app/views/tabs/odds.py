@@ -12,6 +12,7 @@ from playground.app.state.store import Store
 from playground.app.views.base import Tab, View
 from playground.app.views.tabs.odds_evidence import Evidence
 from playground.app.views.tabs.odds_inputs import Inputs
+from playground.app.views.tabs.odds_tune import Tune
 from playground.chance import examples, ladder, sampler, wording
 from playground.chance.estimate import Estimate, Share
 from playground.model.document import Json
@@ -37,6 +38,7 @@ class OddsTab(Tab):
         super().__init__(store)
         self.inputs = Inputs(store, state)
         self.evidence = Evidence(store, state, self)
+        self.tune = Tune(store, state, self)
         self._needs = self.derive(_needs, self._needs_inputs, pause=0)
         self._estimate: Sharpening[Estimate] = Sharpening(store, _estimate, self._estimate_inputs)
 
@@ -45,7 +47,7 @@ class OddsTab(Tab):
 
     @property
     def subviews(self) -> Sequence[View]:
-        return self.inputs, self.evidence
+        return self.inputs, self.evidence, self.tune
 
     @property
     def part(self) -> str:
@@ -66,7 +68,7 @@ class OddsTab(Tab):
 
     def _needs_inputs(self) -> tuple[Scenario, int | None] | None:
         inputs = self._estimate_inputs()
-        return (*inputs, shown.index) if inputs and (shown := self.state.shown) else None
+        return (*inputs, shown.position) if inputs and (shown := self.state.shown) else None
 
     def on_cause(self, text: str) -> None:
         """Script the failures of a run that has this cause, and show its attempts."""

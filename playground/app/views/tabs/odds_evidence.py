@@ -58,13 +58,8 @@ class Evidence(View):
         state = self._state
         if not (state.is_ready and self._tab.chosen_part == "evidence" and self._text.strip() and state.start.value):
             return None
-        return (
-            state.scenario,
-            state.start.value.result,
-            state.shown and state.shown.job.template,
-            self._text,
-            self._answers,
-        )
+        template = state.shown and state.shown.job.template
+        return state.scenario, state.start.value.result, template, self._text, self._answers
 
     def on_text(self, value: str) -> None:
         self._text, self._answers = value, {}

@@ -58,7 +58,7 @@ class Inputs(View):
         self._state.chosen = value
 
     def on_add_job(self) -> None:
-        if (shown := self._state.shown) and shown.index is None:
+        if (shown := self._state.shown) and shown.position is None:
             odds = with_job(self._state.scenario, shown.job).odds
             assert odds
             self._state.change(odds=odds)
