@@ -39,7 +39,8 @@ def memory(size: int) -> str:
                 return f"{size // unit}{suffix}"
     if size < MI:
         return f"{size // 1000}k"
-    if size >= 10 * GI or (size % (GI // 4) == 0 and size >= GI):
+    is_short_in_gi = size % (GI // 4) == 0 or size * 10 % GI < 10  # `7.8Gi` is no whole number of bytes
+    if size >= 10 * GI or (is_short_in_gi and size >= GI):
         return f"{decimal(size / GI)}Gi"
     return f"{decimal(size / MI)}Mi"
 
