@@ -35,6 +35,7 @@ class Run:
     async def record(self, limit: int) -> Json:
         """Gives up after `limit` seconds, with the nodes as they are then."""
         await commands.submit(self.state)
+        self.state.changed_at = time.time()
         give_up_at = time.time() + limit
         try:
             while time.time() < give_up_at and await self._tick():
