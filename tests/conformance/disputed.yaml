@@ -3,7 +3,8 @@ reports/slow-hook-repeats-main-step:
   argo: ["3.5", "3.6", "3.7", "4.0", "4.1"]
   reason: >-
     Argo starts a second pod of the step's template under the hook's name. The recorder picked that pod's outcome by
-    its node, so it ran for the hook's 10 s and not the step's 3 s.
+    its node, so it ran for the hook's 10 s and not the step's 3 s. Given the step's 3 s, a real 4.1 controller runs
+    the step again, as the report saw and as the playground does.
 mixed/mix-93:
   argo: ["3.7", "4.0"]
   reason: >-
