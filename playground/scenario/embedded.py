@@ -11,13 +11,14 @@ from playground.scenario.settings import parse_embedded
 from playground.support.yaml.scalars import resolve
 from playground.support.yaml.tree import YamlNode
 
-_PARAMETER_DESTINATION = re.compile(r"spec\.arguments\.parameters\.(\d{1,6})\.value")
+_NAMING_PATHS = ("metadata.name", "metadata.generateName", "metadata.namespace")
 _OPENSHIFT_PARAMETER = re.compile(r"\$\{(\w++)\}|\$\{\{(\w++)\}\}")
 
 
 class Embedded(NamedTuple):
     node: YamlNode
     supplied: frozenset[str]  # parameters whose written value is replaced when the object is created
+    is_open: bool = False  # other parts are filled in then too, so it may lack what a caller supplies
 
 
 def unwrap_lists(nodes: list[YamlNode]) -> Iterator[YamlNode]:
@@ -37,8 +38,8 @@ def objects_inside(node: YamlNode, log: ReadingLog) -> Iterator[Embedded]:
     """The objects that a Sensor's triggers create, or that an OpenShift Template holds."""
     if node.at("kind").text == "Sensor":
         for trigger in node.at("spec", "triggers").items:
-            for action in (trigger.at("template", "argoWorkflow"), trigger.at("template", "k8s")):
-                yield from _created_by(action, log)
+            for kind in ("argoWorkflow", "k8s"):
+                yield from _created_by(trigger, kind, log)
     elif node.at("kind").text == "Template":
         values = {one.at("name").text: one.at("value").text for one in node.at("parameters").items}
         for one in node.at("objects").items:
@@ -46,8 +47,9 @@ def objects_inside(node: YamlNode, log: ReadingLog) -> Iterator[Embedded]:
             yield Embedded(_rendered(one, values), frozenset(parameter.at("name").text for parameter in unset))
 
 
-def _created_by(action: YamlNode, log: ReadingLog) -> Iterator[Embedded]:
+def _created_by(trigger: YamlNode, kind: str, log: ReadingLog) -> Iterator[Embedded]:
     """Other operations, such as `terminate` and `patch`, only name an object that exists."""
+    action = trigger.at("template", kind)
     if action.at("operation").text not in ("", "submit", "create"):
         return
     resource = action.at("source", "resource")
@@ -56,11 +58,27 @@ def _created_by(action: YamlNode, log: ReadingLog) -> Iterator[Embedded]:
             resource = parse_embedded(action.at("source", "inline"), log.lines)
         except ScenarioError:
             return  # the trigger may assemble it from the event
-    destinations = (_PARAMETER_DESTINATION.fullmatch(one.at("dest").text) for one in action.at("parameters").items)
-    indices = {int(match[1]) for match in destinations if match}
-    names = (parameter.at("name").text for index, parameter in enumerate(_parameters(resource)) if index in indices)
-    if resource.fields:
-        yield Embedded(resource, frozenset(names))
+    if not resource.fields:
+        return
+    # An event's data goes to these paths in the object. The trigger's own parameters count theirs from its template.
+    prefix, outer = f"{kind}.source.resource.", (one.at("dest").text for one in trigger.at("parameters").items)
+    paths = {one.at("dest").text for one in action.at("parameters").items}
+    paths |= {path.removeprefix(prefix) for path in outer if path.startswith(prefix)}
+    names = {}
+    for index, name in enumerate(one.at("name").text for one in _parameters(resource)):
+        names |= {f"spec.arguments.parameters.{key}.value": name for key in (index, f'#(name=="{name}")')}
+    is_open = bool(action.at("args").items) or not all(path in names or path in _NAMING_PATHS for path in paths)
+    if "spec.entrypoint" in paths:
+        resource = _with_any_entrypoint(resource)
+    yield Embedded(resource, frozenset(names[path] for path in paths if path in names), is_open)
+
+
+def _with_any_entrypoint(workflow: YamlNode) -> YamlNode:
+    """The workflow with its first template for an entrypoint, unless the written one exists."""
+    names = [one.at("name") for one in workflow.at("spec", "templates").items]
+    if not names or any(name.text == workflow.at("spec", "entrypoint").text for name in names):
+        return workflow
+    return workflow.with_field(("spec", "entrypoint"), names[0])
 
 
 def _parameters(workflow: YamlNode) -> list[YamlNode]:

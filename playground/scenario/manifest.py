@@ -87,7 +87,8 @@ def _read(request: _Request, release: Release) -> DecodedManifest:
     _check_entrypoint(request.entrypoint, found.main, resolution)
     supplied = Supplied(resolution.main.object, [], StandInValues(), [])
     if request.stand_ins or found.is_fragment:
-        has_caller = found.is_fragment or found.main.kind in LIBRARY_KINDS or request.entrypoint is not None
+        is_part = found.is_fragment or found.main.is_open or found.main.kind in LIBRARY_KINDS
+        has_caller = is_part or request.entrypoint is not None
         supplied = supply(resolution, has_caller=has_caller, outputs=request.stand_ins)
 
     definitions = _to_decode(request, found, resolution, supplied)

@@ -35,6 +35,7 @@ class KubeObject:
     node: YamlNode = field(repr=False)
     container: str = ""  # the kind of the object that it is embedded in, such as `Sensor`
     supplied: frozenset[str] = frozenset()  # parameters whose written value that object replaces
+    is_open: bool = False  # that object adds more, such as labels or further parameters
     decoded: dict[str, tuple[Document, tuple[ReadingFact, ...]]] = field(default_factory=dict, init=False, repr=False)
     """A cache, by release."""
     _subsets: dict[frozenset[str], "KubeObject"] = field(default_factory=dict, init=False, repr=False)
@@ -77,7 +78,7 @@ class KubeObject:
     def with_spec_fields(self, fields: dict[str, YamlNode]) -> "KubeObject":
         """A copy in which these fields of the spec are added or replaced."""
         node = self.node.with_field(self._spec_path, self.spec.with_value({**self.spec.fields, **fields}))
-        return KubeObject(self.kind, node, self.container, self.supplied)
+        return KubeObject(self.kind, node, self.container, self.supplied, self.is_open)
 
     def with_only(self, names: frozenset[str]) -> "KubeObject":
         """The object without its other templates. It is cached, so that it is also decoded only once."""

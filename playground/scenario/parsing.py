@@ -105,7 +105,7 @@ def _sort(node: YamlNode, parsed: ParsedFile) -> None:
     log = parsed.log
     kind, settings = _kind_of(node, log), find_settings(node, log)
     inside = [
-        KubeObject(one.node.at("kind").text, one.node, container=kind, supplied=one.supplied)
+        KubeObject(one.node.at("kind").text, one.node, container=kind, supplied=one.supplied, is_open=one.is_open)
         for one in objects_inside(node, log)
         if _is_ours(one.node.at("kind").text, one.node)
     ]

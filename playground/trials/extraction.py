@@ -157,7 +157,8 @@ class _Extractor:
         if link.inputs and name in link.inputs:
             return {"name": name, "value": link.inputs[name]}
         self._made_up.append(name)
-        return {"name": name, "value": STAND_IN}
+        is_patch = link.template.value.get("podSpecPatch", "").replace(" ", "") == f"{{{{inputs.parameters.{name}}}}}"
+        return {"name": name, "value": "{}" if is_patch else STAND_IN}
 
     def _note_move(self, path: CallPath) -> None:
         """Record where the last template of the path will be. Documents list theirs from the innermost outwards."""

@@ -36,7 +36,7 @@ def _check_parameter(parameter: Json, path: str, place: Place) -> None:
             cause = f"`default` counts only in a template's `inputs`. {cause}"
         raise invalid(f"{path}.value or {path}.valueFrom is required", place, cause)
     if source is not None and (source.keys().isdisjoint(_ALLOWED_SOURCES) or any(map(source.get, _OUTPUT_SOURCES))):
-        cause = "To pass on an output or the value of an expression, write it as a tag in `value`."
+        cause = "An argument's `valueFrom` cannot give an output or an expression. Write that as a tag in `value`."
         raise invalid(
             f"{path}.valueFrom only allows: default, configMapKeyRef and supplied", place.at("valueFrom"), cause
         )

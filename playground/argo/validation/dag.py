@@ -115,7 +115,8 @@ def _check_dependency_syntax(task: Json, uses_depends: bool, path: str, place: P
         raise invalid(f"{path}.tasks.{task['name']} {rule}", place.at("name"))
     if uses_depends and task.get("dependencies"):
         rule = "cannot use both 'depends' and 'dependencies' in the same DAG template"
-        raise invalid(f"{path} {rule}", place.at("dependencies"), "Write `dependencies: [a, b]` as `depends: a && b`.")
+        cause = "A DAG cannot mix `depends` with `dependencies`. Write `dependencies: [a, b]` as `depends: a && b`."
+        raise invalid(f"{path} {rule}", place.at("dependencies"), cause)
     if uses_depends and "continueOn" in task:
         rule = "cannot use 'continueOn' when using 'depends'. Instead use 'dep-task.Failed'/'dep-task.Errored'"
         raise invalid(f"{path} {rule}", place.at("continueOn"))

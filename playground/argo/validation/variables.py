@@ -116,6 +116,11 @@ class VariableScope:
             )
         if name.startswith("workflow.parameters."):
             return f"Declare `{name.split('.', 2)[2]}` under `spec.arguments.parameters`."
+        if name.startswith(("workflow.labels.", "workflow.annotations.")):
+            _, kind, key = name.split(".", 2)
+            return f"The workflow has no `{key}` among its `{kind}`. Add it there, unless the submitter does."
+        if name.startswith("inputs.parameters.") and name.count(".") > 2:
+            return "A plain tag cannot read a member of a parameter. Use `jsonpath` in an expression tag."
         if name.startswith("workflow.outputs."):
             return "No step or task that validation has met by then has an output with that `globalName`."
         return {

@@ -30,7 +30,7 @@ from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.scenario.parsing import parse_file
 from playground.scenario.prepare import prepare
-from playground.scenario.repository import PassReason, Target
+from playground.scenario.repository import PassReason, Target, passed_over
 from playground.support import words
 from playground.support.work import run_to_end
 
@@ -107,9 +107,7 @@ class ManifestChecker:
                 checked = self.check(scenario, found)
             except ScenarioError as error:
                 location = _in_project(scenario, error.location) or target.location
-                found.findings.append(Finding("unreadable", "error", location, error.message))
-                message = "Nothing was run, because of what cannot be read here."
-                found.stopped_by_error.append(Omission(OmissionKind.RUN_STOPPED, location, message))
+                self._add_unreadable(found, location, error)
                 break
             entered |= checked.entered
             if self._batch.options.with_overview and len(runs) < len(job.targets):
@@ -153,6 +151,16 @@ class ManifestChecker:
             elif problem.code != search_stopped.RULE.code:
                 found.findings.append(_moved(scenario, problem))
         return CheckedManifest(scenario, result, {_in_project(scenario, place.location) for place in report.entered})
+
+    def _add_unreadable(self, found: JobResult, location: Location, error: ScenarioError) -> None:
+        """A variable that a deployment replaces is no mistake, unless the user has asked for that very file."""
+        text = self._batch.project.texts.get(location.file or "", "")
+        if found.key not in self._batch.named and passed_over.has_variable(text, location.line):
+            message = "Nothing was run, because this variable is not rendered. Pipe the rendered text to `check -`."
+        else:
+            found.findings.append(Finding("unreadable", "error", location, error.message))
+            message = "Nothing was run, because of what cannot be read here."
+        found.stopped_by_error.append(Omission(OmissionKind.RUN_STOPPED, location, message))
 
     def _where_it_runs(self, scenario: Scenario, result: Result) -> str:
         """A sentence, if the run is broken on a release that was only assumed and not on some other."""

@@ -153,7 +153,7 @@ class Repository:
             return None
         reason = PassReason.NOT_ARGO
         try:
-            if passed_over.is_chart_template(path, text):
+            if passed_over.is_template(path, text):
                 reason = PassReason.UNRENDERED
             elif passed_over.is_worth_parsing(text):
                 return parse_file(text)

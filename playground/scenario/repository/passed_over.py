@@ -19,6 +19,10 @@ _KIND = r"""\bkind["']?: *+["']?(?:%s)\b(?!["',\s]++(?:listKind|plural))"""
 _RUNNABLE_KIND = re.compile(_KIND % "|".join(RUNNABLE))
 _API_GROUP = re.compile(r"""apiVersion["']?: *+["']?([\w.-]++)/""")
 _DEFAULTS_KEY = re.compile(r"^ *+workflowDefaults:", re.MULTILINE)
+# Helm's ways to write one of Argo's tags, and ytt's directives. Both leave a file valid YAML.
+_ESCAPED_TAG = re.compile(r"""\{\{-? *+(?:printf +)?\\?["`]\{\{""")
+_YTT = re.compile(r"^#@ *+load\(|[:-] ++#@ ", re.MULTILINE)
+_VARIABLE_VALUE = re.compile(r""": ++["']?\$(?:\{\w++(?::?[-=][^}]*+)?\}|\(\w++\)|[A-Za-z_]\w*+)""")
 _WORTH_PARSING = re.compile(
     _KIND % "|".join((*RUNNABLE, *CLUSTER_KINDS)) + "|workflowDefaults|mainContainer|failedPodRestart"
 )
@@ -28,7 +32,7 @@ class PassReason(StrEnum):
     """Why a file or document is not checked. The values are for output that programs read."""
 
     KUSTOMIZE_PATCH = "kustomize-patch"
-    UNRENDERED = "unrendered-template"  # a Helm chart, or Jinja or Terraform
+    UNRENDERED = "unrendered-template"  # a Helm chart, or Jinja, Terraform or ytt
     OTHER_PROJECT = "other-project"  # a kind named like one of Argo's, in another API group
     NOT_ARGO = "not-argo"
 
@@ -65,10 +69,19 @@ def is_unrendered(text: str, error: ScenarioError) -> bool:
     return bool(unrendered(faulty)) or any(placeholder(line, needs_literal=False) for line in code if "{" in line)
 
 
-def is_chart_template(path: str, text: str) -> bool:
-    """Whether a file is in a `templates` folder and has Helm values, even though it may be valid YAML."""
-    found = "templates/" in path and placeholder(text, needs_literal=False)
-    return bool(found and found.text.startswith("{{"))
+def is_template(path: str, text: str) -> bool:
+    """Whether a file is for ytt, or is in a `templates` folder and for Helm, even though it may be valid YAML."""
+    if "#@" in text and _YTT.search(text):
+        return True
+    if "templates/" not in path:
+        return False
+    found = placeholder(text, needs_literal=False)
+    return bool((found and found.text.startswith("{{")) or _ESCAPED_TAG.search(text))
+
+
+def has_variable(text: str, line: int) -> bool:
+    """Whether a value on this line is a variable for `envsubst`, Flux or kustomize to replace."""
+    return any(map(_VARIABLE_VALUE.search, split_lines(text)[line - 1 : line]))
 
 
 def looks_like_patch(one: KubeObject) -> bool:

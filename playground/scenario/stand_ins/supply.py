@@ -20,7 +20,7 @@ from playground.support.yaml.tree import YamlNode
 
 _SEMAPHORE_LIMIT = "1000"  # so that nothing waits for a semaphore whose size is not known
 _WITH_OUTPUTS = (*LEAF_TYPES, "suspend")
-_BLANK_DEFAULTS = ("", "[]", "{}", STAND_IN_LIST)
+_BLANK_DEFAULTS = ("", "0", "[]", "{}", STAND_IN_LIST)
 
 
 class Supplied(NamedTuple):

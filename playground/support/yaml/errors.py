@@ -32,7 +32,7 @@ _PLACEHOLDERS = (
     (re.compile(r"\{%-? ++(?:if|else|elif|endif|for|endfor|set|include|macro)\b"), _JINJA),
     (re.compile(r"%\{~? *+(?:if|for|else|endif|endfor)\b|\$\{(?:var|local|each|module)\."), _TERRAFORM),
 )
-_WHOLE_VARIABLE = (re.compile(r"^\$\{\w++\}$"), _TERRAFORM)
+_WHOLE_VARIABLE = (re.compile(r"^\$\{\w++(?::?[-=][^}]*+)?\}$"), _TERRAFORM)
 _SUSPECTS = (
     (re.compile(r"\{\{(?:-\s|\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|tpl|toYaml)[\s}]))"), _HELM),
     (re.compile(r"\{%|\{#\s"), _JINJA),

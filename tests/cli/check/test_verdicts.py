@@ -103,3 +103,18 @@ def test_a_hang_on_the_assumed_release_names_those_that_run(check, tmp_path):
     assert "4.1, which was assumed: it runs on 3.5 and 3.6." in check(".").messages()
     chosen = check(".", "--argo", "4.1")
     assert (chosen.codes(), "assumed" in chosen.messages()) == (["never-ends"], False)
+
+
+@pytest.mark.parametrize("field", ['retryStrategy: {limit: "${TRIES:=3}"}', "parallelism: $WIDTH"])
+def test_a_variable_that_a_deployment_replaces_leaves_a_file_incomplete(check, tmp_path, field):
+    (tmp_path / "own.yaml").write_text(READS_ITSELF.replace("{name: say, cont", f"{{name: say, {field}, cont"))
+    report = check(".")
+    assert (report.status, report.statuses) == (0, {"own.yaml": "incomplete"})
+    assert check("own.yaml").status == 2
+
+
+def test_a_task_that_waits_for_a_person_is_no_hang_beside_a_lock(check, tmp_path):
+    gate = {"name": "main", "dag": {"tasks": [{"name": "approve", "template": "gate"}]}}
+    text = manifest(gate, {"name": "gate", "suspend": {}}, synchronization={"mutexes": [{"name": "deploy"}]})
+    (tmp_path / "a.yaml").write_text(text)
+    assert check(".").statuses == {"a.yaml": "passed"}

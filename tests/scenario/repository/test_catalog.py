@@ -76,6 +76,24 @@ def test_an_embedded_workflow_runs_with_stand_ins_for_what_its_container_fills_i
 
 
 @pytest.mark.parametrize(
+    ("trigger", "entrypoint", "phase"),
+    [
+        ("parameters: [{dest: metadata.name}]", "main", "Failed"),
+        ("parameters: [{dest: spec.arguments.parameters}]", "main", "Succeeded"),
+        ("args: [-p, who=me]", "main", "Succeeded"),
+        ("parameters: [{dest: spec.entrypoint}]", "FROM_EVENT", "Succeeded"),
+    ],
+)
+def test_a_sensor_can_supply_more_than_the_values_of_parameters(trigger, entrypoint, phase):
+    flow = FLOW.replace("alpine", "'{{workflow.parameters.who}}'").replace("point: main", f"point: {entrypoint}")
+    text = SENSOR % ("argoWorkflow", "resource:\n" + textwrap.indent(flow, " " * 12))
+    repository = Repository(
+        {"a.yaml": text.replace("parameters: [{dest: spec.arguments.parameters.0.value}]", trigger)}
+    )
+    assert playground.simulate(repository.scenario(repository.targets[0])).phase == phase
+
+
+@pytest.mark.parametrize(
     ("path", "text", "reason"),
     [
         ("a.yaml", document("CronWorkflow", "nightly", suspend=True), PassReason.KUSTOMIZE_PATCH),
@@ -83,6 +101,8 @@ def test_an_embedded_workflow_runs_with_stand_ins_for_what_its_container_fills_i
         ("prod/patch.yaml", library("lib", {"name": "main", "timeout": "1h"}), PassReason.KUSTOMIZE_PATCH),
         ("a.yaml", FLOW + "  {{- if .Values.on }}\n  parallelism: 1\n  {{- end }}\n", PassReason.UNRENDERED),
         ("chart/templates/a.yaml", FLOW.replace("alpine", "'{{ .Values.image }}'"), PassReason.UNRENDERED),
+        ("chart/templates/a.yaml", FLOW.replace("alpine", "'{{`{{workflow.name}}`}}'"), PassReason.UNRENDERED),
+        ("a.yaml", FLOW + "  parallelism: #@ data.values.width\n", PassReason.UNRENDERED),
         ("a.yaml", FLOW.replace("argoproj.io", "tinkerbell.org"), PassReason.OTHER_PROJECT),
         ("a.yaml", "kind: Deployment\nspec: {replicas: 1}", PassReason.NOT_ARGO),
         ("a.yaml", "kind: ConfigMap\ndata: [broken", PassReason.NOT_ARGO),

@@ -185,7 +185,8 @@ class DagTask:
             return True
         text = go_json.marshal(self.data, False)
         globals_read = state.globals.read(text, self.node.work_item)
-        state.notes.stalls.pop(self.node, None)
+        if (stall := state.notes.stalls.get(self.node)) and stall.rule == ReasonCode.MISSING_VALUE:
+            del state.notes.stalls[self.node]
         try:
             if self.scope_error:
                 raise self.scope_error
