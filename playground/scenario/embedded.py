@@ -64,7 +64,7 @@ def _created_by(trigger: YamlNode, kind: str, log: ReadingLog) -> Iterator[Embed
     prefix, outer = f"{kind}.source.resource.", (one.at("dest").text for one in trigger.at("parameters").items)
     paths = {one.at("dest").text for one in action.at("parameters").items}
     paths |= {path.removeprefix(prefix) for path in outer if path.startswith(prefix)}
-    names = {}
+    names: dict[str, str] = {}
     for index, name in enumerate(one.at("name").text for one in _parameters(resource)):
         names |= {f"spec.arguments.parameters.{key}.value": name for key in (index, f'#(name=="{name}")')}
     is_open = bool(action.at("args").items) or not all(path in names or path in _NAMING_PATHS for path in paths)
