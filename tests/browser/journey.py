@@ -84,6 +84,39 @@ def write_a_ladder_by_completion(page):
     expect(page.locator(".cm-lint-marker-warning, .cm-lint-marker-error")).to_have_count(0)
 
 
+def write_a_ladder_by_recipe(page):
+    """From an empty editor to a workflow that survives two OOM kills, by keyboard and with no syntax typed."""
+    keyboard = page.keyboard
+
+    def tab_to(locator, key="Tab"):
+        expect(locator).to_be_visible()
+        for _ in range(8):
+            if locator.evaluate("element => element === document.activeElement"):
+                return
+            keyboard.press(key)
+        raise AssertionError(f"{key} does not lead to {locator}")
+
+    page.locator(".cm-content").focus()
+    for key in ("ControlOrMeta+a", "Delete", "Escape"):
+        keyboard.press(key)
+    tab_to(page.get_by_role("button", name="Recipes", exact=True), "Shift+Tab")
+    keyboard.press("Enter")
+    dialog = page.get_by_role("dialog")
+    tab_to(dialog.get_by_role("button", name="More memory after an OOM"))
+    keyboard.press("Enter")
+    tab_to(dialog.get_by_label("At most"))
+    keyboard.type("3Gi")
+    expect(dialog.get_by_role("group", name="The lines that change")).to_contain_text("[1, 2, 3]")
+    expect(dialog).to_contain_text("no new warning")
+    keyboard.press("Enter")
+
+    expect(page.get_by_role("button", name="The job needs 3Gi")).to_be_focused()
+    keyboard.press("Enter")
+    expect_memory(page, "1Gi", "2Gi", "3Gi")
+    expect_outcomes(page, "OOM", "OOM", "success")
+    expect(page.locator(".cm-lint-marker-warning, .cm-lint-marker-error")).to_have_count(0)
+
+
 def paste(page, text, over_everything=True):
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.locator(".cm-content").focus()

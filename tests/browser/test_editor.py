@@ -16,6 +16,7 @@ from tests.browser.journey import (
     select,
     verdict,
     write_a_ladder_by_completion,
+    write_a_ladder_by_recipe,
 )
 
 
@@ -56,6 +57,15 @@ def test_windows_line_breaks_survive_an_edit(visit, address):
 
 def test_completion_leads_from_an_empty_editor_to_a_ladder(indexer):
     write_a_ladder_by_completion(indexer)
+
+
+def test_a_recipe_leads_from_an_empty_editor_to_a_ladder_and_escape_leaves_its_dialog(indexer):
+    page, door = indexer, indexer.get_by_role("button", name="Recipes", exact=True)
+    door.press("Enter")
+    expect(page.get_by_role("button", name="Retry what the cluster broke")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(door).to_be_focused()
+    write_a_ladder_by_recipe(page)
 
 
 def test_completion_works_while_the_yaml_is_broken_and_is_one_step_to_undo(indexer):

@@ -28,6 +28,7 @@ from tests.browser.journey import (
     share,
     verdict,
     write_a_ladder_by_completion,
+    write_a_ladder_by_recipe,
 )
 from tests.site.hosting import hosting
 
@@ -143,6 +144,10 @@ def test_completion_leads_from_an_empty_editor_to_a_ladder(running, site):
     paste(running, links.encode(EXAMPLE, site), over_everything=False)
     expect_memory(running, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
     write_a_ladder_by_completion(running)
+
+
+def test_a_recipe_leads_from_an_empty_editor_to_a_ladder(running):
+    write_a_ladder_by_recipe(running)
 
 
 def test_a_saved_file_opens_again(running, site, tmp_path):
