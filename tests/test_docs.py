@@ -79,6 +79,7 @@ LIMITS = {
     "Samples of one job": ("scenario/file", "MAX_SAMPLES"),
     "Failures of one job": ("scenario/file", "MAX_FAILURES"),
     "Nodes in a run": ("argo/controller", "MAX_NODES"),
+    "Edits that one recipe makes": ("recipes", "MAX_CHANGES"),
     "Attempts with no `limit`": ("argo/controller", "MAX_UNBOUNDED_ATTEMPTS"),
     "Characters of a template once its tags are replaced": ("argo/tags", "MAX_TEXT"),
     "Characters of a `podSpecPatch`": ("argo/pod", "MAX_PATCH_LENGTH"),

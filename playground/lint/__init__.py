@@ -15,7 +15,7 @@ from playground.lint.engine.run_index import RunIndex
 from playground.lint.engine.search import Search
 from playground.lint.ignore_comments import is_ignored
 from playground.lint.rule import Diagnostic
-from playground.lint.rules import search_stopped
+from playground.lint.rules import never_ends, search_stopped
 from playground.model.document import Place
 from playground.model.findings import SEVERITY_RANK, Finding, Fix
 from playground.model.omissions import Omission
@@ -54,7 +54,8 @@ def of_run(submission: Submission, result: Result) -> tuple[Finding, ...]:
     """The findings of one run. This makes no further run, so their only fixes are text fixes."""
     editor = Editor(submission)
     diagnostics = checks.check_run(RunIndex(submission, result)).values()
-    kept = (one for one in diagnostics if not is_ignored(submission.scenario, one.code, one.location))
+    reported = [one for one in diagnostics if not is_ignored(submission.scenario, one.code, one.location)]
+    kept = filter(None, (never_ends.said_once(one, reported) for one in reported))
     return _sorted(_advised(_finding(one, _text_fix(one, editor)), "" if one.has_fixes else one.advice) for one in kept)
 
 
@@ -76,15 +77,19 @@ def examine(scenario: Scenario, result: Result, options: LintOptions) -> Work[Li
         search.collector.observations.values(), key=lambda one: SEVERITY_RANK[one.diagnostic.severity]
     )
     verifier = FixVerifier(submission, result, search.collector)
-    findings, ignored = [], []
+    findings, ignored, wanted = [], [], []
     for observation in observations:
         diagnostic = observation.diagnostic
         if is_ignored(scenario, diagnostic.code, diagnostic.location):
             ignored.append(_finding(diagnostic, None))
         elif options.reports(diagnostic):
-            fix, refusal = (yield from verifier.fix(observation)) if options.fixes(diagnostic) else (None, "")
-            finding = _with_failures(_finding(diagnostic, fix), observation, scenario)
-            findings.append(finding if fix else _advised(finding, refusal, diagnostic.advice))
+            wanted.append(observation)
+    reported = [observation.diagnostic for observation in wanted]
+    for observation in wanted:
+        if shown := never_ends.said_once(observation.diagnostic, reported):
+            fix, refusal = (yield from verifier.fix(observation)) if options.fixes(shown) else (None, "")
+            finding = _with_failures(_finding(shown, fix), observation, scenario)
+            findings.append(finding if fix else _advised(finding, refusal, shown.advice))
     if search.untried:
         findings.append(_finding(search_stopped.for_untried(search.untried), None))
     left_out = (

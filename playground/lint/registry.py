@@ -55,3 +55,6 @@ _MODULES = (
 )
 
 RULES: tuple[Rule, ...] = tuple(import_module(f"playground.lint.rules.{name}").RULE for name in _MODULES)
+
+HANG_CODES = ("never-ends", "lock-deadlock", "outgrows-hosts", "outgrows-quota")
+"""A run that never ends gets an error with one of these."""

@@ -103,6 +103,9 @@ class Diagnostic:
     stops_run: bool = False
     """True if the playground could not take the run past this point."""
 
+    waits_at: Place | None = None
+    """For the cause of an endless wait, the field that `never-ends` names. It is then reported in place of that."""
+
     severity_override: Severity | None = None
 
     exact: Location | None = None

@@ -22,6 +22,8 @@ def _plan(target: Target, answers: Answers) -> Plan:
         if keeps_ooms
         else "Your own exit codes, an OOM and a disk limit end the step.",
     ]
+    if "expression" in (old := target.strategy or {}) and not strategy.is_from_a_recipe(old["expression"]):
+        effects.append("This takes the place of the `expression` that applies now.")
     return Plan(
         strategy.write(target, {"limit": str(limit), **strategy.only(*expressions)}),
         effects,

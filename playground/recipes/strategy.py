@@ -44,6 +44,11 @@ def retries_all(target: Target, strategy: Json | None, outcomes: Iterable[Outcom
     return strategy is not None and all(coverage.runs_again(strategy, one, target.submission) for one in outcomes)
 
 
+def is_from_a_recipe(expression: str) -> bool:
+    both = (only(CLUSTER_FAILURES, OUT_OF_MEMORY)["expression"], only(OUT_OF_MEMORY, CLUSTER_FAILURES)["expression"])
+    return " ".join(expression.split()) in (*_KNOWN_EXPRESSIONS, *both)
+
+
 def only(*expressions: Sequence[str]) -> Json:
     """The fields of a strategy that retries just what any of these expressions accepts."""
     first, *others = expressions

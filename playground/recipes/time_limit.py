@@ -71,7 +71,7 @@ def _caveats(target: Target) -> list[Caveat]:
     if target.release.nodes_await_task_results:
         lost = (*endings(causes.SPOT_RECLAIMED, "lost"), *endings(causes.NODE_DIES))
         caveats.append(
-            Caveat(f"{cluster_failures.lost_pod(target.release)} The new pod has the whole time again.", lost)
+            Caveat(f"{cluster_failures.lost_pod(target.release)} A first attempt then has the whole time again.", lost)
         )
     return caveats
 

@@ -13,6 +13,7 @@ from playground.cli.source import SourceText
 from playground.disk.folders import BadInput
 from playground.explain.verdict import verdict
 from playground.lint.engine.omissions import of_reading
+from playground.lint.registry import HANG_CODES
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.location import Location
@@ -130,7 +131,7 @@ def _why_nothing_ends(result: Result, warnings: Sequence[Finding]) -> list[Findi
     is_stuck = result.unfinished is not None and result.unfinished.reason in ("hangs", "endless")
     if result.nodes and not is_stuck:
         return []
-    return [one for one in warnings if one.severity == "error" and (not result.nodes or one.code == "never-ends")]
+    return [one for one in warnings if one.severity == "error" and (not result.nodes or one.code in HANG_CODES)]
 
 
 def _at(key: str, line: int | None) -> Location | None:

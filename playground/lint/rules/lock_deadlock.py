@@ -49,7 +49,8 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 continue
             lock = locks[wait.subject]
             if len(own) >= lock.limit or (is_stuck and wait.ended_at is None):
-                yield Diagnostic(RULE, wait.reason.place, _message(node, lock, own[0]), advice=_ADVICE, node=node)
+                place = wait.reason.place
+                yield Diagnostic(RULE, place, _message(node, lock, own[0]), advice=_ADVICE, node=node, waits_at=place)
 
 
 def _holders_above(result: Result, node: Node, wait: Wait) -> list[Node | None]:

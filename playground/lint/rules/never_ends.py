@@ -1,7 +1,8 @@
 """The run hangs, or retries without end.
 
 ## Why it matters
-The workflow stays Running until someone stops it, and Argo often gives no message.
+The workflow stays Running until someone stops it, and Argo often gives no message. Where `lock-deadlock`,
+`outgrows-hosts` or `outgrows-quota` says why, only that is reported.
 
 ## Example
 ```yaml
@@ -28,7 +29,8 @@ Fix the other finding on the same line, which gives the cause. For endless retri
 ```
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from playground.lint.edits import strategies
@@ -55,6 +57,15 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         if wait.rule != ReasonCode.SUSPENDED and not _follows_from_placeholder(run, wait):
             message = f"The run never ends. {wait.text}"
             yield Diagnostic(RULE, wait.place, message, about=wait.details.tag or "", in_trials=in_trials)
+
+
+def said_once(diagnostic: Diagnostic, reported: Sequence[Diagnostic]) -> Diagnostic | None:
+    """None for a hang whose cause is reported too. That cause becomes an error, and any other stays as it is."""
+    if diagnostic.rule is RULE:
+        return None if any(one.waits_at and one.waits_at == diagnostic.place for one in reported) else diagnostic
+    if diagnostic.waits_at and any(one.rule is RULE and one.place == diagnostic.waits_at for one in reported):
+        return replace(diagnostic, severity_override="error")
+    return diagnostic
 
 
 def _follows_from_placeholder(run: RunIndex, wait: Reason) -> bool:

@@ -2,7 +2,8 @@
 
 ## Why it matters
 Each retry must avoid every node on which an earlier attempt failed. Once none is left, the pod stays Pending and the
-run waits for it. The number of nodes is the scenario's `cluster.nodes`.
+run waits for it. The number of nodes is the scenario's `cluster.nodes`. It is an error if the scripted failures
+lead there.
 
 ## Example
 ```yaml
@@ -50,7 +51,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 fixes = partial(
                     _lower_limit, Place(place.document, place.path[:-1]), node.attempt.index if node.attempt else 0
                 )
-                yield Diagnostic(RULE, place, message, fixes=fixes, advice=_ADVICE, node=node)
+                yield Diagnostic(RULE, place, message, fixes=fixes, advice=_ADVICE, node=node, waits_at=place)
 
 
 def _lower_limit(strategy: Place, attempts_placed: int) -> Iterator[FixProposal]:

@@ -2,7 +2,7 @@
 
 ## Why it matters
 Argo takes `exceeded quota` for a passing error. It tries to make the pod again without end, and uses no retry. The
-quota counts Argo's `wait` container too.
+quota counts Argo's `wait` container too. It is an error if the scripted failures lead there.
 
 ## Example
 ```yaml
@@ -57,7 +57,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         is_retry = node.attempt is not None and node.attempt.index > 0
         remedy = "Bound the formula with `min`" if is_retry else "Ask for less"
         advice = f"{remedy}, and leave room for Argo's `wait` container."
-        yield replace(memory.diagnostic(RULE, run, node, message), advice=advice)
+        yield replace(memory.diagnostic(RULE, run, node, message), advice=advice, waits_at=wait.reason.place)
 
 
 RULE = Rule(
