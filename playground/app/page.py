@@ -1,4 +1,4 @@
-"""The Panel page of one visitor.
+"""The Panel page of one visitor: the full one, or the compact one for an iframe, which has no editor.
 
 Three Panel components sit in plain HTML: the editor, the plot, and an invisible bridge. The bridge carries the
 visitor's actions in, and the HTML of each region that has changed out. static/js/page.js patches it into place.
@@ -6,9 +6,10 @@ visitor's actions in, and the HTML of each region that has changed out. static/j
 
 import asyncio
 import json
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import panel as pn
 from bokeh.document import Document
@@ -19,6 +20,8 @@ from panel.io.state import set_curdoc
 from playground.app.components.bridge import Bridge
 from playground.app.components.editor import ManifestEditor
 from playground.app.components.plot import MemoryPlot
+from playground.app.embed import EmbedRenderer
+from playground.app.regions import RegionRenderer
 from playground.app.renderer import Renderer
 from playground.app.state import folder
 from playground.app.state.folder import Folder
@@ -28,6 +31,8 @@ from playground.model.scenario import Scenario
 from playground.support.yaml.tree import MAX_CHARACTERS
 
 TITLE = "Argo retry playground"
+
+R = TypeVar("R", bound=RegionRenderer)
 
 _WAIT_FOR_RUN = 0.15  # seconds
 
@@ -40,12 +45,14 @@ class _Template(pn.Template):
             return super().server_doc(doc, *args, **kwargs)
 
 
-class Page:
-    """One visitor's page. `template` is what to serve."""
+class LivePage(Generic[R]):
+    """Joins a renderer to the browser."""
 
-    def __init__(self, served: Scenario | Folder | None = None, executor: Executor | None = None) -> None:
+    template: pn.Template  # what to serve
+
+    def __init__(self, new_renderer: Callable[[JobContext], R], executor: Executor | None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._renderer = Renderer(JobContext(self._schedule_update, executor), served)
+        self._renderer = new_renderer(JobContext(self._schedule_update, executor))
         self._plot = MemoryPlot(self._select_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
@@ -53,13 +60,9 @@ class Page:
         self._update_time = 0.0
         self._closed = False
 
-        assistant = self._renderer.assistant
-        editor = ManifestEditor({"complete": assistant.complete, "hover": assistant.hover})
+    def _fill(self, frame: str, **components: Any) -> pn.Template:
         plot = pn.pane.Bokeh(self._plot.figure, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
-        self.template = _Template(_frame(), items={"editor": editor, "plot": plot, "bridge": self._bridge})
-
-    def follow(self, served: Folder) -> None:
-        self._renderer.follow(served)
+        return _Template(_frame(frame), items={**components, "plot": plot, "bridge": self._bridge})
 
     def close(self) -> None:
         self._closed = True
@@ -95,13 +98,32 @@ class Page:
             self._plot.show(self._renderer.plot_data)
 
 
-def frame_source() -> str:
-    """templates/page.html, rendered except for the slots that Bokeh fills in."""
+class Page(LivePage[Renderer]):
+    def __init__(self, served: Scenario | Folder | None = None, executor: Executor | None = None) -> None:
+        super().__init__(lambda context: Renderer(context, served), executor)
+        assistant = self._renderer.assistant
+        editor = ManifestEditor({"complete": assistant.complete, "hover": assistant.hover})
+        self.template = self._fill("page.html", editor=editor)
+
+    def follow(self, served: Folder) -> None:
+        self._renderer.follow(served)
+
+
+class EmbeddedPage(LivePage[EmbedRenderer]):
+    """Any site may frame it, so it shows only what its link holds, and never what was given to `serve`."""
+
+    def __init__(self, executor: Executor | None = None) -> None:
+        super().__init__(EmbedRenderer, executor)
+        self.template = self._fill("embed.html")
+
+
+def frame_source(name: str) -> str:
+    """A page's template, rendered except for the slots that Bokeh fills in."""
     limits = {"files": folder.MAX_FILES, "bytes": folder.MAX_TOTAL_BYTES, "fileBytes": folder.MAX_FILE_BYTES}
-    return str(render("page.html", title=TITLE, limits=limits, longest_text=MAX_CHARACTERS))
+    return str(render(name, title=TITLE, limits=limits, longest_text=MAX_CHARACTERS))
 
 
 @cache
-def _frame() -> Template:
-    frame: Template = Template(frame_source())
+def _frame(name: str) -> Template:
+    frame: Template = Template(frame_source(name))
     return frame

@@ -11,20 +11,23 @@ from urllib.parse import urlsplit
 
 import panel as pn
 from panel.io.server import get_server
-from tornado.web import HTTPError, RedirectHandler, RequestHandler, StaticFileHandler
+from tornado.httputil import HTTPHeaders, HTTPServerRequest
+from tornado.web import HTTPError, OutputTransform, RedirectHandler, RequestHandler, StaticFileHandler
 
 from playground.app import lessons, manual, panel_compat, templating
-from playground.app.page import TITLE, Page
+from playground.app.page import TITLE, EmbeddedPage, Page
 from playground.app.resources import DOCS, STATIC
 from playground.app.served_folder import ServedFolder
 from playground.app.state.folder import Folder
 from playground.app.state.run import run_scenario
+from playground.app.views.session import EMBED_PAGE
 from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
 from playground.support.yaml.tree import MAX_CHARACTERS
 
 _LOOPBACK = ("localhost", "127.0.0.1")
 _ALL_INTERFACES = ("0.0.0.0", "::", "")
+_EMBED_PATH = f"/{EMBED_PAGE}"
 
 
 class _StaticFiles(StaticFileHandler):
@@ -38,6 +41,20 @@ class _ManualPage(RequestHandler):
         if name not in manual.pages():
             raise HTTPError(404)
         self.write(manual.render_page(name))
+
+
+class _FramePolicy(OutputTransform):
+    """Other sites may frame only the embedded page. The full one shows drafts and served files, and acts on clicks."""
+
+    def __init__(self, request: HTTPServerRequest) -> None:
+        self._is_framable = request.path == _EMBED_PATH
+
+    def transform_first_chunk(
+        self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
+    ) -> tuple[int, HTTPHeaders, bytes]:
+        if not self._is_framable:
+            headers["Content-Security-Policy"] = "frame-ancestors 'self'"
+        return status_code, headers, chunk
 
 
 def _is_trusted_host(host: str, allow_origins: Sequence[str]) -> bool:
@@ -79,6 +96,11 @@ def serve(
         pn.state.on_session_destroyed(lambda _: leave(page))
         return page.template
 
+    def visit_embedded() -> pn.Template:
+        page = EmbeddedPage(ThreadPoolExecutor(max_workers=1))
+        pn.state.on_session_destroyed(lambda _: page.close())
+        return page.template
+
     def leave(page: Page) -> None:
         pages.discard(page)
         page.close()
@@ -89,7 +111,7 @@ def serve(
 
     port = port or _free_port()
     server = get_server(
-        {"/": visit},
+        {"/": visit, _EMBED_PATH: visit_embedded},
         port=port,
         address=host,
         title=TITLE,
@@ -102,6 +124,7 @@ def serve(
         check_unused_sessions_milliseconds=5_000,
         websocket_max_message_size=8 * MAX_CHARACTERS,
         websocket_origin=[*allow_origins, *(f"{name}:{port}" for name in {*_LOOPBACK, host} - {*_ALL_INTERFACES})],
+        transforms=[_FramePolicy],
         extra_patterns=[
             (r"/assets/(.*)", _StaticFiles, {"path": STATIC}),
             (r"/docs", RedirectHandler, {"url": "docs/"}),  # relative, since a proxy may put the page under a path

@@ -1,6 +1,7 @@
 """The page as a static site, on which Python runs in the visitor's browser.
 
 index.html    the page, with the opening scenario's run pre-rendered
+embed.html    the compact page for an iframe
 assets/       static/, of which static/site/ starts Python and replaces the websocket
 docs/         the manual
 vendor/       the JavaScript of Bokeh and Panel

@@ -1,4 +1,4 @@
-"""Writes index.html, and copies the scripts and styles that a Panel server would provide."""
+"""Writes index.html and embed.html, and copies the scripts and styles that a Panel server would provide."""
 
 import asyncio
 import shutil
@@ -17,6 +17,7 @@ from playground.app.components.plot import MemoryPlot
 from playground.app.page import frame_source
 from playground.app.renderer import Renderer
 from playground.app.state.jobs import JobContext
+from playground.app.views.session import EMBED_PAGE
 from playground.model.document import Json
 from playground.scenario.file import links
 
@@ -47,18 +48,23 @@ def write(site: Path, download_size: int) -> None:
 
     environment = Environment(loader=DictLoader({"macros": _MACROS}), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {}  # Bokeh defines a model where it first names it, so keep the order
-    loader = environment.from_string(_LOADER.read_text(encoding="utf-8")).render(
-        scripts=[script.name for script in scripts],
-        download_size=download_size,
-        preview=asyncio.run(_preview()),
-        example_link=links.encode(lessons.opening(), base=""),
-    )
-    page = environment.from_string(frame_source()).render(
-        macros="macros",
-        roots=SimpleNamespace(editor="editor", plot="plot", bridge="bridge"),
-        plot_script=Markup(loader),
-    )
-    (site / "index.html").write_text(page, encoding="utf-8")
+
+    def write_page(name: str, frame: str, preview: Json | None) -> None:
+        loader = environment.from_string(_LOADER.read_text(encoding="utf-8")).render(
+            scripts=[script.name for script in scripts],
+            download_size=download_size,
+            preview=preview,
+            example_link=links.encode(lessons.opening(), base=""),
+        )
+        page = environment.from_string(frame_source(frame)).render(
+            macros="macros",
+            roots=SimpleNamespace(editor="editor", plot="plot", bridge="bridge"),
+            plot_script=Markup(loader),
+        )
+        (site / name).write_text(page, encoding="utf-8")
+
+    write_page("index.html", "page.html", asyncio.run(_preview()))
+    write_page(EMBED_PAGE, "embed.html", None)
 
 
 async def _preview() -> Json:

@@ -1,4 +1,4 @@
-// The controls that need no Python: toasts, popovers, the clipboard, downloads and the divider between the panes.
+// The controls that need no Python: toasts, popovers, the clipboard and downloads.
 
 import { $ } from "./dom.js";
 
@@ -67,28 +67,4 @@ export function positionPopovers() {
     Object.assign(target.style, { left: `${left}px`, top: `${top}px`, maxHeight: `${innerHeight - top - 12}px` });
   }
   document.addEventListener("beforetoggle", position, true);
-}
-
-/**
- * Let the pointer and the arrow keys move the divider between the panes.
- * @param {HTMLElement} divider
- */
-export function enableDivider(divider) {
-  /** @param {number} percent */
-  function moveTo(percent) {
-    const clamped = Math.round(Math.max(25, Math.min(percent, 65)) * 10) / 10;
-    divider.parentElement?.style.setProperty("--split", `${clamped}%`);
-    divider.ariaValueNow = String(clamped);
-  }
-  divider.addEventListener("pointerdown", (event) => {
-    event.preventDefault();
-    divider.setPointerCapture(event.pointerId);
-  });
-  divider.addEventListener("pointermove", (event) => {
-    if (divider.hasPointerCapture(event.pointerId)) moveTo((100 * event.clientX) / innerWidth);
-  });
-  divider.addEventListener("keydown", ({ key }) => {
-    const step = { ArrowLeft: -2, ArrowRight: 2 }[key];
-    if (step) moveTo(Number(divider.ariaValueNow) + step);
-  });
 }

@@ -2,13 +2,14 @@
 // This module sends back the visitor's actions, and handles links and files. sync.js looks after the drafts.
 
 import { listenForActions } from "./actions.js";
-import { copy, download, enableDivider, hideToast, positionPopovers, toast } from "./controls.js";
+import { copy, download, hideToast, positionPopovers, toast } from "./controls.js";
 import { $, closest } from "./dom.js";
 import { listDrafts, titleOf } from "./draft_list.js";
 import { Editor, editorComponent } from "./editor/editor.js";
 import { morph, refreshFocusedField } from "./morph.js";
 import { fromDrop, fromInput, megabytes, readAll } from "./opening.js";
 import { documentOf } from "./panel_compat.js";
+import { enableDivider } from "./panes.js";
 import { progressStorage } from "./progress.js";
 import { readText } from "./read_text.js";
 import { Sync } from "./sync.js";
@@ -190,9 +191,10 @@ const commands = {
     toast(text, { error, untilChange: undo, action: offersUndo ? ["Undo", () => moveInHistory("undo")] : null });
   },
   download: ({ name, text }) => download(name, text),
-  async share({ text, what, warning, files }) {
+  async share({ text, what, warning, files, note = "" }) {
     if (sync.acknowledged < lastShare) return;
     $("#share-warning").textContent = warning;
+    $("#share-note").textContent = note;
     listSharedFiles(files);
     const field = /** @type {HTMLTextAreaElement} */ ($("#share-text"));
     field.value = text;
@@ -237,7 +239,7 @@ function listSharedFiles(paths) {
 /** @param {string} action */
 function share(action) {
   /** @type {HTMLTextAreaElement} */ ($("#share-text")).value = "";
-  $("#share-warning").textContent = "";
+  $("#share-warning").textContent = $("#share-note").textContent = "";
   listSharedFiles([]);
   $("#share-status").textContent = bridge ? "Copying…" : "A link needs the server. Use Save.";
   send("session", action, { base: location.origin + location.pathname });
@@ -257,6 +259,7 @@ const buttons = {
   },
   link: () => share("share_link"),
   unsolved: () => share("share_unsolved"),
+  embed: () => share("share_embed"),
   markdown: () => share("share_markdown"),
   drafts: () => listDrafts(sync, { restore, onChange: showDraftStatus }),
   reload: () => location.reload(),
@@ -320,7 +323,7 @@ function acceptDroppedFile(event) {
 
 const flushFields = listenForActions(send);
 positionPopovers();
-enableDivider($("#divider"));
+for (const divider of document.querySelectorAll(".divider")) enableDivider(/** @type {HTMLElement} */ (divider));
 addEventListener("playground:connect", connect);
 addEventListener("playground:disconnect", disconnect);
 addEventListener("popstate", followAddress);

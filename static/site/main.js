@@ -6,8 +6,9 @@ import { showPreview } from "./preview.js";
 import { scriptsLoaded } from "./scripts_loaded.js";
 
 const { body } = document;
+const isEmbedded = body.dataset.page === "embed";
 const startup = $("#startup");
-const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name: body.dataset.page });
 
 /** @type {ReturnType<typeof linkDocument> | undefined} */
 let applyPatch;
@@ -26,7 +27,8 @@ function fail(reason) {
   hasFailed = true;
   const hadStarted = body.dataset.state !== "loading";
   if (hadStarted) dispatchEvent(new Event("playground:disconnect"));
-  showProgress(hadStarted ? "The playground has stopped. Your text is still here." : "The playground could not start.");
+  const stopped = `The playground has stopped.${isEmbedded ? "" : " Your text is still here."}`;
+  showProgress(hadStarted ? stopped : "The playground could not start.");
   $("#startup-detail").textContent = reason;
   document.getElementById("loading")?.replaceChildren("Not started");
   startup.classList.add("failed");
@@ -61,16 +63,16 @@ worker.onmessage = ({ data }) => {
 worker.onerror = ({ message }) => fail(message ?? "Its Python runtime did not load.");
 
 // If the draft or the link crashes Python at every start, this link opens the example instead.
-const exampleLink = /** @type {HTMLAnchorElement} */ ($("#startup-example"));
-exampleLink.onclick = (event) => {
+const exampleLink = /** @type {HTMLAnchorElement | null} */ (document.querySelector("#startup-example"));
+exampleLink?.addEventListener("click", (event) => {
   event.preventDefault();
   history.pushState(null, "", exampleLink.href);
   location.reload();
-};
+});
 
-const removePreview = showPreview();
+const removePreview = isEmbedded ? null : showPreview();
 new MutationObserver((_, observer) => {
   observer.disconnect();
-  removePreview();
+  removePreview?.();
   startup.hidden = true;
 }).observe(body, { attributeFilter: ["data-state"] });

@@ -50,7 +50,7 @@ async function start() {
   /** @type {(patch: object, buffers: unknown) => void} */
   const sendPatch = (patch, buffers) => post("patch", { patch, buffers });
   const page = pyodide.pyimport("browser_page");
-  const [json, applyPatch] = page.open_page(sendPatch);
+  const [json, applyPatch] = page.open_page(self.name, sendPatch);
   addEventListener("message", ({ data }) => {
     try {
       applyPatch(data);

@@ -9,7 +9,7 @@ from playground.scenario.file.format import to_data
 
 def test_a_newcomer_sees_a_finished_example_and_the_ways_on(visitor):
     said = visitor.text("brief")
-    assert all(way in said for way in ("Paste my workflow", "Take the course"))
+    assert all(way in said for way in ("Paste my workflow", "Start from a recipe", "Take the course"))
     assert "Lesson" not in said
     assert visitor.text("verdict").startswith("Succeeded")
 

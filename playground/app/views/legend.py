@@ -1,9 +1,11 @@
 """The heading and legend of the memory plot, and the data that the plot shows."""
 
+from collections.abc import Callable, Sequence
+
+from playground.analysis.compare import ComparisonEntry
 from playground.app.components.plot_data import CURVE_COLOURS, Curve, PlotData, points
 from playground.app.state.store import Store
 from playground.app.views.base import View
-from playground.app.views.results import Results
 from playground.explain.attempts import Series
 from playground.model.document import Json
 
@@ -14,9 +16,10 @@ class Legend(View):
     name = "legend"
     template = "legend.html"
 
-    def __init__(self, store: Store, results: Results) -> None:
+    def __init__(self, store: Store, plotted: Callable[[], Sequence[ComparisonEntry] | None] = lambda: None) -> None:
+        """`plotted` is `Tab.plotted` of the selected tab."""
         super().__init__(store)
-        self._results = results
+        self._plotted = plotted
 
     @property
     def plot_data(self) -> PlotData:
@@ -40,7 +43,7 @@ class Legend(View):
         }
 
     def _curves(self, series: Series) -> tuple[Curve, ...]:
-        store, entries = self.store, self._results.selected.plotted()
+        store, entries = self.store, self._plotted()
         if entries is None:
             entries = store.comparison.value.entries[1:] if store.scenario.compare and store.comparison.value else ()
         main = store.run.main_series if store.run else None

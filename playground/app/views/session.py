@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from urllib.parse import urljoin, urlsplit
+
+from markupsafe import Markup
 
 from playground.analysis.lesson import is_begun, unsolved, without_needless_start
 from playground.app import lessons
@@ -20,6 +23,13 @@ from playground.scenario.files import pruned
 from playground.scenario.reader import read
 from playground.support import words
 from playground.support.work import Work
+
+EMBED_PAGE = "embed.html"  # beside the full page, served or exported
+
+_IFRAME = Markup(
+    '<iframe src="{}" title="{}" width="700" height="450" loading="lazy"'
+    ' style="max-width: 100%; border: 1px solid #c5cbd5; border-radius: 8px"></iframe>'
+)
 
 
 class Session(View):
@@ -87,6 +97,16 @@ class Session(View):
 
     def on_share_unsolved(self, base: str) -> None:
         self._share("Unsolved lesson", unsolved(self.store.scenario), base)
+
+    def on_share_embed(self, base: str) -> None:
+        scenario = pruned(self.store.scenario)
+        link = links.encode(scenario, urljoin(base, EMBED_PAGE))
+        text = _IFRAME.format(link, words.shorten(scenario.title, 100) or "A simulated Argo workflow")
+        note = "Paste it into a page's HTML. Its readers see the verdict and the plot, and can change the failures."
+        if urlsplit(base).hostname in ("localhost", "127.0.0.1", "::1"):
+            note += " Its address is on this machine: for other readers, see Hosting in the manual."
+        args = {"text": str(text), "note": note, "warning": _warning(scenario, link), "files": _paths(scenario)}
+        self.store.send_command("share", what="Iframe", **args)
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
