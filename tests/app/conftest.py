@@ -35,7 +35,7 @@ class FastForwardLoop(asyncio.SelectorEventLoop):
 class Visitor:
     def __init__(self, loop, served=None):
         self.loop = loop
-        self.renderer = Renderer(JobContext(self._update_soon), served)
+        self.renderer = Renderer(JobContext(self.update_soon), served)
         self.store = self.renderer.store
         self.html = {}
         self.commands = []
@@ -43,7 +43,7 @@ class Visitor:
         self.editor_text = ""  # the last text that Python has put in the editor
         self.on_update = lambda update: None
 
-    def _update_soon(self):
+    def update_soon(self):
         self.loop.create_task(self._update())
 
     async def _update(self):

@@ -102,11 +102,11 @@ class Session(View):
         scenario = pruned(self.store.scenario)
         link = links.encode(scenario, urljoin(base, EMBED_PAGE))
         text = _IFRAME.format(link, words.shorten(scenario.title, 100) or "A simulated Argo workflow")
-        note = "Paste it into a page's HTML. Its readers see the verdict and the plot, and can change the failures."
+        note = "Paste it into a page's HTML. Readers see the verdict and the plot, and can try other failures."
         if urlsplit(base).hostname in ("localhost", "127.0.0.1", "::1"):
             note += " Its address is on this machine: for other readers, see Hosting in the manual."
         args = {"text": str(text), "note": note, "warning": _warning(scenario, link), "files": _paths(scenario)}
-        self.store.send_command("share", what="Iframe", **args)
+        self.store.send_command("share", what="Embed code", **args)
 
     def on_share_markdown(self, base: str) -> None:
         run, found = self.store.run, self.store.findings
