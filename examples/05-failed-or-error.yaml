@@ -39,6 +39,9 @@ expect:
     - title: The render outlasts the grace period and is killed, and the next node turns its pod away
       failures: [{sequence: [{kind: preempted, exitCode: 137}, rejected]}]
       expect: {steps: [{template: render, succeeded: 1}]}
+    - title: Both nodes shut down before the render has stopped, so it is killed twice
+      failures: [{sequence: [{kind: preempted, exitCode: 137}, {kind: preempted, exitCode: 137}]}]
+      expect: {steps: [{template: render, succeeded: 1}]}
     - title: Argo sees a drain as a plain exit 143
       failures: [{sequence: [143]}]
       expect: {steps: [{template: render, succeeded: 1}]}

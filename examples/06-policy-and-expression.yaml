@@ -55,6 +55,16 @@ expect:
     - title: Checkout is preempted, and then a broken test file makes it exit 2
       failures: [{item: 0, sequence: [preempted], then: 2}]
       expect: {steps: [{title: checkout, item: 0, pods: 2}]}
+    - title: One suite crashes pytest with exit 3, and the other finds no tests and exits 5
+      failures:
+        - {item: 0, then: 3}
+        - {item: 1, then: 5}
+      expect: {pods: 2}
+    - title: A wrong flag makes pytest exit 4, and a missing binary makes the shell exit 127
+      failures:
+        - {item: 0, then: 4}
+        - {item: 1, then: 127}
+      expect: {pods: 2}
 lesson:
   question: The expression asks for phase Error by name. Is the deleted pod retried?
   choices:

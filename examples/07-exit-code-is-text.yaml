@@ -49,6 +49,11 @@ expect:
         steps:
           - {title: north, item: 0, succeeded: 1}
           - {title: south, item: 1, pods: 1}
+    - title: Both imports meet exit codes that nobody has seen before
+      failures:
+        - {item: 0, sequence: [4, 255]}
+        - {item: 1, sequence: [137, 22]}
+      expect: {phase: Succeeded}
     - title: The bad file shows only on the second attempt
       failures: [{item: 0, sequence: [1], then: 2}]
       expect: {steps: [{title: north, item: 0, pods: 2}]}

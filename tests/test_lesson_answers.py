@@ -104,16 +104,19 @@ ANSWERS = {
     "failed-or-error": [
         ("case", start("retryPolicy: OnError", "expression: lastRetry.status == ['Failed', 'Error'][asInt(retries)]")),
         ("case", start("retryPolicy: OnError", "expression: lastRetry.exitCode in ['143', '-1']")),
+        ("case", start("retryPolicy: OnError", "expression: lastRetry.exitCode != '137' || retries == '0'")),
         ("failures", start(failures=(FailureRule(),))),
         ("solved", start("retryPolicy: OnError", "expression: lastRetry.exitCode != '1'", "limit: 3", "limit: 2")),
     ],
     "policy-and-expression": [
         ("case", expression('lastRetry.exitCode != "1"', "OnFailure", "Always")),
+        ("case", expression('!(lastRetry.exitCode in ["1", "2"])', "OnFailure", "Always")),
         ("items", solution(r"\[checkout, search\]", "[checkout]")),
         ("solved", start(" +retryPolicy: OnFailure\n", "")),
     ],
     "exit-code-is-text": [
         ("case", expression('lastRetry.exitCode == "1"')),
+        ("case", expression('lastRetry.exitCode in ["1", "3"]')),
         ("case", expression("asInt(lastRetry.duration) < 60")),
         ("solved", expression('lastRetry.exitCode != "2"')),
     ],
