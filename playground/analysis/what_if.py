@@ -36,6 +36,7 @@ _ANSWERS: dict[Retried, str] = {
     "succeeds": "Counts as a success",
 }
 _RUNS_AGAIN: tuple[Retried, ...] = ("own", "parent", "recursion", "same-attempt")
+_NO_ATTEMPT_TO_STRIKE = "Not tried: causes are tried on an attempt that gets what the job needs, and none does."
 _NOT_TRIED = "The workflow is too large for this cause to be tried."
 
 
@@ -173,7 +174,7 @@ def _never_enough(cause: Cause, prepared: GroupSetup) -> CauseRow:
     """The row for a call whose pods all have less than the job needs, so that no other failure gets its turn."""
     baseline = prepared.setup.baseline
     if cause.key != OUT_OF_MEMORY.key or endings.mark(baseline.pods[0])[0] != "oom":
-        return CauseRow(cause, (), "Not tried: no attempt gets what the job needs, so each fails for that first.")
+        return CauseRow(cause, (), _NO_ATTEMPT_TO_STRIKE)
     row = _row(cause.usual, baseline, prepared)
     if row.retried != "no":
         row = replace(row, obstacle="No attempt gets that much.")
