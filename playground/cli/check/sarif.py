@@ -80,8 +80,8 @@ def _notification(level: str, text: str, path: str) -> Json:
 
 
 def _message(text: str) -> Json:
-    """In SARIF, `[text](target)` is a link, which a user's text must not become."""
-    return {"text": text.replace("](", "\\](")}
+    """In SARIF, `[text](target)` is a link and `{0}` a placeholder, which a user's text must not become."""
+    return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 
 def _location(path: str, finding: Finding) -> Json:

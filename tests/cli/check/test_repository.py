@@ -96,6 +96,12 @@ def test_sarif(command, write):
     assert where["region"]["startLine"] == line_of(MISSPELT, "retryStratgy")
 
 
+def test_sarif_doubles_the_braces_of_a_tag(command, write):
+    write("wf.yaml", manifest(pod(retryStrategy={"limit": 1, "expression": "'{{retries}}' == '0'"})))
+    (run,) = json.loads(command("check", ".", "--format", "sarif").stdout)["runs"]
+    assert any("`{{{{retries}}}}`" in result["message"]["text"] for result in run["results"])
+
+
 def test_the_overview(check, command, write):
     text = write("lib.yaml", library(pod(retryStrategy={"limit": 2})))
     write("wf.yaml", caller().replace("name: wf", "generateName: wf-"))
