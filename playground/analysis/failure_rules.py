@@ -5,12 +5,16 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from playground.analysis import renames
 from playground.explain import nodes
+from playground.model.errors import ScenarioError
 from playground.model.phases import NodeType
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
+from playground.scenario.file.format import with_alternative
 from playground.scenario.outline import Outline, TemplateOutline
+from playground.scenario.prepare import prepare
 from playground.support import words
 
 _MAX_QUESTIONS = 3
@@ -124,17 +128,31 @@ def unmatched(scenario: Scenario, outline: Outline, result: Result) -> dict[int,
     followed = {node.played.rule for node in result.nodes if node.played}
     templates = {name for one in scriptable(outline) for name in (one.name, one.name.rpartition("/")[2])}
     steps = {step for template in scriptable(outline) for step in template.steps}
-    alternatives = (*scenario.compare, scenario.lesson and scenario.lesson.solution)
-    elsewhere = "\n".join(one.manifest or "" for one in alternatives if one)  # a rule may be meant for one of these
     missing = {}
     for index, rule in enumerate(scenario.failures):
         if index in followed:
             continue
-        if rule.template is not None and rule.template not in templates and rule.template not in elsewhere:
-            missing[index] = f"pod template {words.code(rule.template, 60)}"
-        elif rule.step is not None and rule.step not in steps and rule.step not in elsewhere:
-            missing[index] = f"step {words.code(rule.step, 60)}"
+        for what, name, known in (("step", rule.step, steps), ("pod template", rule.template, templates)):
+            if name is not None and name not in known and not _is_meant_elsewhere(name, scenario):
+                missing[index] = f"{what} {words.code(name, 60)}"
     return missing
+
+
+def _is_meant_elsewhere(name: str, scenario: Scenario) -> bool:
+    """Whether another version has a template or step of this name, and the scenario has not just renamed it."""
+    solution = scenario.lesson and scenario.lesson.solution
+    if solution and name in (solution.manifest or ""):
+        return True
+    for other in (one for one in scenario.compare if name in (one.manifest or "")):
+        try:
+            carried = renames.carry_over(
+                scenario.failures, prepare(with_alternative(scenario, other)), prepare(scenario)
+            )
+        except ScenarioError:
+            return True
+        if name not in carried.renamed:
+            return True
+    return False
 
 
 def missing_outputs(result: Result) -> list[UnscriptedOutput]:

@@ -157,6 +157,12 @@ def test_failures_that_lose_their_template_say_so_and_can_follow_it(indexer):
     assert indexer.store.run.unmatched_rules == {}
 
 
+def test_a_kept_version_does_not_hide_that_a_template_was_renamed(indexer):
+    indexer.do("compare", "keep")
+    indexer.edit("build-index\n", "rebuild\n")
+    assert "The manifest has no pod template build-index" in indexer.text("failures")
+
+
 def test_clearing_can_be_undone(indexer, example):
     indexer.do("failures", "clear")
     assert indexer.store.scenario.failures == ()
