@@ -42,7 +42,7 @@ def run(submission: Submission, thorough: bool = False, most_items: int | None =
 def accept(submission: Submission) -> Work[Accepted | Result]:
     """Submit and validate. For a workflow that never starts, the answer is its result."""
     name = workflow.run_name(submission)
-    unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, ())
+    unstarted = Result(submission.release.name, name, Phase.RUNNING, "", 0, (), cache_entry=submission.cache_entry)
     phase, prefix = Phase.ERROR, ""
     try:
         submitted = workflow.submit(submission)

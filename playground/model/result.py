@@ -1,7 +1,7 @@
 """The result of one run. Names and values follow Argo's `status.nodes`; times are seconds from the start."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -155,6 +155,7 @@ class Result:
     held: Reason | None = None  # why the workflow ended later than its last step; `details.wait` says by how much
     unsimulated: tuple[UnsimulatedField, ...] = ()
     replay: ReplayReport | None = None  # if the manifest records a run
+    cache_entry: object = field(default=None, compare=False, repr=False)  # that of its Submission
 
     @cached_property
     def by_name(self) -> Mapping[str, Node]:

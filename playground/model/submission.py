@@ -40,3 +40,4 @@ class Submission:
     stand_ins: StandInValues = field(default_factory=StandInValues)
     controller_settings: tuple[Document, ...] = ()  # `mainContainer` and the like: the scenario's, then pasted ones
     isolation: Isolation | None = None  # set only for a trial of one template
+    cache_entry: object = None  # while this is held, preparing the scenario again gives the same documents

@@ -3,10 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from playground.argo.templates import template_type
 from playground.model.document import Document
@@ -29,7 +30,8 @@ from playground.scenario.stand_ins.supply import Supplied, supply
 from playground.support import words
 
 
-class DecodedManifest(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class DecodedManifest:
     main: Document
     documents: tuple[Document, ...]
     workflow_defaults: Document | None  # from the manifest or the files
@@ -57,7 +59,7 @@ class _Request(NamedTuple):
 
 
 def read_manifest(scenario: Scenario, release: Release) -> DecodedManifest:
-    """Raises ScenarioError. Results are cached: many small ones, and few large ones."""
+    """Raises ScenarioError. Results are cached: many small ones, few large ones, and any that is in use."""
     path, defaults = scenario.path or "", scenario.controller.workflow_defaults
     request = _Request(
         manifest=scenario.manifest,
@@ -117,8 +119,14 @@ def _read(request: _Request, release: Release) -> DecodedManifest:
     )
 
 
-_read_small = lru_cache(maxsize=32)(_read)
-_read_large = lru_cache(maxsize=2)(_read)
+def _read_unless_in_use(request: _Request, release: Release) -> DecodedManifest:
+    return _IN_USE.get((request, release)) or _IN_USE.setdefault((request, release), _read(request, release))
+
+
+# Documents are compared by identity. So while a Result lives, its scenario must give the documents that it points into.
+_IN_USE: WeakValueDictionary[tuple[_Request, Release], DecodedManifest] = WeakValueDictionary()
+_read_small = lru_cache(maxsize=32)(_read_unless_in_use)
+_read_large = lru_cache(maxsize=2)(_read_unless_in_use)
 
 
 @lru_cache(maxsize=2)

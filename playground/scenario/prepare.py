@@ -50,6 +50,7 @@ def prepare(scenario: Scenario, argo: str | None = None) -> Submission:
         controller_settings=settings,
         facts=facts,
         stand_ins=decoded.stand_ins,
+        cache_entry=decoded,
     )
 
 

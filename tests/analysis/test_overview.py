@@ -3,6 +3,7 @@ from dataclasses import replace
 import playground
 from playground.analysis import overview
 from playground.cli import overview_report
+from playground.scenario.prepare import prepare
 from playground.support.words import MI
 from playground.support.work import run_to_end
 from tests.helpers.runs import growing, manifest, pod, recorded, scenario, steps
@@ -49,3 +50,11 @@ def test_the_report_lists_templates_that_are_retried_alike_together():
     text = " ".join(" ".join("".join(part.text for part in line) for line in overview_report.lines(found)).split())
     assert "work (fan-out) 1 - none other 1 - none Only 1 of 4 endings: spot node reclaimed." in text
     assert overview_report.to_data(found)["templates"][0]["causes"]["node-drained"]["retried"] == "none"
+
+
+def test_a_result_fits_its_scenario_however_many_others_have_been_read_since():
+    given = scenario(manifest(FAN_OUT, pod(), pod("other")))
+    result = playground.simulate(given)
+    for number in range(40):
+        prepare(scenario(manifest(pod(f"other-{number}"))))
+    assert [row.label for row in run_to_end(overview.overview(given, result)).rows] == ["work", "other"]
