@@ -16,13 +16,15 @@ from playground.explain.breakdown import Breakdown, lay_out
 from playground.explain.scopes import ScopeKey, Scopes, VariableScope
 from playground.lang import expr, when
 from playground.lang.go import json as go_json
-from playground.model.errors import ArgoError, NotSimulated, OverBudget
+from playground.model.errors import ArgoError, NotSimulated, OverBudget, ScenarioError
 from playground.model.records import TagUse
 from playground.model.result import Node, Result
+from playground.support.yaml.tree import parse_value
 
 _MAX_FORMULAS = 8
 _PLAIN_VALUE = re.compile(r"""[\w.:/"'-]*""")
 _COMPARISON = re.compile(r"[=!<>]=|[<>]|[=!]~|&&|\|\||\b(?:in|matches|contains)\b")
+_YAML_KEY = re.compile(r"\s*+(?:- ++)?[\w./-]++:\s++(?:[|>][-+]?\s++)?")
 _STEP_VARIABLE = re.compile(r"((?:steps|tasks)\.([^.]+)\.)")
 
 Problem = Literal["compile", "run", "tag", "when", "no-scope", "not-recorded", "not-simulated", "budget"]
@@ -41,6 +43,19 @@ class Answer:
     breakdowns: tuple[Breakdown, ...] = ()  # of its formulas, and last of the condition
     hints: tuple[str, ...] = ()
     is_template_value: bool = False  # such as `{{=…}}Gi`: no retry expression, so the template's tags were used
+
+
+def without_yaml(source: str) -> str:
+    """The value of a line that was copied from a manifest with its key or its quotes. Any other text is kept."""
+    key = _YAML_KEY.match(source)
+    text = source[key.end() :] if key else source
+    if not text.lstrip().startswith(("'", '"')) or not (key or "{{" in text or _COMPARISON.search(text)):
+        return text
+    try:
+        value = parse_value(f"- {text}")[0]
+    except ScenarioError:  # as for `'a' == b`
+        return text
+    return value if isinstance(value, str) else text
 
 
 def evaluate(source: str, result: Result, node: Node, key: ScopeKey) -> Answer:

@@ -5,15 +5,32 @@ import re
 from playground.assist import variables, vocabulary
 from playground.assist.context import Code, Context
 from playground.assist.suggestion import CARET, Completion, Suggestion
+from playground.lint.edits.strategies import CLUSTER_FAILURES
 
 _TAG_WORD = re.compile(r"[\w./-]*")
 _EXPRESSION_WORD = re.compile(r"[\w.]*")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _OPEN_STRING = re.compile(r"""(?:[^'"]|'[^']*+'|"[^"]*+")*+['"]""")
-_COMPARED = re.compile(r"""(exitCode|status) *(?:[=!]=|(?:not +)?in *\[[^\]]*?) *['"]$""")
+_COMPARED = re.compile(r"""(exitCode|status) *(?:[=!]=|(?:not +)?in *\[(?:[^\]]*,)?) *['"]$""")
+_SEARCHED = re.compile(r"""lastRetry\.message +(?:not +)?(?:contains|matches) *['"]$""")
+_AFTER_VALUE = re.compile(r"""(?:[\w.]*\.\w+|\bretries|[)\]'"]|\b\d+)\s+$""")
 
 _EXIT_CODES = {"137": "OOM-killed, and often evicted", "143": "stopped with SIGTERM", "1": "a usual program error"}
+_MESSAGE_PARTS = {
+    "OOMKilled": "an OOM kill",
+    "pod deleted": "a drained or dead node",
+    "node shutdown": "a reclaimed spot node",
+    "low on resource": "an eviction from a node under pressure",
+    "Pod was rejected": "a node that would not start the pod",
+}
 _RETRY_CONDITIONS = (
+    Suggestion(
+        "What the cluster broke",
+        " ".join(CLUSTER_FAILURES),
+        "snippet",
+        "never my code",
+        "Retries a pod that was preempted, evicted, deleted or rejected, and no OOM. It is for a pod's template.",
+    ),
     Suggestion(
         "After exit code 137",
         "lastRetry.exitCode == '137'",
@@ -58,7 +75,10 @@ def complete_code(context: Context, code: Code) -> Completion:
     if code.is_expression:
         is_empty = is_retry_expression and not earlier.strip(":|>-\n ")
         is_call = after.removeprefix(rest).startswith("(")
-        suggestions = [*(_RETRY_CONDITIONS if is_empty else ()), *suggestions, *_functions(context, typed, is_call)]
+        values = [one._replace(text=f"'{one.text}") for one in _compared_values(f"{earlier}'", "'")]
+        suggestions = [*(_RETRY_CONDITIONS if is_empty else values), *suggestions, *_functions(context, typed, is_call)]
+        if _AFTER_VALUE.search(earlier[-200:]):
+            suggestions = _operators()
         suggestions = [each._replace(text=each.text.replace("'", quote)) for each in suggestions]
     completion = Completion(suggestions, typed, replaced_after=rest)
     return _close_tag(completion, context, code) if code.is_tag else completion
@@ -73,6 +93,13 @@ def _as_expression(name: str) -> str:
     """In an expression `a.b-c` would be a subtraction, so it is written `a['b-c']`."""
     first, *parts = name.split(".")
     return first + "".join(f".{part}" if _IDENTIFIER.fullmatch(part) else f"['{part}']" for part in parts)
+
+
+def _operators() -> list[Suggestion]:
+    return [
+        Suggestion(name, f"{name} [{CARET}]" if name == "in" else f"{name} ", "function", help=text, continues=True)
+        for name, text in vocabulary.OPERATORS.items()
+    ]
 
 
 def _functions(context: Context, typed: str, is_call: bool) -> list[Suggestion]:
@@ -96,7 +123,9 @@ def _functions(context: Context, typed: str, is_call: bool) -> list[Suggestion]:
 
 
 def _compared_values(source: str, closing_quote: str) -> list[Suggestion]:
-    """Inside the string of `exitCode == '`, or of `status in ['`."""
+    """Inside the string of `exitCode == '`, of `status in ['` or of `message contains '`."""
+    if _SEARCHED.search(source[-200:]):
+        return [Suggestion(part, part + closing_quote, "value", detail) for part, detail in _MESSAGE_PARTS.items()]
     if not (compared := _COMPARED.search(source[-200:])):
         return []
     phases = ("Failed", "Error") if f"lastRetry.{compared[0]}" in source else ("Succeeded", "Failed", "Error")

@@ -63,7 +63,7 @@ def _on_field(context: Context) -> Hover | None:
 
 
 def _on_name(context: Context) -> Hover | None:
-    """A variable or a function."""
+    """A variable, a function, or an operator that is a word."""
     if (code := context.code) is None:
         return None
     offset, pattern = context.offset, _NAME if code.is_expression else _TAG_NAME
@@ -74,6 +74,8 @@ def _on_name(context: Context) -> Hover | None:
     signature = vocabulary.functions(context.release).get(name)
     if code.is_expression and signature and context.text.startswith("(", match.end()):
         return Hover(*match.span(), name + signature, FieldHelp(vocabulary.COMMON_FUNCTIONS.get(name, "")))
+    if code.is_expression and name in vocabulary.OPERATORS:
+        return Hover(*match.span(), name, FieldHelp(vocabulary.OPERATORS[name]))
     meaning = vocabulary.describe_variable(name, context.is_in_retry_expression)
     if not meaning or name not in variables.in_scope(context):
         return None

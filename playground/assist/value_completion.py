@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from playground.assist.context import Context
 from playground.assist.outline import MISSING
 from playground.assist.suggestion import Suggestion
-from playground.assist.variables import calls_of, is_loop, is_retried
+from playground.assist.variables import calls_of, from_steps, is_loop, is_retried
 
 _DURATIONS = dict.fromkeys(("30s", "2m", "10m", "1h"), "")
 _LONG_DURATIONS = dict.fromkeys(("30m", "2h", "12h"), "")
@@ -66,6 +66,8 @@ _TEMPLATE_NAME_FIELDS = (
 
 def suggest_values(context: Context) -> list[Suggestion]:
     field = context.field
+    if field.field == "WorkflowStep.when":
+        return _conditions(context)
     choices = CHOICES.get(field.field) or dict.fromkeys(_names(context), "")
     values = [Suggestion(value, value, "value", detail) for value, detail in choices.items()]
     if (
@@ -76,6 +78,17 @@ def suggest_values(context: Context) -> list[Suggestion]:
         quote = "" if context.entry.value.startswith(("'", '"')) else '"'
         return [*(each._replace(text=quote + each.text + quote) for each in _MEMORY_FORMULAS), *values]
     return values
+
+
+def _conditions(context: Context) -> list[Suggestion]:
+    """A `when` for the phase of each step or task that has ended by then."""
+    quote = "" if context.entry.value.startswith(("'", '"')) else '"'
+    phases = (name for name in from_steps(context) if name.endswith(".status"))
+    return [
+        Suggestion(f"{name.split('.')[1]} {phase.lower()}", f"{quote}{{{{{name}}}}} == {phase}{quote}", "snippet")
+        for name in phases
+        for phase in ("Succeeded", "Failed")
+    ]
 
 
 def _names(context: Context) -> Iterable[str]:

@@ -30,16 +30,16 @@ def _in_expression_field(context: Context) -> Iterator[str]:
         yield "retries"
         yield from _last_retry(context)
     elif field == "Artifact.fromExpression":
-        yield from _from_steps(context)
+        yield from from_steps(context)
         yield from _input_parameters(template)
         yield from _artifacts(context)
     elif field == "ValueFrom.expression":
-        yield from _from_steps(context)
+        yield from from_steps(context)
         yield from _input_parameters(template)
     else:
         if (step := context.step) is not MISSING:  # a hook also sees the step that it belongs to
             yield f"{_prefix(context)}.{step.name}.status"
-            yield from _from_steps(context)
+            yield from from_steps(context)
             yield from _input_parameters(template)
         yield from _workflow_variables(context)
 
@@ -63,7 +63,7 @@ def _in_tag(context: Context) -> Iterator[str]:
             yield from _last_retry(context)
     yield from _input_parameters(template)
     yield from _outputs_for_exit_hook(context, "parameters")
-    yield from _from_steps(context)
+    yield from from_steps(context)
     yield from _file_paths(template)
     makes_pod = any(map(template.has, _POD_FIELDS)) and template.key != "inline"
     if is_per_attempt and (makes_pod or context.scalar.key == "podSpecPatch"):
@@ -183,7 +183,7 @@ def _finished_calls(context: Context) -> list[Entry]:
     return list(ancestors.values())
 
 
-def _from_steps(context: Context) -> Iterator[str]:
+def from_steps(context: Context) -> Iterator[str]:
     prefix = _prefix(context)
     for call in _finished_calls(context):
         template = context.callee(call)

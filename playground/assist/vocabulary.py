@@ -77,6 +77,16 @@ COMMON_FUNCTIONS = {
     "toJson": "Writes a value as JSON.",
 }
 
+OPERATORS = {
+    "==": "Whether two values are equal. A text never equals a number, so compare a variable with `'137'`.",
+    "!=": "Whether two values differ. A text always differs from a number, so compare a variable with `'137'`.",
+    "in": "Whether a list has the value, as in `in ['137', '143']`.",
+    "contains": "Whether a text has another in it. Case matters.",
+    "matches": "Whether a regular expression is found anywhere in a text. `|` means or. Case matters.",
+    "&&": "True if both sides are. It binds more tightly than `||`.",
+    "||": "True if either side is.",
+}
+
 
 def describe_variable(name: str, in_retry_expression: bool) -> str:
     if in_retry_expression and name in _IN_RETRY_EXPRESSION:

@@ -122,20 +122,16 @@ def _answer(question: Question, answers: Answers) -> int | str:
 def _propose(chosen: Target, plan: Plan, *, is_new: bool) -> Work[Proposal]:
     before = chosen.submission
     after = yield from _edit(before, plan.changes)
-    old_texts: dict[str | None, str] = {None: ""} if is_new else before.scenario.texts
-    changes = {
-        file: diff.between(old_texts[file], text)
-        for file, text in after.scenario.texts.items()
-        if text != old_texts[file]
-    }
+    old, new = before.scenario.texts, after.scenario.texts
+    changes = {file: diff.between(old[file], text) for file, text in new.items() if text != old[file]}
     curves: tuple[MemoryCurves, ...] = ()
-    if changes and plan.demonstrations and plan.demonstrations[0].needs_memory:
+    if changes and not is_new and plan.demonstrations and plan.demonstrations[0].needs_memory:
         failures = _failures(chosen.selector, plan.demonstrations[0], before.scenario.failures)
         results = []
         for one in (before, after):
             results.append((yield from run(replace(one, scenario=replace(one.scenario, failures=failures)))))
         curves = tuple(fix_effects.curves(results[0], results[1], chosen.place.at("name").value or ""))[:1]
-    return Proposal(before.scenario, after.scenario, plan, chosen.selector, changes, () if is_new else curves)
+    return Proposal(before.scenario, after.scenario, plan, chosen.selector, changes, curves)
 
 
 def _edit(submission: Submission, changes: Sequence[Change]) -> Work[Submission]:

@@ -132,3 +132,19 @@ def test_a_nodes_own_text_is_as_written():
 
 def test_a_variable_with_a_hyphen_is_written_as_an_index():
     assert as_expression("steps.load-a.outputs.result") == "steps['load-a'].outputs.result"
+
+
+@pytest.mark.parametrize(
+    ("copied", "value"),
+    [
+        ("""  expression: "lastRetry.exitCode == '3'"  # mine""", "lastRetry.exitCode == '3'"),
+        ("expression: >-   retries == '1'   || false", "retries == '1'   || false"),
+        ("memory: '{{=retries == ''0'' ? 1 : 2}}Gi'", "{{=retries == '0' ? 1 : 2}}Gi"),
+        ('"{{steps.a.status}} == Failed"', "{{steps.a.status}} == Failed"),
+        ("'{{retries}}' == '1'", "'{{retries}}' == '1'"),
+        ('"text"', '"text"'),
+        ("true ? retries : 2", "true ? retries : 2"),
+    ],
+)
+def test_a_line_can_be_copied_with_its_key_and_its_quotes(copied, value):
+    assert console.without_yaml(copied) == value

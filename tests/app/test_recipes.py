@@ -71,4 +71,4 @@ def test_a_broken_manifest_is_left_alone_and_a_new_workflow_is_offered(indexer):
     choose(indexer, "cluster-failures")
     assert "Start a new workflow" in indexer.text("recipes")
     indexer.do("recipes", "start_new")
-    assert "generateName: my-job-" in indexer.text("recipes")
+    assert "It starts a small workflow" in indexer.text("recipes")

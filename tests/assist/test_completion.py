@@ -222,7 +222,7 @@ def test_the_offered_conditions_do_what_they_say(argo, label, pods):
         "retryStrategy:\n  # ‸",
         "retryStrategy:\n  limit: 2 # {{‸",
         "script:\n  source: |\n    li‸",
-        "expression: lastRetry.message contains 'la‸",
+        "expression: retries == 'la‸",
         "container:\n  image: two wo‸",
         "timeout: '{{retries}} ‸'",
     ],
@@ -268,3 +268,24 @@ def test_no_damaged_text_raises():
         assert text[at:].startswith(found.replaced_after)
         if shown := hover(text, at, Scenario("")):
             assert shown.start <= at < shown.end
+
+
+# Writing a condition with no syntax typed
+
+
+def test_a_retry_expression_is_built_from_variable_operator_and_value():
+    text = in_template("retryStrategy:\n  limit: 1\n  expression: ‸")
+    for label in ("lastRetry.message", " ", "contains", "OOMKilled", " ", "||", "lastRetry.exitCode", " ", "in", "143"):
+        text = text.replace("‸", " ‸") if label == " " else accept(text, label)
+    assert "expression: lastRetry.message contains 'OOMKilled' || lastRetry.exitCode in ['143'‸]\n" in text
+
+
+def test_what_the_cluster_broke_is_offered_as_a_whole_expression():
+    text = accept(in_template("retryStrategy:\n  limit: 1\n  expression: ‸"), "What the cluster broke").replace("‸", "")
+    assert [runs.run(text, [kind]).phase for kind in ("preempted", 1)] == ["Succeeded", "Failed"]
+
+
+def test_an_empty_when_is_offered_the_phases_of_earlier_steps():
+    text = "templates:\n- name: main\n  steps:\n  - - {name: a, template: job}\n  - - name: b\n      when: ‸"
+    assert labels(text) == ["a succeeded", "a failed"]
+    assert accept(text, "a failed").endswith('when: "{{steps.a.status}} == Failed"‸')

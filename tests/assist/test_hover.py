@@ -74,3 +74,8 @@ def test_every_linked_lesson_exists():
     linked = {each.lesson for each in FIELD_HELP.values()} - {""}
     assert len(linked) > 10
     assert linked <= {example.name for example in lessons.lessons()}
+
+
+def test_an_operator_that_is_a_word():
+    word, found = hovered(in_template("retryStrategy:\n  expression: lastRetry.message mat‸ches 'OOM'"))
+    assert (word, "regular expression" in found.help.text) == ("matches", True)

@@ -70,6 +70,8 @@ class EditorAssistant(View):
 
     def _markers(self) -> list[tuple[Location | None, Json]] | None:
         store, job = self.store, self.store.findings
+        if not self._text.strip():
+            return []
         if error := store.error:
             return [(error.location, {"severity": "error", "message": prose(error.message)})]
         if self._hides_run():

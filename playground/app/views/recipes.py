@@ -90,7 +90,6 @@ class Recipes(View):
             "recipes": RECIPES.values(),
             "recipe": self._recipe,
             "is_new": self._is_new,
-            "is_empty": not self.store.scenario.manifest.strip(),
             "templates": self._templates,
             "job": self._drafting,
             "draft": draft,

@@ -44,7 +44,8 @@ const LINK = /^\s*(https?:\/\/\S*)?#\d+\.[\w-]+\s*$/;
 const SCENARIO_FILE = /^scenario: *\d/m;
 const SHORT_MANIFEST_LINES = 300;
 const MAX_PAUSE_MS = 600;
-const PLACEHOLDER = "Paste a Workflow, a fragment of one or a finished run. Or press Ctrl+Space to start one.";
+const PLACEHOLDER =
+  "Paste a Workflow, a fragment of one or a finished run. Or start one: choose Recipes above, or press Ctrl+Space.";
 const KEYS = "Ctrl+Space completes, F1 explains, and F8 goes to the next finding. Escape, then Tab, leaves the editor.";
 /** The edits that are each a step of their own in the history. */
 const NOT_TYPING = ["input.paste", "input.drop", "input.complete", "input.replace", "delete.cut", "move"];

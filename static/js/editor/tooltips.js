@@ -3,6 +3,7 @@
 import {
   activateHover,
   closeHoverTooltips,
+  EditorView,
   hasHoverTooltips,
   hoverTooltip,
   keymap,
@@ -14,7 +15,7 @@ import {
 import { fromHtml } from "./requests.js";
 import { lineOf } from "./text.js";
 
-/** @import { Diagnostic, EditorState, EditorView } from "../../vendor/codemirror.js" */
+/** @import { Diagnostic, EditorState } from "../../vendor/codemirror.js" */
 /** @typedef {(action: string, args: object) => void} OnAction */
 
 /**
@@ -44,6 +45,13 @@ export function tooltips(request, onAction) {
   return [
     lintGutter(),
     help,
+    EditorView.domEventObservers({
+      blur({ relatedTarget }, view) {
+        if (hasHoverTooltips(view.state) && !view.dom.contains(/** @type {Node | null} */ (relatedTarget))) {
+          closeTooltips(view);
+        }
+      },
+    }),
     keymap.of([
       { key: "F1", run: explainCaret },
       { key: "Mod-.", run: explainCaret },

@@ -128,7 +128,7 @@ class Console(Tab):
 
 def _evaluate(run: Run, source: str, node_names: Sequence[str], key: ScopeKey) -> Work[_Answers]:
     """The answer in each node, of which the first is the chosen one."""
-    result, answers = run.result, {}
+    result, source, answers = run.result, console.without_yaml(source), {}
     for name in node_names:
         yield "Evaluating"
         answers[name] = console.evaluate(source, result, result.by_name[name], key)
