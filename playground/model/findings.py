@@ -30,7 +30,6 @@ class Fix:
     manifest: str  # the whole text after the change, which is as before if only `files` change
     files: Mapping[str, str] = field(default_factory=dict, hash=False)  # the new text of each file that changes
     is_verified: bool = False  # whether it passed all the runs that a fix is held to
-    fails_runs: bool = False  # whether, as it is meant to, it fails some run that succeeded
     runs: int = 0  # how many it passed
     caveats: tuple[str, ...] = ()  # sentences on what else it changes
     curves: tuple[MemoryCurves, ...] = ()  # if it changes the memory

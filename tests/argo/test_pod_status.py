@@ -69,11 +69,6 @@ def test_only_some_failures_before_main_starts_can_be_restarted(outcome, is_rest
     assert (assessed(outcome).restart_message is not None) == is_restartable
 
 
-def test_argo_stops_waiting_for_the_task_result_of_a_failed_or_evicted_wait_container():
-    outcomes = (Outcome("oom", 137, container="wait"), Outcome("evicted", None), Outcome.of("evicted"))
-    assert [assessed(outcome).abandons_task_result for outcome in outcomes] == [True, True, False]
-
-
 def test_with_no_container_statuses_nothing_finishes():
     node = assessed(Outcome("evicted", None), SET)
     assert (node.has_finish_time, node.containers) == (False, {})

@@ -21,7 +21,6 @@ class Assessment(NamedTuple):
     has_finish_time: bool = False  # Argo takes it from the containers, so a pod with no statuses has none
     containers: Mapping[str, tuple[Phase, str]] = {}  # phase and message of each member of a set that has a status
     restart_message: str | None = None  # set if `failedPodRestart` would recreate the pod: the node's new message
-    abandons_task_result: bool = False  # `wait` failed or was evicted, so Argo marks the task result complete itself
 
 
 def assess(status: PodStatus, template: Json, release: Release) -> Assessment:
@@ -56,7 +55,6 @@ def _assess_pod(status: PodStatus, members: tuple[str, ...], release: Release) -
         has_finish_time=status.phase in ("Succeeded", "Failed") and bool(status.containers),
         containers={name: _member_state(by_name[name], status, release) for name in members if name in by_name},
         restart_message=_restart_message(status, main_names),
-        abandons_task_result=bool(by_name["wait"].exit_code) if "wait" in by_name else status.reason == "Evicted",
     )
 
 

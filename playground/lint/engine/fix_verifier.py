@@ -199,7 +199,6 @@ class FixVerifier:
         return replace(
             Fix.between(title, self._submission.scenario, edited.scenario),
             is_verified=report.is_complete,
-            fails_runs=report.lost_success is not None,
             runs=len(report.runs),
             caveats=tuple(filter(None, (caveat, *caveats))),
             curves=_curves(report, diagnostic.node.template) if diagnostic.node else (),
