@@ -6,6 +6,7 @@ from typing import Literal
 from playground.cli import terminal
 from playground.cli.check import fixing, formats
 from playground.cli.check.batches import CheckOptions, find_batches
+from playground.cli.check.collecting import collect
 from playground.cli.check.results import CheckReport
 from playground.cli.check.running import run_jobs
 from playground.cli.terminal import Text
@@ -26,7 +27,7 @@ def check(paths: Sequence[str], options: CheckOptions, output_format: str, mode:
                 fixing.write(original, batch)
             else:
                 patch += fixing.diff(original, batch)
-        report.add(batch, results)
+        collect(report, batch, results)
     if not (report.files or options.only_argo or any(one.reason != "not-argo" for one in report.passed_over)):
         raise BadInput(f"There is no Argo manifest or scenario in {', '.join(paths)}.")
     if mode == "diff":

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from playground.cli.check.batches import Batch
+from playground.cli.check.collecting import collect
 from playground.cli.check.jobs import JobResult
 from playground.cli.check.results import CheckReport, Problem
 from playground.cli.check.running import run_jobs
@@ -17,7 +18,7 @@ from playground.support.words import printable
 MAX_ROUNDS = 50
 
 
-class Fixed(NamedTuple):
+class FixedBatch(NamedTuple):
     """A batch after its fixes, which are not on disk yet."""
 
     batch: Batch
@@ -34,13 +35,13 @@ class _Edit(NamedTuple):
     text: str
 
 
-def fix(batch: Batch, results: list[JobResult]) -> Fixed:
+def fix(batch: Batch, results: list[JobResult]) -> FixedBatch:
     """Apply the fixes that do not touch each other, check everything again, and repeat.
 
     A fix is verified alone and for one workflow. So a round counts only if the whole batch then has fewer problems and
     none of a new kind. Otherwise it is tried with half of its fixes, and a single one that fails is given up.
     """
-    fixed, problems = Fixed(batch, results, []), _problems(batch, results)
+    fixed, problems = FixedBatch(batch, results, []), _problems(batch, results)
     given_up: set[Hashable] = set()
     most = None
     for _ in range(MAX_ROUNDS):
@@ -52,7 +53,7 @@ def fix(batch: Batch, results: list[JobResult]) -> Fixed:
         new_results = run_jobs(edited)
         remaining = _problems(edited, new_results)
         if _is_better(remaining, problems):
-            fixed = Fixed(edited, new_results, fixed.applied + [problem for problem, _ in chosen])
+            fixed = FixedBatch(edited, new_results, fixed.applied + [problem for problem, _ in chosen])
             problems, most = remaining, None
         elif len(chosen) > 1:
             most = len(chosen) // 2
@@ -90,13 +91,13 @@ def _changes(before: Batch, after: Batch) -> Iterator[tuple[str, str, str]]:
 
 def _problems(batch: Batch, results: Sequence[JobResult]) -> list[Problem]:
     report = CheckReport()
-    report.add(batch, results)
+    collect(report, batch, results)
     grouped = (problem for file in report.files for problem in file.problems)
     return [replace(one, finding=finding, repeats=()) for one in grouped for finding in (one.finding, *one.repeats)]
 
 
 def _is_applicable(problem: Problem, batch: Batch) -> bool:
-    """A verified fix that keeps what the workflow does, and changes only files that are being checked."""
+    """Whether its fix is verified, and changes only files that are being checked."""
     fix = problem.finding.fix
     if fix is None or not fix.is_verified:
         return False

@@ -40,7 +40,7 @@ _ENDS_A_RUN = (invalid_spec.RULE.code, never_ends.RULE.code, run_error.RULE.code
 _Problem = TypeVar("_Problem", Finding, Omission)
 
 
-class Job(NamedTuple):
+class CheckJob(NamedTuple):
     """An object of a file, by the targets that cover it. With no target, the file is read as `run` reads it."""
 
     key: str
@@ -66,7 +66,7 @@ class JobResult:
     checks: list[expect.ExpectationCheck] = field(default_factory=list)
 
 
-def find_jobs(batch: Batch) -> list[Job]:
+def find_jobs(batch: Batch) -> list[CheckJob]:
     """The jobs, in the order of the files."""
     repository = batch.project.repository
     objects: dict[str, dict[str, list[Target]]] = {}
@@ -77,9 +77,9 @@ def find_jobs(batch: Batch) -> list[Job]:
     jobs = []
     for key in batch.names:
         if key in objects:
-            jobs += [Job(key, tuple(targets)) for targets in objects[key].values()]
+            jobs += [CheckJob(key, tuple(targets)) for targets in objects[key].values()]
         elif key in whole_files:
-            jobs.append(Job(key))
+            jobs.append(CheckJob(key))
     return jobs
 
 
@@ -96,7 +96,7 @@ class ManifestChecker:
         self._batch = batch
         self._tried: set[Hashable] = set()
 
-    def check_object(self, job: Job) -> JobResult:
+    def check_object(self, job: CheckJob) -> JobResult:
         """Run the object's targets, and then each of its templates that no run has called."""
         project, found = self._batch.project, JobResult(job.key)
         entered: set[Location | None] = set()
@@ -169,7 +169,7 @@ class ManifestChecker:
         releases = run_to_end(other_releases.that_run(scenario, result))
         return f"That is on {scenario.argo}, which was assumed: it runs on {words.listing(releases)}." * bool(releases)
 
-    def _targets(self, job: Job, entered: set[Location | None]) -> Iterator[Target]:
+    def _targets(self, job: CheckJob, entered: set[Location | None]) -> Iterator[Target]:
         """`entered` grows while this is iterated."""
         yield from job.targets
         first = job.targets[0]

@@ -5,7 +5,7 @@ from functools import partial
 from playground.cli import workers
 from playground.cli.check import scenarios
 from playground.cli.check.batches import Batch
-from playground.cli.check.jobs import Job, JobResult, ManifestChecker, find_jobs
+from playground.cli.check.jobs import CheckJob, JobResult, ManifestChecker, find_jobs
 from playground.model.findings import Finding
 
 _JOBS_PER_PROCESS = 8  # fewer do not pay for starting one
@@ -18,7 +18,7 @@ class _Worker:
         self._batch = batch
         self._manifests = ManifestChecker(batch)
 
-    def __call__(self, job: Job) -> JobResult:
+    def __call__(self, job: CheckJob) -> JobResult:
         """A bug of ours is reported for the one file that meets it, so that the others are still checked."""
         try:
             if job.targets:
