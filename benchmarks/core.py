@@ -20,7 +20,7 @@ from pathlib import Path
 import playground
 from benchmarks import shapes
 from playground import lint
-from playground.analysis import hazards, worst_case
+from playground.analysis import risks, worst_case
 from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
 from playground.trials import call_groups
@@ -79,7 +79,7 @@ def find_all(scenario: Scenario) -> None:
     result = playground.simulate(scenario)
     run_to_end(lint.complete(scenario, result))
     survey = run_to_end(call_groups.survey(scenario, result))
-    assert not run_to_end(hazards.search(survey.submission, survey.groups[0])).gap
+    assert not run_to_end(risks.search(survey.submission, survey.groups[0])).gap
     assert run_to_end(worst_case.search(scenario, result)).complete
 
 

@@ -81,14 +81,14 @@ def _exactly(count: int) -> Bounds:
     return Bounds(str(count), str(count))
 
 
-class Review(NamedTuple):
+class LessonReview(NamedTuple):
     """What a teacher should know before sharing a lesson."""
 
     kept: frozenset[Kept]
     problems: tuple[str, ...]
 
 
-def review(scenario: Scenario) -> Work[Review]:
+def review(scenario: Scenario) -> Work[LessonReview]:
     written, problems = scenario.lesson or Lesson(), []
     if written.choices and written.answer is None:
         problems.append("No choice is marked as right.")
@@ -101,7 +101,7 @@ def review(scenario: Scenario) -> Work[Review]:
         problems.append("The start already meets the goals.")
     if (solved := lesson.solved(scenario)) and not (start and not start.checks):
         problems += _solution_problems((yield from _assessed(solved)))
-    return Review(lesson.parts_to_keep(scenario), tuple(problems))
+    return LessonReview(lesson.parts_to_keep(scenario), tuple(problems))
 
 
 def _assessed(scenario: Scenario) -> Work[Assessment | None]:

@@ -39,7 +39,7 @@ class TooManyPods(Exception):
     """The plan would have more than `MAX_PODS`."""
 
 
-class Plan:
+class SequencePlan:
     """The sequence of outcomes for each call site."""
 
     def __init__(self, baseline: Result, options: Mapping[str, Sequence[Option]], attempts: Mapping[str, int]) -> None:

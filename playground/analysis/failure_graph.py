@@ -10,8 +10,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from playground.analysis import risks
-from playground.analysis.risks import Risk
+from playground.analysis import risk_rules
+from playground.analysis.risk_rules import OccurredRisk
 from playground.explain import nodes
 from playground.lint.common import memory
 from playground.lint.common.memory import MemoryHistory, Sizes
@@ -86,7 +86,7 @@ class FailureGraph:
         if result.unfinished and result.unfinished.reason == "endless" and self.endless is None:
             self.endless = path, then
         states = [self._state(result, pod) for pod in started]
-        found = risks.in_trial(self._setup.submission, trial) if self._finds_risks else ()
+        found = risk_rules.in_trial(self._setup.submission, trial) if self._finds_risks else ()
         for position, edge in enumerate(_edges(trial, states, found)):
             self._edges.setdefault(states[position], {}).setdefault(
                 path[position] if position < len(path) else then, edge
@@ -185,7 +185,7 @@ class FailureGraph:
         return [path for _, path in sorted(ends.values(), reverse=True)]
 
 
-def _edges(trial: Trial, states: Sequence[State], found: Iterable[Risk]) -> Iterator[Edge]:
+def _edges(trial: Trial, states: Sequence[State], found: Iterable[OccurredRisk]) -> Iterator[Edge]:
     """The edges that a trial shows, one for each pod that started."""
     result, started = trial.result, trial.started
     seen: dict[int, set[str]] = {}

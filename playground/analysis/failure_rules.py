@@ -23,8 +23,8 @@ REPORTING_KINDS = ("success", "exit", "oom", "evicted", "preempted", "deleted", 
 """The kinds of outcome in which `wait` lives to report the outputs."""
 
 
-class Target(NamedTuple):
-    """The selectors of a rule."""
+class PodSelector(NamedTuple):
+    """The fields of a failure rule that say which pods it applies to."""
 
     template: str | None = None
     step: str | None = None
@@ -32,7 +32,7 @@ class Target(NamedTuple):
     site: str | None = None
 
     @classmethod
-    def of(cls, selected: FailureRule | Node) -> "Target":
+    def of(cls, selected: FailureRule | Node) -> "PodSelector":
         template = selected.qualified_template if isinstance(selected, Node) else selected.template
         return cls(template, selected.step, selected.item, selected.site)
 
@@ -46,7 +46,7 @@ class Target(NamedTuple):
             title = f"step {self.step}" + (f" ({self.template})" if self.template not in (None, self.step) else "")
         return title if self.item is None else f"{title}, item {self.item}"
 
-    def covers(self, other: "Target") -> bool:
+    def covers(self, other: "PodSelector") -> bool:
         if self.template and other.template and "/" not in self.template:
             other = other._replace(template=other.template.rpartition("/")[2])
         return all(mine in (None, theirs) for mine, theirs in zip(self, other, strict=True))
@@ -60,25 +60,25 @@ def scriptable(outline: Outline) -> list[TemplateOutline]:
     return [template for template in outline.templates if template.type not in ("steps", "dag", "")]
 
 
-def find(rules: Sequence[FailureRule], target: Target) -> int | None:
-    return next((index for index, rule in enumerate(rules) if Target.of(rule) == target), None)
+def find(rules: Sequence[FailureRule], target: PodSelector) -> int | None:
+    return next((index for index, rule in enumerate(rules) if PodSelector.of(rule) == target), None)
 
 
 def put(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[FailureRule, ...]:
     """Replace the rule with the same selectors, or insert it ahead of any wider rule that would match its pods."""
-    target = Target.of(rule)
+    target = PodSelector.of(rule)
     if (index := find(rules, target)) is not None:
         return (*rules[:index], rule, *rules[index + 1 :])
-    wider = (index for index, other in enumerate(rules) if _is_wider(Target.of(other), target))
+    wider = (index for index, other in enumerate(rules) if _is_wider(PodSelector.of(other), target))
     index = next(wider, len(rules))
     return (*rules[:index], rule, *rules[index:])
 
 
-def _wider_rules(rules: Sequence[FailureRule], target: Target) -> list[FailureRule]:
-    return [rule for rule in rules if Target.of(rule) != target and Target.of(rule).covers(target)]
+def _wider_rules(rules: Sequence[FailureRule], target: PodSelector) -> list[FailureRule]:
+    return [rule for rule in rules if PodSelector.of(rule) != target and PodSelector.of(rule).covers(target)]
 
 
-def new_rule(rules: Sequence[FailureRule], target: Target) -> FailureRule:
+def new_rule(rules: Sequence[FailureRule], target: PodSelector) -> FailureRule:
     """A rule with no failures. The job stays the same, so it keeps the needs and the success of a wider rule."""
     rule = target.blank_rule()
     if target.item is None and target.step is None and not _wider_rules(rules, target):
@@ -87,14 +87,14 @@ def new_rule(rules: Sequence[FailureRule], target: Target) -> FailureRule:
     return replace(rule, then=next(successes, rule.then), inherits_needs=True)
 
 
-def inherited_need(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[str, Target] | None:
+def inherited_need(rules: Sequence[FailureRule], rule: FailureRule) -> tuple[str, PodSelector] | None:
     """The memory that the rule's pods need if it states none, and the target of the rule that does."""
     heir = rule
-    for wider in _wider_rules(rules, Target.of(rule)):
+    for wider in _wider_rules(rules, PodSelector.of(rule)):
         if not (heir.inherits_needs or heir.assumed):
             break
         if "memory" in wider.needs:
-            return wider.needs["memory"], Target.of(wider)
+            return wider.needs["memory"], PodSelector.of(wider)
         heir = wider
     return None
 
@@ -103,17 +103,17 @@ def with_need(rules: Sequence[FailureRule], rule: FailureRule, memory: str | Non
     """The rules with the memory that one of them needs set or cleared. A rule that said nothing else goes with it."""
     needs = {name: size for name, size in rule.needs.items() if name != "memory"}
     changed = replace(rule, needs={**needs, "memory": memory} if memory else needs)
-    if changed == new_rule(rules, Target.of(rule)):
-        return tuple(other for other in rules if Target.of(other) != Target.of(rule))
+    if changed == new_rule(rules, PodSelector.of(rule)):
+        return tuple(other for other in rules if PodSelector.of(other) != PodSelector.of(rule))
     return put(rules, changed)
 
 
-def _is_wider(one: Target, other: Target) -> bool:
+def _is_wider(one: PodSelector, other: PodSelector) -> bool:
     """Compares the narrowest selector that each has: a site, then an item, then a step, then a template."""
     return [part is not None for part in reversed(one)] < [part is not None for part in reversed(other)]
 
 
-def matching(result: Result, target: Target) -> list[Node]:
+def matching(result: Result, target: PodSelector) -> list[Node]:
     """The pods and suspends of a run that the selectors match, whichever rule they followed."""
     kinds = (*nodes.WORK_TYPES, NodeType.SUSPEND)
     template = target.template
@@ -159,7 +159,7 @@ def missing_outputs(result: Result) -> list[UnscriptedOutput]:
     """The first few outputs that the run needs and no rule gives, leaving out pods that were killed before the end."""
 
     def could_report(question: UnscriptedOutput) -> bool:
-        asked = matching(result, Target(question.template or None, question.step))
+        asked = matching(result, PodSelector(question.template or None, question.step))
         return any(not (node.played and node.played.override) for node in asked)
 
     return list(islice(filter(could_report, result.questions), _MAX_QUESTIONS))
@@ -168,7 +168,7 @@ def missing_outputs(result: Result) -> list[UnscriptedOutput]:
 def _followed(rules: Sequence[FailureRule], node: Node) -> int | None:
     if node.played:
         return node.played.rule
-    return next((index for index, rule in enumerate(rules) if Target.of(rule).covers(Target.of(node))), None)
+    return next((index for index, rule in enumerate(rules) if PodSelector.of(rule).covers(PodSelector.of(node))), None)
 
 
 def with_output(
@@ -183,7 +183,7 @@ def with_output(
             return outcome if outcome.result is not None else replace(outcome, result=value)
         return replace(outcome, parameters={question.parameter: value, **outcome.parameters})
 
-    asked = Target(question.template or None, question.step)
+    asked = PodSelector(question.template or None, question.step)
     followed = {_followed(rules, node) for node in matching(result, asked)}
     answered = tuple(rules)
     for index in followed:

@@ -53,7 +53,7 @@ def breaches(start: Scenario, present: Scenario, parts: frozenset[Kept]) -> list
         if part in parts and any(getattr(start, name) != getattr(present, name) for name in setting.fields)
     ]
     try:
-        before, after = _Shape.of(prepare(start)), _Shape.of(prepare(present))
+        before, after = _Structure.of(prepare(start)), _Structure.of(prepare(present))
     except (ScenarioError, ArgoError):
         return found
     for part in [part for part in _IN_MANIFEST if part in parts - {breach.part for breach in found}]:
@@ -67,7 +67,7 @@ def restored(start: Scenario, present: Scenario, parts: frozenset[Kept]) -> Scen
     return replace(present, **{name: getattr(start, name) for name in names})
 
 
-class _Shape(NamedTuple):
+class _Structure(NamedTuple):
     """What a workflow does, apart from how it is retried, sized and wired."""
 
     entrypoint: str
@@ -78,7 +78,7 @@ class _Shape(NamedTuple):
     scripted: frozenset[str]  # the templates and steps that it reaches and that a failure rule names
 
     @classmethod
-    def of(cls, submission: Submission) -> "_Shape":
+    def of(cls, submission: Submission) -> "_Structure":
         submitted = workflow.submit(submission)
         entrypoint = submission.scenario.entrypoint or submitted.spec.get("entrypoint", "")
         templates = _reached(submission, [entrypoint, *_handlers(submitted.spec)])
@@ -139,12 +139,12 @@ def _items(call: Mapping[str, object]) -> str:
     return json.dumps(call["withItems"], sort_keys=True) if call.get("withItems") else ""
 
 
-def _entrypoint(before: _Shape, after: _Shape) -> Iterator[str]:
+def _entrypoint(before: _Structure, after: _Structure) -> Iterator[str]:
     if before.entrypoint != after.entrypoint:
         yield f"The entrypoint must stay {words.code(before.entrypoint)}."
 
 
-def _steps(before: _Shape, after: _Shape) -> Iterator[str]:
+def _steps(before: _Structure, after: _Structure) -> Iterator[str]:
     for name, runs in before.work.items():
         if name not in after.work:
             yield f"The workflow must still call {words.code(name)}."
@@ -152,13 +152,13 @@ def _steps(before: _Shape, after: _Shape) -> Iterator[str]:
             yield f"{words.code(name)} must keep its image and command."
 
 
-def _loops(before: _Shape, after: _Shape) -> Iterator[str]:
+def _loops(before: _Structure, after: _Structure) -> Iterator[str]:
     for items in before.loops - after.loops:
         shown = words.code(items.replace('"', ""), 60)
         yield f"The loop over {shown} must keep its items."
 
 
-def _cluster_objects(before: _Shape, after: _Shape) -> Iterator[str]:
+def _cluster_objects(before: _Structure, after: _Structure) -> Iterator[str]:
     """An answer may add a ConfigMap, as for a semaphore."""
     added = [key for key in after.cluster_objects if key[0] in _POLICY_KINDS]
     for kind, name in dict.fromkeys([*before.cluster_objects, *added]):
@@ -166,17 +166,17 @@ def _cluster_objects(before: _Shape, after: _Shape) -> Iterator[str]:
             yield f"The {kind} {words.code(name)} belongs to the cluster, which must stay as it was."
 
 
-def _controller(before: _Shape, after: _Shape) -> Iterator[str]:
+def _controller(before: _Structure, after: _Structure) -> Iterator[str]:
     if before.controller != after.controller:
         yield SETTINGS["controller"].message
 
 
-def _scripted(before: _Shape, after: _Shape) -> Iterator[str]:
+def _scripted(before: _Structure, after: _Structure) -> Iterator[str]:
     for name in sorted(before.scripted - after.scripted):
         yield f"The lesson's failures are those of {words.code(name)}, so the workflow must keep it under that name."
 
 
-_IN_MANIFEST: Mapping[Kept, Callable[[_Shape, _Shape], Iterator[str]]] = {
+_IN_MANIFEST: Mapping[Kept, Callable[[_Structure, _Structure], Iterator[str]]] = {
     "entrypoint": _entrypoint,
     "steps": _steps,
     "items": _loops,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground.analysis import failure_rules, what_if
-from playground.analysis.failure_rules import Target
+from playground.analysis.failure_rules import PodSelector
 from playground.analysis.what_if import CauseRow
 from playground.model.causes import CAUSES, CODE_FAILS, Cause, Ending, causes_of
 from playground.model.result import Result
@@ -18,10 +18,10 @@ NO_FAILURE = Cause("none", "nothing: it succeeds", "", (Ending("success", SUCCES
 CHOICES: Mapping[str, Cause] = {**CAUSES, NO_FAILURE.key: NO_FAILURE}
 
 
-class Coverage(NamedTuple):
+class CauseCoverage(NamedTuple):
     """What the strategy does with each cause, for the first call that a target selects."""
 
-    target: Target
+    target: PodSelector
     template: str = ""
     causes: Mapping[str, CauseRow] = {}  # by key; only those that could be tried
 
@@ -62,12 +62,12 @@ def label(outcome: Outcome) -> str:
     return f"pending {words.duration(outcome.pending)}, {text}" if outcome.pending else text
 
 
-def coverage(scenario: Scenario, result: Result, target: Target) -> Work[Coverage]:
+def coverage(scenario: Scenario, result: Result, target: PodSelector) -> Work[CauseCoverage]:
     survey = yield from call_groups.survey(scenario, result)
     sites = {pod.site for pod in failure_rules.matching(result, target)}
     reached = (one for one in survey.groups if one.reach and any(pod.site in sites for pod in one.reach.pods))
     named = (one for one in survey.groups if target.template and one.has_template(target.template))
     if (group := next(reached, None) or next(named, None)) is None:
-        return Coverage(target)
+        return CauseCoverage(target)
     table = yield from what_if.table(survey.submission, group)
-    return Coverage(target, table.template, {row.cause.key: row for row in table.causes if row.endings})
+    return CauseCoverage(target, table.template, {row.cause.key: row for row in table.causes if row.endings})

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from playground.analysis import failure_rules
-from playground.analysis.failure_rules import Target
+from playground.analysis.failure_rules import PodSelector
 from playground.argo.workflow import run_name
 from playground.model.errors import ScenarioError
 from playground.model.scenario import FailureRule, Scenario
@@ -98,7 +98,7 @@ def _for_another_workflow(scenario: Scenario, submission: Submission) -> PasteRe
     failures = tuple(rule for rule in scenario.failures if rule.site is None and rule.template in (None, *templates))
     sentences = []
     if not failures and (rule := next(filter(_is_movable, scenario.failures), None)):
-        target = Target(_first_retried(submission, templates))
+        target = PodSelector(_first_retried(submission, templates))
         failures = (replace(rule, **target._asdict()),)
         sentences.append(f"The scripted failures now apply to {words.shorten(target.title, 60)}.")
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from playground.analysis import bound_gaps, call_search, combination
 from playground.analysis.bound_gaps import MEASURES, Gap, Measure
 from playground.analysis.call_search import CallSearch, Witness
-from playground.analysis.combination import Option, Plan
+from playground.analysis.combination import Option, SequencePlan
 from playground.analysis.failure_graph import FailurePath
 from playground.argo import workflow
 from playground.cluster.failure_script import FailureScript
@@ -270,7 +270,7 @@ class _Search:
         is_certain = True
         for _ in range(_MAX_CORRECTIONS):
             try:
-                plan = Plan(baseline, options, attempts)
+                plan = SequencePlan(baseline, options, attempts)
             except combination.TooManyPods:
                 self.gaps.append(_TOO_LARGE)
                 return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from playground.analysis import hazards, what_if, worst_case
+from playground.analysis import risks, what_if, worst_case
 from playground.analysis.bound_gaps import Measure
 from playground.cli.run_report import memory_cell
 from playground.cli.source import SourceText
@@ -32,9 +32,9 @@ def lines(source: SourceText, scenario: Scenario, result: Result, template: str 
     if (group := _chosen(survey.groups, result, template)) is None:
         return [(), [Text("The run has no pod, so there is no failure to try.")]]
     table = run_to_end(what_if.table(survey.submission, group))
-    risks = run_to_end(hazards.search(survey.submission, group))
+    searched = run_to_end(risks.search(survey.submission, group))
     worst = run_to_end(worst_case.search(scenario, result))
-    return [(), *_table(source, table), *_risks(source, risks), (), *_worst_case(worst)]
+    return [(), *_table(source, table), *_risks(source, searched), (), *_worst_case(worst)]
 
 
 def _chosen(groups: list[CallGroup], result: Result, template: str | None) -> CallGroup | None:
@@ -71,11 +71,11 @@ def _row(row: what_if.CauseRow) -> list[Line]:
     return [*cells(row.cause.label), [Text(row.answer, COVERAGE_COLOURS[row.coverage])], *cells(*figures)]
 
 
-def _risks(source: SourceText, risks: hazards.Hazards) -> Iterator[Line]:
-    for hazard in risks.found:
-        text = f"{words.sentence(hazard.title)} {hazard.sentence} Failures that show it: {hazard.witness.story}."
-        yield from paragraph(Text(text), [Text("! ", "yellow")], where=source.where(hazard.location))
-    yield from paragraph(Text(risks.gap, dim=True))
+def _risks(source: SourceText, searched: risks.RiskSearch) -> Iterator[Line]:
+    for risk in searched.found:
+        text = f"{words.sentence(risk.title)} {risk.sentence} Failures that show it: {risk.witness.story}."
+        yield from paragraph(Text(text), [Text("! ", "yellow")], where=source.where(risk.location))
+    yield from paragraph(Text(searched.gap, dim=True))
 
 
 def _worst_case(worst: worst_case.WorstCase) -> Iterator[Line]:

@@ -65,7 +65,7 @@ class Attempted(NamedTuple):
     key: str
 
 
-class Step(NamedTuple):
+class AttemptedStep(NamedTuple):
     """One step with its attempts of all rounds."""
 
     head: Node  # its Retry node, or its first pod
@@ -88,10 +88,10 @@ class Series:
     key: str  # the name of the first step's head
     title: str
     template: str
-    steps: tuple[Step, ...] = field(compare=False, repr=False)
-    shown: Step = field(compare=False, repr=False)
+    steps: tuple[AttemptedStep, ...] = field(compare=False, repr=False)
+    shown: AttemptedStep = field(compare=False, repr=False)
     rows: tuple[AttemptRow, ...]
-    members: Mapping[str, Step] = field(compare=False, repr=False)  # by the name of a head, or an attempt's key
+    members: Mapping[str, AttemptedStep] = field(compare=False, repr=False)  # by a head's name, or an attempt's key
     round_count: int  # of the run
 
     @property
@@ -113,7 +113,7 @@ def series(result: Result) -> list[Series]:
     """All series of a run, in the order in which they began."""
     every_round = rounds.of(result)
     steps = _steps(every_round)
-    alike: dict[Hashable, list[Step]] = {}
+    alike: dict[Hashable, list[AttemptedStep]] = {}
     for step in steps:
         endings_key = ((one.round.number, chains.outcome_key(one.node)) for one in step.attempts)
         alike.setdefault((step.head.qualified_template, step.head.step, step.head.is_hook, *endings_key), []).append(
@@ -178,21 +178,21 @@ def _showing(among: Sequence[Series], keys: Sequence[str]) -> Series | None:
     return None
 
 
-def _steps(every_round: list[Round]) -> list[Step]:
-    final, steps = every_round[-1].result, dict[Hashable, Step]()
+def _steps(every_round: list[Round]) -> list[AttemptedStep]:
+    final, steps = every_round[-1].result, dict[Hashable, AttemptedStep]()
     for this in every_round:
         for key, (head, attempts) in chains.of(this.result).items():
             earlier = steps[key].attempts if key in steps else []
             new = [Attempted(node, this, row_key(node, this, final)) for node in attempts if not this.kept(node)]
-            steps[key] = Step(head, this.result, earlier + new)
+            steps[key] = AttemptedStep(head, this.result, earlier + new)
     return [step for step in steps.values() if step.attempts]
 
 
-def _seconds_at_work(step: Step) -> int:
+def _seconds_at_work(step: AttemptedStep) -> int:
     return sum(nodes.seconds_at_work(one.node) for one in step.attempts)
 
 
-def _series(group: list[Step], round_count: int) -> Series:
+def _series(group: list[AttemptedStep], round_count: int) -> Series:
     first = group[0]
     return Series(
         key=first.head.name,
@@ -206,7 +206,7 @@ def _series(group: list[Step], round_count: int) -> Series:
     )
 
 
-def _title(group: list[Step]) -> str:
+def _title(group: list[AttemptedStep]) -> str:
     """Steps of one site are the same step, run again because a template around it was retried."""
     first = group[0]
     if len(group) == 1:
@@ -218,7 +218,7 @@ def _title(group: list[Step]) -> str:
     return f"{title} and {others:,} more like it" + (f", with {words.count(reruns, 'rerun')}" if reruns else "")
 
 
-def _rows(step: Step, round_count: int) -> tuple[AttemptRow, ...]:
+def _rows(step: AttemptedStep, round_count: int) -> tuple[AttemptRow, ...]:
     rows: list[AttemptRow] = []
     made = dict[int, int]()  # attempts so far, by round
     for one in step.attempts:

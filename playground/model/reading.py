@@ -141,7 +141,7 @@ class StandIn(ReadingFact):
 
 
 @dataclass(frozen=True)
-class MissingReference(ReadingFact):
+class MissingDefinition(ReadingFact):
     """A template or library that a complete workflow refers to and the text lacks. It gets no stand-in."""
 
     kind: str  # `template`, or the kind of the library

@@ -5,7 +5,7 @@ import pytest
 
 import playground
 from playground import lint
-from playground.analysis import call_search, risks, worst_case
+from playground.analysis import call_search, risk_rules, worst_case
 from playground.explain.summary import summarise
 from playground.support.words import MI
 from playground.support.work import run_to_end
@@ -25,7 +25,7 @@ def search(given, **options):
 
 
 def stories(given, **options):
-    return {hazard.code: hazard.witness.story for hazard in risks_of(given, **options).found}
+    return {risk.code: risk.witness.story for risk in risks_of(given, **options).found}
 
 
 def extremes(found):
@@ -62,7 +62,7 @@ def test_a_limit_of_ten_is_searched_completely_in_few_runs():
         ),
     ],
 )
-def test_the_shortest_sequence_for_each_hazard(text, fields, expected):
+def test_the_shortest_sequence_for_each_risk(text, fields, expected):
     assert stories(scenario(text, **fields)) == expected
 
 
@@ -115,7 +115,7 @@ def test_a_large_workflow_stays_within_the_budget():
 
 
 def every_sequence(given):
-    """The extremes and the length of the shortest way to each hazard, from a run of each sequence."""
+    """The extremes and the length of the shortest way to each risk, from a run of each sequence."""
     submission, group = call_of(given, "work")
     setup = run_to_end(call_groups.set_up(submission, group, TrialBudget(100_000), prefer_whole=True)).setup
     outcomes = [failure.outcome for failure in call_search.searched_failures(setup, group.scripted)]
@@ -125,7 +125,7 @@ def every_sequence(given):
         trial = run_to_end(setup.run(sequence))
         summary = summarise(trial.result)
         most = list(map(max, most, (summary.pods, summary.duration, summary.peak_memory or 0)))
-        for risk in risks.in_trial(setup.submission, trial):
+        for risk in risk_rules.in_trial(setup.submission, trial):
             shortest.setdefault(risk.diagnostic.code, len(sequence))
         if len(trial.started) > len(sequence):
             queue += [(*sequence, outcome) for outcome in outcomes]
@@ -225,15 +225,15 @@ BACKOFF_IN_DAYS = manifest(pod(retryStrategy={"limit": 1, "backoff": {"duration"
     [(REQUEST_FALLS, "memory-falls", "OOM, then exit 1"), (BACKOFF_IN_DAYS, "strategy-broken", "exit 1")],
     ids=["a request that falls under a fixed limit", "a backoff in days"],
 )
-def test_a_hazard_is_the_finding_of_the_same_rule(text, code, story):
+def test_a_risk_is_the_finding_of_the_same_rule(text, code, story):
     given = scenario(text)
-    (hazard,) = risks_of(given).found
+    (risk,) = risks_of(given).found
     (finding,) = [one for one in run_to_end(lint.complete(given, playground.simulate(given))) if one.code == code]
-    assert (hazard.code, hazard.witness.story) == (code, story)
-    assert (hazard.location.line, hazard.sentence) == (finding.line, finding.message)
+    assert (risk.code, risk.witness.story) == (code, story)
+    assert (risk.location.line, risk.sentence) == (finding.line, finding.message)
 
 
-def test_a_hang_that_an_unscripted_output_causes_is_no_hazard_and_leaves_the_search_incomplete():
+def test_a_hang_that_an_unscripted_output_causes_is_no_risk_and_leaves_the_search_incomplete():
     maybe = {"name": "b", "template": "other", "when": "'{{steps.a.outputs.result}}' == 'go'"}
     last = {"name": "c", "template": "other", "when": "{{steps.b.exitCode}} == 0"}
     given = scenario(manifest(steps(["a"], [maybe], [last]), growing(1), pod("other")))

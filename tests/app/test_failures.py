@@ -34,7 +34,7 @@ ANSWERS = (FailureRule("list", then=replace(Outcome.of("success"), result="[1,2,
 
 
 def pick(visitor, **selectors):
-    visitor.do("failures", "target", value=json.dumps(failure_rules.Target(**selectors)))
+    visitor.do("failures", "target", value=json.dumps(failure_rules.PodSelector(**selectors)))
 
 
 def test_an_edit_leaves_alone_what_the_builder_does_not_show(new_visitor, example):

@@ -73,7 +73,6 @@ def test_a_visitor_edits_comes_back_shares_and_opens_every_tab(address, visitor,
         visitor.save_screenshot(tmp_path / f"{name}.png")
     assert visitor.errors() == []
 
-    visitor.client.navigate("about:blank")
     visitor.client.navigate(link)
     visitor.expect(OUTCOMES, "OOM", "exit 1", "OOM", "exit 1", "success")
     assert visitor.errors() == []

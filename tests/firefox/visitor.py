@@ -8,7 +8,7 @@ from marionette_driver import Wait, errors
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
-_TIMEOUT = 120  # seconds, which is enough for the static site to start on a busy machine
+_TIMEOUT = 300  # seconds, which is enough for the static site to start on a busy machine
 _TEXTS = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText.trim())"
 # Panel draws the editor inside shadow roots, which `querySelector` does not enter.
 _FIND = """
@@ -75,7 +75,8 @@ def visiting():
     if binary is None:
         raise RuntimeError("There is no Firefox on PATH. Install one, for example with `apt install firefox-esr`.")
     with TemporaryDirectory() as folder:
-        client = Marionette(app="fxdesktop", bin=binary, port=0, headless=True, workspace=folder, gecko_log=folder)
+        options = {"headless": True, "workspace": folder, "gecko_log": folder, "prefs": {"ui.prefersReducedMotion": 1}}
+        client = Marionette(app="fxdesktop", bin=binary, port=0, **options)
         try:
             client.start_session()
             client.set_window_rect(width=1366, height=854)

@@ -1,7 +1,7 @@
 """The what-if table and the risks of a template's first call."""
 
 import playground
-from playground.analysis import hazards, what_if
+from playground.analysis import risks, what_if
 from playground.support.work import run_to_end
 from playground.trials import call_groups
 
@@ -24,4 +24,4 @@ def usual_endings(scenario, template="work"):
 
 
 def risks_of(scenario, template="work", **options):
-    return run_to_end(hazards.search(*call_of(scenario, template), **options))
+    return run_to_end(risks.search(*call_of(scenario, template), **options))

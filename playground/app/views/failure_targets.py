@@ -3,7 +3,7 @@
 import json
 
 from playground.analysis import failure_rules
-from playground.analysis.failure_rules import Target
+from playground.analysis.failure_rules import PodSelector
 from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.model.result import Node
@@ -12,15 +12,15 @@ from playground.support import words
 _MAX_LISTED = 150
 
 
-def shown_target(store: Store) -> Target:
+def shown_target(store: Store) -> PodSelector:
     """The rule that the plotted pods follow, or their template. A shard that the visitor chose stands for itself."""
-    series, targets = store.series, [Target.of(rule) for rule in store.scenario.failures]
+    series, targets = store.series, [PodSelector.of(rule) for rule in store.scenario.failures]
     pod = _selected_pod(store) or (series.rows[0].node if series and series.has_pods else None)
-    shown = Target.of(pod) if pod else None
+    shown = PodSelector.of(pod) if pod else None
     followed = next((target for target in targets if shown and target.covers(shown)), None)
     if followed is None and targets and store.node is None:
         return targets[0]
-    target = followed or (Target(shown.template or None) if shown else Target())
+    target = followed or (PodSelector(shown.template or None) if shown else PodSelector())
     # Outside the timeline, choosing a node of a group of shards chooses the group.
     is_one_shard = store.node and series and (series.count == 1 or store.result_tab == "timeline")
     if is_one_shard and shown and shown.item is not None and target.site is None:
@@ -36,7 +36,7 @@ def _selected_pod(store: Store) -> Node | None:
     return next((one for one in (node, *attempts) if one.played), None)
 
 
-def menu(store: Store, current: Target) -> list[tuple[str, list[tuple[str, Target]]]]:
+def menu(store: Store, current: PodSelector) -> list[tuple[str, list[tuple[str, PodSelector]]]]:
     """The option groups of the target menu, each option with its value."""
     templates = failure_rules.scriptable(store.run.outline) if store.run else []
     # Among a replay's many rules, those with a failure in them come first.
@@ -44,12 +44,14 @@ def menu(store: Store, current: Target) -> list[tuple[str, list[tuple[str, Targe
         store.scenario.failures, key=lambda rule: all(one.kind == "success" for one in (*rule.sequence, rule.then))
     )
     groups = {
-        "Scripted": [Target.of(rule) for rule in failing_first],
-        "Templates": [*(Target(template.name) for template in templates if template.name), Target()],
-        "Steps and tasks": [Target(template.name or None, step) for template in templates for step in template.steps],
+        "Scripted": [PodSelector.of(rule) for rule in failing_first],
+        "Templates": [*(PodSelector(template.name) for template in templates if template.name), PodSelector()],
+        "Steps and tasks": [
+            PodSelector(template.name or None, step) for template in templates for step in template.steps
+        ],
         "Chosen": [current],
     }
-    seen: set[Target] = set()
+    seen: set[PodSelector] = set()
     listed = []
     for title, targets in groups.items():
         fresh = [target for target in dict.fromkeys(targets) if target not in seen][:_MAX_LISTED]
@@ -72,4 +74,4 @@ def notice(run: Run, pods: list[Node], index: int | None) -> str:
     if other.assumed and other.site:
         return "Each of these pods replays its own outcomes. A need that you state here applies to them all."
     more = f" and {len(followed) - 1:,} more" if len(followed) > 1 else ""
-    return f"These pods now follow the failures of {words.code(Target.of(other).title, 60)}{more}."
+    return f"These pods now follow the failures of {words.code(PodSelector.of(other).title, 60)}{more}."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.analysis import failure_rules, outcome_choices, replay
-from playground.analysis.failure_rules import Target
+from playground.analysis.failure_rules import PodSelector
 from playground.app.state.store import Store
 from playground.app.views import failure_targets, fields
 from playground.app.views.base import View, scenario_field
@@ -49,7 +49,7 @@ class Failures(View):
         store.param.watch(self._follow_selection, "selected_name")
 
     def reset(self) -> None:
-        self._picked: Target | None = None
+        self._picked: PodSelector | None = None
         self._editing: int | None = None  # the position of the outcome whose card is open
         self._cause: str | None = None  # the key of the cause that its card shows
         self._lists_causes = False
@@ -57,7 +57,7 @@ class Failures(View):
     # What is shown
 
     @property
-    def _target(self) -> Target:
+    def _target(self) -> PodSelector:
         return failure_targets.shown_target(self.store) if self._picked is None else self._picked
 
     @property
@@ -71,7 +71,7 @@ class Failures(View):
         """Whether the run used the current failure rules, so that its rule indexes refer to them."""
         return self.store.run is not None and self.store.run.scenario.failures is self.store.scenario.failures
 
-    def _pods(self, target: Target) -> list[Node]:
+    def _pods(self, target: PodSelector) -> list[Node]:
         return failure_rules.matching(self.store.run.result, target) if self.store.run else []
 
     def context(self) -> Json:
@@ -106,7 +106,7 @@ class Failures(View):
             "editing": editing,
             "lists_causes": self._lists_causes,
             "causes": outcome_choices.CHOICES,
-            "coverage": coverage if coverage and coverage.target == target else outcome_choices.Coverage(target),
+            "coverage": coverage if coverage and coverage.target == target else outcome_choices.CauseCoverage(target),
             "outputs": list(dict.fromkeys(name for template in own for name in template.outputs)),
             "quick": _QUICK_KINDS,
             "label": outcome_choices.label,
@@ -136,13 +136,13 @@ class Failures(View):
     # Choosing
 
     def on_target(self, value: str) -> None:
-        self._pick(Target(*json.loads(value)))
+        self._pick(PodSelector(*json.loads(value)))
 
     def on_item(self, value: str) -> None:
         self._pick(self._target._replace(item=_ITEM.parse(value)))
 
-    def _pick(self, target: Target) -> None:
-        pods = self._pods(target) if target != Target() else []
+    def _pick(self, target: PodSelector) -> None:
+        pods = self._pods(target) if target != PodSelector() else []
         if pods and pods[0].type != NodeType.SUSPEND:
             # The Retry node, so that the table opens no row.
             self.store.select((pods[0].attempt and pods[0].parent) or pods[0].name, show_lines=False)
@@ -246,7 +246,7 @@ class Failures(View):
     def on_clear(self) -> None:
         target, failures = self._target, self.store.scenario.failures
         self._picked, self._editing = target, None
-        kept = tuple(rule for rule in failures if Target.of(rule) != target)
+        kept = tuple(rule for rule in failures if PodSelector.of(rule) != target)
         typed = {key: text for key, text in self.store.scenario.typed.items() if not key.startswith(self._key_prefix())}
         message = f"Cleared the failures of {words.shorten(target.title, 60)}."
         self.store.change_with_undo(message, failures=kept, typed=typed)
@@ -271,7 +271,7 @@ class Failures(View):
     def on_retarget(self, index: int) -> None:
         """Point a rule that matches nothing at the template in the plot."""
         failures, series = self.store.scenario.failures, self.store.series
-        target = Target(series.template or None) if series and series.has_pods else Target()
+        target = PodSelector(series.template or None) if series and series.has_pods else PodSelector()
         others = failures[:index] + failures[index + 1 :]
         self._picked = target
         moved = failure_rules.put(others, replace(failures[index], **target._asdict()))

@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.analysis import authoring
 from playground.analysis import lesson as task
-from playground.analysis.authoring import Review
+from playground.analysis.authoring import LessonReview
 from playground.app.state.run import Run
 from playground.app.state.store import Store
 from playground.app.views import fields
@@ -156,5 +156,5 @@ class LessonForm(View):
         self.store.change_with_undo(message, **vars(scenario))
 
 
-def _review(run: Run) -> Work[Review]:
+def _review(run: Run) -> Work[LessonReview]:
     return authoring.review(run.scenario)

@@ -8,7 +8,7 @@ from playground.argo.validation.arguments import check_holder_arguments
 from playground.argo.validation.context import Checks, TemplateCall, ValidationContext, invalid
 from playground.argo.validation.names import check_names, has_simple_tag, with_places
 from playground.argo.validation.steps import call_with_placeholders
-from playground.argo.validation.variables import VariableScope, inline_names, is_aggregated, loop_names
+from playground.argo.validation.variables import AllowedVariables, inline_names, is_aggregated, loop_names
 from playground.model.document import Json, Place
 
 
@@ -73,7 +73,7 @@ def _condition_place(task: Json, place: Place) -> Place:
     return place.at("depends" if task.get("depends") else "dependencies")
 
 
-def check_dag(context: ValidationContext, template: Template, variables: VariableScope) -> Checks:
+def check_dag(context: ValidationContext, template: Template, variables: AllowedVariables) -> Checks:
     """Every task may name the outputs of every other; only its status and whole-value arguments need a dependency."""
     dag, dag_place, path = template.data["dag"], template.place.at("dag"), f"templates.{template.name}"
     if not dag.get("tasks"):

@@ -4,7 +4,7 @@ from playground.argo import tags
 from playground.argo.templates import Template
 from playground.argo.validation.context import ValidationContext, invalid
 from playground.argo.validation.names import check_names, with_places
-from playground.argo.validation.variables import VariableScope, has_main_in_set
+from playground.argo.validation.variables import AllowedVariables, has_main_in_set
 from playground.lang.go.duration import whole_number
 from playground.lang.go.fmt import quote
 from playground.model.document import Json, Place
@@ -14,7 +14,7 @@ from playground.support.yaml.tree import parse_value
 _ACTIONS = ("get", "create", "apply", "delete", "replace", "patch")
 
 
-def check_leaf(context: ValidationContext, template: Template, variables: VariableScope) -> None:
+def check_leaf(context: ValidationContext, template: Template, variables: AllowedVariables) -> None:
     data, place, path = template.data, template.place, f"templates.{template.name}"
     variables.check(data, f"{path}: ", place)
     if "container" in data:

@@ -6,7 +6,7 @@ from playground.argo.templates import LEAF_TYPES, TYPE_NAMES, Template, template
 from playground.argo.validation.artifacts import check_path
 from playground.argo.validation.context import invalid
 from playground.argo.validation.names import check_names, has_simple_tag, parameter_name_error, with_places
-from playground.argo.validation.variables import VariableScope
+from playground.argo.validation.variables import AllowedVariables
 from playground.model.document import Json, Place
 from playground.model.releases import Release
 
@@ -14,7 +14,7 @@ _SOURCES = ("path", "jqFilter", "jsonPath", "parameter", "expression")
 _METRIC_NAME = re.compile(r"[a-zA-Z_:][a-zA-Z0-9_:]*")
 
 
-def check_outputs(template: Template, variables: VariableScope, release: Release) -> None:
+def check_outputs(template: Template, variables: AllowedVariables, release: Release) -> None:
     if not (outputs := template.data.get("outputs")):
         return
     path, place, kind = f"templates.{template.name}.outputs", template.place.at("outputs"), template_type(template.data)

@@ -6,11 +6,11 @@ from playground.argo.templates import Template
 from playground.argo.validation.arguments import check_holder_arguments, check_hooks
 from playground.argo.validation.context import Checks, TemplateCall, ValidationContext, invalid
 from playground.argo.validation.names import field_name_error
-from playground.argo.validation.variables import VariableScope, inline_names, is_aggregated, loop_names
+from playground.argo.validation.variables import AllowedVariables, inline_names, is_aggregated, loop_names
 from playground.model.document import Json, Place
 
 
-def check_steps(context: ValidationContext, template: Template, variables: VariableScope) -> Checks:
+def check_steps(context: ValidationContext, template: Template, variables: AllowedVariables) -> Checks:
     """Argo keeps one scope for all the steps, so a step passes with the items and outputs of any step above it."""
     seen: set[str] = set()
     for number, group in enumerate(template.data["steps"]):

@@ -12,7 +12,7 @@ from playground.argo.validation.leaf import check_leaf
 from playground.argo.validation.names import with_places
 from playground.argo.validation.outputs import check_metrics, check_outputs
 from playground.argo.validation.steps import check_steps
-from playground.argo.validation.variables import VariableScope
+from playground.argo.validation.variables import AllowedVariables
 from playground.lang.go.duration import whole_number
 from playground.lang.go.fmt import quote
 from playground.model.document import Json, Place
@@ -44,7 +44,7 @@ def check_call(context: ValidationContext, call: TemplateCall) -> Checks:
     # All inline templates are nameless, so only the first in each document has its body checked.
     if (template.scope, template.name) not in context.checked_bodies:
         context.checked_bodies.add((template.scope, template.name))
-        variables = VariableScope(context, inputs.input_names(template.data), is_inline=not template.name)
+        variables = AllowedVariables(context, inputs.input_names(template.data), is_inline=not template.name)
         yield from _check_body(context, substituted, variables)
     return template
 
@@ -139,7 +139,7 @@ def _check_timeout(context: ValidationContext, template: Template, timeout: str)
         raise invalid(f"{template.name} has invalid duration format in timeout{ending}", place, cause)
 
 
-def _check_body(context: ValidationContext, template: Template, variables: VariableScope) -> Checks:
+def _check_body(context: ValidationContext, template: Template, variables: AllowedVariables) -> Checks:
     data, place, path = template.data, template.place, f"templates.{template.name}"
     kind = template_type(data)
     if kind not in ("steps", "dag"):

@@ -37,7 +37,7 @@ class UnresolvedTag(ArgoError):
         self.missing_output = missing_output
 
 
-class VariableScope:
+class AllowedVariables:
     """The names that a template's tags may use, beside the globals. `PREFIX.*` stands for any name under it."""
 
     def __init__(self, context: ValidationContext, names: set[str], *, is_inline: bool) -> None:

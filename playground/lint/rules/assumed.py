@@ -26,7 +26,7 @@ from playground.model.reading import (
     AssumptionKind,
     Fragment,
     FragmentKind,
-    MissingReference,
+    MissingDefinition,
     StandIn,
     StandInKind,
 )
@@ -117,11 +117,11 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             case StandIn():
                 name = f"`{truncate(fact.name)}`" + (f" of `{truncate(fact.of)}`" if fact.of else "")
                 yield reading.report(RULE, fact, _STAND_INS[fact.kind].format(name=name, value=truncate(fact.value)))
-            case MissingReference():
+            case MissingDefinition():
                 yield _missing(fact)
 
 
-def _missing(fact: MissingReference) -> Diagnostic:
+def _missing(fact: MissingDefinition) -> Diagnostic:
     name, end = truncate(fact.name), fact.stub_location
     if fact.kind == "template":
         advice = "Paste it, or add a pod to stand in for it."

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from playground.analysis import hazards, overview, what_if, worst_case
+from playground.analysis import overview, risks, what_if, worst_case
 from playground.analysis.call_search import Witness
 from playground.analysis.what_if import CauseRow, WhatIfRow, WhatIfTable
 from playground.app.state.store import Store
@@ -29,8 +29,8 @@ class WhatIf(Tab):
         self._table = self.derive(
             lambda _, survey, group: what_if.table(survey.submission, group), lambda: self._call_inputs("once"), pause=0
         )
-        self._hazards = self.derive(
-            lambda _, survey, group: hazards.search(survey.submission, group),
+        self._risks = self.derive(
+            lambda _, survey, group: risks.search(survey.submission, group),
             lambda: self._call_inputs("once", "worst"),
             pause=0,
         )
@@ -59,7 +59,7 @@ class WhatIf(Tab):
             "causes": CAUSES.values(),
             "overview": self._overview,
             "table": self._table,
-            "hazards": self._hazards,
+            "risk_search": self._risks,
             "search": self._worst,
         }
 
@@ -104,8 +104,8 @@ class WhatIf(Tab):
         witnesses: dict[str, Witness] = {}
         if self._worst.fresh and self._worst.value:
             witnesses |= {measure: extreme.witness for measure, extreme in self._worst.value.extremes.items()}
-        if self._hazards.fresh and self._hazards.value:
-            witnesses |= {hazard.code: hazard.witness for hazard in self._hazards.value.found}
+        if self._risks.fresh and self._risks.value:
+            witnesses |= {risk.code: risk.witness for risk in self._risks.value.found}
         if witness := witnesses.get(which):
             self._keep_group()
             self.store.select(None)
