@@ -101,6 +101,7 @@ class Estimate:
     notes: tuple[str, ...]  # sentences on what the figures leave out or assume
     why_slow: str  # a clause on why runs had to be played pod by pod; empty if few or none were
     slow_share: float  # of the runs
+    is_made_up: bool = False  # a job that matched a pod has values that are marked `madeUp`
 
     def to_dict(self) -> Json:
         figures = {"duration": self.duration, "pods": self.pods, "gibHours": self.gib_hours}
@@ -110,6 +111,7 @@ class Estimate:
             "succeeded": self.succeeded._asdict(),
             "unfinished": self.unfinished,
             "undecided": self.undecided,
+            "madeUp": self.is_made_up,
             **{name: figure and figure.to_dict() for name, figure in figures.items()},
             **({"cost": self.cost.to_dict()} if self.cost else {}),
             "causes": [cause.to_dict() for cause in self.causes],

@@ -167,6 +167,7 @@ class Sampler:
             cost=Distribution.of(costs),
             causes=tuple((yield from self._causes(tally))),
             notes=tuple(self._notes(tally)),
+            is_made_up=any(self.odds.jobs[index].has_made_up_values for index in tally.jobs),
             why_slow=self.why_slow or _why_some_are_slow(tally),
             slow_share=1 if self.why_slow else tally.fallbacks.total() / runs,
         )

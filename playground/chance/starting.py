@@ -39,6 +39,7 @@ class Start(NamedTuple):
 
     jobs: tuple[Job, ...]
     result: Result
+    why_slow: str  # see `Sampler.why_slow`
 
 
 def start(scenario: Scenario) -> Work[Start]:
@@ -54,7 +55,8 @@ def start(scenario: Scenario) -> Work[Start]:
             cursor = script.find(_full_template(node), node.step, node.item, node.site)
             rules[name][cursor.rule_index] = cursor.rule
             pods.setdefault(name, node.pod)
-    return Start(tuple(_job(name, pod, list(rules[name].values())) for name, pod in pods.items()), result)
+    jobs = tuple(_job(name, pod, list(rules[name].values())) for name, pod in pods.items())
+    return Start(jobs, result, sampler.why_slow)
 
 
 def made_up_failure(outcome: Outcome) -> RandomFailure:

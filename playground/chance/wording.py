@@ -57,6 +57,7 @@ _SOURCES = {
     "artifact-store-down": "the artifact store being down",
     "bad-image": "a bad image",
 }
+_NEVER_ENDING = "never ending"
 _FAULT_SOURCES = {
     ReasonCode.DEADLINE: "the workflow's deadline",
     ReasonCode.POD_DEADLINE: "a pod's deadline",
@@ -90,6 +91,8 @@ def headline_with_cause(estimate: Estimate) -> str:
     text = headline(estimate)
     for source, count in runs.most_common(1):
         if source and not estimate.is_certain and Share.of(count, runs.total()).low > 0.5:
+            if source == _NEVER_ENDING:
+                return f"{text} {'Most' if count < runs.total() else 'All'} that do not succeed never end."
             verb = "" if estimate.successes * 4 >= estimate.runs else ". It fails"
             return f"{text.removesuffix('.')}{verb or ','} {'mostly ' * (count < runs.total())}from {source}."
     return text
@@ -97,7 +100,7 @@ def headline_with_cause(estimate: Estimate) -> str:
 
 def _source(blame: Blame) -> str | None:
     if blame.ending != "failed":
-        return None if blame.ending in UNDECIDED else "runs that never end"
+        return None if blame.ending in UNDECIDED else _NEVER_ENDING
     if blame.fault:
         return _FAULT_SOURCES.get(blame.fault)
     return _SOURCES[blame.cause] if blame.exit_code is None else f"exit {blame.exit_code}"
@@ -111,7 +114,8 @@ def basis(estimate: Estimate) -> str:
     counted = f"{estimate.successes:,} of {words.count(estimate.runs, 'run')} succeeded on Argo {estimate.argo}"
     if estimate.undecided:
         counted += f", and {estimate.undecided:,} more still could"
-    return f"{counted}. The chance of success is {chance(share)}, with 95% confidence."
+    made_up = " It rests on values that are marked `madeUp`." * estimate.is_made_up
+    return f"{counted}. The chance of success is {chance(share)}, with 95% confidence.{made_up}"
 
 
 def slowness(estimate: Estimate) -> str:

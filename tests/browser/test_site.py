@@ -15,8 +15,12 @@ from playwright.sync_api import expect
 
 import playground
 from playground.app import lessons
+from playground.chance import sampler, starting, wording
+from playground.model.scenario import Odds, PageView
 from playground.scenario.file import links
+from playground.scenario.file.format import dump
 from playground.site import downloads
+from playground.support.work import run_to_end
 from tests.browser import core_answers
 from tests.browser.journey import (
     EXAMPLE,
@@ -227,3 +231,15 @@ def test_the_manual_is_there(browser, site):
         page.goto(f"{site}docs/hosting.html")
         expect(page.get_by_role("heading", name="Hosting", exact=True)).to_be_visible()
     assert faults == []
+
+
+def test_the_odds_are_those_of_the_server(running):
+    jobs = run_to_end(starting.start(EXAMPLE)).jobs
+    scenario = replace(EXAMPLE, odds=Odds(jobs, runs=300), view=PageView(tab="odds"))
+    estimate = run_to_end(sampler.estimate(scenario))
+    paste(running, dump(scenario))
+    figures = running.locator("#odds-estimate[aria-busy=false]")
+    expect(figures).to_contain_text(wording.headline_with_cause(estimate), timeout=STARTING)
+    expect(figures).to_contain_text(f"{wording.chance(estimate.succeeded)}, from 300 runs")
+    expect(figures).to_contain_text(wording.amount(estimate.gib_hours.mean, estimate.gib_hours))
+    running.get_by_role("tab", name="Attempts").click()

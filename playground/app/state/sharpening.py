@@ -23,13 +23,19 @@ class Sharpening(Generic[T]):
 
     @property
     def value(self) -> T | None:
-        """The best answer so far. Until the first comes, it is that for the inputs before."""
-        return self._answers[-1] if self._answers else self._older
+        """The best answer so far, or else that for the inputs before."""
+        return self._answers[-1] if self._has_new_answer else self._older
 
     @property
     def is_current(self) -> bool:
         """Whether `value` is for the present inputs, though perhaps not complete."""
-        return bool(self._answers) and (self.job.running or self.job.fresh)
+        return self._has_new_answer and (self.job.running or self.job.fresh)
+
+    @property
+    def _has_new_answer(self) -> bool:
+        """Work that ends in a moment goes straight from the old answer to the new, with no rough one in between."""
+        is_quick = self.job.running and not self.job.progress
+        return bool(self._answers) and not (is_quick and self._older is not None)
 
     def _forget(self, *_: object) -> None:
         self._answers, self._older = [], None

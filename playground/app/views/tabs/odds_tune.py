@@ -60,6 +60,7 @@ class Tune(View):
         choices = self._curve.value or ()
         return {
             "tuner": self._tuner,
+            "why_slow": self._state.start.value and self._state.start.value.why_slow,
             "proposal": self._proposal,
             "curve": self._curve,
             "chart": odds_charts.cost_chart(choices) if choices else None,
