@@ -14,15 +14,16 @@ from playground.tuning.workload import Workload
 MOST_RUNGS = 8
 
 _COARSE_SIZES = 72
-_REFINED = 2  # how many numbers of attempts get a local search
+_REFINED = 3  # how many coarse ladders get a local search
+_REFINED_WITHIN = 1.04  # times the best of them
 
 # What simplicity is worth, as shares of the cost:
 _PER_ATTEMPT = 0.002
 _PER_SIZE = 0.001
 _PER_FORM = 0.03
 _PER_POLICY = 0.05
-_FOR_SAFETY = 0.006  # to fail half as often as the aim allows
-_IN_ALL = 0.012  # for attempts, safety and round sizes together
+_FOR_SAFETY = 0.005  # to fail half as often as the aim allows
+_IN_ALL = 0.01  # for attempts, safety and round sizes together
 
 _NEAR_ENOUGH = 1.05  # times the fewest failures, where the goal cannot be met
 
@@ -87,14 +88,14 @@ class Chooser:
 
     def rough(self, goal: Goal, scope: Scope) -> Work[Pick]:
         """A quick answer, from a part of the sizes."""
-        picks = yield from self._contenders(self._within_reach(goal, scope), scope)
-        return min(picks, key=lambda pick: _score(pick, scope))
+        return (yield from self._contenders(self._within_reach(goal, scope), scope))[0]
 
     def best(self, goal: Goal, scope: Scope) -> Work[Pick]:
         """The simplest of the nearly cheapest ladders that meet the goal, or else come closest to it."""
         goal, picks = self._within_reach(goal, scope), []
         for each in (yield from self._contenders(goal, scope)):
-            picks.append(each._replace(ladder=(yield from search.improved(each.expected, each.ladder, goal)).ladder))
+            found = yield from search.improved(each.expected, each.ladder, goal)
+            picks.append(each._replace(ladder=found.ladder))
         pick = min(picks, key=lambda pick: _score(pick, scope))
         least = min(each.cost for each in picks if _kind(each) == _kind(pick))
 
@@ -126,7 +127,7 @@ class Chooser:
         return longer if longer.cost <= most_cost else pick
 
     def _contenders(self, goal: Goal, scope: Scope) -> Work[list[Pick]]:
-        """The best few numbers of attempts for each policy and form, with a coarse ladder that meets the goal."""
+        """The best few coarse ladders that meet the goal, each with another policy, form or number of attempts."""
         contenders = []
         for policy in scope.policies:
             for form in self._distinct_forms(policy, scope):
@@ -136,15 +137,19 @@ class Chooser:
                         continue
                     expected = self._expectation(policy, form, min(attempts, scope.rungs), attempts)
                     if expected not in self._found:
-                        self._found[expected] = yield from search.cheapest_by_top(expected, self._coarse)
+                        # Until the attempts run out, one more is the cheaper cure for random failures.
+                        is_tight = attempts >= scope.attempts - 1
+                        self._found[expected] = yield from search.candidates(expected, self._coarse, is_tight)
                     meeting = (each for each in self._found[expected] if goal.is_met(each.ladder, each.failures))
                     top = (self._coarse[-1],) * expected.rungs
                     picks.append(Pick(expected, next((each.ladder for each in meeting), top), policy))
                     picks.sort(key=lambda pick: _score(pick, scope))
                     if attempts >= picks[0].expected.attempts + 2:
                         break
-                contenders += picks[:_REFINED]
-        return contenders
+                contenders += picks
+        contenders.sort(key=lambda pick: _score(pick, scope))
+        most = _score(contenders[0], scope) * _REFINED_WITHIN if contenders else 0
+        return [pick for pick in contenders[:_REFINED] if _score(pick, scope) <= most]
 
     def _distinct_forms(self, policy: Policy, scope: Scope) -> Iterator[Form]:
         """The forms differ only after a failure that is retried and is no 137."""

@@ -7,9 +7,10 @@ and waits are left out.
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from operator import mul
+from functools import cache
+from operator import call, mul
 from typing import NamedTuple
 
 from playground.chance.draws import JobModel
@@ -66,24 +67,18 @@ class Expectation:
         self._failures_if_none_fits = sum(
             cohort.calls[-1] * fates[-1].failure for cohort, fates in zip(cohorts, self._fates, strict=True)
         )
-        self._time_steps = [
-            [[fates[rung].times[on] - fates[rung + 1].times[on] for fates in self._fates] for on in range(rungs)]
-            for rung in range(rungs)
-        ]
-        self._failure_steps = [
-            [fates[rung].failure - fates[rung + 1].failure for fates in self._fates] for rung in range(rungs)
-        ]
-        self._time_terms: dict[tuple[int, int], list[float]] = {}
-        self._failure_terms: dict[tuple[int, int], float] = {}
+        self.time_terms = [self._time_term(rung) for rung in range(rungs)]
+        """For each rung: what a size on it adds to the seconds that are spent on every rung."""
+        self.failure_terms = [self._failure_term(rung) for rung in range(rungs)]
 
     def cost(self, ladder: Rungs) -> float:
         """Of all calls in one run."""
-        times = zip(self.times_if_none_fits, *map(self.time_term, range(self.rungs), ladder), strict=True)
-        return sum(self.rates[size] * sum(terms) for size, terms in zip(ladder, times, strict=True))
+        times = zip(self.times_if_none_fits, *map(call, self.time_terms, ladder), strict=True)
+        return sum(map(mul, map(self.rates.__getitem__, ladder), map(sum, times)))
 
     def failures(self, ladder: Rungs) -> float:
         """The mean number of a run's calls that fail for good."""
-        return self._failures_if_none_fits + sum(map(self.failure_term, range(self.rungs), ladder))
+        return self._failures_if_none_fits + sum(map(call, self.failure_terms, ladder))
 
     def success(self, ladder: Rungs) -> float:
         """The chance that none does."""
@@ -93,18 +88,19 @@ class Expectation:
             failed[cohort.job] += sum((held[rung + 1] - held[rung]) * fate.failure for rung, fate in enumerate(fates))
         return math.prod(max(1 - failed[job] / count, 0) ** count for job, count in self.workload.calls.items())
 
-    def time_term(self, rung: int, size: int) -> list[float]:
-        """What this size on this rung adds to the seconds that are spent on each rung."""
-        if (term := self._time_terms.get((rung, size))) is None:
+    def _time_term(self, rung: int) -> Callable[[int], list[float]]:
+        steps = [[each[rung].times[on] - each[rung + 1].times[on] for each in self._fates] for on in range(self.rungs)]
+
+        @cache
+        def term(size: int) -> list[float]:
             seconds = [cohort.seconds[size] for cohort in self.workload.cohorts]
-            term = self._time_terms[rung, size] = [sum(map(mul, seconds, step)) for step in self._time_steps[rung]]
+            return [sum(map(mul, seconds, step)) if on >= rung else 0 for on, step in enumerate(steps)]
+
         return term
 
-    def failure_term(self, rung: int, size: int) -> float:
-        if (term := self._failure_terms.get((rung, size))) is None:
-            calls = [cohort.calls[size] for cohort in self.workload.cohorts]
-            term = self._failure_terms[rung, size] = sum(map(mul, calls, self._failure_steps[rung]))
-        return term
+    def _failure_term(self, rung: int) -> Callable[[int], float]:
+        steps = [each[rung].failure - each[rung + 1].failure for each in self._fates]
+        return cache(lambda size: sum(map(mul, [cohort.calls[size] for cohort in self.workload.cohorts], steps)))
 
     def _follow(self, cohort: Cohort, sequels: Sequence[Sequel]) -> list[_Fate]:
         """For each rung that may be the first to hold a call, and last for a call that none holds."""

@@ -18,6 +18,8 @@ from playground.tuning.rest import Rest
 from playground.tuning.target import Target
 from playground.tuning.time_limits import TimeLimit
 
+_ON_ANY_NODE = 4 * words.GI
+
 
 def changes(problem: Problem, choice: Choice, raised: Mapping[TimeLimit, int]) -> Iterator[str]:
     target, strategy = problem.target, problem.target.strategy
@@ -68,16 +70,23 @@ def obstacles(problem: Problem, rest: Rest, choice: Choice, aim: float, after: E
     yield from found
 
 
-def notes(problem: Problem, choice: Choice, aim: float, templates: Sequence[str]) -> Iterator[str]:
+def notes(problem: Problem, sizes: Sequence[int], old_sizes: Sequence[int], templates: Sequence[str]) -> Iterator[str]:
     target, name = problem.target, words.code(problem.target.name)
     rows = sum(need is not None for job in target.calls for need, _ in job.samples)
-    if rows and choice.ladder and choice.ladder[-1] >= problem.largest_need:
+    if rows and sizes and max(sizes) >= problem.largest_need:
         yield (
             f"The last size holds all {words.count(rows, 'sample')}. "
             f"About one new job in {rows + 1:,} needs more than the largest of them."
         )
+    if sizes and problem.largest is None and max(sizes) > max([*old_sizes, _ON_ANY_NODE]):
+        yield (
+            f"Check that a node has room for {wording.sizes([max(sizes)])}, or that attempt would wait for ever. "
+            "`cluster.nodeMemory` keeps the sizes within your nodes."
+        )
+    if target.needs_memory and target.pod and not old_sizes:
+        yield f"{name} has no memory request or limit now, so as it is it costs nothing and never runs out of memory."
     if not problem.has_failures:
-        yield f"The odds give {name} no failure but too little memory, so the `limit` allows for no other."
+        yield f"The odds give {name} no failure but too little memory, so no attempt was set aside for another."
     if not target.needs_memory:
         yield f"The odds do not say how much memory {name} needs, so its sizes stay as they are."
     pod = target.pod

@@ -1,16 +1,21 @@
 """The cheapest ladder that keeps to a number of failures: dynamic programming, then a local search, then rounding."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
 from operator import add
 from typing import NamedTuple
 
+from playground.support.words import GI
 from playground.support.work import Work
 from playground.tuning.expectation import Expectation, Rungs
 
 SEARCHING = "Searching ladders"
 
 _STEPS = (64, 32, 16, 8, 4, 2, 1)  # of the local search, in sizes
+_FAILURE_COSTS = (0.1, 0.3, 1, 2, 4, 8, 16, 40, 100, 400)  # in costs of a run at the largest size
+_FEW_LADDERS = 12_000  # all are tried: the costs of a few samples are too jagged for a local search
 _NOISE = 1e-11  # of floating-point sums
 _ROUNDER_WITHIN = 1.34  # the factor by which rounding may move a size
 
@@ -37,12 +42,31 @@ class _Start(NamedTuple):
     """The first rungs of a ladder."""
 
     ladder: Rungs
-    cost: float  # of the time on those rungs
+    cost: float  # of the time on those rungs, and of the failures that they add
     times: Sequence[float]  # the seconds on each rung, if no later one holds anything more
 
 
-def cheapest_by_top(expected: Expectation, sizes: Sequence[int]) -> Work[list[Found]]:
-    """For each of these sizes, and each rung from which it might stay, the cheapest ladder. The cheapest come first.
+def candidates(expected: Expectation, sizes: Sequence[int], weighs_failures: bool) -> Work[list[Found]]:
+    """Good ladders of these sizes, from the cheapest to the dearest, for any goal.
+
+    With `weighs_failures` there are also some that pay for fewer failures by reaching a large size early.
+    """
+    unit, ladders = expected.cost((sizes[-1],) * expected.rungs), set[Rungs]()
+    if weighs_failures and math.comb(len(sizes) + expected.rungs - 1, expected.rungs) <= _FEW_LADDERS:
+        ladders.update(combinations_with_replacement(sizes, expected.rungs))
+    else:
+        for factor in (0, *_FAILURE_COSTS * weighs_failures):
+            ladders.update((yield from _cheapest_by_top(expected, sizes, factor * unit)))
+    found: list[Found] = []
+    for ladder in ladders:
+        found.append(Found.of(expected, ladder))
+        if len(found) % 200 == 0:
+            yield SEARCHING
+    return sorted(found)
+
+
+def _cheapest_by_top(expected: Expectation, sizes: Sequence[int], failure_cost: float) -> Work[list[Rungs]]:
+    """For each of these sizes, and each rung from which it might stay, the cheapest ladder.
 
     The time on a rung depends only on the sizes up to it, so ladders are built from the bottom, keeping one for each
     last size. That is exact where only OOMs are retried. Other failures carry a call further than the next rung, and
@@ -56,12 +80,13 @@ def cheapest_by_top(expected: Expectation, sizes: Sequence[int]) -> Work[list[Fo
             rate = expected.rates[size]
             costs = [cost + rate * seconds for cost, seconds in lines[: position + 1]]
             start = starts[costs.index(min(costs))]
-            times = list(map(add, start.times, expected.time_term(rung, size)))
-            longer.append(_Start((*start.ladder, size), start.cost + rate * times[rung], times))
+            times = list(map(add, start.times, expected.time_terms[rung](size)))
+            cost = start.cost + rate * times[rung] + failure_cost * expected.failure_terms[rung](size)
+            longer.append(_Start((*start.ladder, size), cost, times))
         starts = longer
         yield SEARCHING
         found += [start.ladder + start.ladder[-1:] * (expected.rungs - rung - 1) for start in starts]
-    return sorted(Found.of(expected, ladder) for ladder in set(found))
+    return found
 
 
 def improved(expected: Expectation, ladder: Rungs, goal: Goal) -> Work[Found]:
@@ -87,13 +112,13 @@ def rounded(expected: Expectation, ladder: Rungs, goal: Goal, most_cost: float) 
     sizes = expected.workload.sizes
 
     def digits(rungs: Rungs) -> int:
-        return sum(3 + (size // (size & -size)).bit_length() for size in {sizes[rung] for rung in rungs})
+        return sum(3 + _bits(sizes[rung]) for rung in set(rungs))
 
     while True:
         cost, options = expected.cost(ladder), []
         for old in set(ladder):
             near = range(*(bisect_left(sizes, sizes[old] * _ROUNDER_WITHIN**power) for power in (-1, 1)))
-            for new in (*ladder, *near):
+            for new in {*ladder, *(each for each in near if _bits(sizes[each]) < _bits(sizes[old]))}:
                 each = tuple(sorted(new if size == old else size for size in ladder))
                 if (gain := digits(ladder) - digits(each)) > 0 and goal.is_met(each, expected.failures(each)):
                     options += [((dearer - cost) / gain, each)] if (dearer := expected.cost(each)) <= most_cost else []
@@ -101,6 +126,12 @@ def rounded(expected: Expectation, ladder: Rungs, goal: Goal, most_cost: float) 
         if not options:
             return ladder
         _, ladder = min(options)
+
+
+def _bits(size: int) -> int:
+    """How far a size is from round. 5Gi and 40Gi are round enough, so that no size is doubled for its looks."""
+    significant = (size // (size & -size)).bit_length() if size else 0
+    return max(significant, 3) + 2 * (size > GI and size % GI > 0)
 
 
 def _moves(ladder: Rungs, step: int, sizes: int) -> Iterator[Rungs]:
@@ -112,7 +143,14 @@ def _moves(ladder: Rungs, step: int, sizes: int) -> Iterator[Rungs]:
 
 def _rebalanced(expected: Expectation, ladder: Rungs, best: Found, goal: Goal) -> Iterator[Rungs]:
     """The ladder with one of its sizes, which may stand on several rungs, at the least that meets the goal."""
-    if ladder != best.ladder and abs(expected.failures(ladder) - best.failures) < goal.failures / 200 + _NOISE:
+    failures = expected.failures(ladder)
+    if goal.is_met(ladder, failures):
+        is_worth_trying = (
+            ladder == best.ladder or best.failures - failures > (goal.failures - best.failures) / 2 + _NOISE
+        )
+    else:
+        is_worth_trying = expected.cost(ladder) < best.cost
+    if not is_worth_trying:
         return
     for old in dict.fromkeys(best.ladder):
         first = best.ladder.index(old)

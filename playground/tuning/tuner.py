@@ -105,7 +105,9 @@ class Tuner:
         for batch in batches(runs) if on_update else [range(runs)]:
             if self._before.runs < batch.stop:
                 missing = range(self._before.runs, batch.stop)
-                self._before.merge((yield from self._drawer.tally(self._present, missing, "Drawing it as it is")))
+                drawn = yield from self._drawer.tally(self._present, missing, "Drawing it as it is")
+                if self._before.runs == missing.start:  # or another proposal has drawn them meanwhile
+                    self._before.merge(drawn)
             after.merge((yield from self._drawer.tally(written.sampler, batch, "Drawing it tuned")))
             estimates = (yield from self._present.estimate(self._before)), (yield from written.sampler.estimate(after))
             tuning = self._tuning(success, written, sizes, *estimates, saving)
@@ -182,14 +184,17 @@ class Tuner:
         problem, choice, original = self._problem, written.choice, self._present.scenario
         obstacles = list(reasons.obstacles(problem, self._rest, choice, aim, after))
         is_kept = self._is_no_better(aim, choice, present_sizes, before, after, bool(obstacles))
-        notes = [*written.notes, *reasons.notes(problem, choice, aim, self.templates)]
+        if is_kept and before.succeeded.low >= aim:
+            obstacles = []
+        sizes = present_sizes if is_kept or not choice.ladder else choice.ladder
+        notes = [*written.notes, *reasons.notes(problem, sizes, present_sizes, self.templates)]
         return Tuning(
             template=self.template,
             aim=aim,
             original=original,
             scenario=original if is_kept else written.sampler.scenario,
             choice=choice,
-            ladder=present_sizes if is_kept or not choice.ladder else choice.ladder,
+            ladder=sizes,
             before=before,
             after=before if is_kept else after,
             reaches_aim=not obstacles,
@@ -206,9 +211,9 @@ class Tuner:
         problem, attempts = self._problem, self._target.attempts
         if attempts is None or attempts > problem.attempts or (self._target.needs_memory and not sizes):
             return False
-        if after.successes == 0:
+        if after.successes == 0 or (falls_short and before.succeeded.low > after.succeeded.high):
             return True
-        wanted = min(aim, choice.success) if not falls_short else choice.success
+        wanted = min(aim, choice.success)
         # So few failures cannot be told from none by drawing, so the present sizes are worked out too.
         is_safe = before.succeeded.low >= aim or (
             before.succeeded.share >= min(aim, after.succeeded.share)

@@ -9,17 +9,18 @@ from playground.tuning.choices import Choice
 from playground.tuning.outcome import Tuning
 
 _LEAST_SAVING = 0.015  # below this, two searches differ by their rounding alone
+_LEAST_DELAY = 1.2
 
 
 def headline(tuning: Tuning) -> str:
-    """`Fails one run in 9, mostly from …. This strategy fails one run in 400 and reserves 38% less.`"""
+    """`The present strategy fails one run in 9. The tuned one fails one run in 400 and reserves 38% less.`"""
     before, after = tuning.before, tuning.after
-    present = odds_wording.headline(before).removesuffix(".")
+    present = f"The present strategy {_outcome(before)}"
     if before.causes and before.causes[0].runs * 2 > before.runs - before.successes:
-        present += f" ({'mostly' if before.causes[1:] else 'always'}: {before.causes[0].label})"
+        present += f" ({'mostly: ' if before.causes[1:] else ''}{before.causes[0].label})"
     if not tuning.is_changed:
-        return f"{present}. Nothing that was found beats this strategy."
-    return f"{present}. The tuned strategy {_outcome(after)}{_difference(before, after)}."
+        return f"{present}. Nothing that was found beats it."
+    return f"{present}. The tuned one {_outcome(after)}{_difference(before, after)}{_delay(before, after)}."
 
 
 def result(tuning: Tuning) -> str:
@@ -32,7 +33,12 @@ def result(tuning: Tuning) -> str:
 def aim(tuning: Tuning) -> str:
     """Whether the aim is reached. The tuning's `obstacles` follow it."""
     wanted = f"{tuning.aim * 100:.10g}%"
-    return f"It meets the aim of {wanted}." if tuning.reaches_aim else f"The aim of {wanted} is out of reach."
+    if not tuning.reaches_aim:
+        return f"The aim of {wanted} is out of reach."
+    if tuning.is_changed and tuning.after.succeeded.low < tuning.aim < 1:
+        worked_out = odds_wording.exact_percent(tuning.choice.success)
+        return f"It meets the aim of {wanted} by calculation, at {worked_out}. The runs are too few to confirm that."
+    return f"It meets the aim of {wanted}."
 
 
 def sizes(in_bytes: Sequence[int]) -> str:
@@ -69,6 +75,12 @@ def _outcome(estimate: Estimate) -> str:
     failures = estimate.runs - estimate.successes - estimate.undecided
     has_verb = failures and estimate.successes and estimate.undecided <= failures
     return f"{'' if has_verb else 'has '}{text[0].lower()}{text[1:]}"
+
+
+def _delay(before: Estimate, after: Estimate) -> str:
+    """A small first size costs time."""
+    old, new = (each.duration.mean if each.duration else 0 for each in (before, after))
+    return f", but takes {new / old:.1f} times as long" if old and new >= old * _LEAST_DELAY else ""
 
 
 def _difference(before: Estimate, after: Estimate) -> str:
