@@ -74,7 +74,7 @@ class Expectation:
     def cost(self, ladder: Rungs) -> float:
         """Of all calls in one run."""
         times = zip(self.times_if_none_fits, *map(call, self.time_terms, ladder), strict=True)
-        return sum(map(mul, map(self.rates.__getitem__, ladder), map(sum, times)))
+        return math.fsum(map(mul, map(self.rates.__getitem__, ladder), map(sum, times)))
 
     def failures(self, ladder: Rungs) -> float:
         """The mean number of a run's calls that fail for good."""

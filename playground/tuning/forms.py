@@ -29,9 +29,10 @@ class Form(StrEnum):
         if self is Form.RETRIES or len(steps) == 1:
             return ladder.size_text(sizes)
         if self is Form.LAST_EXIT_CODE:
-            lists = f"(lastRetry.exitCode == '137' ? {[*steps, steps[-1]]} : {[steps[0], *steps]})"
-            return f"{{{{={lists}[min(asInt(retries), {len(steps)})]}}}}{unit}"
-        return f"{{{{={steps}[min(count(split(lastRetry.exitCodes, ','), # == '137'), {len(steps) - 1})]}}}}{unit}"
+            rung = "max(asInt(retries) - (lastRetry.exitCode == '137' ? 0 : 1), 0)"
+        else:
+            rung = "count(split(lastRetry.exitCodes, ','), # == '137')"
+        return f"{{{{={steps}[min({rung}, {len(steps) - 1})]}}}}{unit}"
 
 
 RELEASED = (Form.RETRIES, Form.LAST_EXIT_CODE)

@@ -1,5 +1,6 @@
 """The sentences of a tuning: why something was changed, what stands in the way of the aim, and what to bear in mind."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from playground.argo.controller.retry.decision import describe_policy
@@ -18,6 +19,7 @@ from playground.tuning.rest import Rest
 from playground.tuning.target import Target
 from playground.tuning.time_limits import TimeLimit
 
+_BEYOND_CHANCE = 3  # standard deviations
 _ON_ANY_NODE = 4 * words.GI
 
 
@@ -65,7 +67,8 @@ def obstacles(problem: Problem, rest: Rest, choice: Choice, aim: float, after: E
         found.append(f"With the failures of the other templates, about {exact_percent(choice.success)} can be had.")
     if aim == 1 and (problem.has_spread or problem.has_failures or rest.has_risks):
         found.insert(0, _no_certainty(problem))
-    if not found and after.causes and (after.succeeded.high < aim or after.undecided):
+    allowed = after.runs * (1 - aim)
+    if not found and after.runs - after.successes > allowed + _BEYOND_CHANCE * math.sqrt(allowed) + (aim < 1):
         found.append(f"In the drawn runs, the main cause is {after.causes[0].text}.")
     yield from found
 

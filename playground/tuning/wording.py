@@ -34,7 +34,7 @@ def aim(tuning: Tuning) -> str:
     """Whether the aim is reached. The tuning's `obstacles` follow it."""
     wanted = f"{tuning.aim * 100:.10g}%"
     if not tuning.reaches_aim:
-        return f"The aim of {wanted} is out of reach."
+        return f"The aim of {wanted} is not reached."
     if tuning.is_changed and tuning.after.succeeded.low < tuning.aim < 1:
         worked_out = odds_wording.exact_percent(tuning.choice.success)
         return f"It meets the aim of {wanted} by calculation, at {worked_out}. The runs are too few to confirm that."

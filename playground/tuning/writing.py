@@ -98,8 +98,10 @@ def _apply(target: Target, base: Submission, *ways: Sequence[Change] | None) -> 
             return edited
     if len(base.scenario.text_of(target.place.document.file)) > MAX_MANIFEST:
         why = f"its file has more than {MAX_MANIFEST:,} characters"
+    elif target.place.span is None:
+        why = "it is a stand-in, or comes from the controller's settings"
     elif ways[-1] is None:
         why = "its `podSpecPatch` has no place for the memory of `main`. Write the patch out with that container"
     else:
-        why = "the change cannot be made in its text alone. It may be shared through a YAML anchor, or be generated"
+        why = "the change cannot be made in its text alone. It may be shared through a YAML anchor"
     raise ScenarioError(f"{words.code(target.name)} cannot be edited: {why}.", target.place.location)

@@ -7,8 +7,9 @@ import yaml
 
 from playground.model.errors import ScenarioError
 from playground.model.releases import RELEASES
+from playground.tuning import forms
 from playground.tuning.forms import Form
-from tests.chance.helpers import flaky, retried
+from tests.chance.helpers import flaky, retried, with_odds
 from tests.helpers.runs import growing, manifest, pod, steps
 from tests.lint.helpers import findings
 from tests.tuning.helpers import SKEWED, added, sizes_after, tuned
@@ -107,6 +108,19 @@ def test_a_patch_that_is_one_tag_is_refused_with_its_line():
 def test_without_a_need_only_the_limit_is_tuned():
     tuning = tuned(manifest(growing(limit=1)), flaky("30%"), success=0.99, attempts=10)
     assert added(tuning) in (["limit: 3"], ["limit: 4"])
+
+
+@pytest.mark.parametrize("argo", RELEASES)
+def test_each_form_gives_the_sizes_that_the_search_reckons_with(argo):
+    endings = ("exit", "oom", "deleted", "exit", "evicted", "oom")
+    for form in forms.usable(RELEASES[argo], has_quota=False):
+        size = form.text([step * 2**20 for step in (10, 20, 30, 40, 50, 60)])
+        patch = f'containers: [{{name: main, resources: {{limits: {{memory: "{size}"}}}}}}]'
+        scenario = with_odds(manifest(pod(retryStrategy={"retryPolicy": "Always"}, podSpecPatch=patch)), argo=argo)
+        rungs = [0]
+        for attempt, ending in enumerate(endings):
+            rungs.append(min(form.next_rung(attempt, rungs[-1], ending in ("oom", "evicted")), 5))
+        assert sizes_after(scenario, *endings) == [10 + 10 * rung for rung in rungs]
 
 
 def test_the_last_exit_code_is_used_where_it_saves_and_memory_never_falls():
