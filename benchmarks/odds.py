@@ -1,4 +1,4 @@
-"""How quickly the odds come, against playing every run.
+"""How quickly the odds come, against playing every run, and how long tuning takes.
 
     uv run python -m benchmarks.odds
 
@@ -14,6 +14,7 @@ from benchmarks import shapes
 from playground.chance import sampler
 from playground.chance.estimate import Estimate
 from playground.support.work import run_to_end
+from playground.tuning.tuner import Tuner
 
 RUNS = 2_000
 _JOB = {
@@ -51,10 +52,25 @@ def measure(label: str, text: str, runs: int) -> None:
     print(f"{label:23} {figures} {1 - estimate.succeeded.share:7.1%}", flush=True)
 
 
+def measure_tuning(label: str, text: str) -> None:
+    scenario = playground.load(json.dumps(json.loads(text) | {"failures": [], "odds": {"jobs": [_JOB]}}))
+    updates: list[float] = []
+    started = time.process_time()
+    tuner = run_to_end(Tuner.start(scenario))
+    run_to_end(tuner.curve(lambda _: updates.append(time.process_time())))
+    tuning = run_to_end(tuner.propose(0.99))
+    moments = (updates[0], updates[-1], time.process_time())
+    figures = " ".join(f"{moment - started:11.2f} s" for moment in moments)
+    print(f"{label:23} {figures} {1 - tuning.after.succeeded.share:7.1%}", flush=True)
+
+
 def main() -> None:
     print(f"{'':23} first figures  {RUNS:,} runs    simulate  ratio  failed")
     for label, (shape, runs) in SHAPES.items():
         measure(label, shape(), runs)
+    print(f"\n{'Tuning for 99%':23}  first choice   whole curve written, drawn failed")
+    for label in ("fan-out of 200", "one retried pod"):
+        measure_tuning(label, SHAPES[label][0]())
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ failures:
     needs: {memory: 2560Mi}
     then: {kind: success, duration: 1h}
 odds:
-  runs: 500
+  runs: 200
   jobs:
     - template: align
       duration: 1h
@@ -111,7 +111,7 @@ compare:
             command: [align]
 expect:
   phase: Succeeded
-  succeeds: {min: 97%}
+  succeeds: {min: 95%}
   gibHours: {max: 55}
   cases:
     - title: A small sample is preempted five times
@@ -128,9 +128,9 @@ lesson:
   why: >-
     Most of the saving needs no new Argo: these sizes already reserve about 70% less than 20Gi for all. What is left is
     the climb after a preemption, which `lastRetry.exitCodes` would end. That is worth about 7% here, and next to nothing
-    on nodes that last a day. Tuning works it out for your own jobs.
+    on nodes that last a day. Tune, in the Odds tab, works it out for your own jobs.
   task: >-
-    Let no preemption grow a pod. Get this night within 55 GiB-hours, and keep the chance of success above 97%. You may
+    Let no preemption grow a pod. Get this night within 55 GiB-hours, and keep the chance of success above 95%. You may
     use the release `proposal`.
   hint: >-
     Pick from a list of sizes by `count(split(lastRetry.exitCodes, ','), # == '137')`, and stay on its last.

@@ -247,6 +247,11 @@ ANSWERS = {
         ("items", start("acme, globex", "globex, acme")),
         ("solved", solution("limit: 2", "limit: 1")),
     ],
+    "what-counting-ooms-saves": [
+        ("goals", solution("limit: 10", "limit: 3")),
+        ("case", formula("[3, 10, 10, 24][min(lastRetry.exitCode == '143' && retries < '4' ? 0 : asInt(retries), 3)]")),
+        ("solved", solution("3, 6, 10, 16, 24", "3, 6, 12, 24, 32")),
+    ],
 }
 
 

@@ -10,12 +10,14 @@ import pytest
 import playground
 from playground import lint
 from playground.analysis import expect
+from playground.chance import sampler
 from playground.explain.summary import summarise
 from playground.model.releases import RELEASES
 from playground.model.scenario import FailureRule, Outcome
 from playground.scenario.file.format import with_alternative
 from playground.support import words
 from playground.support.work import run_to_end
+from playground.tuning.tuner import Tuner
 from tests.helpers.what_if import risks_of, usual_endings
 
 ROOT = Path(__file__).parents[1]
@@ -53,6 +55,7 @@ FINDINGS = {
     "pending-timeout": (["pending-never-times-out"], []),
     "argo-retry-starts-again": ([], []),
     "lock-held-through-backoff": ([], []),
+    "what-counting-ooms-saves": ([], []),
 }
 
 
@@ -424,3 +427,17 @@ def test_lock_held_through_backoff():
     run = start("lock-held-through-backoff")
     assert run.answer == f"After {words.duration(created(run)[-1].created_at)}"
     assert [run.result.by_name[hold.holder].type for hold in run.result.locks[0].holds] == ["Retry", "Retry"]
+
+
+def test_what_counting_ooms_saves():
+    run = start("what-counting-ooms-saves")
+    tuning = run_to_end(run_to_end(Tuner.start(run.scenario, runs=30)).propose(0.99))
+    assert not tuning.is_changed
+    assert run.answer == f"About {tuning.saving.share:.0%}"
+    one_size = run_to_end(sampler.estimate(run.compared()["20Gi for all"].scenario, runs=30))
+    assert run.says(f"about {round(1 - tuning.before.gib_hours.mean / one_size.gib_hours.mean, 1):.0%} less")
+
+    (job,) = run.scenario.odds.jobs
+    daily = replace(job, failures=(replace(job.failures[0], per_hour=1 / 24),))
+    tuner = run_to_end(Tuner.start(replace(run.scenario, odds=replace(run.scenario.odds, jobs=(daily,))), runs=1))
+    assert run_to_end(tuner.propose(0.99)).saving.share < 0.02

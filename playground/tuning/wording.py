@@ -27,7 +27,8 @@ def result(tuning: Tuning) -> str:
     """The `headline`, without the odds of the present strategy."""
     if not tuning.is_changed:
         return "Nothing that was found beats the present strategy."
-    return f"Tuned, it {_outcome(tuning.after)}{_difference(tuning.before, tuning.after)}."
+    before, after = tuning.before, tuning.after
+    return f"Tuned, it {_outcome(after)}{_difference(before, after)}{_delay(before, after)}."
 
 
 def aim(tuning: Tuning) -> str:

@@ -224,7 +224,7 @@ def test_tune_writes_what_it_showed_and_undo_takes_it_back(on_odds):
     visitor = on_odds(SCAN + JOBS)
     before = visitor.store.scenario
     visitor.together(("odds-tune", "attempts", {"value": "1"}), ("odds", "part", {"value": "tune"}))
-    assert "The aim of 99% is out of reach." in visitor.text("results")
+    assert "The aim of 99% is not reached." in visitor.text("results")
     visitor.do("odds-tune", "attempts", value="4")
     visitor.do("odds-tune", "aim", value="all")
     assert shown(visitor, "tune-aim") == "all"

@@ -1,4 +1,4 @@
-"""The examples in docs/commands.md and docs/odds.md print what those pages show."""
+"""The examples in docs/commands.md, odds.md and tuning.md print what those pages show."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "odds.md"))
+MANUAL = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "odds.md", "tuning.md"))
 FILES = re.findall(r"This is `(.+)`:\n\n```yaml\n((?s:.*?))```", MANUAL)
 EXAMPLES = dict(re.findall(r"```console\n\$ retry-playground (.+)\n((?s:.*?))```", MANUAL))
 
