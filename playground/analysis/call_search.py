@@ -13,7 +13,7 @@ from playground.explain import nodes
 from playground.model.scenario import FailureRule, Outcome
 from playground.support import words
 from playground.support.work import Work
-from playground.trials import call_groups, failure_kinds
+from playground.trials import call_groups, exit_codes, failure_kinds
 from playground.trials.call_groups import GroupSetup
 from playground.trials.failure_kinds import Failure
 from playground.trials.setup import Trial, TrialSetup
@@ -29,17 +29,20 @@ class Witness(NamedTuple):
 class CallSearch:
     """The explored failure graph of one call, and trial runs of the paths in it."""
 
-    def __init__(self, prepared: GroupSetup, failures: Sequence[Failure], *, finds_risks: bool) -> None:
+    def __init__(self, prepared: GroupSetup, *, finds_risks: bool) -> None:
         self.prepared = prepared
         self.setup = prepared.setup
-        self.failures = failures
-        outcomes = [failure.outcome for failure in failures]
+        self.failures: list[Failure] = []
         # There is no graph if no pod gets what the job needs: every sequence then gives the baseline.
-        self.graph = (
-            FailureGraph(self.setup, outcomes, finds_risks=finds_risks) if self.setup.baseline.started else None
-        )
+        self.graph = FailureGraph(self.setup, finds_risks=finds_risks) if self.setup.baseline.started else None
         self.ran_out = False  # whether a trial was too large to finish
         self._trials: dict[tuple[FailurePath, int | None], Trial | None] = {((), None): self.setup.baseline}
+
+    def add(self, failures: Sequence[Failure]) -> Work[None]:
+        """Explore the sequences that have these failures too."""
+        self.failures += failures
+        if self.graph:
+            yield from self.graph.explore(failure.outcome for failure in failures)
 
     @property
     def is_endless(self) -> bool:
@@ -56,14 +59,23 @@ class CallSearch:
             return f"The worst sequences of {name} are too long to run in full."
         if self.setup.rule.needs and (self.setup.depends_on_time or (first.pod and first.pod.active_deadline)):
             return f"The search does not combine what {name} needs with a time limit."
-        return f"A message that was not tried may have {name} retried more often." if self._may_miss_message() else ""
+        untried = self._may_retry_longer()
+        return untried and f"{untried} that was not tried may have {name} retried more often."
 
-    def _may_miss_message(self) -> bool:
+    def _may_retry_longer(self) -> str:
+        """What the retry expression reads that has more values than were tried, if those did not reach the limit."""
         retry = nodes.call_of(self.setup.baseline.result, self.setup.baseline.pods[0])
-        if not (self.graph and retry.strategy and "message" in retry.strategy.data.get("expression", "")):
-            return False
+        source = retry.strategy.data.get("expression", "") if retry.strategy else ""
+        if not (self.graph and source) or self.is_endless:
+            return ""
         longest = max(map(len, self.graph.heaviest(lambda _: 1)), default=0)
-        return not self.is_endless and longest < (nodes.allowed_attempts(retry) or longest + 1)
+        if longest >= (nodes.allowed_attempts(retry) or longest + 1):
+            return ""
+        if "message" in source:
+            return "A message"
+        if "duration" in source:
+            return "A running time"
+        return "" if exit_codes.are_all_named(source, self.setup.submission.release) else "An exit code"
 
     def heaviest(self, weight: Callable[[Edge], int]) -> list[FailurePath]:
         """The paths among which one maximises the sum of `weight`. The empty path is last."""
@@ -110,37 +122,55 @@ def explore(prepared: GroupSetup, scripted: FailureRule, *, finds_risks: bool = 
         slow = replace(setup, rule=replace(setup.rule, then=success))
         if (baseline := (yield from slow.run())) and baseline.pods:
             setup = replace(slow, baseline=baseline)
-    search = CallSearch(prepared._replace(setup=setup), searched_failures(setup, scripted), finds_risks=finds_risks)
+    search = CallSearch(prepared._replace(setup=setup), finds_risks=finds_risks)
     search.ran_out = setup.rule.then != success
-    if search.graph:
-        yield from search.graph.explore()
+    yield from search.add(searched_failures(setup, scripted))
+    if search.graph and search.graph.runs_out_of_time:  # then more attempts fit in if they fail at once
+        yield from search.add(_at_once(search.failures, setup))
     return search
+
+
+def _at_once(failures: Sequence[Failure], setup: TrialSetup) -> list[Failure]:
+    """The failures after one second, but for those that are already among them."""
+    key = failure_kinds.appearance(setup)
+    known, quick = {key(failure.outcome) for failure in failures}, dict[Hashable, Failure]()
+    for outcome, label in _kinds(setup):
+        if outcome.kind != "success" and key(sudden := replace(outcome, duration=1, pending=0)) not in known:
+            quick.setdefault(key(sudden), Failure(sudden, f"{label} after {words.duration(1)}"))
+    return list(quick.values())
 
 
 def searched_failures(setup: TrialSetup, scripted: FailureRule) -> list[Failure]:
     """One of each kind of failure that uses up an attempt. Where the time matters, it has each scripted timing."""
+    kinds, slowest = _kinds(setup), (setup.duration, setup.rule.then.pending)
+    others = [one for one in call_groups.timings(scripted) if one != slowest] if setup.depends_on_time else []
+    key = failure_kinds.appearance(setup)
+    distinct: dict[Hashable, Failure] = {}
+    for duration, pending in (slowest, *others):
+        for outcome, label in kinds:
+            if outcome.kind == "success":
+                timed = Failure(replace(outcome, pending=pending), label)
+            else:
+                when = f" after {words.duration(duration)}" if others else ""
+                timed = Failure(replace(outcome, duration=duration, pending=pending), label + when)
+            distinct.setdefault(key(timed.outcome), timed)
+    return list(distinct.values())
+
+
+def _kinds(setup: TrialSetup) -> list[Failure]:
+    """The failures that use up an attempt. A success among them is one that outlasts the pod's deadline."""
     failures = failure_kinds.worth_trying(setup)
     failures += (
         Failure(ending.outcome, f"{cause.label} ({ending.label})")
         for cause in failure_kinds.by_cause(setup)
         for ending in cause.endings
     )
-    slowest = setup.duration, setup.rule.then.pending
-    others = [one for one in call_groups.timings(scripted) if one != slowest] if setup.depends_on_time else []
     restarts = workflow.submit(setup.submission).max_pod_restarts
-    key = failure_kinds.appearance(setup)
-    distinct: dict[Hashable, Failure] = {}
-    for duration, pending in (slowest, *others):
-        for outcome, label in failures:
-            seen = assess(pod_status.final(outcome), {}, setup.submission.release)
-            if outcome.kind in ("lost", "image-pull") or (restarts and seen.restart_message):
-                continue
-            if outcome.kind == "success":
-                timed = Failure(replace(outcome, pending=pending), label)
-            elif seen.phase == "Succeeded":
-                continue
-            else:
-                when = f" after {words.duration(duration)}" if others else ""
-                timed = Failure(replace(outcome, duration=duration, pending=pending), label + when)
-            distinct.setdefault(key(timed.outcome), timed)
-    return list(distinct.values())
+
+    def uses_an_attempt(outcome: Outcome) -> bool:
+        seen = assess(pod_status.final(outcome), {}, setup.submission.release)
+        if outcome.kind in ("lost", "image-pull") or (restarts and seen.restart_message):
+            return False
+        return outcome.kind == "success" or seen.phase != "Succeeded"
+
+    return [failure for failure in failures if uses_an_attempt(failure.outcome)]

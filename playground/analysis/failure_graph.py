@@ -18,6 +18,7 @@ from playground.lint.common.memory import MemoryHistory, Sizes
 from playground.lint.engine.run_index import outcome_kind
 from playground.lint.rules import memory_falls, never_ends
 from playground.model.phases import NodeType
+from playground.model.reason_codes import ReasonCode
 from playground.model.result import Node, Result
 from playground.model.scenario import Outcome
 from playground.support.work import Work
@@ -28,6 +29,12 @@ FailurePath = tuple[int, ...]  # indexes into the outcomes
 FailurePlan = tuple[FailurePath, int | None]  # a path, and the outcome of every later pod if that is a failure
 
 _CUT_SHORT = ("endless", "budget", "not-simulated")
+_TIME_LIMITS = (
+    ReasonCode.MAX_DURATION,
+    ReasonCode.BACKOFF_EXCEEDS_MAX,
+    ReasonCode.WORKFLOW_DEADLINE,
+    ReasonCode.DEADLINE,
+)
 
 
 class Edge(NamedTuple):
@@ -42,16 +49,17 @@ class Edge(NamedTuple):
     risk_codes: frozenset[str]
     ending: Hashable  # where there is no `to`: the workflow's phase and the steps that ran
     is_cut_short: bool  # the run was given up here
+    is_out_of_time: bool  # `maxDuration` or the workflow's deadline ended an attempt, or allowed no other
     is_irregular: bool  # an attempt got no pod, the strategy broke, or the run did not finish
 
 
 class FailureGraph:
     """The part of the graph that has been explored. With `finds_risks`, the lint rules check each trial."""
 
-    def __init__(self, setup: TrialSetup, outcomes: Sequence[Outcome], *, finds_risks: bool = False) -> None:
+    def __init__(self, setup: TrialSetup, *, finds_risks: bool = False) -> None:
         self._finds_risks = finds_risks
         self._setup = setup
-        self._outcomes = outcomes
+        self._outcomes: list[Outcome] = []
         self._reads_clock = setup.depends_on_time
         self._reads_count = self._reads_clock or setup.references.reads("retries")
         self._reads_codes = setup.references.reads("lastRetry.exitCodes")
@@ -61,8 +69,9 @@ class FailureGraph:
         self.searched_to: int | None = None  # the length up to which every sequence is known; None for all lengths
         self.endless: FailurePlan | None = None  # what is retried for ever
 
-    def explore(self) -> Work[None]:
-        """Shortest sequences first, until all are known or the budget is spent."""
+    def explore(self, outcomes: Iterable[Outcome]) -> Work[None]:
+        """Add outcomes, and try the shortest sequences first, until all are known or the budget is spent."""
+        self._outcomes += outcomes
         paths: dict[State, FailurePath] = {self._root: ()}
         queue = deque([self._root])
         while queue:
@@ -113,6 +122,10 @@ class FailureGraph:
     def meets_errors(self) -> bool:
         """Whether some sequence leads to an attempt that gets no pod, or to a run that does not finish."""
         return any(edge.is_irregular for edges in self._edges.values() for edge in edges.values())
+
+    @property
+    def runs_out_of_time(self) -> bool:
+        return any(edge.is_out_of_time for edges in self._edges.values() for edge in edges.values())
 
     def walk(self) -> Iterator[tuple[FailurePath, Edge]]:
         """Each known edge with the shortest path that ends in it, shortest first."""
@@ -212,8 +225,14 @@ def _edges(trial: Trial, states: Sequence[State], found: Iterable[OccurredRisk])
             risk_codes=frozenset(seen.get(position + 1, ())),
             ending=ending if is_last else None,
             is_cut_short=is_last and reason in _CUT_SHORT,
+            is_out_of_time=any(map(_is_out_of_time, (pod, *nodes.ancestors(result, pod)))),
             is_irregular=(is_last and reason is not None) or any(map(_is_irregular, (pod, *following))),
         )
+
+
+def _is_out_of_time(node: Node) -> bool:
+    decision = nodes.decision_after(node)
+    return any(reason and reason.rule in _TIME_LIMITS for reason in (node.reason, decision and decision.reason))
 
 
 def _is_irregular(attempt: Node) -> bool:

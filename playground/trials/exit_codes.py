@@ -7,6 +7,7 @@ from itertools import groupby
 from playground.argo import tags
 from playground.lang.when import lexer
 from playground.model.errors import ArgoError, NotSimulated, OverBudget
+from playground.model.releases import Release
 from playground.trials import inspection
 from playground.trials.inspection import ConstantComparison
 from playground.trials.references import References
@@ -15,6 +16,7 @@ MAX_EXIT_CODES = 12
 
 _EXIT_CODE = "exitCode"
 _CODE_IN_CONSTANT = re.compile(r"(?<![-\d])\d{1,3}(?!\d)")  # a constant can be a pattern or a list of codes
+_PLAIN_CONSTANT = re.compile(r"[-\d|()^$, ]*")  # not a pattern such as `13[0-9]`
 _THRESHOLDS = ("<", "<=", ">", ">=")
 
 
@@ -33,6 +35,14 @@ def named_in(references: References) -> list[int]:
     if 1 in named:  # otherwise exit 1 serves as the code that is not named
         named.append(next(code for code in range(2, 256) if code not in named))
     return sorted(named)
+
+
+def are_all_named(source: str, release: Release) -> bool:
+    """Whether an expression only compares the exit code with constants, so that `named_in` has all that matter."""
+    comparisons = [one for one in inspection.inspect(source, release).comparisons if one.variable.endswith(_EXIT_CODE)]
+    constants = [constant for one in comparisons for constant in one.constants]
+    is_plain = len(comparisons) == source.count(_EXIT_CODE) and all(map(_PLAIN_CONSTANT.fullmatch, constants))
+    return is_plain and len(_CODE_IN_CONSTANT.findall(" ".join(constants))) <= MAX_EXIT_CODES
 
 
 def _in_when(condition: str) -> Iterator[ConstantComparison]:

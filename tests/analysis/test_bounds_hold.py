@@ -35,6 +35,7 @@ def strategy(chance, limit):
         fields["expression"] = chance.choice(EXPRESSIONS)
     if chance.random() < 0.4:
         fields["backoff"] = {"duration": f"{chance.choice([5, 40])}s", "factor": 2}
+        fields["backoff"] |= {"maxDuration": "20s"} if chance.random() < 0.3 else {}
     return fields
 
 
@@ -84,14 +85,14 @@ def generated(chance):
 
 
 def random_failures(chance, scenario, sites):
-    """Rules for each call site, with the scripted needs and durations."""
+    """Rules for each call site, with the scripted needs, and the scripted durations or one second."""
     rules, success_share = [], chance.choice([0.1, 0.3, 0.5])
     endings = chance.sample(ENDINGS, chance.choice([1, 2, 8])) + [Outcome.of("lost")] * (chance.random() < 0.3)
     for site, template in sites.items():
         scripted = next(rule for rule in scenario.failures if rule.template == template)
         durations = [outcome.duration for outcome in (*scripted.sequence, scripted.then)]
         outcomes = (scripted.then if chance.random() < success_share else chance.choice(endings) for _ in range(14))
-        sequence = tuple(replace(outcome, duration=chance.choice(durations)) for outcome in outcomes)
+        sequence = tuple(replace(outcome, duration=chance.choice([*durations, 1])) for outcome in outcomes)
         rules.append(FailureRule(site=site, sequence=sequence, needs=scripted.needs))
     return tuple(rules)
 

@@ -162,6 +162,7 @@ def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
     monkeypatch.setattr(
         call_search, "searched_failures", lambda *given: [one for one in searched(*given) if one.label in few]
     )
+    monkeypatch.setattr(call_search, "_at_once", lambda *_: [])
     text, argo = MERGED[case]
     given = scenario(text, argo=argo)
     found = search(given)
@@ -258,3 +259,26 @@ def test_memory_that_falls_from_one_level_of_recursion_to_the_next():
     )
     work = pod(inputs={"parameters": [{"name": "size"}]}, podSpecPatch=sized("inputs.parameters.size")["podSpecPatch"])
     assert stories(scenario(manifest(main, work)))["memory-falls"] == "OOM, then exit 1"
+
+
+@pytest.mark.parametrize(
+    ("backoff", "deadline"), [({"backoff": {"duration": "1s", "maxDuration": "25s"}}, None), ({}, 25)]
+)
+def test_under_a_time_limit_quick_failures_give_the_most_pods(backoff, deadline):
+    found = search(scenario(manifest(pod(retryStrategy={"limit": 4, **backoff}), activeDeadlineSeconds=deadline)))
+    assert (found.pods.value, found.pods.is_bound) == (5, True)
+    assert "after 1 s" in found.pods.witness.story
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_bound"),
+    [
+        ("asInt(lastRetry.exitCode) - 128 == 11", False),
+        ("lastRetry.exitCode matches '^2[3-5]9$'", False),
+        ("asFloat(lastRetry.duration) > 600", False),
+        ("asInt(lastRetry.exitCode) in [3, 139] && asInt(retries) < 2", True),
+    ],
+)
+def test_an_expression_that_tells_more_apart_than_was_tried_gives_no_bound(expression, is_bound):
+    found = search(scenario(manifest(pod(retryStrategy={"limit": 9, "expression": expression}))))
+    assert found.pods.is_bound == is_bound
