@@ -43,8 +43,9 @@ def lost_success(before: Result, after: Result) -> str | None:
     if before.phase != Phase.SUCCEEDED or after.phase == Phase.SUCCEEDED:
         return None
     failed = next((pods for pods in _calls(before).values() if any(map(_has_failed, pods))), None)
-    run = f"a run in which {words.code(nodes.title(before, failed[0]))} meets {_story(failed)}" if failed else "the run"
-    return f"{run} no longer succeeds"
+    if failed is None:
+        return "the run no longer succeeds"
+    return f"a run in which {words.code(nodes.title(before, failed[0]))} fails ({_story(failed)}) no longer succeeds"
 
 
 def lost_memory(before: Result, after: Result) -> str | None:

@@ -192,7 +192,7 @@ class FixVerifier:
         return runs
 
     def _offer(self, title: str, caveat: str, diagnostic: Diagnostic, edited: Submission, report: _Report) -> Fix:
-        caveats = [f"As intended, {report.lost_success}."] if report.lost_success else []
+        caveats = [f"With it, {report.lost_success}."] if report.lost_success else []
         caveats += [
             f"It brings a {new.severity}: {new.message}" for new in {one.code: one for one in report.new}.values()
         ]

@@ -58,6 +58,7 @@ from playground.scenario.outline import calls_in
 from playground.trials import inspection
 
 _ADVICE = 'Give the steps and DAG templates `retryStrategy: {limit: "0"}`.'
+_CAVEAT = "Each pod then has only its own retries. For those to cover a deleted pod, set `retryPolicy: Always`."
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
@@ -114,7 +115,7 @@ def _disable_on_parents(submission: Submission) -> Iterator[FixProposal]:
     inline = [call.at("inline") for template in named for call in calls_in(template) if "inline" in call.value]
     wrappers = [one for one in (*named, *inline) if template_type(one.value) in ("steps", "dag")]
     changes = [Put(one.at("retryStrategy"), {"limit": "0"}) for one in wrappers if "retryStrategy" not in one.value]
-    yield FixProposal("Set limit: 0 on the steps and DAG templates", changes)
+    yield FixProposal("Set limit: 0 on the steps and DAG templates", changes, _CAVEAT)
 
 
 RULE = Rule(

@@ -140,7 +140,26 @@ def _move_to_template(submission: Submission, at: Location) -> Iterator[FixPropo
             continue
         if isinstance(fields, dict) and isinstance(strategy := fields.get("retryStrategy"), dict):
             put = Put(template.at("retryStrategy"), strategy, lines)
-            yield FixProposal("Move the strategy to the template", [Remove(on_line[0].at("retryStrategy")), put])
+            changes = [Remove(on_line[0].at("retryStrategy")), put]
+            caveat = _other_callers(submission, template, on_line[0])
+            yield FixProposal("Move the strategy to the template", changes, caveat)
+
+
+def _other_callers(submission: Submission, template: Place, call: Place) -> str:
+    """A sentence on who else gets the template's new strategy."""
+    others = [
+        words.code(other.value.get("name", ""))
+        for parent in strategies.all_templates(submission)
+        for other in calls_in(parent)
+        if other != call and _callee(submission, other) == template
+    ]
+    if template.document.kind != "Workflow":
+        others.append("any other workflow that calls it")
+    return (
+        f"It also retries {words.listing(others)}. To avoid that, give this step a copy of the template."
+        if others
+        else ""
+    )
 
 
 def _callee(submission: Submission, call: Place) -> Place | None:

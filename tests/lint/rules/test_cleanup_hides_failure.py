@@ -21,7 +21,7 @@ def test_the_fix_fails_the_run_after_the_cleanup_has_run(release):
 
 def test_the_fix_says_that_it_fails_a_run():
     fix = finding_of(example(CODE), CODE).fix
-    assert "`train` meets exit 1 no longer succeeds" in fix.caveats[0]
+    assert "`train` fails (exit 1) no longer succeeds" in fix.caveats[0]
 
 
 def test_a_failure_that_a_task_handles_is_not_reported():

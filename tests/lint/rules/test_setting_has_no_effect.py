@@ -1,5 +1,6 @@
 import pytest
 
+from tests.helpers import runs
 from tests.lint import manifests as m
 from tests.lint.helpers import assert_fixed, assert_found, finding_of, scenario, succeeds
 from tests.lint.manifests import pod, workflow
@@ -35,3 +36,9 @@ def test_a_strategy_in_a_container_has_no_effect():
 def test_a_moved_strategy_keeps_its_comment():
     fixed = finding_of(scenario(m.ON_TASK), "setting-has-no-effect").fix.manifest
     assert "  - name: work\n    retryStrategy:\n      limit: 2  # flaky\n" in fixed
+
+
+def test_moving_a_strategy_names_the_other_steps_that_it_then_retries():
+    main = runs.steps([{"name": "fetch", "retryStrategy": {"limit": 4}}], ["pay"])
+    fix = finding_of(scenario(runs.manifest(main, runs.pod())), "setting-has-no-effect").fix
+    assert fix.caveats[0].startswith("It also retries `pay`.")
