@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from playground.explain import endings, tag_faults, waits
+from playground.explain import endings, nodes, tag_faults, waits
 from playground.explain.rounds import Round
 from playground.model.phases import ACTIVE
 from playground.model.reason_codes import ReasonCode
@@ -16,11 +16,23 @@ _MOST_WAITS = 3
 def before_the_end(result: Result, node: Node) -> str:
     """What the node waited for, and what came of that. A wait that is its reason is left to `ending`."""
     if not node.waits and len(node.pod_runs) < 2:
-        return ""
+        return _past_the_last(result, node)
     over = [wait for wait in node.waits if wait.ended_at is not None or node.reason is None]
-    sentences = [words.sentence(waits.clause(result, wait)) for wait in over[:_MOST_WAITS]]
+    sentences = [_past_the_last(result, node)]
+    sentences += [words.sentence(waits.clause(result, wait)) for wait in over[:_MOST_WAITS]]
     sentences += [waits.ignored_timeout(result, node) if over else "", waits.forgotten_failure(result, node)]
     return " ".join(filter(None, sentences))
+
+
+def _past_the_last(result: Result, node: Node) -> str:
+    """A sentence on an attempt that Argo started although it had decided against a retry."""
+    before = result.by_name.get(f"{node.parent}({node.attempt.index - 1})") if node.attempt else None
+    if not (before and (decision := nodes.decision_after(before)) and decision.action == "stop"):
+        return ""
+    return (
+        "Argo had given up, but starts one more attempt while a part of the last, such as a container or a step, is "
+        "not marked as finished. How this one ends does not count."
+    )
 
 
 def waits_of_group(result: Result, members: Sequence[Sequence[Node]]) -> str:

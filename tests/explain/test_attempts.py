@@ -133,3 +133,11 @@ def test_a_pod_that_runs_again_says_that_it_forgot_the_oom():
     (series,) = attempts.series(run(manifest(pod(retryStrategy={"limit": 1}, podSpecPatch=patch)), ["oom", "lost"]))
     assert [row.request // MI for row in series.rows] == [200, 400, 200]
     assert 'forgot the OOM before: it saw exit code "0" and got 200Mi.' in series.rows[2].sentence
+
+
+def test_an_attempt_past_the_limit_is_explained():
+    """A pod that is evicted without a status for its containers leaves their nodes Running."""
+    containers = [{"name": "main", "image": "job", "command": ["job"]}]
+    work = {"name": "work", "retryStrategy": {"limit": 1}, "containerSet": {"containers": containers}}
+    (series,) = attempts.series(run(manifest(work), [{"kind": "evicted", "exitCode": None}] * 2))
+    assert ["Argo had given up" in row.sentence for row in series.rows] == [False, False, True]
