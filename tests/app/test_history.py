@@ -78,6 +78,15 @@ def test_typing_that_crosses_an_opening_wins_and_undo_brings_the_opening_back(in
     assert indexer.store.scenario == lessons.lessons()[0].scenario
 
 
+def test_the_word_that_typing_overtook_a_change_outlasts_further_keys(indexer, example):
+    revision = indexer.store.editor.revision
+    indexer.do("header", "lesson", name=lessons.lessons()[0].name)
+    edits = ({"text": example.manifest + typed, "revision": revision} for typed in ("#", "# a"))
+    indexer.together(*(("session", "edit", edit) for edit in edits))
+    toast = indexer.last_command("toast")
+    assert ("is not applied" in toast["text"], toast["undo"]) == (True, False)
+
+
 def test_a_remove_that_was_aimed_at_a_longer_list_does_nothing(new_visitor, example):
     visitor = new_visitor(replace(example, compare=(Alternative("A"), Alternative("B")))).start()
     visitor.together(*[("compare", "remove", {"place": 0, "length": 2})] * 2)

@@ -260,8 +260,8 @@ class Store(param.Parameterized):
         step = replace(step, scenario=step.scenario.with_text(file, text), draft=draft or step.draft, linked=False)
         self.history.record(step, (_EDITOR, file) if typing and not (crossed or draft) else None, _now())
         self._show_current_step(crossed or old, is_in_editor=True)
-        if overruled:
-            self.toast("Your typing has replaced the change before it. Undo brings that change back.", undo=True)
+        if overruled:  # with no Undo button, since the next key would then take the toast away
+            self.toast("Your typing overtook the last change, so that is not applied. Undo goes back to it.")
 
     def move_in_history(self, by: int) -> None:
         """Undo with -1, and redo with 1. An undo that comes while a text is being opened cancels that instead."""
