@@ -97,7 +97,8 @@ def _success(result: Result) -> Verdict:
         headline = f"Succeeded {after}."
     figures = [] if is_single_template or summary.pods <= 1 else [words.count(summary.pods, "pod")]
     if summary.peak_memory:
-        figures.append(f"peak {words.memory(summary.peak_memory)}")
+        may_use_more = any((run.pod.memory_limit or 0) > summary.peak_memory for run in result.pod_runs)
+        figures.append(f"peak{' request' * may_use_more} {words.memory(summary.peak_memory)}")
     headline = f"{headline} {words.sentence(', '.join(figures))}".strip()
 
     notes = remarks.of(result)

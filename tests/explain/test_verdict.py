@@ -23,6 +23,12 @@ def test_success_of_many_steps_counts_the_retries():
     assert found.headline == "Succeeded after 20 s, with 5 retries. 10 pods, peak 200Mi."
 
 
+def test_a_peak_below_the_limit_is_called_a_request():
+    work = pod()
+    work["container"]["resources"] = {"requests": {"memory": "100Mi"}, "limits": {"memory": "16Gi"}}
+    assert verdict(run(manifest(work))).headline.endswith("Peak request 100Mi.")
+
+
 def test_success_does_not_hide_an_excused_failure():
     text = manifest(steps([{"name": "a", "template": "work", "continueOn": {"failed": True}}]), pod())
     assert verdict(run(text, [9])).detail == "`a` exited with code 9, but that did not fail the run."

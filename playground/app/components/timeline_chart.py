@@ -78,9 +78,12 @@ class ChartRow:
 
     @cached_property
     def memory(self) -> str:
-        """That of its pods, unless they differ."""
+        """What its pods could use, unless they differ. It is called their limit if they request less."""
         sizes = {nodes.memory_of(node) for node in self.row.alike}
-        return words.memory(size) if len(sizes) == 1 and (size := sizes.pop()) else ""
+        if len(sizes) > 1 or not (size := sizes.pop()):
+            return ""
+        pod = nodes.last_pod(self.row.node)
+        return f"{'limit ' if pod and pod.memory_request != size else ''}{words.memory(size)}"
 
     @property
     def note(self) -> str:
