@@ -43,6 +43,11 @@ class ComparedRun:
     series: Sequence[Series]
     absent_fields: tuple[str, ...]  # those in the manifest that this run's release does not have
 
+    @property
+    def is_guess(self) -> bool:
+        """Whether it is a replay whose recording does not settle its phase."""
+        return self.result.replay is not None and not self.result.replay.is_certain
+
     def curve_beside(self, reference: Series, is_main: bool) -> Series | None:
         """This run's attempts of the same step, if they set memory. For the main step, its own main series will do."""
         curve = _matching_series(reference, self.series) or (self.curve if is_main else None)
@@ -88,6 +93,8 @@ def compare(scenario: Scenario, alternatives: Sequence[Alternative] | None = Non
     runs = sum(1 for entry in entries if entry.run)
     share = {runs: "every run succeeds", 0: "no run succeeds"}.get(succeeded)
     share = share or f"{succeeded} of the {runs} runs {'succeeds' if succeeded == 1 else 'succeed'}"
+    if any(entry.run.is_guess for entry in entries if entry.run):
+        share += ", if what the replay assumes holds"
     headline = f"Against the same failures, {share}." if is_fair else "The runs do not all get the same failures."
     return Comparison(headline, tuple(entries))
 

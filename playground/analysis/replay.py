@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from playground.argo.run import run
 from playground.cluster.failure_script import recorded_memory
-from playground.cluster.kubelet import available_memory
+from playground.cluster.kubelet import available_memory, has_memory_limit
 from playground.explain.nodes import WORK_TYPES
 from playground.model.phases import FAILED_OR_ERROR, Phase
 from playground.model.replay import Guess, GuessKind, MemoryBounds, ReplayReport, Rerun, RetryPreview, SiteMemory
@@ -85,6 +85,13 @@ def _had(node: Node) -> int | None:
     return recorded_memory(node.played.outcome) if node.played and node.played.outcome else None
 
 
+def _is_resized(node: Node) -> bool:
+    """Whether the pod is held to other memory than the real one. A request alone holds none that was not held."""
+    if (had := _had(node)) is None:
+        return node.pod is not None and has_memory_limit(node.pod)
+    return _size(node) != had
+
+
 def _has_other_memory(result: Result) -> bool:
     """Another release or controller setting can change the pods of an unedited manifest."""
     return any(_had(node) not in (None, _size(node)) for node in result.nodes)
@@ -96,7 +103,7 @@ def _memory(scenario: Scenario, result: Result) -> Iterator[SiteMemory]:
         if not played or played.rule is None or (rule := scenario.failures[played.rule]).site is None:
             continue
         bounds, need = memory_bounds(rule), played.needs_memory
-        passed = (_size(pod) for pod in pods if pod.phase == Phase.SUCCEEDED and _size(pod) != _had(pod))
+        passed = (_size(pod) for pod in pods if pod.phase == Phase.SUCCEEDED and _is_resized(pod))
         enough = min(filter(None, passed), default=None) if need is None else None
         if enough and bounds.at_most and enough >= bounds.at_most:
             enough = None
@@ -125,6 +132,7 @@ def _with_greatest_needs(report: ReplayReport, scenario: Scenario, result: Resul
 def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Iterator[Guess]:
     real = {node.name: node for node in recorded.nodes}
     real_sites = {node.site for node in recorded.nodes}
+    failed_sites = {node.site for node in recorded.nodes if node.phase in FAILED_OR_ERROR}
     for site, pods in _pods_by_site(result).items():
         for node in pods:
             played, was = node.played, real.get(node.name)
@@ -136,6 +144,8 @@ def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Itera
                 kind = None if rule else "never-ran"
             elif was and was.was_interrupted and node.phase == Phase.SUCCEEDED:
                 kind = "interrupted" if was.is_finished else "still-running"
+            elif rule is None and site in failed_sites:
+                kind = "cleared"
             elif played.outcome.is_main_oom and played.outcome.memory is None and _size(node) and rule and rule.assumed:
                 kind = "oom-at-unknown-size"
             elif played.assumed and rule and not rule.then.is_main_oom:  # else `_memory` has the doubt

@@ -142,6 +142,10 @@ def available_memory(pod: Pod) -> int | None:
     return min((quantity.stored(each).value for each in _available(pod, "memory")), default=None)
 
 
+def has_memory_limit(pod: Pod) -> bool:
+    return bool(_limits(pod, "memory"))
+
+
 def _limits(pod: Pod, resource: str) -> list[str]:
     return [each[resource] for each in (pod.limits, pod.summary.pod_level_limits) if resource in each]
 

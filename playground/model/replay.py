@@ -37,7 +37,9 @@ class SiteMemory(NamedTuple):
         }
 
 
-GuessKind = Literal["still-running", "interrupted", "extra-attempt", "never-ran", "no-limit", "oom-at-unknown-size"]
+GuessKind = Literal[
+    "still-running", "interrupted", "extra-attempt", "never-ran", "cleared", "no-limit", "oom-at-unknown-size"
+]
 
 
 class Guess(NamedTuple):

@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 import playground
-from playground.analysis import expect
+from playground.analysis import compare, expect
 from playground.explain import replay as words
 from playground.explain.verdict import verdict
-from playground.model.scenario import Case, Expect, FailureRule
+from playground.model.scenario import Alternative, Case, Expect, FailureRule
 from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.replay import rules
@@ -176,3 +176,26 @@ def test_a_step_that_never_ran_is_a_guess_unless_it_is_scripted():
     assert [guess.kind for guess in playground.simulate(edited).replay.guesses] == ["never-ran"]
     scripted = replace(edited, failures=(*edited.failures, FailureRule(step="b")))
     assert playground.simulate(scripted).replay.is_certain
+
+
+def test_a_pod_that_passed_with_no_limit_bounds_no_need():
+    work = pod()
+    work["container"]["resources"] = {"requests": {"memory": "128Mi"}}
+    real = scenario(manifest(work))
+    replay = replayed(real, playground.simulate(real))
+    assert playground.simulate(replay).replay.memory == ()
+    document = yaml.safe_load(replay.manifest)
+    document["spec"]["templates"][0]["container"]["resources"]["limits"] = {"memory": "128Mi"}
+    result = playground.simulate(replace(replay, manifest=json.dumps(document)))
+    assert verdict(result).headline.startswith("If 128Mi is enough")
+
+
+def test_clearing_recorded_failures_is_a_guess(video):
+    kept = tuple(rule for rule in video.failures if "2160" not in rule.site)
+    report = playground.simulate(replace(video, failures=kept)).replay
+    assert ("cleared", "encode(2:2160)") in [(guess.kind, guess.label) for guess in report.guesses]
+
+
+def test_a_comparison_keeps_the_guess(video):
+    comparison = run_to_end(compare.compare(starting_at(video, 4096), [Alternative(argo="3.7")]))
+    assert comparison.headline.endswith("every run succeeds, if what the replay assumes holds.")

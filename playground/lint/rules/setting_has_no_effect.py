@@ -35,7 +35,7 @@ from functools import partial
 from playground.explain import nodes
 from playground.lint.common import inheritance, reading
 from playground.lint.edits import candidates, strategies
-from playground.lint.edits.changes import FixProposal, Put, Remove
+from playground.lint.edits.changes import Change, FixProposal, Put, Remove
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Document, Place
@@ -140,7 +140,7 @@ def _move_to_template(submission: Submission, at: Location) -> Iterator[FixPropo
             continue
         if isinstance(fields, dict) and isinstance(strategy := fields.get("retryStrategy"), dict):
             put = Put(template.at("retryStrategy"), strategy, lines)
-            changes = [Remove(on_line[0].at("retryStrategy")), put]
+            changes: list[Change] = [Remove(on_line[0].at("retryStrategy")), put]
             caveat = _other_callers(submission, template, on_line[0])
             yield FixProposal("Move the strategy to the template", changes, caveat)
 

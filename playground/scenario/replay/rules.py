@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from playground.argo.run import run as run_submission
 from playground.cluster import quantity
-from playground.cluster.kubelet import available_memory
+from playground.cluster.kubelet import available_memory, has_memory_limit
 from playground.cluster.pod_status import DEADLINE_MESSAGE
 from playground.lang.go import duration
 from playground.model.errors import ArgoError, ScenarioError
@@ -137,7 +137,10 @@ def _replay_on(release: Release, blank: Scenario, run: RecordedRun, templates: d
         for pod in pods
         if pod.node.name in specs and usage.had_other_memory(pod.node, specs[pod.node.name], pod.seconds)
     }
-    pods = [_completed(pod, specs.get(pod.node.name), pod.node.template in doubted) for pod in pods]
+    killed = {pod.node.site for pod in pods if pod.outcome.is_main_oom}
+    pods = [
+        _completed(pod, specs.get(pod.node.name), pod.node.template in doubted, pod.node.site in killed) for pod in pods
+    ]
     scenario = replace(scenario, failures=_rules(pods) + resumes)
     if queued or any(pod.outcome.pending for pod in pods):
         result = _simulate(scenario) or result
@@ -198,8 +201,11 @@ def _after_queue(pod: FinishedPod, queued: int) -> FinishedPod:
     return FinishedPod(pod.node, outcome, pod.seconds - queued)
 
 
-def _completed(pod: FinishedPod, spec: Pod | None, is_manifest_doubted: bool) -> FinishedPod:
-    """The pod with its memory and its wait, which take its spec to work out."""
+def _completed(pod: FinishedPod, spec: Pod | None, is_manifest_doubted: bool, had_oom: bool) -> FinishedPod:
+    """The pod with its memory and its wait, which take its spec to work out.
+
+    A pod with no limit can use any amount, so its request counts only at a site that `had_oom` all the same.
+    """
     if spec is None:
         return pod
     node, outcome, seconds = pod.node, pod.outcome, pod.seconds
@@ -210,7 +216,7 @@ def _completed(pod: FinishedPod, spec: Pod | None, is_manifest_doubted: bool) ->
     if waited > 0:
         ran = outcome.duration - waited if outcome.duration == seconds else outcome.duration
         outcome = replace(outcome, pending=waited, duration=ran)
-    if memory and not node.was_interrupted:
+    if memory and not node.was_interrupted and (had_oom or has_memory_limit(spec)):
         outcome = replace(outcome, memory=exact_quantity(memory))
     return FinishedPod(node, outcome, seconds, memory)
 
