@@ -29,6 +29,16 @@ def test_a_success_is_shown_with_its_gravest_finding(indexer):
     assert "Warning:" not in indexer.text("verdict")
 
 
+def test_a_warning_about_the_earlier_text_is_dimmed_until_the_findings_are_new(indexer):
+    assert "detail stale" not in indexer.html["verdict"]
+    shown = []
+    indexer.on_update = lambda update: shown.append(update["regions"].get("verdict", ""))
+    indexer.edit("? 4 : 2", "? 4 : 4")
+    warnings = [html for html in shown if "Warning" in html]
+    assert warnings
+    assert all("detail stale" in html for html in warnings)
+
+
 def test_a_broken_patch_shows_its_real_fault_and_is_not_plotted_as_zero(indexer):
     indexer.edit("}}Gi", "}}Gigs")
     indexer.do("attempts", "toggle", name="nightly-index(0)")
