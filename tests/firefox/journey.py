@@ -74,7 +74,7 @@ def test_a_visitor_edits_comes_back_shares_and_opens_every_tab(address, visitor,
     assert visitor.errors() == []
 
     visitor.client.navigate(link)
-    visitor.expect(OUTCOMES, "OOM", "exit 1", "OOM", "exit 1", "success")
+    visitor.expect_within("#verdict", "Succeeded on attempt 5 of 6")
     assert visitor.errors() == []
 
 
