@@ -23,4 +23,4 @@ class Omission:
     location: Location | None
     message: str
     has_substitute: bool = False
-    """Something was assumed in its place, and all the rest was checked."""
+    """Something was assumed in its place, or a stand-in may be the cause. So it is not held against the user."""

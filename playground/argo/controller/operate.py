@@ -101,9 +101,10 @@ class Operator:
             return ending
         if is_first and "synchronization" in state.spec and (ending := self._acquire_workflow_locks()):
             return ending
-        state.globals.set("status", "" if is_first else Phase.RUNNING.value)
+        status = "" if is_first else Phase.RUNNING.value
+        state.globals.set("status", state.workflow.stand_ins.variables.get("workflow.status", status))
         state.globals.set("duration", f"{table.now - state.round.started_at:f}")
-        state.globals.set("failures", None)
+        state.globals.set("failures", state.workflow.stand_ins.variables.get("workflow.failures"))
 
         if is_first and state.deadline is not None:
             state.events.schedule(state.deadline, lambda: None)

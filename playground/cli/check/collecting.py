@@ -151,7 +151,7 @@ class _Collector:
 
 
 def _as_finding(omission: Omission) -> Finding:
-    """Where something stood in and the rest was checked, it is only a note."""
+    """Where something stood in, it is only a note."""
     severity: Literal["note", "warning"] = "note" if omission.has_substitute else "warning"
     return Finding(str(omission.kind), severity, omission.location, omission.message)
 

@@ -12,6 +12,7 @@ from playground.scenario.objects import CLUSTER_KINDS, LIBRARY_KINDS, RUNNABLE, 
 from playground.support.lines import split_lines
 from playground.support.yaml import tree
 from playground.support.yaml.errors import placeholder, unrendered
+from playground.support.yaml.tree import YamlNode
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 # A CustomResourceDefinition names the kind that it defines in the same way, but follows it with `listKind` or `plural`.
@@ -23,6 +24,9 @@ _DEFAULTS_KEY = re.compile(r"^ *+workflowDefaults:", re.MULTILINE)
 _ESCAPED_TAG = re.compile(r"""\{\{-? *+(?:printf +)?\\?["`]\{\{""")
 _YTT = re.compile(r"^#@ *+load\(|[:-] ++#@ ", re.MULTILINE)
 _VARIABLE_VALUE = re.compile(r""": ++["']?\$(?:\{\w++(?::?[-=][^}]*+)?\}|\(\w++\)|[A-Za-z_]\w*+)""")
+_IN_A_COMMAND = re.compile(r"(?<=[^\s:\[,/-]) *+\$\{[^{}]*+\}")  # as in `echo ${HOME}`, which is for a shell
+_FIELD_OR_ITEM = re.compile(r"""^ *+(?:- |\{|["']?[\w./-]++["']?: ).*\{\{.*""", re.MULTILINE)
+_TEMPLATE_BODIES = frozenset(("container", "script", "steps", "dag"))
 _WORTH_PARSING = re.compile(
     _KIND % "|".join((*RUNNABLE, *CLUSTER_KINDS)) + "|workflowDefaults|mainContainer|failedPodRestart"
 )
@@ -63,7 +67,7 @@ def is_meant_for_argo(text: str) -> bool:
 
 def is_unrendered(text: str, error: ScenarioError) -> bool:
     """Whether a text cannot be parsed because it is still a Helm, Jinja or Terraform template."""
-    lines = split_lines(text)
+    lines = [_IN_A_COMMAND.sub("", line) for line in split_lines(text)]
     faulty = "".join(lines[error.line - 1 : error.line]) if error.line else ""
     code = (line for line in lines if not line.lstrip().startswith("#"))
     return bool(unrendered(faulty)) or any(placeholder(line, needs_literal=False) for line in code if "{" in line)
@@ -75,8 +79,8 @@ def is_template(path: str, text: str) -> bool:
         return True
     if "templates/" not in path:
         return False
-    found = placeholder(text, needs_literal=False)
-    return bool((found and found.text.startswith("{{")) or _ESCAPED_TAG.search(text))
+    found = (placeholder(line, needs_literal=False) for line in _FIELD_OR_ITEM.findall(text))  # not a script's lines
+    return any(one and one.text.startswith("{{") for one in found) or bool(_ESCAPED_TAG.search(text))
 
 
 def has_variable(text: str, line: int) -> bool:
@@ -88,9 +92,15 @@ def looks_like_patch(one: KubeObject) -> bool:
     """Whether an object has too little to be more than a strategic merge patch of the one that it names."""
     if one.kind not in RUNNABLE or one.container or not one.name:
         return False
-    has_body = one.has_entrypoint or "templates" in one.spec.fields
+    has_body = one.has_entrypoint or "templates" in one.spec.fields or _holds_a_template(one.node)
     templates = one.spec.at("templates").items if one.kind in LIBRARY_KINDS else []
     return not has_body or any("$patch" in node.fields for node in (one.node, one.spec, *templates))
+
+
+def _holds_a_template(node: YamlNode) -> bool:
+    """Whether there is one at any depth, as under a key that is misspelt or wrongly indented."""
+    is_template = "name" in node.fields and not _TEMPLATE_BODIES.isdisjoint(node.fields)
+    return is_template or any(map(_holds_a_template, (*node.fields.values(), *node.items)))
 
 
 def listed_patches(files: Iterable[tuple[str, str]]) -> Iterator[str]:

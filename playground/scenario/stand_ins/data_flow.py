@@ -22,13 +22,16 @@ from playground.support.yaml.tree import YamlNode
 _INDEXED = re.compile(r"""\[\\?["']([\w./-]++)\\?["']\]""")
 _VARIABLE = re.compile(
     r"(?<![\w.-])(?:(?P<global>workflow\.(?:(?:outputs\.)?(?:parameters|artifacts)\.[\w-]++"
-    r"|(?:labels|annotations)\.[\w./-]++|failures))"
+    r"|(?:labels|annotations)\.[\w./-]++|failures|status))"
     r"|inputs\.parameters\.(?P<input>[\w-]++)"
     r"|(?:steps|tasks)\.(?P<step>[\w-]++)\.outputs\.(?:result|parameters\.(?P<output>[\w-]++)|(?P<all>parameters))"
     r"|(?P<item>item)\b(?P<keys>(?:\.[\w-]++)*+))"
 )
 # Pairs of patterns, for the text before a variable and the text after it.
-_JSON_PATH = re.compile(r"jsonpath\(\s*+$"), re.compile(r"""\s*+,\s*+['"]\$((?:\.[\w-]++)*+)[^'"]*+['"]\s*+\)""")
+_JSON_PATH = (
+    re.compile(r"jsonpath\(\s*+$"),
+    re.compile(r"""\s*+,\s*+['"]\$((?:\.[\w-]++|\[[01]\])*+)[^'"]*+['"]\s*+\)"""),
+)
 _FROM_JSON = re.compile(r"(?:sprig\.)?from(?:Json|JSON)\(\s*+$"), re.compile(r"\s*+\)((?:\.\w++)*+)")
 _TO_JSON = re.compile(r"(?:sprig\.)?to(?:Json|JSON)\(\s*+$"), re.compile(r"\s*+\)")
 _BRANCH = re.compile(r"[?:]\s*+$"), re.compile(r"\s*+(?::|\)?\s*+(?:\}\}|$))")
@@ -304,10 +307,10 @@ class DataFlow:
         return output._replace(is_aggregated=True)
 
     def _member(self, variable: Variable, keys: str) -> Variable:
-        """The variable for a member of a JSON object, by a path such as `.a.b`."""
-        for key in keys.split(".")[1:]:
+        """The variable for a member of a JSON object, by a path such as `.a[0].b`."""
+        for key in keys.replace("[", ".[").split(".")[1:]:
             member = _Member(variable, key)
-            self._uses[variable].append(member)
+            self._uses[variable].append(_ListOf(member) if key.startswith("[") else member)
             variable = member
         return variable
 

@@ -20,6 +20,8 @@ from playground.support.yaml.tree import YamlNode
 
 _SEMAPHORE_LIMIT = "1000"  # so that nothing waits for a semaphore whose size is not known
 _WITH_OUTPUTS = (*LEAF_TYPES, "suspend")
+_SET_BY_A_CALLER = ("workflow.labels.", "workflow.annotations.", "workflow.failures", "workflow.status")
+_ENDINGS = ("Failed", "Succeeded", "Error")  # a template that reads `workflow.status` is someone's exit handler
 _BLANK_DEFAULTS = ("", "0", "[]", "{}", STAND_IN_LIST)
 
 
@@ -188,10 +190,13 @@ class _Supplier:
             blocks += [layer.node.at("metadata", field) for layer in layers if not layer.kind.endswith("Template")]
             known |= {f"workflow.{kind}.{key}" for block in blocks for key in (*block.fields, "json")}
         if self.graph.setting("onExit")[1].text:
-            known.add("workflow.failures")
+            known |= {"workflow.failures", "workflow.status"}
+        if any(layer.spec.at("hooks").fields for layer in layers):
+            known.add("workflow.status")
         prefixes: tuple[str, ...] = ("workflow.outputs.",) if self._has_caller or self.libraries else ()
-        prefixes += ("workflow.labels.", "workflow.annotations.", "workflow.failures") if self._has_caller else ()
-        values = {name: self._flow.value(name) for name in self._globals(*prefixes) if name not in known}
+        prefixes += _SET_BY_A_CALLER if self._has_caller else ()
+        names = (name for name in self._globals(*prefixes) if name not in known)
+        values = {name: self._flow.value(name, _ENDINGS if name == "workflow.status" else ()) for name in names}
         for name, value in values.items():
             self._record(*self._flow.first_reads[name], StandInKind.VARIABLE, name, value=value)
         return values

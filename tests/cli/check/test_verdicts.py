@@ -118,3 +118,18 @@ def test_a_task_that_waits_for_a_person_is_no_hang_beside_a_lock(check, tmp_path
     text = manifest(gate, {"name": "gate", "suspend": {}}, synchronization={"mutexes": [{"name": "deploy"}]})
     (tmp_path / "a.yaml").write_text(text)
     assert check(".").statuses == {"a.yaml": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("when", "status"),
+    [
+        ("{{workflow.status}} != Succeeded", "passed"),
+        ("{{=jsonpath(workflow.parameters.reply, '$.items[0].state') == 'ok'}}", "passed"),
+        ("'{{=sprig.splitList('/', workflow.parameters.ref)[2]}}' != ''", "incomplete"),
+    ],
+)
+def test_what_a_caller_supplies_never_fails_a_library(check, tmp_path, when, status):
+    text = manifest(steps([{"name": "tell", "when": when}]), pod()).replace("Workflow", "WorkflowTemplate")
+    (tmp_path / "a.yaml").write_text(text)
+    report = check(".")
+    assert (report.status, report.statuses) == (0, {"a.yaml": status})

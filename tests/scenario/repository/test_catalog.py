@@ -129,3 +129,33 @@ def test_each_file_is_parsed_once_however_many_there_are(monkeypatch):
     repository = Repository(files | {"lib.yaml": library("counted")})
     assert {playground.simulate(repository.scenario(target)).phase for target in repository.targets} == {"Succeeded"}
     assert len(parsed) == 51
+
+
+SCRIPT = """apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: deploy}
+spec:
+  entrypoint: main
+  templates:
+  - name: main
+    script:
+      image: tools
+      source: |
+        echo the chart reads {{ .Values.image }}
+        cd ${HOME}
+        ls
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SCRIPT,
+        SCRIPT.replace("{{ .Values.image }}", "").replace("        cd", "      cd"),
+        SCRIPT.replace("  entrypoint: main\n  templates:", "  template:"),
+        SCRIPT.replace("kind: Workflow", "kind: CronWorkflow"),
+    ],
+    ids=["helm in a script", "wrong indentation", "misspelt key", "no workflowSpec"],
+)
+def test_a_workflow_is_not_mistaken_for_a_chart_or_a_patch(text):
+    assert Repository({"templates/a.yaml": text}).passed_over == []
