@@ -177,6 +177,7 @@ class UnscriptedOutput(NamedTuple):
     step: str | None
     parameter: str | None  # None for `result`
     location: Location | None = None  # where it is read
+    stand_in: str = ""  # the value that the run took
 
     @property
     def line(self) -> int | None:

@@ -217,7 +217,9 @@ class _Supplier:
                     value = self._flow.value(variable)
                     values.setdefault((owner.document_name, template_name), {})[name or None] = value
                     at = (owner, output) if output.line else self._flow.first_reads.get(variable, (owner, template))
-                    self._record(*at, StandInKind.OUTPUT, name or "result", of=template_name or "inline", value=value)
+                    library = f"{owner.name}/" if owner.name and owner not in self.graph.layers else ""
+                    of = library + (template_name or "inline")
+                    self._record(*at, StandInKind.OUTPUT, name or "result", of=of, value=value)
         return values
 
     def _globals(self, *prefixes: str) -> list[str]:

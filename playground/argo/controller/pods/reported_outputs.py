@@ -41,7 +41,10 @@ def of(state: RunState, pod: LivePod) -> NodeOutputs | None:
         parameters=parameters,
         artifacts={artifact["name"]: artifact | {"s3": {"key": artifact["name"]}} for artifact in artifacts},
         result=result,
-        unscripted={name: UnscriptedOutput(node.template, node.call.step, name) for name in unscripted},
+        unscripted={
+            name: UnscriptedOutput(node.template, node.call.step, name, stand_in=stand_ins.get(name, ""))
+            for name in unscripted
+        },
     )
 
 
