@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from playground.analysis import renames
+from playground.cluster.failure_script import call_path
 from playground.explain import nodes
 from playground.model.errors import ScenarioError
 from playground.model.phases import NodeType
@@ -49,6 +50,8 @@ class PodSelector(NamedTuple):
     def covers(self, other: "PodSelector") -> bool:
         if self.template and other.template and "/" not in self.template:
             other = other._replace(template=other.template.rpartition("/")[2])
+        if self.site and other.site and call_path(self.site) == call_path(other.site):
+            other = other._replace(site=self.site)
         return all(mine in (None, theirs) for mine, theirs in zip(self, other, strict=True))
 
     def blank_rule(self) -> FailureRule:
@@ -118,7 +121,9 @@ def matching(result: Result, target: PodSelector) -> list[Node]:
     kinds = (*nodes.WORK_TYPES, NodeType.SUSPEND)
     template = target.template
     found = [node for node in result.nodes if node.type in kinds and (template is None or node.has_template(template))]
-    for selector, wanted in target._replace(template=None)._asdict().items():
+    if target.site is not None:
+        found = [node for node in found if call_path(node.site) == call_path(target.site)]
+    for selector, wanted in (("step", target.step), ("item", target.item)):
         found = found if wanted is None else [node for node in found if getattr(node, selector) == wanted]
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playground.argo.run import run
-from playground.cluster.failure_script import recorded_memory
+from playground.cluster.failure_script import call_path, recorded_memory
 from playground.cluster.kubelet import available_memory, has_memory_limit
 from playground.explain.nodes import WORK_TYPES
 from playground.model.phases import FAILED_OR_ERROR, Phase
@@ -113,9 +113,12 @@ def _memory(scenario: Scenario, result: Result) -> Iterator[SiteMemory]:
 
 def _with_greatest_needs(report: ReplayReport, scenario: Scenario, result: Result) -> Work[ReplayReport]:
     """Run again with each job in doubt needing all that the recording allows."""
-    needs = {one.site: str(one.bounds.at_most or _MORE_THAN_ANY_POD) for one in report.memory if one.assumed_enough}
+    doubted = (one for one in report.memory if one.assumed_enough)
+    needs = {call_path(one.site): str(one.bounds.at_most or _MORE_THAN_ANY_POD) for one in doubted}
     failures = tuple(
-        replace(rule, needs={**rule.needs, "memory": needs[rule.site]}) if rule.site in needs else rule
+        replace(rule, needs={**rule.needs, "memory": need})
+        if (need := rule.site and needs.get(call_path(rule.site)))
+        else rule
         for rule in scenario.failures
     )
     worst = yield from run(prepare(replace(scenario, failures=failures), result.argo))
@@ -130,21 +133,23 @@ def _with_greatest_needs(report: ReplayReport, scenario: Scenario, result: Resul
 
 
 def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Iterator[Guess]:
-    real = {node.name: node for node in recorded.nodes}
-    real_sites = {node.site for node in recorded.nodes}
-    failed_sites = {node.site for node in recorded.nodes if node.phase in FAILED_OR_ERROR}
-    for site, pods in _pods_by_site(result).items():
+    real = {call_path(node.name): node for node in recorded.nodes}
+    real_sites = {call_path(node.site) for node in recorded.nodes}
+    failed = {call_path(node.site): node.template for node in recorded.nodes if node.phase in FAILED_OR_ERROR}
+    sites = {call_path(site): pods for site, pods in _pods_by_site(result).items()}
+    failed_elsewhere = {template for site, template in failed.items() if site not in sites}
+    for site, pods in sites.items():
         for node in pods:
-            played, was = node.played, real.get(node.name)
+            played, was = node.played, real.get(call_path(node.name))
             if not (played and played.outcome) or played.override:
                 continue
             rule = None if played.rule is None else scenario.failures[played.rule]
             kind: GuessKind | None = None
             if site not in real_sites:
-                kind = None if rule else "never-ran"
+                kind = None if rule else "renamed" if any(map(node.has_template, failed_elsewhere)) else "never-ran"
             elif was and was.was_interrupted and node.phase == Phase.SUCCEEDED:
                 kind = "interrupted" if was.is_finished else "still-running"
-            elif rule is None and site in failed_sites:
+            elif rule is None and site in failed:
                 kind = "cleared"
             elif played.outcome.is_main_oom and played.outcome.memory is None and _size(node) and rule and rule.assumed:
                 kind = "oom-at-unknown-size"

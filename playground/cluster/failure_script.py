@@ -1,5 +1,6 @@
 """The scenario's `failures` as the pods of one run use them up: the rule that a pod follows, and its next outcome."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from playground.cluster import quantity
 from playground.model.scenario import FailureRule, Outcome
 
 _NO_RULE = FailureRule()
+_WORKFLOW_NAME = re.compile(r"^[^.\[(]*")
 
 
 class Cursor(NamedTuple):
@@ -28,7 +30,9 @@ class FailureScript:
         # A replay has a rule for every call site, so rules are looked up by their selectors and never scanned.
         self._first_with: dict[tuple[object, ...], int] = {}
         for index, rule in enumerate(rules):
-            self._first_with.setdefault((rule.template, rule.step, rule.item, rule.site), index)
+            self._first_with.setdefault(
+                (rule.template, rule.step, rule.item, rule.site and call_path(rule.site)), index
+            )
         self._selector_sets = {tuple(each is not None for each in selectors) for selectors in self._first_with}
 
     def find(self, template: str, step: str | None, item: int | None, site: str) -> Cursor:
@@ -39,7 +43,7 @@ class FailureScript:
                 name if by_template else None,
                 step if by_step else None,
                 item if by_item else None,
-                site if by_site else None,
+                call_path(site) if by_site else None,
             )
             for by_template, by_step, by_item, by_site in self._selector_sets
             for name in names
@@ -77,6 +81,11 @@ class FailureScript:
             if position is None:
                 return Outcome("success", 0, outcome.duration, None, outcome.result, outcome.parameters), None
             self.advance(cursor, position)
+
+
+def call_path(site: str) -> str:
+    """What a `site` selects by: all but the workflow's name, so that rules outlast a change of that."""
+    return _WORKFLOW_NAME.sub("", site)
 
 
 def recorded_memory(outcome: Outcome) -> int | None:

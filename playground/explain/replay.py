@@ -13,6 +13,7 @@ _GUESSES: dict[GuessKind, str] = {
     "interrupted": "How {} would have ended if not stopped. Success is assumed, at a made-up time.",
     "extra-attempt": "How further attempts of {} would end. Each is assumed to end as the last real one did.",
     "never-ran": "How {} would end, which the real run never started. Success is assumed, unless you script it.",
+    "renamed": "How {} would end: the recorded failures are those of another step name. Success is assumed.",
     "cleared": "How {} would end, which failed in the real run. You cleared that, so success is assumed.",
     "no-limit": "Whether a node has enough memory for {}, which now asks for none. Success is assumed.",
     "oom-at-unknown-size": "With how much memory {} was OOM-killed. That repeats at any size, until you state a need.",

@@ -38,7 +38,14 @@ class SiteMemory(NamedTuple):
 
 
 GuessKind = Literal[
-    "still-running", "interrupted", "extra-attempt", "never-ran", "cleared", "no-limit", "oom-at-unknown-size"
+    "still-running",
+    "interrupted",
+    "extra-attempt",
+    "never-ran",
+    "renamed",
+    "cleared",
+    "no-limit",
+    "oom-at-unknown-size",
 ]
 
 

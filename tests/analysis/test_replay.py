@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 import playground
-from playground.analysis import compare, expect
+from playground.analysis import compare, expect, failure_rules
+from playground.analysis.failure_rules import PodSelector
 from playground.explain import replay as words
 from playground.explain.verdict import verdict
 from playground.model.scenario import Alternative, Case, Expect, FailureRule
@@ -199,3 +200,23 @@ def test_clearing_recorded_failures_is_a_guess(video):
 def test_a_comparison_keeps_the_guess(video):
     comparison = run_to_end(compare.compare(starting_at(video, 4096), [Alternative(argo="3.7")]))
     assert comparison.headline.endswith("every run succeeds, if what the replay assumes holds.")
+
+
+def with_name(scenario, change):
+    document = yaml.safe_load(scenario.manifest)
+    change(document)
+    return playground.simulate(replace(scenario, manifest=json.dumps(document)))
+
+
+def test_a_replay_outlasts_a_new_name_for_the_workflow(video):
+    result = with_name(video, lambda document: document["metadata"].update(name="again"))
+    assert endings(result, 2) == endings(playground.simulate(video), 2)
+    assert (result.name, result.replay.guesses, len(result.replay.memory)) == ("again", (), 2)
+    assert len(failure_rules.matching(result, PodSelector.of(video.failures[0]))) == 1
+
+
+def test_a_renamed_step_is_said_to_have_lost_its_recorded_failures():
+    real = scenario(manifest(steps(["a"]), pod()), [1])
+    replay = replayed(real, playground.simulate(real))
+    result = with_name(replay, lambda document: document["spec"]["templates"][0]["steps"][0][0].update(name="b"))
+    assert [guess.kind for guess in result.replay.guesses] == ["renamed"]
