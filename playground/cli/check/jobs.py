@@ -11,12 +11,12 @@ from playground.cli.check.batches import Batch
 from playground.cli.check.first_run import first_run
 from playground.cli.check.overviews import RenderedOverview, render_overviews
 from playground.lint.engine import omissions
+from playground.lint.registry import HANG_CODES
 from playground.lint.rule import Diagnostic
 from playground.lint.rules import (
     assumed,
     invalid_spec,
     names_nothing,
-    never_ends,
     not_simulated,
     run_error,
     search_stopped,
@@ -35,7 +35,7 @@ from playground.support import words
 from playground.support.work import run_to_end
 
 _NOT_REPORTED = (names_nothing.RULE, not_simulated.RULE, search_stopped.RULE)  # the last two come as omissions
-_ENDS_A_RUN = (invalid_spec.RULE.code, never_ends.RULE.code, run_error.RULE.code)
+_ENDS_A_RUN = (invalid_spec.RULE.code, run_error.RULE.code, *HANG_CODES)
 
 _Problem = TypeVar("_Problem", Finding, Omission)
 
