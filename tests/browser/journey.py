@@ -139,6 +139,14 @@ def share(page):
     return page.evaluate("navigator.clipboard.readText()")
 
 
+def embed_code(page):
+    page.get_by_role("button", name="Share").click()
+    page.get_by_role("button", name="Embed", exact=True).click()
+    expect(page.get_by_text("Embed code copied")).to_be_visible()
+    page.keyboard.press("Escape")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
 def verdict(page):
     return page.locator(".verdict")
 

@@ -22,8 +22,10 @@ from playground.scenario.file.format import dump
 from playground.site import downloads
 from playground.support.work import run_to_end
 from tests.browser import core_answers
+from tests.browser.embedding import try_other_failures
 from tests.browser.journey import (
     EXAMPLE,
+    embed_code,
     expect_memory,
     expect_outcomes,
     manifest,
@@ -154,6 +156,13 @@ def test_a_recipe_leads_from_an_empty_editor_to_a_ladder(running):
     write_a_ladder_by_recipe(running)
 
 
+def test_another_site_embeds_a_run(running, browser, site, tmp_path):
+    paste(running, links.encode(EXAMPLE, site), over_everything=False)
+    expect_memory(running, "2Gi", "4Gi", "2Gi", "4Gi", "2Gi")
+    running.goto(try_other_failures(browser, embed_code(running), tmp_path, timeout=STARTING))
+    expect_outcomes(running, "OOM", "success")
+
+
 def test_a_saved_file_opens_again(running, site, tmp_path):
     page = running
     paste(page, links.encode(replace(EXAMPLE, failures=()), site), over_everything=False)
@@ -209,6 +218,7 @@ def test_before_python_starts_a_newcomer_sees_the_example_and_a_link_does_not(br
         page.goto(site)
         expect(verdict(page)).to_contain_text("Succeeded")
         expect(page.locator(".editor .preview")).to_have_text(lessons.opening().manifest)
+        expect(page.locator("#brief")).to_contain_text("Paste my workflow")
         expect(page.locator(".plot canvas").first).to_be_visible()
         expect(page.get_by_role("progressbar")).to_be_visible()
 
@@ -228,7 +238,8 @@ def test_a_missing_runtime_is_reported(browser, site):
 
 def test_the_manual_is_there(browser, site):
     with confined(browser, site) as (page, faults):
-        page.goto(f"{site}docs/hosting.html")
+        page.goto(f"{site}docs/")
+        page.get_by_role("navigation").get_by_role("link", name="Hosting").click()
         expect(page.get_by_role("heading", name="Hosting", exact=True)).to_be_visible()
     assert faults == []
 

@@ -36,6 +36,7 @@ class Attempts(Tab):
             "heading": rounds.heading,
             "memory_change": rounds.memory_change,
             "variables": [name for name in variables if name != "lastRetry.message"],  # it gets a line of its own
+            "has_expression": any(row.node.attempt and row.node.attempt.expression_ran for row in rows),
             "chosen": chosen,
             "details": details.of(ended.node) if ended else None,
             "conditions": evaluations.conditions(ended.round.result, ended.node) if ended else (),
