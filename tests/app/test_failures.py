@@ -197,3 +197,9 @@ def test_the_list_of_a_thousand_site_rules_is_short_and_starts_with_those_that_f
     visitor = new_visitor(replace(example, failures=sites)).start()
     assert visitor.html["failures"].count("<option") < 200
     assert visitor.text("failures").startswith("Failures of failed site-0")
+
+
+def test_the_outcomes_of_pods_that_were_made_again_count_as_reached(visitor):
+    visitor.do("header", "lesson", name="node-dies")
+    assert "lost" in visitor.text("failures")
+    assert "unreached" not in visitor.html["failures"]

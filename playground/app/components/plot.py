@@ -94,7 +94,7 @@ class MemoryPlot:
         self._retries = _source("x y")  # where an `argo retry` comes between two attempts
         self._x, self._y = Range1d(start=0.5, end=_MIN_SLOTS + 0.5), Range1d(start=0, end=1)
         self._attempt_axis, self._memory_axis = _axis(), _axis()
-        self._attempt_axis.major_label_policy = NoOverlap(min_distance=2)
+        self._attempt_axis.major_label_policy = NoOverlap(min_distance=10)
         self._memory_axis.axis_line_alpha = 0
 
         self.figure = Plot(

@@ -73,7 +73,8 @@ class EditorAssistant(View):
         if not self._text.strip():
             return []
         if error := store.error:
-            return [(error.location, {"severity": "error", "message": prose(error.message)})]
+            marker = {"severity": "error", "message": prose(error.message)}
+            return [(error.location, marker)] if self._text.strip() else []
         if self._hides_run():
             return []
         if job.fresh and job.value is not None:

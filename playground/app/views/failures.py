@@ -82,7 +82,9 @@ class Failures(View):
         own = [template for template in templates if target.template in (None, template.name)]
         own = [template for template in own if target.step in template.steps] or own
         pods = self._pods(target)
-        played = [node.played for node in pods if node.played and index is not None and node.played.rule == index]
+        played = [
+            one.played for node in pods for one in node.pod_runs if index is not None and one.played.rule == index
+        ]
         editing = self._editing if self._editing in range(THEN, len(rule.sequence)) else None
         coverage, bounds = self._coverage.value, replay.memory_bounds(rule)
         return {
