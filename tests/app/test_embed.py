@@ -9,6 +9,7 @@ import pytest
 from playground.app.embed import EmbedRenderer
 from playground.app.state.jobs import JobContext
 from playground.scenario.file import links
+from playground.support import words
 
 
 @pytest.fixture
@@ -51,6 +52,11 @@ def test_the_link_to_the_full_page_follows_the_readers_failures_until_they_reset
     reader.do("bar", "reset")
     assert reader.plotted == before
     assert "Reset" not in reader.text("bar")
+
+
+def test_what_was_assumed_is_listed(embedded, example):
+    reader = embedded(links.encode(replace(example, manifest="retryStrategy: {limit: 1}", failures=())))
+    assert words.plain(reader.store.run.assumptions[0].message) in reader.text("bar")
 
 
 def test_a_clicked_bar_is_explained(embedded, example):
