@@ -10,9 +10,9 @@ from tests.site.hosting import hosting
 # The iframe starts with its lower half out of view, where a stolen focus would scroll to.
 _HOST_PAGE = '<link rel="icon" href="data:,"><input id="own"><div style="height: 500px"></div>{}'
 _FORBID_STORAGE = """
-for (const [owner, name] of [[window, "localStorage"], [window, "sessionStorage"], [window, "indexedDB"], [document, "cookie"]]) {
+for (const name of ["localStorage", "sessionStorage", "indexedDB", "cookie"]) {
   const report = () => console.error(`${name} was used`);
-  Object.defineProperty(owner, name, { get: report, set: report });
+  Object.defineProperty(name === "cookie" ? document : window, name, { get: report, set: report });
 }"""
 
 
@@ -47,5 +47,4 @@ def try_other_failures(browser, iframe, folder, timeout=None):
         expect(frame.get_by_label("Failures of")).to_be_focused()
         frame.get_by_role("button", name="Add out of memory").press("Enter")
         expect(frame.locator("#attempts .outcome")).to_have_text(["OOM", "success"])
-        link = frame.get_by_role("link", name="Open with these failures").evaluate("link => link.href")
-    return link
+        return frame.get_by_role("link", name="Open with these failures").evaluate("link => link.href")
