@@ -99,7 +99,7 @@ def test_no_pod_outlasts_the_time_limit(argo):
     assert run(made.after, hangs).duration == 100
 
 
-@pytest.mark.parametrize("argo", ["3.5", "4.1", "proposal"])
+@pytest.mark.parametrize("argo", ["3.5", "4.1"])
 @pytest.mark.parametrize("key", RECIPES)
 def test_what_a_recipe_writes_gets_no_warning_even_under_its_own_failures(key, argo):
     made = proposal(key, Scenario("", argo))

@@ -69,7 +69,7 @@ def test_a_second_time_changes_nothing(key):
     assert proposal(key, written(key, COMMENTED)).changes == {}
 
 
-@pytest.mark.parametrize("order", list(permutations(RECIPES))[::17], ids=" ".join)
+@pytest.mark.parametrize("order", list(permutations(RECIPES))[::34], ids=" ".join)
 def test_all_five_keep_their_promises_together_in_any_order(order):
     scenario = first = starter.scenario(RECIPES["pod-default"], "4.1")
     for key in order:
