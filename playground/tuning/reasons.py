@@ -43,6 +43,11 @@ def changes(problem: Problem, choice: Choice, raised: Mapping[TimeLimit, int]) -
         yield words.sentence(f"{_limit(limit)} ended too many runs, and is now {words.duration(seconds)}")
     if choice.form is Form.LAST_EXIT_CODE:
         yield "After a failure that is no exit 137, the size stays one step behind. It never falls."
+    patch = target.place.at("podSpecPatch")
+    if choice.ladder and patch.value and (span := patch.span):
+        lines = patch.document.lines[max(span.first - 2, 0) : span.last]
+        if any(line.lstrip().startswith("#") for line in lines):
+            yield "The comment at the `podSpecPatch` was kept. See that it still holds."
 
 
 def kept_time_limits(limits: Sequence[TimeLimit], kept: Choice, cheapest: Choice) -> str:

@@ -188,6 +188,7 @@ class Tuner:
             obstacles = []
         sizes = present_sizes if is_kept or not choice.ladder else choice.ladder
         notes = [*written.notes, *reasons.notes(problem, sizes, present_sizes, self.templates)]
+        notes += ["The tuning rests on values that are marked `madeUp`."] * after.is_made_up
         return Tuning(
             template=self.template,
             aim=aim,

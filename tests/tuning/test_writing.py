@@ -36,6 +36,11 @@ def test_every_release_follows_it_and_comments_stay(argo):
     assert tuning.reaches_aim and tuning.after.gib_hours.mean < tuning.before.gib_hours.mean / 3
 
 
+def test_a_comment_on_the_old_sizes_is_pointed_out():
+    tuning = tuned(manifest(growing()).replace("    podSpecPatch", "    # 100Mi more each time\n    podSpecPatch"))
+    assert tuning.changes == ("The comment at the `podSpecPatch` was kept. See that it still holds.",)
+
+
 def test_json_stays_json():
     tuning = tuned(json.dumps(yaml.safe_load(COMMENTED), indent=2))
     assert json.loads(tuning.scenario.manifest)["spec"]["templates"][0]["retryStrategy"]["limit"] == "1"
