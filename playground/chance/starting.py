@@ -88,8 +88,8 @@ def _job(template: str, pod: Pod, rules: Sequence[FailureRule]) -> Job:
 
     memory, size = None, available_memory(pod)
     if needs := [rule.needs["memory"] for rule in rules if "memory" in rule.needs]:
-        need = max(quantity.stored(each).value for each in needs)
-        memory = Spread(round_size(need), round_size(1.5 * need))
+        need, text = max((quantity.stored(each).value, each) for each in needs)
+        memory = Spread(text if need >= MI else "1Mi", round_size(1.5 * need))
         made_up.append("memory.p95")
     elif size:
         need = size if any(outcome.is_main_oom for outcome in outcomes) else size // 2

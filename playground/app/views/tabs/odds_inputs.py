@@ -15,7 +15,7 @@ from playground.cluster import quantity
 from playground.model import causes
 from playground.model.document import Json
 from playground.model.errors import ScenarioError
-from playground.model.scenario import MAX_RUNS, Job, Outcome, Prices, RandomFailure, Spread
+from playground.model.scenario import MAX_RUNS, Job, Odds, Outcome, Prices, RandomFailure, Spread
 from playground.scenario.evidence.jobs import with_job
 from playground.support import words
 
@@ -66,7 +66,7 @@ class Inputs(View):
 
     def on_remove_job(self, job: int) -> None:
         odds, typed = self._state.with_job(job, None), self._state.typed_without("odds.jobs.")
-        self._state.change("Removed those figures.", odds=odds if odds.jobs or odds.prices else None, typed=typed)
+        self._state.change("Removed those figures.", odds=None if odds == Odds() else odds, typed=typed)
 
     @scenario_field(fields.TEXT, _FIGURE_KEY)
     def on_figure(self, job: int, measure: str, point: str, value: Any) -> None:
