@@ -231,7 +231,7 @@ def test_tune_writes_what_it_showed_and_undo_takes_it_back(on_odds):
     visitor.do("odds-tune", "point", value="0.9")
     assert shown(visitor, "tune-aim") == "90"
     assert "lastRetry.exitCodes" in visitor.text("results")
-    promised = re.search(r"Chance of success (.*?) \(", visitor.text("results"))[1]
+    promised = re.search(r"Chance of success (.*?) in 200 runs", visitor.text("results"))[1]
 
     visitor.do("odds-tune", "write")
     assert "retryPolicy" in visitor.store.scenario.manifest
