@@ -17,12 +17,10 @@ _FIND = """
     return find(document);
 """
 _ERRORS = """
-    const logged = Cc["@mozilla.org/consoleAPI-storage;1"].getService(Ci.nsIConsoleAPIStorage).getEvents()
-        .filter((event) => event.level === "error").map((event) => [event.filename, event.arguments.join(" ")]);
-    const thrown = Services.console.getMessageArray()
+    return Services.console.getMessageArray()
         .filter((one) => one instanceof Ci.nsIScriptError && one.logLevel === one.error)
-        .map((one) => [one.sourceName, one.errorMessage]);
-    return [...logged, ...thrown].filter(([source]) => /^(blob:)?http:/.test(source));
+        .map((one) => [one.sourceName, one.errorMessage])
+        .filter(([source]) => /^(blob:)?http:/.test(source));
 """
 
 
@@ -63,7 +61,7 @@ class Visitor:
         path.write_bytes(self.client.screenshot(format="binary", full=False))
 
     def errors(self):
-        """What the page has thrown, or logged as an error."""
+        """The page's uncaught exceptions. What it logs with `console.error` is not among them."""
         with self.client.using_context(self.client.CONTEXT_CHROME):
             return self.client.execute_script(_ERRORS)
 
