@@ -59,8 +59,8 @@ class Distribution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cause:
-    """One reason for which runs did not succeed."""
+class FailureShare:
+    """One reason for which runs did not succeed, with its share of them."""
 
     blame: Blame
     label: str  # a few words, such as `out of memory`
@@ -97,7 +97,7 @@ class Estimate:
     pods: Distribution | None
     gib_hours: Distribution | None
     cost: Distribution | None
-    causes: tuple[Cause, ...]  # the most frequent first
+    causes: tuple[FailureShare, ...]  # the most frequent first
     notes: tuple[str, ...]  # sentences on what the figures leave out or assume
     why_slow: str  # a clause on why runs had to be played pod by pod; empty if few or none were
     slow_share: float  # of the runs

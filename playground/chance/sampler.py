@@ -8,7 +8,7 @@ from playground.chance import examples, wording
 from playground.chance.blame import UNDECIDED
 from playground.chance.calls import NeedsPlainRun
 from playground.chance.draws import Jobs, SureCall, run_key
-from playground.chance.estimate import Cause, Distribution, Estimate, Share
+from playground.chance.estimate import Distribution, Estimate, FailureShare, Share
 from playground.chance.plan import CallsMeet
 from playground.chance.players import ComposingPlayer, PlainPlayer, PlayedRun
 from playground.chance.tally import RunRecord, Tally
@@ -172,14 +172,14 @@ class Sampler:
             slow_share=1 if self.why_slow else tally.fallbacks.total() / runs,
         )
 
-    def _causes(self, tally: Tally) -> Work[list[Cause]]:
+    def _causes(self, tally: Tally) -> Work[list[FailureShare]]:
         causes, scenario = [], replace(self.scenario, argo=self.without_failures.argo)
         for blame, count in sorted(tally.blames.items(), key=lambda pair: (-pair[1], tally.simplest[pair[0]])):
             _, number = tally.simplest[blame]
             played = self._examples.get(number) or (yield from self._play(number, Tally()))
             text = wording.clause(blame)
             example = examples.scripted(scenario, played.calls, f"Run {number + 1:,}: {words.plain(text)}")
-            causes.append(Cause(blame, wording.label(blame), text, count, count / tally.runs, example))
+            causes.append(FailureShare(blame, wording.label(blame), text, count, count / tally.runs, example))
             yield "Drawing runs"
         return causes
 

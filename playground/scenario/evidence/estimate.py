@@ -24,7 +24,7 @@ Call = Sequence[FinishedPod]
 """The attempts of one call site in one run."""
 
 
-class Estimate(NamedTuple):
+class FittedJob(NamedTuple):
     """A job, with a sentence for each of its figures that says what the figure rests on."""
 
     job: Job
@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
     notes: tuple[str, ...]
 
 
-def estimate(template: str, calls: Sequence[Call]) -> Estimate:
+def estimate(template: str, calls: Sequence[Call]) -> FittedJob:
     pods = [pod for call in calls for pod in call]
     bounds = [_bounds(call) for call in calls]
     starved = [pod for call, need in zip(calls, bounds, strict=True) for pod in call if _had_too_little(pod, need)]
@@ -46,7 +46,7 @@ def estimate(template: str, calls: Sequence[Call]) -> Estimate:
     notes = [memory_note, duration_note, *failure_notes]
     if len(calls) < FEW_CALLS:
         notes.append(f"All this rests on only {words.count(len(calls), 'call')}, so it is rough.")
-    return Estimate(job, len(calls), len(pods), tuple(notes))
+    return FittedJob(job, len(calls), len(pods), tuple(notes))
 
 
 def _succeeded(pod: FinishedPod) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from playground.model.errors import ScenarioError
-from playground.scenario.evidence.estimate import Call, Estimate, estimate
+from playground.scenario.evidence.estimate import Call, FittedJob, estimate
 from playground.scenario.replay.rules import FinishedPod, finished_pods
 from playground.support import words
 from playground.support.work import Work
@@ -17,11 +17,11 @@ MAX_WORKFLOWS = 1_000
 _FINISHED = ("Succeeded", "Failed", "Error")
 
 
-class History(NamedTuple):
+class RunHistory(NamedTuple):
     """An estimate for each pod template that ran, with sentences on what was read and what was left out."""
 
     runs: int
-    estimates: dict[str, Estimate]
+    estimates: dict[str, FittedJob]
     notes: tuple[str, ...]
 
 
@@ -38,7 +38,7 @@ def count_finished(text: str) -> int:
         return 0
 
 
-def read_history(text: str) -> Work[History]:
+def read_history(text: str) -> Work[RunHistory]:
     """Takes JSON or YAML: a List, an array or a stream of Workflows. Raises ScenarioError."""
     workflows = _workflows(text)
     finished = [each for each in workflows if each.at("status", "phase").text in _FINISHED]
@@ -59,7 +59,7 @@ def read_history(text: str) -> Work[History]:
         notes.append(f"Left out {words.count(unfinished, 'run')} that had not finished.")
     if unread:
         notes.append(f"Left out {words.count(unread, 'run')} with no pods in `status.nodes`.")
-    return History(runs, {template: estimate(template, each) for template, each in calls.items()}, tuple(notes))
+    return RunHistory(runs, {template: estimate(template, each) for template, each in calls.items()}, tuple(notes))
 
 
 def _workflows(text: str) -> list[YamlNode]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Job, Odds, Sample, Scenario
-from playground.scenario.evidence.history import History
+from playground.scenario.evidence.history import RunHistory
 from playground.support import words
 
 
@@ -28,7 +28,9 @@ def with_samples(scenario: Scenario, template: str | None, samples: Sequence[Sam
     return with_job(scenario, replace(job, made_up=made_up))
 
 
-def with_history(scenario: Scenario, history: History, has_pods: Callable[[str], bool]) -> tuple[Scenario, list[str]]:
+def with_history(
+    scenario: Scenario, history: RunHistory, has_pods: Callable[[str], bool]
+) -> tuple[Scenario, list[str]]:
     """With a job for each of the history's templates that the workflow has, and their names. Raises ScenarioError."""
     used = [template for template in history.estimates if has_pods(template)]
     if not used:
