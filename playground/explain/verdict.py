@@ -104,7 +104,8 @@ def _success(result: Result) -> Verdict:
     notes = remarks.of(result)
     if result.questions:
         output = result.questions[0]
-        detail = words.sentence(f"{endings.unscripted_clause(output)}, so this run took it to be empty")
+        value = words.code(output.stand_in, 60) if output.stand_in else "empty"
+        detail = words.sentence(f"{endings.unscripted_clause(output)}, so this run took it to be {value}")
         return Verdict("good", headline, _detail(detail, *notes), location=output.location)
     # A Retry node that succeeded has a reason only if Argo took a hook for its last attempt.
     if misjudged := next((node for node in retried if node.reason and node.phase == Phase.SUCCEEDED), None):
@@ -152,7 +153,8 @@ def _failure(result: Result) -> Verdict:
         return lacking._replace(node=culprit.name)
     if output := _unscripted_cause(result, chain):
         headline = f"No verdict yet: {endings.unscripted_clause(output)}."
-        return Verdict("unknown", headline, f"Left empty, it ends the run: {happened}.", culprit.name, output.location)
+        taken = f"Taken to be {words.code(output.stand_in, 60)}" if output.stand_in else "Left empty"
+        return Verdict("unknown", headline, f"{taken}, it ends the run: {happened}.", culprit.name, output.location)
     own, around = [_explanation(result, culprit), *remedies.of(result, chain)], _enclosing_reactions(result, chain)
     was_overruled = root_cause.was_overruled(result, culprit)
     detail = _detail(

@@ -3,8 +3,10 @@ import textwrap
 import pytest
 
 import playground
+from playground.explain.verdict import verdict
 from playground.scenario import parsing
 from playground.scenario.repository import PassReason, Repository
+from tests.helpers import runs
 from tests.helpers.repositories import call, document, library, pod, pods, scenario_of, steps, workflow
 
 FLOW = workflow(pod())
@@ -159,3 +161,10 @@ spec:
 )
 def test_a_workflow_is_not_mistaken_for_a_chart_or_a_patch(text):
     assert Repository({"templates/a.yaml": text}).passed_over == []
+
+
+def test_the_verdict_gives_the_value_that_stood_in_for_an_output():
+    calls = [{"name": "list"}], [{"name": "each", "withParam": "{{steps.list.outputs.result}}"}]
+    repository = Repository({"a.yaml": runs.manifest(runs.steps(*calls), runs.pod())})
+    result = playground.simulate(repository.scenario(repository.targets[0]))
+    assert 'took it to be `["a", "b"]`' in verdict(result).detail
