@@ -61,6 +61,13 @@ def nightly(visitor):
     return choose(open_folder(visitor), "nightly")
 
 
+def test_going_back_to_a_workflow_brings_back_its_failures(nightly):
+    nightly.do("failures", "add", kind="oom")
+    scripted = nightly.store.scenario.failures
+    assert choose(nightly, "weekly").store.scenario.failures == ()
+    assert choose(nightly, "nightly").store.scenario.failures == scripted != ()
+
+
 def test_one_file_has_no_bar_and_no_list(visitor):
     assert visitor.html["files"].strip() == visitor.html["workflows"] == ""
 

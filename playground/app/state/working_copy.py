@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playground.app.state.folder import Choice, Folder
 from playground.app.state.scopes import Scope
-from playground.model.scenario import Scenario
+from playground.model.scenario import FailureRule, Scenario
 from playground.scenario.repository import Repository
 
 _SETTINGS = ("argo", "controller", "node_memory", "node_count", "parameters")
@@ -20,6 +20,7 @@ class Origin(NamedTuple):
     bases: Mapping[str, str]  # the folder's text that each file started from, where that is known
     other_edits: Mapping[str, str]  # the edited texts of files that this run does not reach
     choice: Choice | None = None
+    failures: Mapping[tuple[str, str], tuple[FailureRule, ...]] = {}  # of each earlier choice, by its path and title
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class WorkingCopy:
     def chosen(cls, folder: Folder, choice: Choice, before: "WorkingCopy | None" = None) -> "WorkingCopy":
         """A choice, with the edits of the one `before` it. Raises ScenarioError.
 
-        It keeps that one's release and cluster too, unless it has another settings file.
+        It keeps that one's release and cluster too, unless it has another settings file. A workflow that has no
+        failures of its own gets back those that were scripted for it.
         """
         scope = folder.scope(choice.path)
         base, bases, edits = scope.settings.scenario, {}, {}
@@ -41,9 +43,14 @@ class WorkingCopy:
             bases = {path: text for path, text in before.origin.bases.items() if path in edits}
         if before and before.scope is scope:
             base = replace(base, **{name: getattr(before.scenario, name) for name in _SETTINGS if name != "parameters"})
-        scenario = folder.scenario(choice, base)
+        scenario, failures = folder.scenario(choice, base), dict(before.origin.failures if before else {})
+        if before and (left := before.origin.choice):
+            failures[left.path, left.title] = before.scenario.failures
+        scenario = replace(scenario, failures=scenario.failures or failures.get((choice.path, choice.title), ()))
         texts = {path: text for path, text in _by_path(scenario).items() if path not in edits and path in folder.texts}
-        copy = cls(scenario, Origin(folder.identity, scope.settings.scenario, bases | texts, {}, choice), folder)
+        copy = cls(
+            scenario, Origin(folder.identity, scope.settings.scenario, bases | texts, {}, choice, failures), folder
+        )
         return copy._with_texts(edits)
 
     @classmethod
