@@ -171,6 +171,12 @@ def set_up(
     return None
 
 
+def without_actions(submission: Submission) -> Submission:
+    """For trials: an `argo stop` would cut them short, and an `argo retry` would erase what they show."""
+    scenario = submission.scenario
+    return replace(submission, scenario=replace(scenario, actions=())) if scenario.actions else submission
+
+
 def is_work(node: Node) -> bool:
     """Whether the node takes a scripted outcome, or is an attempt whose pod could not be built."""
     return node.type in nodes.WORK_TYPES or (node.type == NodeType.SKIPPED and node.attempt is not None)

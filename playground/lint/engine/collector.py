@@ -11,7 +11,7 @@ from playground.lint.rule import Diagnostic
 from playground.model.result import Result
 from playground.model.scenario import DEFAULT_DURATION, FailureRule
 from playground.model.submission import Submission
-from playground.trials.setup import Trial
+from playground.trials.setup import Trial, without_actions
 
 _PROGRAM_OUTCOMES = ("success", "exit", "oom")  # the others are failures of the infrastructure
 
@@ -32,9 +32,11 @@ class CheckedRun(NamedTuple):
     result: Result
     isolated: IsolatedTemplate | None = None
     max_items: int | None = None
+    has_actions: bool = False  # only the scenario's own run has them
 
     def submission_for(self, submission: Submission) -> Submission:
         """The submission, or an edited copy of it, set up as for this run."""
+        submission = submission if self.has_actions else without_actions(submission)
         return self.isolated.as_entrypoint(submission) if self.isolated else submission
 
 

@@ -57,7 +57,7 @@ class FixVerifier:
 
     def __init__(self, submission: Submission, result: Result, collector: Collector) -> None:
         self._submission = submission
-        self._own_run = CheckedRun(submission.scenario.failures, result)
+        self._own_run = CheckedRun(submission.scenario.failures, result, has_actions=True)
         self._is_large = len(result.nodes) > MAX_TRIAL_NODES
         self._trial_runs = collector.runs
         self._diagnostics = [observation.diagnostic for observation in collector.observations.values()]
@@ -188,7 +188,7 @@ class FixVerifier:
                 report.is_complete = False
                 break
             self._known.update(map(_identity, checks.check_run(RunIndex(original, result)).values()))
-            runs.append(CheckedRun((*own, *rules), result, earlier.isolated, max_items))
+            runs.append(CheckedRun((*own, *rules), result, earlier.isolated, max_items, earlier.has_actions))
         return runs
 
     def _offer(self, title: str, caveat: str, diagnostic: Diagnostic, edited: Submission, report: _Report) -> Fix:

@@ -50,8 +50,9 @@ class Search:
         self.collector.add_own_run(submission, result)
         self.entered: set[Place] = set()  # the templates that some run of the whole workflow called
         self.untried: list[Place] = []  # the templates that did not get all of their trials
-        self._submission = submission
+        self._submission = trials.without_actions(submission)
         self._result = result
+        self._has_actions = bool(submission.scenario.actions)
         self._tried = set() if tried is None else tried
         self._tried_flows: set[Hashable] = set()
         self._reached: list[_ReachedCall] = []
@@ -62,6 +63,8 @@ class Search:
     def try_reached(self) -> Work[None]:
         """Try each call that the scenario's own run reaches, or that a trial does."""
         failures = self._submission.scenario.failures
+        if self._has_actions and (alone := (yield from TrialBudget(MAX_SLICES).run(self._submission, failures))):
+            self._result = alone
         start = yield from self._with_short_loops()
         self._discover(failures, start)
         self._discover(failures, self._result)
@@ -139,9 +142,7 @@ class Search:
         if setup.others not in self._checked_baselines:
             self._checked_baselines.append(setup.others)
             self.collector.add(self._submission, setup.baseline, None, self._max_items)
-        with_all_items = setup
-        if call.outer_signature is None:  # `retries-multiply` counts the pods of every item
-            setup = yield from setup.with_short_loops()
+        with_all_items, setup = setup, (yield from setup.with_short_loops())
         runner = TemplateTrials(setup, self.collector)
         if with_strategy:
             yield from runner.try_strategy()

@@ -1,6 +1,7 @@
 import pytest
 
 import playground
+from tests.helpers import runs
 from tests.lint import manifests as m
 from tests.lint.helpers import assert_fixed, assert_found, finding_of, findings, scenario, succeeds
 from tests.lint.manifests import pod, with_expression, workflow
@@ -54,3 +55,9 @@ def test_the_fix_for_on_error_retries_a_preemption_and_not_the_program(release, 
 def test_it_names_the_causes_that_a_policy_misses():
     message = finding_of(scenario(workflow(pod("limit: 1\nretryPolicy: OnError"))), "policy-skips-failure").message
     assert "does not cover “node under pressure”" in message and "“node drained” (3 of 5)" in message
+
+
+@pytest.mark.parametrize("action", [{"do": "retry"}, {"do": "stop", "at": "1s"}])
+def test_what_a_person_does_hides_nothing_from_the_trials(action):
+    case = runs.scenario(runs.manifest(runs.growing()), {"then": 1}, actions=[action])
+    assert finding_of(case, "policy-skips-failure").fix.is_verified
