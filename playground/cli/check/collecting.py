@@ -36,18 +36,19 @@ class _Collector:
         self._files: dict[str, FileResult] = {}
         self._first_job: dict[Hashable, JobResult] = {}
         self._found_in_own_file: set[Hashable] = set()
+        self._has_job: set[str] = set()
         self._ignored: set[Hashable] = set()
 
     def add_all(self, results: Sequence[JobResult]) -> None:
         batch = self._batch
         errors: list[tuple[str, int | None, str]] = [(key, None, message) for key, message in batch.errors.items()]
         errors += [(key, error.line, error.message) for key, error in batch.project.repository.unreadable]
-        has_job = {result.key for result in results}
+        self._has_job = {result.key for result in results}
         self._found_in_own_file = {
             (one.code, one.location) for result in results for one in result.findings if one.file == result.key
         }
         for key, line, message in errors:
-            if key in batch.names and key not in has_job:
+            if key in batch.names and key not in self._has_job:
                 finding = Finding("unreadable", "error", Location(line, file=key) if line else None, message)
                 self._file(key).problems.append(self._problem(finding, key))
         for result in results:
@@ -75,8 +76,8 @@ class _Collector:
             if self._is_ignored(finding):
                 self._ignored.update([(finding.code, finding.location)] if is_shown else [])
             elif file := self._file_for(finding, result):
-                is_about_text = finding.code in _ABOUT_TEXT
-                if is_shown and file is own and finding.file not in (None, result.key) and not is_about_text:
+                is_elsewhere = finding.file not in (None, result.key) and finding.code not in _ABOUT_TEXT
+                if is_shown and is_elsewhere and (file is own or finding.file not in self._has_job):
                     finding = replace(finding, message=f"In a run of {words.code(own.path, 200)}: {finding.message}")
                 problem = self._problem(finding, result.key, always_fails=result.is_scenario)
                 (file.problems if is_shown else file.notes).append(problem)

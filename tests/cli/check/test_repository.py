@@ -55,7 +55,9 @@ def test_the_controllers_defaults_come_from_helm_values(check, write):
     )
     write("argo/values.yaml", values)
     write("wf.yaml", manifest(steps(["a"]), pod()))
-    assert check(".").codes() == ["retries-multiply"]
+    report = check(".")
+    assert report.codes() == ["retries-multiply"]
+    assert report.messages().startswith("In a run of `wf.yaml`: ")
 
 
 def test_defaults_that_cannot_be_read_are_reported_once(check, write):
