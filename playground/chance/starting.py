@@ -9,7 +9,7 @@ from typing import NamedTuple
 from playground.chance import templates
 from playground.chance.sampler import Sampler
 from playground.cluster import quantity
-from playground.cluster.failure_script import FailureScript
+from playground.cluster.failure_script import FailureScript, recorded_memory
 from playground.cluster.kubelet import available_memory
 from playground.model.causes import CODE_FAILS, NODE_DRAINED
 from playground.model.records import Pod
@@ -92,7 +92,8 @@ def _job(template: str, pod: Pod, rules: Sequence[FailureRule]) -> Job:
         memory = Spread(text if need >= MI else "1Mi", round_size(1.5 * need))
         made_up.append("memory.p95")
     elif size:
-        need = size if any(outcome.is_main_oom for outcome in outcomes) else size // 2
+        too_little = [recorded_memory(outcome) or size for outcome in outcomes if outcome.is_main_oom]
+        need = max(too_little, default=size // 2)
         memory = Spread(round_size(need), round_size(1.5 * need))
         made_up += ["memory.median", "memory.p95"]
 
@@ -101,7 +102,10 @@ def _job(template: str, pod: Pod, rules: Sequence[FailureRule]) -> Job:
     endings = {
         (each.kind, each.exit_code): replace(each, duration=DEFAULT_DURATION, pending=0, memory=None) for each in failed
     }
-    usual = (CODE_FAILS.usual.outcome, NODE_DRAINED.usual.outcome)
-    failures = tuple(map(made_up_failure, list(endings.values())[:_MOST_FAILURES] or usual))
+    # Scripting one kind of failure must not make the job look safe from the others.
+    kinds = {each.kind for each in failed}
+    usual = [CODE_FAILS.usual.outcome] * ("exit" not in kinds)
+    usual += [NODE_DRAINED.usual.outcome] * kinds.isdisjoint(_AT_ANY_MOMENT)
+    failures = tuple(map(made_up_failure, [*list(endings.values())[:_MOST_FAILURES], *usual]))
     duration = Spread(seconds, 2 * seconds)
     return Job(template, duration=duration, memory=memory, failures=failures, made_up=tuple(sorted(made_up)))
