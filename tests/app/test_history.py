@@ -206,3 +206,13 @@ def test_a_draft_of_the_first_release_opens_whole(new_visitor):
         "failures": [{"sequence": [300, "oom"], "needs": {"memory": "3Gi"}}],
     }
     assert to_data(new_visitor().start(own=draft).store.scenario) == draft
+
+
+def test_closing_a_lesson_leaves_its_draft_whole(visitor):
+    visitor.do("header", "lesson", name=lessons.lessons()[0].name)
+    before, steps = visitor.store.history.current, []
+    visitor.on_update = lambda update: steps.extend(update["steps"])
+    visitor.do("lesson", "leave")
+    assert [(step["key"] == before.draft, "lesson" in step["settings"]) for step in steps] == [(False, False)]
+    visitor.undo()
+    assert visitor.store.history.current == before

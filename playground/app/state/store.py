@@ -215,6 +215,12 @@ class Store(param.Parameterized):
         if self.change(**fields):
             self.toast(message, undo=True)
 
+    def change_in_new_draft(self, message: str, **fields: Any) -> None:
+        """As `change_with_undo`, for a change that drops so much that the old draft had better stay whole."""
+        scenario, draft = replace(self.scenario, **fields), f"opened-{next(self._opening_numbers)}"
+        self._record(replace(self.history.current, scenario=scenario, draft=draft, linked=False))
+        self.toast(message, undo=True)
+
     def load_failures(self, failures: Sequence[FailureRule]) -> None:
         self.change_with_undo("Loaded the failures that show it.", failures=tuple(failures))
 

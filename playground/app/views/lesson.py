@@ -153,7 +153,7 @@ class LessonCard(View):
 
     def on_leave(self) -> None:
         message = "Closed the lesson. Its manifest and failures stay."
-        self.store.change_with_undo(message, title="", notes="", lesson=None, expect=None)
+        self.store.change_in_new_draft(message, title="", notes="", lesson=None, expect=None)
         self.store.send_command("focus", id="editor")
 
     def on_stored_progress(self, records: Json, answered: str | None = None) -> None:
