@@ -68,10 +68,10 @@ def write(site: Path, download_size: int) -> None:
 
 
 async def _preview() -> Json:
-    """The rendered state of a first visit after its first run, shown while Python loads."""
+    """The rendered state of a first visit with its run and findings, shown while Python loads."""
     renderer = Renderer(JobContext(notify=lambda: None))
     renderer.handle("session", "start", {"link": "", "own": None, "latest": None})
-    while renderer.store.busy:
+    while renderer.store.busy or renderer.store.findings.running:
         await asyncio.sleep(0.01)
     update = renderer.update()
     assert update
