@@ -121,6 +121,14 @@ class TrialSetup:
         result = yield from self.budget.run(self.submission, failures, self.max_items)
         return None if result is None else Trial(failures, result, selected_pods(result, rule))
 
+    def with_a_start(self) -> Work["TrialSetup"]:
+        """If no attempt gets what the job needs, a copy with no need, so that other failures get their turn."""
+        if self.baseline.started or not self.rule.needs:
+            return self
+        modest = replace(self, rule=replace(self.rule, needs={}))
+        baseline = yield from modest.run()
+        return replace(modest, baseline=baseline) if baseline and baseline.pods else self
+
     def with_short_loops(self) -> Work["TrialSetup"]:
         """A cheaper copy whose loops are cut short, if that leaves the call unchanged; otherwise this one."""
         whole = self.baseline.result

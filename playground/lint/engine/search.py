@@ -142,7 +142,8 @@ class Search:
         if setup.others not in self._checked_baselines:
             self._checked_baselines.append(setup.others)
             self.collector.add(self._submission, setup.baseline, None, self._max_items)
-        with_all_items, setup = setup, (yield from setup.with_short_loops())
+        with_all_items = yield from setup.with_a_start()
+        setup = yield from with_all_items.with_short_loops()
         runner = TemplateTrials(setup, self.collector)
         if with_strategy:
             yield from runner.try_strategy()

@@ -61,3 +61,8 @@ def test_it_names_the_causes_that_a_policy_misses():
 def test_what_a_person_does_hides_nothing_from_the_trials(action):
     case = runs.scenario(runs.manifest(runs.growing()), {"then": 1}, actions=[action])
     assert finding_of(case, "policy-skips-failure").fix.is_verified
+
+
+def test_a_need_that_no_attempt_meets_hides_nothing_from_the_trials():
+    case = runs.scenario(runs.manifest(runs.growing()), {"needs": {"memory": "12Gi"}})
+    assert finding_of(case, "policy-skips-failure").failures[0].sequence
