@@ -68,7 +68,7 @@ def without_source(scenario: Scenario, message: str = "") -> tuple[Scenario, str
 
 def _keeps_most_lines(old: str, new: str) -> bool:
     old_lines, new_lines = ({line.strip() for line in text.splitlines()} for text in (old, new))
-    return bool(old_lines) and 2 * len(old_lines & new_lines) >= len(old_lines)
+    return bool(old_lines) and 2 * len(old_lines & new_lines) > len(old_lines)
 
 
 def _is_same_workflow(replaced: str, pasted: Scenario, submission: Submission) -> bool | None:

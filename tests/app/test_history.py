@@ -216,3 +216,10 @@ def test_closing_a_lesson_leaves_its_draft_whole(visitor):
     assert [(step["key"] == before.draft, "lesson" in step["settings"]) for step in steps] == [(False, False)]
     visitor.undo()
     assert visitor.store.history.current == before
+
+
+def test_a_fragment_pasted_over_another_leaves_that_one_its_draft(visitor):
+    visitor.paste("retryStrategy:\n  limit: 2\n")
+    first = visitor.store.history.current.draft
+    visitor.paste("retryStrategy:\n  retryPolicy: Always\n")
+    assert visitor.store.history.current.draft != first
