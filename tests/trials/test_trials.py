@@ -65,10 +65,11 @@ def test_a_sequence_follows_recursion_down():
     assert [node.pod.limits["memory"] for node in trial.pods] == ["100Mi", "200Mi", "200Mi", "300Mi"]
 
 
-def test_what_the_job_needs_is_left_out_and_its_duration_kept():
+def test_what_the_job_needs_and_its_duration_are_kept():
     rule = {"needs": {"memory": "9Gi"}, "then": {"kind": "success", "duration": "5m"}}
     ready = set_up(scenario(manifest(growing()), rule))
-    assert (phases(ready.baseline), ready.outcome("oom").duration) == (["Succeeded"], 300)
+    assert (phases(ready.baseline), ready.outcome("oom").duration) == (["Failed"] * 4, 300)
+    assert phases(run_to_end(ready.with_a_start()).baseline) == ["Succeeded"]
 
 
 def test_a_failure_comes_before_the_deadline_that_the_scripted_pod_would_meet():
