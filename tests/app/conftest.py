@@ -115,6 +115,17 @@ class Visitor:
 
 
 @pytest.fixture
+def no_trials(monkeypatch):
+    """Leaves out the findings' trial runs, which take most of the time of a test that does not look at them."""
+
+    def own_findings(run, _):
+        yield ""
+        return run.result.findings
+
+    monkeypatch.setattr("playground.app.state.store._all_findings", own_findings)
+
+
+@pytest.fixture
 def new_visitor():
     """Makes visitors who have not yet loaded the page."""
     loop = FastForwardLoop()

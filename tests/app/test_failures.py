@@ -9,6 +9,8 @@ import pytest
 from playground.analysis import failure_rules, outcome_choices
 from playground.model.scenario import FailureRule, Outcome, Scenario
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 FINISHED = Path(__file__).parents[1] / "conformance" / "finished"
 OOM, EXIT = Outcome.of("oom"), Outcome.of("exit")
 PIPELINE = """\

@@ -9,6 +9,8 @@ from playground.app.state import history
 from playground.model.scenario import Alternative, FailedPodRestart, Scenario
 from playground.scenario.file.format import to_data
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 OTHER = """\
 kind: Workflow
 metadata: {name: other}

@@ -11,6 +11,8 @@ from playground.scenario.file import links
 from playground.scenario.file.format import dump, to_data
 from playground.scenario.reader import read
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 INDEX = (Path(__file__).parent / "index.yaml").read_text()
 OWN_LESSON = f"""{INDEX}
 expect: {{phase: Succeeded, peakMemory: {{max: 3Gi}}}}

@@ -18,7 +18,6 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from playground import lint
 from playground.analysis.lesson import with_start
 from playground.model.scenario import FailureRule, Lesson, Outcome, Scenario
 from playground.scenario.file import links
@@ -254,12 +253,7 @@ def node():
         yield process
 
 
-def test_no_work_is_lost(node, new_visitor, monkeypatch):
-    def no_trial_runs(*_):
-        yield ""
-        return ()
-
-    monkeypatch.setattr(lint, "complete", no_trial_runs)  # they would take most of the time
+def test_no_work_is_lost(node, new_visitor, no_trials):
     quick = settings(
         derandomize=True,
         database=None,

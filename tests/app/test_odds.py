@@ -47,16 +47,9 @@ JOBS = """\
 """
 
 
-def no_trials(*_, **__):
-    """In place of the findings' trial runs, which would take most of these tests' time."""
-    yield ""
-    return ()
-
-
 @pytest.fixture
-def on_odds(new_visitor, monkeypatch):
+def on_odds(new_visitor, monkeypatch, no_trials):
     monkeypatch.setattr("playground.tuning.tuner._AIMS", (0.9,))  # the whole curve takes seconds
-    monkeypatch.setattr("playground.lint.complete", no_trials)
 
     def start(text=SCAN):
         visitor = new_visitor(playground.load(text)).start()

@@ -10,6 +10,8 @@ from playground.app import lessons
 from playground.scenario.file import links
 from playground.scenario.file.format import dump, to_data
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 PASTED = Path(__file__).parents[1] / "pasted"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from playground.app.lessons import lesson
-from playground.model.scenario import Alternative
+from playground.model.scenario import Alternative, Scenario
 from playground.scenario.file.format import dump
 from playground.scenario.reader import read
 from playground.support import diff
@@ -42,8 +42,9 @@ failures:
 
 
 @pytest.fixture
-def show(visitor):
+def show(new_visitor):
     """Opens a scenario on one tab."""
+    visitor = new_visitor(Scenario(manifest="")).start()
 
     def show(tab, text=INDEX):
         visitor.open(text)

@@ -5,6 +5,8 @@ import pytest
 from playground.model.scenario import Action
 from tests.helpers.runs import growing, manifest, recorded, scenario, steps
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 TWO_STEPS = scenario(manifest(steps(["a"], ["b"]), growing(1)), {"step": "b", "sequence": ["oom", "oom"]})
 
 

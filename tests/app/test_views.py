@@ -84,7 +84,7 @@ def test_cluster_settings_change_the_run_and_keep_their_layout(indexer):
 
 
 @pytest.mark.parametrize("file", sorted((TESTS / "conformance" / "flow").glob("*.yaml"))[::12], ids=lambda f: f.stem)
-def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
+def test_each_series_of_a_recorded_workflow_can_be_shown(no_trials, indexer, file):
     indexer.open(file.read_text(encoding="utf-8"))
     plot = MemoryPlot(on_select=print)
     for series in indexer.store.run.series[:4]:
@@ -95,7 +95,7 @@ def test_each_series_of_a_recorded_workflow_can_be_shown(indexer, file):
 
 
 @pytest.mark.parametrize(("name", "scenario"), lessons.lessons(), ids=[name for name, _ in lessons.lessons()])
-def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(indexer, name, scenario):
+def test_a_lesson_opens_from_the_menu_with_no_complaint_from_the_builder(no_trials, indexer, name, scenario):
     assert scenario.title in indexer.text("header")
     indexer.do("header", "lesson", name=name)
     assert indexer.editor_text == scenario.manifest

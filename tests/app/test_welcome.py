@@ -6,6 +6,8 @@ from playground.app import lessons
 from playground.model.scenario import Scenario
 from playground.scenario.file.format import to_data
 
+pytestmark = pytest.mark.usefixtures("no_trials")
+
 
 def test_a_newcomer_sees_a_finished_example_and_the_ways_on(visitor):
     said = visitor.text("brief")

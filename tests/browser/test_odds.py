@@ -17,6 +17,7 @@ def test_a_visitor_gives_measurements_and_tunes_by_keyboard(visit, address):
     page.get_by_role("tab", name="Odds").click()
     expect(page.get_by_text("Rests on made-up values")).to_be_visible()
     page.get_by_label("My code fails", exact=True).fill("0")
+    page.get_by_label("Node drained", exact=True).fill("0")
 
     page.get_by_role("radio", name="Use past runs").check()
     with page.expect_file_chooser() as chooser:
