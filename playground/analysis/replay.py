@@ -40,8 +40,8 @@ def assess(scenario: Scenario, result: Result) -> Work[ReplayReport | None]:
     if report.state == "matches":
         retry = (yield from _preview_retry(scenario, result)) if result.phase in FAILED_OR_ERROR else None
         return report._replace(retry=retry)
-    if not any(rule.site for rule in scenario.failures):  # the user's own failures have replaced the recorded ones
-        return report
+    if not any(rule.site for rule in scenario.failures):
+        return report._replace(has_own_failures=True)
     report = report._replace(guesses=tuple(_guesses(scenario, recorded, result)))
     if any(site.assumed_enough for site in report.memory):
         report = yield from _with_greatest_needs(report, scenario, result)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from playground.explain import rounds
 from playground.model.replay import GuessKind, MemoryBounds, ReplayReport, Rerun, RetryPreview, SiteMemory
 from playground.support import words
 
@@ -49,6 +50,8 @@ def notice(report: ReplayReport) -> ReplayNotice:
     else:
         title = "This is an edited replay, not the real run."
         detail = f"That one ended as {report.recorded_phase}." if report.recorded_phase else ""
+    if report.has_own_failures:
+        detail += " Other failures have replaced the recorded ones, so this run ignores what the real jobs needed."
     if report.is_memory_estimated:
         detail += (
             " The manifest does not give its pods the memory that `resourcesDuration` shows, so what they had is "
@@ -92,7 +95,9 @@ def retry_sentences(preview: RetryPreview) -> list[str]:
     kept = f"It keeps {words.count(len(preview.kept), 'pod')} that succeeded." if preview.kept else "It keeps no pod."
     alike = groupby(sorted(preview.reruns, key=_sizes), key=_sizes)
     sentences = [kept, *(_first([_rerun_sentence(list(reruns)) for _, reruns in alike]) or ["It runs no pod again."])]
-    return sentences + [f"It leaves {_names(preview.left_failed)} failed."] * bool(preview.left_failed)
+    if preview.left_failed:
+        sentences.append(f"It leaves {_names(preview.left_failed)} failed. {rounds.WHY_LEFT_FAILED}")
+    return sentences
 
 
 def _sizes(rerun: Rerun) -> tuple[tuple[int, ...], int, bool]:

@@ -9,6 +9,12 @@ from playground.model.result import AppliedAction, Node, Result
 from playground.model.scenario import Action
 from playground.support import words
 
+# The only rule by which `argo retry` keeps a failed pod: see `followed_by_success`.
+WHY_LEFT_FAILED = (
+    "Argo passes over a failure if a step after it succeeded, unless you select it with `--restart-successful` and "
+    "`--node-field-selector`."
+)
+
 
 @dataclass(frozen=True)
 class Round:
@@ -78,6 +84,7 @@ def account(this: Round) -> str:
     sentences = [f"{words.code(command(this.retry.action), 300)} {', and '.join(clauses)}."]
     if failed := [node for node in kept if node.phase in FAILED_OR_ERROR]:
         sentences.append(f"It did not go back to {nodes.code_titles(result, failed)}, which had failed.")
+        sentences.append(WHY_LEFT_FAILED)
     return " ".join(filter(None, [*sentences, memory_change(this)]))
 
 

@@ -138,7 +138,8 @@ def _failure(result: Result) -> Verdict:
     if not result.nodes:
         return _lacking(reason) or _never_started(result)
 
-    again = ", in the round that `argo retry` began" * (len(rounds.of(result)) > 1)
+    last_round = rounds.of(result)[-1]
+    again = ", in the round that `argo retry` began" if last_round.retry else ""
     when = f"after {words.duration(result.duration)}" if result.duration else "at once"
     opening = f"{_phase_phrase(result)} {when}{again}"
     failed_roots = [node for node in result.children[None] if node.phase in FAILED_OR_ERROR]
@@ -155,6 +156,8 @@ def _failure(result: Result) -> Verdict:
         headline = f"No verdict yet: {endings.unscripted_clause(output)}."
         taken = f"Taken to be {words.code(output.stand_in, 60)}" if output.stand_in else "Left empty"
         return Verdict("unknown", headline, f"{taken}, it ends the run: {happened}.", culprit.name, output.location)
+    if last_round.kept(culprit):
+        opening = f"{_phase_phrase(result)} {when}, as it had before `argo retry`"
     own, around = [_explanation(result, culprit), *remedies.of(result, chain)], _enclosing_reactions(result, chain)
     was_overruled = root_cause.was_overruled(result, culprit)
     detail = _detail(

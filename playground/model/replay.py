@@ -97,6 +97,7 @@ class ReplayReport(NamedTuple):
     was_retried: bool = False  # by `argo retry`
     is_memory_estimated: bool = False
     retry: RetryPreview | None = None
+    has_own_failures: bool = False  # the user's failures have replaced all the recorded ones
 
     @property
     def is_certain(self) -> bool:

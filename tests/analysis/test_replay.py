@@ -12,7 +12,7 @@ from playground.analysis import compare, expect, failure_rules
 from playground.analysis.failure_rules import PodSelector
 from playground.explain import replay as words
 from playground.explain.verdict import verdict
-from playground.model.scenario import Alternative, Case, Expect, FailureRule
+from playground.model.scenario import Action, Alternative, Case, Expect, FailureRule
 from playground.scenario.file import format as file
 from playground.scenario.file import links
 from playground.scenario.replay import rules
@@ -132,7 +132,20 @@ def test_argo_retry_forgets_grown_memory():
 
 
 def test_argo_retry_may_leave_a_failure_alone(video):
-    assert playground.simulate(video).replay.retry.left_failed == ("encode(2:2160)",)
+    preview = playground.simulate(video).replay.retry
+    assert preview.left_failed == ("encode(2:2160)",)
+    assert "if a step after it succeeded" in words.retry_sentences(preview)[-1]
+
+    found = verdict(playground.simulate(replace(video, actions=(Action("retry"),))))
+    assert "as it had before `argo retry`: `encode(2:2160)` ran out of memory" in found.headline
+    assert "unless you select it with `--restart-successful`" in found.detail
+    selecting = Action("retry", restart_successful=True, node_field_selector="displayName=encode(2:2160)")
+    assert "in the round that" in verdict(playground.simulate(replace(video, actions=(selecting,)))).headline
+
+
+def test_other_failures_are_said_to_ignore_the_recording(video):
+    result = playground.simulate(replace(video, failures=(FailureRule(template="encode"),)))
+    assert "ignores what the real jobs needed" in words.notice(result.replay).detail
 
 
 @pytest.mark.parametrize(("argo", "first"), [("3.6", 0), ("4.1", 1)])
