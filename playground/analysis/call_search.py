@@ -6,14 +6,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from playground.analysis.failure_graph import Edge, FailureGraph, FailurePath
-from playground.argo import workflow
+from playground.argo import tags, workflow
 from playground.argo.pod.status import assess
 from playground.cluster import pod_status
 from playground.explain import nodes
 from playground.model.scenario import FailureRule, Outcome
 from playground.support import words
 from playground.support.work import Work
-from playground.trials import call_groups, exit_codes, failure_kinds
+from playground.trials import call_groups, exit_codes, failure_kinds, inspection
 from playground.trials.call_groups import GroupSetup
 from playground.trials.failure_kinds import Failure
 from playground.trials.setup import Trial, TrialSetup
@@ -59,8 +59,27 @@ class CallSearch:
             return f"The worst sequences of {name} are too long to run in full."
         if self.setup.rule.needs and (self.setup.depends_on_time or (first.pod and first.pod.active_deadline)):
             return f"The search does not combine what {name} needs with a time limit."
-        untried = self._may_retry_longer()
-        return untried and f"{untried} that was not tried may have {name} retried more often."
+        if untried := self._may_retry_longer():
+            return f"{untried} that was not tried may have {name} retried more often."
+        untried = self._may_change_patch()
+        return untried and f"{untried} that was not tried may give {name} more memory."
+
+    def _may_change_patch(self) -> str:
+        """What a tag in the pod's patches reads of the last attempt that has more values than were tried."""
+        submission, first = self.setup.submission, self.setup.baseline.pods[0]
+        if not (self.graph and first.attempt):
+            return ""
+        holders = (first.place.value if first.place else {}, workflow.submit(submission).spec)
+        patches = [str(one.get("podSpecPatch", "")) for one in (*holders, holders[1].get("templateDefaults") or {})]
+        for tag in (tag for patch in patches for tag in tags.find(patch) if "lastRetry" in tag):
+            source = inspection.source_of(tag) or tag[2:-2]
+            if source.count("message") > len(inspection.inspect(source, submission.release).message_tests):
+                return "A message"
+            if "duration" in source:
+                return "A running time"
+            if not exit_codes.are_all_named(source, submission.release):
+                return "An exit code"
+        return ""
 
     def _may_retry_longer(self) -> str:
         """What the retry expression reads that has more values than were tried, if those did not reach the limit."""

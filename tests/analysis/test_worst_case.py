@@ -167,7 +167,7 @@ def test_merging_sequences_finds_what_trying_them_all_does(case, monkeypatch):
     given = scenario(text, argo=argo)
     found = search(given)
     shortest = {one.code: len(one.witness.failures[0].sequence) for one in risks_of(given).found}
-    assert found.complete
+    assert found.complete == ("exitCodes" not in text)  # a formula can make anything of a list of codes
     assert (extremes(found), shortest) == every_sequence(given)
 
 
@@ -282,3 +282,17 @@ def test_under_a_time_limit_quick_failures_give_the_most_pods(backoff, deadline)
 def test_an_expression_that_tells_more_apart_than_was_tried_gives_no_bound(expression, is_bound):
     found = search(scenario(manifest(pod(retryStrategy={"limit": 9, "expression": expression}))))
     assert found.pods.is_bound == is_bound
+
+
+@pytest.mark.parametrize(
+    ("formula", "untried"),
+    [
+        ("asInt(lastRetry.exitCode) + 1", "An exit code"),
+        ("asInt(lastRetry.duration) == 7 ? 800 : 100", "A running time"),
+        ("100 + len(lastRetry.message)", "A message"),
+    ],
+)
+def test_memory_that_is_computed_from_the_last_attempt_has_no_known_peak(formula, untried):
+    found = search(scenario(manifest(sized(formula, limit=1))))
+    assert not found.peak_memory.is_bound
+    assert f"{untried} that was not tried may give" in found.coverage
