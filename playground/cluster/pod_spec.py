@@ -3,8 +3,9 @@
 Unknown fields are dropped, a field's name may be in any case, and a value of the wrong type is an error.
 """
 
+from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from playground.cluster import quantity
 from playground.cluster.pod_spec_fields import STRUCTS
@@ -30,10 +31,30 @@ class TagInQuantity(FieldError):
     """A quantity that cannot be parsed because it still holds a tag."""
 
 
+class UnknownField(NamedTuple):
+    holder: str  # such as `containers[0].resources`; empty for the spec itself
+    key: str
+    known: list[str]  # the fields that the holder has
+
+
 def decode(data: Any) -> Json:
     """The spec with only the fields that Go knows. Raises ArgoError with a sentence that names the field at fault."""
     spec: Json = _decode(data, "PodSpec", "", None)
     return spec
+
+
+def unknown_fields(value: Any, kind: str = "PodSpec", path: str = "") -> Iterator[UnknownField]:
+    """The keys that `decode` drops from data that it accepts. The directives of a patch are not among them."""
+    if kind in STRUCTS and value:
+        fields = _fields(kind)
+        for key, child in value.items():
+            if key.lower() in fields:
+                yield from unknown_fields(child, fields[key.lower()][1], f"{path}.{key}")
+            elif not key.startswith("$"):
+                yield UnknownField(path[1:], key, [name for name, _ in fields.values()])
+    elif item_type := list_item_type(kind):
+        for at, item in enumerate(value or ()):
+            yield from unknown_fields(item, item_type, f"{path}[{at}]")
 
 
 @cache

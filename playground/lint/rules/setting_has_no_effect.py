@@ -1,8 +1,9 @@
-"""A `retryStrategy` stands where Argo never reads it.
+"""A `retryStrategy` stands where Argo never reads it, or has a negative `limit`.
 
 ## Why it matters
 A step or a task takes no strategy, `templateRef` leaves the defaults of a library's spec behind, and `templateDefaults`
-hides the workflow's own strategy. In each case the retries that you wrote do not happen.
+hides the workflow's own strategy. A negative `limit` counts as 0. In each case the retries that you wrote do not
+happen.
 
 ## Example
 ```yaml
@@ -62,6 +63,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
     for fact in reading.facts(run, MisplacedSetting):
         yield _misplaced(run.submission, fact)
     yield from _shadowed(run)
+    yield from _negative_limits(run)
     if len(run.submission.documents) > 1:
         yield from _in_library_spec(run)
 
@@ -90,6 +92,13 @@ def _shadowed(run: RunIndex) -> Iterator[Diagnostic]:
             "a strategy, and the workflow's is only for templates that have none."
         )
         yield Diagnostic(RULE, weaker, message)
+
+
+def _negative_limits(run: RunIndex) -> Iterator[Diagnostic]:
+    for retry in run.retries:
+        if retry.limit == 0 and int(limit := retry.strategy.data["limit"]) < 0:
+            message = f"`limit: {limit}` does not mean “no limit”: Argo never retries. For no limit, leave it out."
+            yield Diagnostic(RULE, retry.strategy.place("limit"), message, node=retry.node)
 
 
 def _in_library_spec(run: RunIndex) -> Iterator[Diagnostic]:

@@ -11,6 +11,7 @@ from tests.lint.manifests import pod, workflow
     [
         (scenario(m.LIBRARY), "retryStrategy", "does not reach `work`"),
         (scenario(m.MULTIPLIED + "  retryStrategy: {limit: 9}\n"), "limit: 9", "never reads"),
+        (scenario(workflow(pod("limit: -1"))), "limit: -1", "Argo never retries"),
     ],
 )
 def test_it_is_found_with_no_failure_scripted(case, on_line, said):

@@ -1,4 +1,4 @@
-from tests.lint.helpers import assert_fixed, assert_found, finding_of, scenario, succeeds
+from tests.lint.helpers import assert_fixed, assert_found, finding_of, findings, scenario, succeeds
 from tests.lint.manifests import pod, with_expression, workflow
 
 
@@ -28,3 +28,14 @@ def test_fields_whose_counterpart_takes_another_value():
     assert "write `retries: 3`" in finding_of(scenario(workflow(pod("", container=members))), "unknown-field").message
     handlers = workflow(pod(), spec="exitHandlers: [{template: main}]\n")
     assert "`onExit: NAME`" in finding_of(scenario(handlers), "unknown-field").message
+
+
+def test_a_key_that_a_patch_loses_is_found_and_renamed():
+    case = scenario(workflow(pod(resources="limit:\n  memory: 2Gi")))
+    assert_found("unknown-field", case, "  limit:", "under `containers[0].resources`")
+    assert_fixed("unknown-field", case, lambda _, after: after.pod_runs[0].pod.limits == {"memory": "2Gi"})
+
+
+def test_the_directives_of_a_patch_are_no_unknown_fields():
+    case = scenario(workflow(pod(resources="$patch: replace\nlimits: {memory: 2Gi}")))
+    assert "unknown-field" not in {finding.code for finding in findings(case)}
