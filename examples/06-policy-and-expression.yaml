@@ -55,6 +55,9 @@ expect:
     - title: Checkout is preempted, and then a broken test file makes it exit 2
       failures: [{item: 0, sequence: [preempted], then: 2}]
       expect: {steps: [{title: checkout, item: 0, pods: 2}]}
+    - title: Checkout is preempted, and killed before it has stopped
+      failures: [{item: 0, sequence: [{kind: preempted, exitCode: 137}]}]
+      expect: {steps: [{title: checkout, item: 0, succeeded: 1}]}
     - title: One suite crashes pytest with exit 3, and the other finds no tests and exits 5
       failures:
         - {item: 0, then: 3}

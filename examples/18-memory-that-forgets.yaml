@@ -38,6 +38,9 @@ expect:
     - title: After the OOM, one pod is evicted with no exit code and the next exits 2
       failures: [{needs: {memory: 3Gi}, sequence: [{kind: evicted, exitCode: null}, 2]}]
       expect: {phase: Succeeded, memory: {build-index: [2Gi, 4Gi, 4Gi, 4Gi]}}
+    - title: After the OOM, the job exits 1 four times
+      failures: [{needs: {memory: 3Gi}, sequence: [1, 1, 1, 1]}]
+      expect: {memory: {build-index: [2Gi, 4Gi, 4Gi, 4Gi, 4Gi, 4Gi]}}
 lesson:
   question: After an OOM at 2Gi and then exit 1 at 4Gi, what does the third attempt get?
   choices:

@@ -111,6 +111,7 @@ ANSWERS = {
     "policy-and-expression": [
         ("case", expression('lastRetry.exitCode != "1"', "OnFailure", "Always")),
         ("case", expression('!(lastRetry.exitCode in ["1", "2"])', "OnFailure", "Always")),
+        ("case", solution('"137", ', "")),
         ("items", solution(r"\[checkout, search\]", "[checkout]")),
         ("solved", start(" +retryPolicy: OnFailure\n", "")),
     ],
@@ -176,6 +177,7 @@ ANSWERS = {
     "memory-that-forgets": [
         ("case", formula("lastRetry.exitCode in ['137', '1'] ? 4 : 2")),
         ("case", formula("lastRetry.exitCode != '0' ? 4 : 2")),
+        ("case", formula("retries in ['1', '2', '3'] ? 4 : 2")),
         ("solved", formula("min(2 + 2 * asInt(retries), 4)")),
         ("solved", formula("lastRetry.exitCodes contains '137' ? 4 : 2", argo="proposal")),
     ],
