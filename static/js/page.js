@@ -20,6 +20,8 @@ import { colourPlot, toggleTheme } from "./theme.js";
 /** @typedef {import("./panel_compat.js").BokehModel} BokehModel */
 
 const { body } = document;
+const NOT_STORED =
+  "This browser has not stored your edits. Go back and use Save, or they are lost when you close this page.";
 const TITLE = document.title;
 const FIELD_WITH_OWN_UNDO = ".editor, :is(textarea, input):not([type=checkbox], [type=radio], [data-history])";
 const MAX_CHARACTERS = Number(body.dataset.longestText);
@@ -81,9 +83,7 @@ function restore(id) {
  * @param {boolean} isStored
  */
 function onLeave(draft, isStored) {
-  const text = isStored
-    ? "Your edits are kept under Drafts."
-    : "This browser has not stored your edits. Go back and use Save, or they are lost when you close this page.";
+  const text = isStored ? "Your edits are kept under Drafts." : NOT_STORED;
   toast(text, { error: !isStored, action: ["Go back", () => restore(draft.id)] });
 }
 
@@ -100,6 +100,7 @@ function onChange() {
 function showDraftStatus() {
   document.title = [sync.current && titleOf(sync.current), TITLE].filter(Boolean).join(" · ");
   $("#unstored").hidden = sync.unstored.size === 0;
+  if (sync.unstored.size === 0 && $("#toast-text").textContent === NOT_STORED) hideToast();
 }
 
 /** Follow the browser's Back and Forward buttons, and a link that is put in the address bar. */
@@ -313,6 +314,14 @@ function disconnect() {
   $("#offline").hidden = false;
 }
 
+/**
+ * With no server only the editor's text can be kept, so the other fields take none.
+ * @param {InputEvent} event
+ */
+function refuseTextThatWouldBeLost(event) {
+  if (body.dataset.state === "offline" && closest(event, "[data-view]")) event.preventDefault();
+}
+
 /** @param {DragEvent} event */
 function acceptDroppedFile(event) {
   if (!event.dataTransfer?.types.includes("Files")) return;
@@ -326,6 +335,7 @@ positionPopovers();
 for (const divider of document.querySelectorAll(".divider")) enableDivider(/** @type {HTMLElement} */ (divider));
 addEventListener("playground:connect", connect);
 addEventListener("playground:disconnect", disconnect);
+addEventListener("beforeinput", refuseTextThatWouldBeLost);
 addEventListener("popstate", followAddress);
 addEventListener("beforeunload", confirmIfWorkWouldBeLost);
 addEventListener("pagehide", () => editor?.flush());

@@ -111,6 +111,16 @@ def test_a_failure_that_a_stand_in_may_have_caused_says_so(nightly):
     assert "made up" not in nightly.text("verdict")
 
 
+def test_save_keeps_an_edited_file_that_the_run_no_longer_reads(nightly):
+    retype(nightly, "name: jobs", "name: other")
+    nightly.do("session", "save")
+    assert f"Saved without {LIBRARY}" in nightly.last_command("toast")["text"]
+    nightly.do("files", "show", value=LIBRARY)
+    retype(nightly, 'limit: "1"', 'limit: "7"')
+    nightly.do("session", "save")
+    assert read(nightly.last_command("download")["text"]).files[LIBRARY] == shop.library(limit=7)
+
+
 def test_links_and_saved_files_hold_just_the_files_that_the_run_reads(nightly):
     nightly.together(("session", "save", {}), ("session", "share_link", {"base": "http://localhost/"}))
     assert nightly.last_command("share")["files"] == [CONTROLLER, LIBRARY]

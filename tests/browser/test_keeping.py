@@ -131,6 +131,8 @@ def test_the_text_outlives_the_server(visit):
         share(page)
         server.kill()
         expect(page.get_by_text("The server has gone away")).to_be_visible()
+        page.get_by_label("Memory it needs").press_sequentially("7")
+        expect(page.get_by_label("Memory it needs")).to_have_value("")
         retype(page, "? 5", "? 6")
         page.get_by_role("button", name="Share").click()
         expect(page.locator("#share-text")).to_have_value("")

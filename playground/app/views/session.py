@@ -89,7 +89,12 @@ class Session(View):
     def on_save(self) -> None:
         scenario, run = self.store.scenario, self.store.run
         stem = "-".join(re.findall(r"\w+", (scenario.title or (run.result.name if run else "")).lower()))[:60]
-        text = dump(without_needless_start(pruned(scenario)))
+        saved, copy = pruned(scenario), self.store.working_copy
+        edits = copy.edits if copy else {}
+        files = {path: text for path, text in scenario.files.items() if path in saved.files or path in edits}
+        text = dump(without_needless_start(replace(saved, files=files)))
+        if left_out := [path for path in scenario.files if path not in files]:
+            self.store.toast(f"Saved without {words.listing(left_out)}, which the run does not read.")
         self.store.send_command("download", name=f"{stem or 'scenario'}.yaml", text=text)
 
     def on_share_link(self, base: str) -> None:
