@@ -292,6 +292,8 @@ def _ending(this: Round, node: Node) -> str:
     if node.phase not in FAILED_OR_ERROR:
         return explanation or ("Succeeded." if node.phase == Phase.SUCCEEDED else "Still under way when the run ended.")
     if not node.attempt and not root_cause.is_shutdown(node):
+        if node.place and node.place.is_stand_in:
+            return f"{explanation} The template is not in the text, so no retry is assumed.".strip()
         own = " of its own" if any(above.attempt for above in nodes.ancestors(result, node)) else ""
         return f"{explanation} Not retried: the template has no `retryStrategy`{own}.".strip()
     if node.type in nodes.PARENT_TYPES and (culprit := cause.trace(result, node)[-1]) is not node:

@@ -68,6 +68,8 @@ def what_happened(result: Result, chain: list[Node]) -> str:
     if why := why_not_retried(culprit):
         return f"{text}, and {why}"
     if culprit.played and not culprit.attempt:
+        if culprit.place and culprit.place.is_stand_in:
+            return f"{text}, and its template, which is not in the text, is assumed to have no `retryStrategy`"
         is_wrapped = any(node.attempt for node in chain)
         return f"{text}, and has no `retryStrategy`{' of its own' * is_wrapped}"
     return text

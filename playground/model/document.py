@@ -43,6 +43,7 @@ class Document:
     lines: Sequence[str] = field(default=(), repr=False)  # the whole text of its file
     file: str | None = None  # None for the manifest
     shared_names: frozenset[str] = frozenset()  # of its templates that another document of the run has too
+    stand_ins: frozenset[str] = frozenset()  # the names of the templates that were made up for the run
 
     def full_name(self, template: str) -> str:
         """`DOCUMENT/TEMPLATE`, which selects this document's template alone. Empty for an inline template."""
@@ -73,6 +74,11 @@ class Place(NamedTuple):
         except (KeyError, IndexError, TypeError):
             return None
         return value
+
+    @property
+    def is_stand_in(self) -> bool:
+        """Whether this is a template that was made up, because the real one is not in the text."""
+        return self.path not in self.document.spans and self.at("name").value in self.document.stand_ins
 
     @property
     def span(self) -> Span | None:

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from playground.argo.templates import template_type
 from playground.model.document import Document
 from playground.model.errors import ScenarioError
-from playground.model.reading import Assumption, AssumptionKind, ReadingFact
+from playground.model.reading import Assumption, AssumptionKind, ReadingFact, StandIn, StandInKind
 from playground.model.releases import Release
 from playground.model.scenario import Scenario
 from playground.model.submission import StandInValues
@@ -106,6 +106,8 @@ def _read(request: _Request, release: Release) -> DecodedManifest:
         documents[one.object] = document
         facts += (fact.in_file(one.path) for fact in more)
     documents = _with_shared_names(documents, supplied.main)
+    if made_up := frozenset(one.name for one in facts if isinstance(one, StandIn) and one.kind is StandInKind.TEMPLATE):
+        documents = {key: replace(document, stand_ins=made_up) for key, document in documents.items()}
     return DecodedManifest(
         main=documents[supplied.main],
         documents=tuple(

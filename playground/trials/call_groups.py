@@ -11,7 +11,6 @@ from playground.argo import depends, templates
 from playground.cluster.failure_script import FailureScript
 from playground.explain import nodes
 from playground.model.document import Place
-from playground.model.reading import StandIn, StandInKind
 from playground.model.result import Node, Result
 from playground.model.scenario import FailureRule, Outcome, Scenario
 from playground.model.submission import Submission
@@ -194,7 +193,7 @@ def set_up(
 
     They run on the extracted path, unless the steps beside it matter or `prefer_whole` is set.
     """
-    if _is_stand_in(submission, group.place):
+    if group.place.is_stand_in:
         return "This template is not in the text, so its strategy is unknown."
     reach = group.reach
     if reach and not (reach.pods[0].played and reach.pods[0].played.outcome):
@@ -310,13 +309,6 @@ def awaited_failures(template: Place) -> frozenset[str]:
 def _has_alternatives(task: dict[str, str]) -> bool:
     """Whether a task can run although one of several dependencies has failed."""
     return "||" in task.get("depends", "") and len(depends.dependencies(task)) > 1
-
-
-def _is_stand_in(submission: Submission, place: Place) -> bool:
-    return place.path not in place.document.spans and any(
-        isinstance(fact, StandIn) and fact.kind is StandInKind.TEMPLATE and fact.name == place.at("name").value
-        for fact in submission.facts
-    )
 
 
 def _why_no_pod(group: CallGroup, first: Node) -> str:

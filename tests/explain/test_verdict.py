@@ -230,3 +230,8 @@ def test_a_failure_shows_the_finding_that_explains_it_and_none_about_other_runs(
     found = caveat(verdict(result), result.findings)
     assert found.code == "setting-has-no-effect"
     assert caveat(verdict(result), [replace(found, failures=recorded("retry/plain-oom").failures)]) is None
+
+
+def test_a_template_that_was_made_up_is_not_said_to_have_no_strategy():
+    result = run("- name: upload\n  templateRef: {name: storage, template: upload}\n", [1])
+    assert "is not in the text, is assumed to have no `retryStrategy`" in verdict(result).headline
