@@ -24,7 +24,9 @@ from playground.support.yaml.tree import parse_value
 _MAX_FORMULAS = 8
 _PLAIN_VALUE = re.compile(r"""[\w.:/"'-]*""")
 _COMPARISON = re.compile(r"[=!<>]=|[<>]|[=!]~|&&|\|\||\b(?:in|matches|contains)\b")
-_YAML_KEY = re.compile(r"\s*+(?:- ++)?[\w./-]++:\s++(?:[|>][-+]?\s++)?")
+_YAML_KEY = re.compile(r"\s*+(?:- ++)?([\w./-]++):\s++(?:[|>][-+]?\s++)?")
+_STRING_AS_NUMBER = re.compile(r"invalid operation: .*\b(?:string \S+ (?:int|float64)|(?:int|float64) \S+ string)\b")
+_NAMED_SCOPES: tuple[ScopeKey, ...] = ("expression", "when")
 _STEP_VARIABLE = re.compile(r"((?:steps|tasks)\.([^.]+)\.)")
 
 Problem = Literal["compile", "run", "tag", "when", "no-scope", "not-recorded", "not-simulated", "budget"]
@@ -56,6 +58,12 @@ def without_yaml(source: str) -> str:
     except ScenarioError:  # as for `'a' == b`
         return text
     return value if isinstance(value, str) else text
+
+
+def scope_named(source: str) -> ScopeKey | None:
+    """The scope of a line that was copied with the key `when` or `expression`."""
+    key = _YAML_KEY.match(source)
+    return next((scope for scope in _NAMED_SCOPES if key and key[1] == scope), None)
 
 
 def evaluate(source: str, result: Result, node: Node, key: ScopeKey) -> Answer:
@@ -152,6 +160,9 @@ def _text_answer(text: str, log: dict[str, TagUse]) -> Answer:
 def _expr_answer(source: str, scope: VariableScope, known: Scopes) -> Answer:
     evaluation, root = expr.trace(source, scope.variables, scope.release, scope.now)
     text, as_json = evaluation.text or "", evaluation.json or ""
+    hints = variable_hints.for_expression(source, scope, known)
+    if not hints and _STRING_AS_NUMBER.search(evaluation.error or ""):
+        hints = ["Every variable is a string. Make it a number with `asInt(…)`."]
     return Answer(
         value={"string": json.dumps(text, ensure_ascii=False), "<nil>": "nil"}.get(evaluation.type or "", text),
         type="" if evaluation.type == "<nil>" else evaluation.type or "",
@@ -159,7 +170,7 @@ def _expr_answer(source: str, scope: VariableScope, known: Scopes) -> Answer:
         problem=evaluation.stage,
         error=evaluation.error or "",
         breakdowns=(lay_out(root),) if root else (),
-        hints=tuple(variable_hints.for_expression(source, scope, known)),
+        hints=tuple(hints),
     )
 
 

@@ -60,7 +60,7 @@ def test_an_answer_that_cannot_be_read_is_kept_and_nothing_is_written(indexer):
     assert indexer.store.scenario == before
 
 
-def test_enter_straight_after_typing_writes_what_was_typed(indexer):
+def test_a_click_straight_after_typing_writes_what_was_typed(indexer):
     choose(indexer, "time-limit")
     indexer.together(("recipes", "answer", {"key": "time", "value": "90m"}), ("recipes", "apply", {}))
     assert "maxDuration: 1h30m" in indexer.editor_text

@@ -305,6 +305,23 @@ def test_the_consoles_scope_stays_as_chosen_whatever_the_attempt(show):
     assert '= "137" string' in visitor.text("results")
 
 
+def test_a_line_pasted_into_the_console_is_read_as_its_key_says(show):
+    visitor = show("console")
+    visitor.do("console", "source", value='when: "{{workflow.namespace}} == dev"')
+    assert "= false bool" in visitor.text("results")
+    visitor.do("console", "source", value="expression: retries < 2")
+    assert "Make it a number with asInt" in visitor.text("results")
+
+
+def test_the_console_says_why_it_has_no_answer_for_a_broken_manifest(show):
+    visitor = show("console")
+    visitor.do("console", "source", value="40 + 2")
+    visitor.edit("spec:", "spec: [")
+    visitor.do("console", "source", value="40 + 3")
+    assert "once the manifest can be read" in visitor.text("results")
+    assert "= 42" not in visitor.text("results")
+
+
 def test_the_console_lays_out_a_condition(show):
     visitor = show("console")
     visitor.do("console", "source", value="lastRetry.exitCode == '1' && retries == '0'")

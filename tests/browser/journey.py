@@ -109,6 +109,8 @@ def write_a_ladder_by_recipe(page):
     expect(dialog.get_by_role("group", name="The lines that change")).to_contain_text("[1, 2, 3]")
     expect(dialog).to_contain_text("no new warning")
     keyboard.press("Enter")
+    expect(dialog.locator("#apply-recipe")).to_be_focused()
+    keyboard.press("Enter")
 
     expect(page.get_by_role("button", name="The job needs 3Gi")).to_be_focused()
     keyboard.press("Enter")

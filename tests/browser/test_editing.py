@@ -106,6 +106,7 @@ def test_a_narrow_dark_window_has_no_sideways_scrolling(visit):
     page = visit(viewport={"width": 390, "height": 800}, color_scheme="dark")
     expect(verdict(page)).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.get_by_role("tabpanel").last.evaluate("panel => panel.scrollWidth") <= 390
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     page.get_by_role("button", name="Switch between light and dark").click()
     page.reload()

@@ -189,3 +189,18 @@ def test_where_it_cannot_be_written_it_says_why(key, text, answers, said):
     made = draft(key, text, **answers)
     assert made.proposal is None
     assert said in made.refusal
+
+
+def test_a_comment_on_a_value_that_changes_is_pointed_out():
+    patch = """\
+      # Twice the memory
+      # after an OOM
+      podSpecPatch: |
+        containers:
+        - name: main
+          resources: {limits: {memory: "{{=count([1], # > 0)}}Gi"}}  # one to start with
+"""
+    text = COMMENTED + patch
+    assert proposal("more-memory", text).comments == ("# Twice the memory", "# one to start with")
+    assert proposal("more-memory", text, first="1Gi", largest="16Gi").comments[-1] == "# two is plenty"
+    assert proposal("time-limit", text).comments == ()

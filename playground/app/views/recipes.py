@@ -140,6 +140,10 @@ class Recipes(View):
             self._typed[key] = value
             self._draft()
 
+    def on_review(self) -> None:
+        """Enter in a field only leads to the button, so that the lines are seen before they are written."""
+        self.store.send_command("focus", id="apply-recipe")
+
     def on_apply(self) -> None:
         """Write the proposal that is on show. If a newer one is on its way, it is written when it comes."""
         store, draft = self.store, self._drafting.value

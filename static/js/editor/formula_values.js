@@ -32,11 +32,30 @@ class ValuesWidget extends WidgetType {
   }
 }
 
+/**
+ * Whether an edit replaces all of the line at a position of the old text.
+ * @param {import("../../vendor/codemirror.js").Transaction} transaction
+ * @param {number} position
+ */
+function replacesLine({ startState, changes }, position) {
+  const line = startState.doc.lineAt(position);
+  let isReplaced = false;
+  changes.iterChangedRanges((from, to) => {
+    isReplaced ||= from <= line.from && to >= line.to;
+  });
+  return isReplaced;
+}
+
 export const formulaValues = StateField.define({
   create: () => ({ widgets: Decoration.none, isStale: false }),
-  update(old, { effects, changes, docChanged, newDoc }) {
+  update(old, transaction) {
+    const { effects, changes, docChanged, newDoc } = transaction;
     const values = effects.find((effect) => effect.is(setValues))?.value;
-    if (!values) return docChanged ? { widgets: old.widgets.map(changes), isStale: true } : old;
+    if (!values && !docChanged) return old;
+    if (!values) {
+      const kept = old.widgets.update({ filter: (position) => !replacesLine(transaction, position) });
+      return { widgets: kept.map(changes), isStale: true };
+    }
     const widgets = values.map(({ line, text }) =>
       Decoration.widget({ widget: new ValuesWidget(text), side: 1 }).range(lineOf(newDoc, line).to),
     );

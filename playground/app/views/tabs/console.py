@@ -50,7 +50,7 @@ class Console(Tab):
 
     def reset(self) -> None:
         self.source = ""
-        self._scope_key: ScopeKey = "expression"  # only the user changes it
+        self._scope_key: ScopeKey = "expression"  # the choice of an attempt never changes it
 
     def context(self) -> Json:
         run, node, key = self.store.run, self._node(), self._scope_key
@@ -110,6 +110,8 @@ class Console(Tab):
         return self.source, names, self._scope_key
 
     def on_source(self, value: str) -> None:
+        if (named := console.scope_named(value)) and named != console.scope_named(self.source):
+            self._scope_key = named
         self.source = value
 
     def on_example(self, source: str) -> None:
