@@ -10,6 +10,7 @@ _MODULES = (
     "value_misread",
     "unrendered_template",
     "invalid_spec",
+    "default_cannot_be_used",
     "patch_broken",
     "pod_refused",
     "strategy_broken",

@@ -123,6 +123,7 @@ class StandInKind(Enum):
     CONTAINER = auto()
     OUTPUTS = auto()
     PARAMETER = auto()
+    DEFAULT = auto()  # a library's parameter whose default a submitter has to replace
     VOLUME = auto()
     ARTIFACT = auto()
     CONFIG_MAP_KEY = auto()
@@ -136,7 +137,7 @@ class StandIn(ReadingFact):
 
     kind: StandInKind
     name: str
-    of: str = ""  # the library of a template, the ConfigMap of a key, or the template of an output
+    of: str = ""  # the library of a template, the ConfigMap of a key, the template of an output, or a default's tag
     value: str = ""
 
 

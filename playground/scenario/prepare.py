@@ -56,7 +56,8 @@ def prepare(scenario: Scenario, argo: str | None = None) -> Submission:
 
 def _is_given(fact: ReadingFact, scenario: Scenario) -> bool:
     """Whether the fact is a stand-in for a parameter that the scenario sets."""
-    return isinstance(fact, StandIn) and fact.kind is StandInKind.PARAMETER and fact.name in scenario.parameters
+    kinds = (StandInKind.PARAMETER, StandInKind.DEFAULT)
+    return isinstance(fact, StandIn) and fact.kind in kinds and fact.name in scenario.parameters
 
 
 def _other_settings(controller: ControllerSettings) -> Json:

@@ -114,7 +114,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             case Fragment():
                 message = f"This was taken for {_FRAGMENTS[fact.kind]}, and a Workflow was put around it."
                 yield reading.report(RULE, fact, message)
-            case StandIn():
+            case StandIn() if fact.kind is not StandInKind.DEFAULT:  # that one has a rule of its own
                 name = f"`{truncate(fact.name)}`" + (f" of `{truncate(fact.of)}`" if fact.of else "")
                 yield reading.report(RULE, fact, _STAND_INS[fact.kind].format(name=name, value=truncate(fact.value)))
             case MissingDefinition():

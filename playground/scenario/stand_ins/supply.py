@@ -4,13 +4,14 @@ Only what someone else could really supply is made up. A Workflow that reads a p
 that calls a template which its library does not have, is left for Argo's validation to refuse.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.argo.templates import LEAF_TYPES, template_type
 from playground.model.reading import StandIn, StandInKind
 from playground.model.submission import StandInValues
-from playground.scenario.objects import PARAMETER_LABELS, KubeObject, ObjectKey
+from playground.scenario.objects import LIBRARY_KINDS, PARAMETER_LABELS, KubeObject, ObjectKey
 from playground.scenario.repository.resolution import Resolution, config_map_uses
 from playground.scenario.schema.fields import fields_of
 from playground.scenario.stand_ins.data_flow import DataFlow, Input, Output, Variable
@@ -22,6 +23,7 @@ _SEMAPHORE_LIMIT = "1000"  # so that nothing waits for a semaphore whose size is
 _WITH_OUTPUTS = (*LEAF_TYPES, "suspend")
 _SET_BY_A_CALLER = ("workflow.labels.", "workflow.annotations.", "workflow.failures", "workflow.status")
 _ENDINGS = ("Failed", "Succeeded", "Error")  # a template that reads `workflow.status` is someone's exit handler
+_POD_TAG = re.compile(r"\{\{\s*pod\.[\w.]+\s*\}\}")
 _BLANK_DEFAULTS = ("", "0", "[]", "{}", STAND_IN_LIST)
 
 
@@ -37,7 +39,8 @@ def supply(resolution: Resolution, *, has_caller: bool, outputs: bool) -> Suppli
     supplier = _Supplier(resolution, has_caller)
     graph = supplier.graph
     fields = {}
-    arguments = {"parameters": supplier.parameters(), "artifacts": supplier.artifacts()}
+    parameters = supplier.refused_defaults() | supplier.parameters()
+    arguments = {"parameters": parameters, "artifacts": supplier.artifacts()}
     if made_up := {kind: _merged(graph.main.spec.at("arguments", kind), new) for kind, new in arguments.items() if new}:
         written = graph.main.spec.at("arguments")
         fields["arguments"] = written.with_value({**written.fields, **made_up})
@@ -119,6 +122,24 @@ class _Supplier:
             self._record(*reads.get(variable, (owner, declaration)), StandInKind.PARAMETER, name, value=value)
             made_up[name] = YamlNode.of({"name": name, "value": value})
         made_up.pop("", None)
+        return made_up
+
+    def refused_defaults(self) -> dict[str, YamlNode]:
+        """Arguments for a library's defaults that would take `{{pod.name}}` into the steps or tasks of the entrypoint.
+
+        Argo validates a library with placeholders for those inputs, so it refuses only a submission that keeps them.
+        """
+        entry = self.graph.own_template(self.graph.setting("entrypoint")[1].text)
+        if self.graph.main.kind not in LIBRARY_KINDS or not entry or template_type(entry[1].fields) in LEAF_TYPES:
+            return {}
+        made_up, reads = {}, self._flow.first_reads
+        for name, (owner, declaration) in self._arguments("parameters").items():
+            default, variable = declaration.at("value"), f"workflow.parameters.{name}"
+            is_only_an_input = Input(id(entry[1]), name) in reads and variable not in reads
+            if is_only_an_input and (tag := _POD_TAG.search(default.text)):
+                value = self._flow.value(variable)
+                self._record(owner, default, StandInKind.DEFAULT, name, of=tag[0], value=value)
+                made_up[name] = YamlNode.of({"name": name, "value": value})
         return made_up
 
     def _is_left_open(self, name: str, owner: KubeObject, parameter: YamlNode) -> bool:
