@@ -1,4 +1,4 @@
-"""Some attempt asks for more memory than any node has.
+"""Some attempt asks for more memory than any node has, or its job needs more.
 
 ## Why it matters
 The pod stays Pending, and the run waits for it. The size of the largest node is the scenario's `cluster.nodeMemory`.
@@ -30,9 +30,10 @@ from playground.cluster import quantity
 from playground.lint.common import memory
 from playground.lint.edits import memory as edits
 from playground.lint.edits.changes import FixProposal
-from playground.lint.engine.run_index import RunIndex, attempt_of
+from playground.lint.engine.run_index import RunIndex, attempt_of, name_of
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.model.document import Place
+from playground.model.phases import Phase
 from playground.support import words
 
 
@@ -49,6 +50,20 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
             advice = "Bound the formula with `min`, or lower `limit`." if is_retry else "Ask for less."
             found = replace(found, advice=advice)
             yield replace(found, fixes=partial(_cap, found.place, largest)) if is_retry else found
+    if largest:
+        yield from _needs_more(run, largest)
+
+
+def _needs_more(run: RunIndex, largest: str) -> Iterator[Diagnostic]:
+    """The run holds a need against the pod's own memory, so it lets a job pass that no node has room for."""
+    room = quantity.stored(largest).value
+    for node in run.result.nodes:
+        if node.phase == Phase.SUCCEEDED and node.played and (need := node.played.needs_memory or 0) > room:
+            message = (
+                f"The job of {name_of(node)} needs {words.memory(need)}, and no node can give more than {largest}. "
+                "It passes here, but on a real node it would be OOM-killed or evicted."
+            )
+            yield Diagnostic(RULE, node.place, message, node=node, in_trials=False)
 
 
 def _cap(place: Place | None, largest: str) -> Iterator[FixProposal]:
