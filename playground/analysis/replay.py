@@ -6,6 +6,7 @@ from dataclasses import replace
 from playground.argo.run import run
 from playground.cluster.failure_script import call_path, recorded_memory
 from playground.cluster.kubelet import available_memory, has_memory_limit
+from playground.explain import rounds
 from playground.explain.nodes import WORK_TYPES
 from playground.model.phases import FAILED_OR_ERROR, Phase
 from playground.model.replay import Guess, GuessKind, MemoryBounds, ReplayReport, Rerun, RetryPreview, SiteMemory
@@ -181,6 +182,7 @@ def _preview_retry(scenario: Scenario, result: Result) -> Work[RetryPreview]:
         kept=tuple(pod.name for pod in remaining if pod.phase == Phase.SUCCEEDED),
         reruns=tuple(reruns),
         left_failed=tuple(_label(pod) for pod in remaining if pod.phase in FAILED_OR_ERROR and pod.site not in again),
+        left_without_pod=tuple(map(_label, rounds.left_without_pod(rounds.of(retried)[-1]))),
     )
 
 

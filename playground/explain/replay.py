@@ -97,6 +97,8 @@ def retry_sentences(preview: RetryPreview) -> list[str]:
     sentences = [kept, *(_first([_rerun_sentence(list(reruns)) for _, reruns in alike]) or ["It runs no pod again."])]
     if preview.left_failed:
         sentences.append(f"It leaves {_names(preview.left_failed)} failed. {rounds.WHY_LEFT_FAILED}")
+    if preview.left_without_pod:
+        sentences.append(f"It leaves {_names(preview.left_without_pod)} failed. {rounds.WHY_LEFT_WITHOUT_POD}")
     return sentences
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from playground.explain import nodes
-from playground.model.phases import FAILED_OR_ERROR
+from playground.model.phases import FAILED_OR_ERROR, NodeType
 from playground.model.result import AppliedAction, Node, Result
 from playground.model.scenario import Action
 from playground.support import words
@@ -14,6 +14,7 @@ WHY_LEFT_FAILED = (
     "Argo passes over a failure if a step after it succeeded, unless you select it with `--restart-successful` and "
     "`--node-field-selector`."
 )
+WHY_LEFT_WITHOUT_POD = "Argo goes back only to failed pods, so it misses a step that failed with no pod."
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,16 @@ def account(this: Round) -> str:
     if failed := [node for node in kept if node.phase in FAILED_OR_ERROR]:
         sentences.append(f"It did not go back to {nodes.code_titles(result, failed)}, which had failed.")
         sentences.append(WHY_LEFT_FAILED)
+    if podless := left_without_pod(this):
+        sentences.append(f"It left {nodes.code_titles(result, podless)} failed. {WHY_LEFT_WITHOUT_POD}")
     return " ".join(filter(None, [*sentences, memory_change(this)]))
+
+
+def left_without_pod(this: Round) -> list[Node]:
+    """The steps that `argo retry` left failed and that never had a pod, such as one stopped while it awaited a lock."""
+    result = this.result
+    failed = (node for node in result.nodes if node.phase in FAILED_OR_ERROR and node.name not in result.children)
+    return [node for node in failed if node.type in (NodeType.RETRY, NodeType.SUSPEND) and this.kept(node)]
 
 
 def memory_change(this: Round) -> str:

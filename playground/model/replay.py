@@ -74,6 +74,7 @@ class RetryPreview(NamedTuple):
     kept: tuple[str, ...] = ()  # the names of the pods' nodes
     reruns: tuple[Rerun, ...] = ()
     left_failed: tuple[str, ...] = ()  # the labels of the call sites that had failed and do not run again
+    left_without_pod: tuple[str, ...] = ()  # likewise, for the steps that had failed with no pod
 
     def to_dict(self) -> Json:
         reruns = [{"site": one.site, "memoryBefore": one.memory_before, "memory": [*one.memory]} for one in self.reruns]
@@ -81,7 +82,7 @@ class RetryPreview(NamedTuple):
             "refusal": self.refusal or None,
             "keeps": list(self.kept),
             "runsAgain": reruns,
-            "leavesFailed": list(self.left_failed),
+            "leavesFailed": [*self.left_failed, *self.left_without_pod],
         }
 
 

@@ -5,7 +5,8 @@ import pytest
 import playground
 from playground.explain.verdict import caveat, verdict
 from playground.model.result import Unfinished
-from tests.helpers.runs import CONFORMANCE, growing, line_of, manifest, pod, recorded, run, shards, steps
+from playground.model.scenario import Action
+from tests.helpers.runs import CONFORMANCE, growing, line_of, manifest, pod, recorded, run, scenario, shards, steps
 
 
 def test_success_of_one_template():
@@ -235,3 +236,13 @@ def test_a_failure_shows_the_finding_that_explains_it_and_none_about_other_runs(
 def test_a_template_that_was_made_up_is_not_said_to_have_no_strategy():
     result = run("- name: upload\n  templateRef: {name: storage, template: upload}\n", [1])
     assert "is not in the text, is assumed to have no `retryStrategy`" in verdict(result).headline
+
+
+def test_argo_retry_misses_a_step_that_was_stopped_while_it_waited_for_a_lock():
+    locked = pod(retryStrategy={"limit": 2}, synchronization={"mutexes": [{"name": "db"}]})
+    actions = (Action("stop", at=15), Action("retry", after=60))
+    result = playground.simulate(replace(scenario(manifest(shards(3), locked)), actions=actions))
+    assert "It left `shard(2:2)` failed. Argo goes back only to failed pods" in verdict(result).detail
+    ran_again = "wf[0].shard(1:1)"
+    assert result.actions[-1].before.by_name[ran_again].waits
+    assert not result.by_name[ran_again].waits
