@@ -46,6 +46,7 @@ class Release:
     names_container_in_message: bool = True
     init_failure_is_error: bool = True
     failed_pod_needs_wait_success: bool = True  # else it succeeds if only a sidecar was killed, with or without `wait`
+    resource_logs_need_wait: bool = True  # a `resource` template gets a `wait` container under `archiveLogs`
     pod_template_carries_inputs: bool = False  # whether ARGO_TEMPLATE holds the input parameters
     timeout_accepts_bare_seconds: bool = True
     inherits_boundary_node_selector: bool = True
@@ -154,6 +155,7 @@ _3_6 = replace(
     has_longer_transient_list=False,
     waits_for_descendants=False,
     names_container_in_message=False,
+    resource_logs_need_wait=False,
     loops_have_status=False,
     skipped_nodes_have_outputs=False,
     decodes_string_items=False,

@@ -96,7 +96,7 @@ def lay_out(template: Json, work: Workload, inherited: Json, spec: Json, release
     sidecars = [_container(container) for container in template.get("sidecars", ())]
     init_containers = [_container(container) for container in template.get("initContainers", ())]
     archives_logs = template.get("archiveLocation", {}).get("archiveLogs", spec.get("archiveLogs"))
-    has_wait = work.kind != "data" and (work.kind != "resource" or archives_logs)
+    has_wait = work.kind != "data" and (work.kind != "resource" or (archives_logs and release.resource_logs_need_wait))
     is_paused = any(entry["name"] in _PAUSE_VARIABLES for container in mains for entry in container["env"])
     pod = {
         "containers": [

@@ -22,13 +22,14 @@ _WORK_OF_A_CALL = 30
 _WORK_PER_SLICE = 5000
 
 
-def validate_in_slices(workflow: Workflow, library: Library) -> Work[None]:
+def validate_in_slices(workflow: Workflow, library: Library, as_library: bool = False) -> Work[None]:
     """Raise ArgoError for the first error. The run then ends Failed, with `invalid spec: ` before the message.
 
     Expression tags are evaluated on the way, so this can raise OverBudget. It fills the library's stored templates.
+    `as_library` gives the entrypoint placeholders for its inputs, as when a WorkflowTemplate is linted or created.
     """
     context = ValidationContext(workflow.release, library)
-    stack: list[tuple[str, Checks]] = [("", check_spec(context, workflow))]
+    stack: list[tuple[str, Checks]] = [("", check_spec(context, workflow, as_library))]
     callee: Template | None = None
     next_pause = _WORK_PER_SLICE
     while stack:

@@ -18,7 +18,7 @@ _POD_GC_STRATEGIES = ("OnPodCompletion", "OnPodSuccess", "OnWorkflowCompletion",
 _SELECTOR_TAKES_VALUES = {"In": True, "NotIn": True, "Exists": False, "DoesNotExist": False}
 
 
-def check_spec(context: ValidationContext, workflow: Workflow) -> Checks:
+def check_spec(context: ValidationContext, workflow: Workflow, as_library: bool) -> Checks:
     own = workflow.own_spec
     referenced_spec = workflow.referenced.data.get("spec", {}) if workflow.referenced else {}
     _check_top_level(workflow)
@@ -34,7 +34,7 @@ def check_spec(context: ValidationContext, workflow: Workflow) -> Checks:
         raise invalid(
             "spec.entrypoint is required", workflow.place(), "Name the template to start with in `entrypoint`."
         )
-    yield call(entrypoint, workflow.place("entrypoint"), arguments)
+    yield call(entrypoint, workflow.place("entrypoint"), None if as_library else arguments)
 
     templates = (
         with_places(referenced_spec, "templates", Place(workflow.referenced, ("spec",))) if workflow.referenced else []

@@ -5,15 +5,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from playground.argo import templates, workflow
+from playground.argo.templates import Library
+from playground.argo.validation import validate_in_slices
 from playground.explain import nodes
 from playground.lint.engine.placeholders import Placeholders
 from playground.model.document import Json, Place
+from playground.model.errors import ArgoError, NotSimulated, OverBudget
 from playground.model.phases import Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import Decision, Reason, Strategy, TagUse
 from playground.model.result import Node, Result
 from playground.model.submission import Submission
+from playground.scenario.objects import LIBRARY_KINDS
 from playground.support import words
+from playground.support.work import run_to_end
 from playground.trials import inspection
 from playground.trials.references import strings_in
 
@@ -120,6 +125,18 @@ class RunIndex:
     def layers(self) -> tuple[Place, ...]:
         """The specs that make up the running workflow, strongest first."""
         return () if self.refusal else workflow.submit(self.submission).layers
+
+    @cached_property
+    def is_valid_library(self) -> bool:
+        """Whether the workflow is a library that a caller completes, and that passes Argo's validation of those."""
+        if self.submission.main.kind not in LIBRARY_KINDS or not self.submission.scenario.stand_ins:
+            return False
+        try:
+            submitted = workflow.submit(self.submission)
+            run_to_end(validate_in_slices(submitted, Library(submitted), as_library=True))
+        except (ArgoError, OverBudget, NotSimulated):
+            return False
+        return True
 
     def fields_with(self, node: Node, text: str) -> Iterator[Place]:
         """The fields that hold `text` and bear on the node, nearest first."""

@@ -36,14 +36,19 @@ Use `{{workflow.uid}}` in the default, or add `{{pod.name}}` in the template tha
 
 from collections.abc import Iterator
 
-from playground.lint.common import reading
+from playground.lint.common import controller_errors, reading
 from playground.lint.engine.run_index import RunIndex
-from playground.lint.rule import Category, Diagnostic, Rule
+from playground.lint.rule import Category, Diagnostic, Rule, TrialPolicy
 from playground.model.reading import StandIn, StandInKind
+from playground.model.reason_codes import ReasonCode
 from playground.support.words import code
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
+    if (reason := run.refusal) and reason.rule == ReasonCode.INVALID_SPEC and run.is_valid_library:
+        why = controller_errors.shorten(reason.text).rstrip(".")
+        message = f"This library is valid, but does not start with the defaults of its parameters: {why}."
+        yield Diagnostic(RULE, reason.location, message, in_trials=False)
     for fact in reading.facts(run, StandIn):
         if fact.kind is StandInKind.DEFAULT:
             message = (
@@ -59,5 +64,6 @@ RULE = Rule(
     category=Category.WORKFLOW,
     doc=__doc__,
     check=check,
+    trials=TrialPolicy(in_isolation=False),
     max_per_run=reading.MAX_PER_RUN,
 )

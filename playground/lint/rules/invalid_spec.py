@@ -28,7 +28,7 @@ from playground.model.reason_codes import ReasonCode
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
-    if (reason := run.refusal) and reason.rule == ReasonCode.INVALID_SPEC:
+    if (reason := run.refusal) and reason.rule == ReasonCode.INVALID_SPEC and not run.is_valid_library:
         why = controller_errors.shorten(reason.text).rstrip(".")
         message = f"Argo turns the workflow down{'.' if why[:1].isupper() else ':'} {why}."
         yield Diagnostic(RULE, reason.location, message)

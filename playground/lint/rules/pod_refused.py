@@ -32,6 +32,7 @@ Raise the limit with the request, as the fix does, or bound the formula with `mi
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from playground.lint.common import controller_errors
 from playground.lint.engine.run_index import RunIndex, attempt_of
@@ -45,6 +46,10 @@ _ADVICE = {  # by a phrase of Kubernetes' message
     "limit to request ratio": "Set the request as well as the limit, and let the two grow together.",
     "failed quota": "Set those fields under `resources`, for `executor` too, or give the namespace a LimitRange.",
 }
+_WAIT_OF_A_RESOURCE = (
+    "A `resource` template has a `wait` container to patch only if logs are archived, and the artifact repository's "
+    "`archiveLogs` is not read here. Set `archiveLogs: true` in the workflow's `spec` to be sure of it."
+)
 _OTHERWISE = "Give the field that Kubernetes names a value that it allows, on every attempt."
 
 
@@ -53,7 +58,17 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
         message = error.message
         if error.place:
             message = f"{attempt_of(error.node)} gets no pod, because Kubernetes refuses it: {error.cause.rstrip('.')}."
-        yield Diagnostic(RULE, error.place, message, about=error.tag, node=error.node, advice=_advice(error.cause))
+        diagnostic = Diagnostic(RULE, error.place, message, about=error.tag, node=error.node)
+        if _may_get_wait(run, error):
+            yield replace(diagnostic, severity_override="note", advice=_WAIT_OF_A_RESOURCE)
+        else:
+            yield replace(diagnostic, advice=_advice(error.cause))
+
+
+def _may_get_wait(run: RunIndex, error: controller_errors.ControllerError) -> bool:
+    """Whether the container with no image may be `wait`, which this pod has if the cluster archives logs."""
+    is_resource = error.node.place is not None and error.node.place.at("resource").value is not None
+    return is_resource and run.release.resource_logs_need_wait and "image: Required value" in error.cause
 
 
 def _advice(refusal: str) -> str:

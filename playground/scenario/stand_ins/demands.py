@@ -35,6 +35,8 @@ _BY_FIELD = {
     "activeDeadlineSeconds": "3600",
     "duration": "10s",
     "action": "create",
+    "image": "stand-in",
+    **dict.fromkeys(("path", "mountPath"), "/stand-in"),
     "manifest": "{apiVersion: v1, kind: ConfigMap, metadata: {name: stand-in}}",
     **dict.fromkeys(("timeout", "pendingTimeout", "maxDuration", "cap"), "1h"),
     **dict.fromkeys(("count", "end"), "2"),

@@ -97,9 +97,12 @@ class _Supplier:
         return found
 
     def _entry_inputs(self, kind: str) -> Iterator[tuple[KubeObject, YamlNode, YamlNode]]:
-        """The inputs of the entrypoint that have no default, each with its owner and its template."""
+        """The inputs of the entrypoint with no default that a run could use, each with its owner and its template."""
         if self._has_caller and (entry := self.graph.own_template(self.graph.setting("entrypoint")[1].text)):
-            yield from ((*entry, one) for one in entry[1].at("inputs", kind).items if not _has_source(one))
+            for one in entry[1].at("inputs", kind).items:
+                is_blank = "" in (one.at("default").value, one.at("value").value)
+                if not _has_source(one) or (is_blank and self._flow.needs_a_value(self._flow.variable_of(one))):
+                    yield *entry, one
 
     def parameters(self) -> dict[str, YamlNode]:
         """Arguments for the parameters that are left to the submitter. A CronWorkflow has none."""

@@ -39,3 +39,13 @@ def test_a_default_that_works_is_kept(templates):
 )
 def test_what_argo_lint_refuses_is_refused(kind, value):
     assert warnings_and_errors(submitted(passing_on(value), WRITE, kind=kind)) == {"invalid-spec"}
+
+
+def writing_to(default):
+    inputs = {"parameters": [{"name": "path", "default": default}]}
+    return pod(inputs=inputs, outputs={"artifacts": [{"name": "log", "path": "{{inputs.parameters.path}}"}]})
+
+
+@pytest.mark.parametrize(("default", "codes"), [("", set()), ("/out/../etc", {"default-cannot-be-used"})])
+def test_a_blank_default_gets_a_stand_in_and_any_other_that_argo_refuses_a_warning(default, codes):
+    assert warnings_and_errors(submitted(writing_to(default))) == codes
