@@ -41,13 +41,13 @@ from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule, TrialPolicy
 from playground.model.reading import StandIn, StandInKind
 from playground.model.reason_codes import ReasonCode
-from playground.support.words import code
+from playground.support.words import code, sentence
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     if (reason := run.refusal) and reason.rule == ReasonCode.INVALID_SPEC and run.is_valid_library:
-        why = controller_errors.shorten(reason.text).rstrip(".")
-        message = f"This library is valid, but does not start with the defaults of its parameters: {why}."
+        why = sentence(controller_errors.shorten(reason.text))
+        message = f"This library is valid, but does not start with the defaults of its parameters. {why}"
         yield Diagnostic(RULE, reason.location, message, in_trials=False)
     for fact in reading.facts(run, StandIn):
         if fact.kind is StandInKind.DEFAULT:
