@@ -14,7 +14,11 @@ CSV = "Peak memory;Duration\n" + "".join(f"{size};10m\n" for size in (900, 950, 
 def test_a_visitor_gives_measurements_and_tunes_by_keyboard(visit, address):
     page = visit(links.encode(replace(EXAMPLE, odds=Odds(runs=200)), address))
     original = manifest(page)
-    page.get_by_role("tab", name="Odds").click()
+    tab = page.get_by_role("tab", name="Odds")
+    place = tab.bounding_box()["y"]
+    tab.click()
+    expect(page.locator("figure.needs")).to_be_in_viewport(ratio=1)
+    assert tab.bounding_box()["y"] == place
     expect(page.get_by_text("Rests on made-up values")).to_be_visible()
     page.get_by_label("My code fails", exact=True).fill("0")
     page.get_by_label("Node drained", exact=True).fill("0")
