@@ -52,6 +52,8 @@ class Amounts:
         self._title = title
         self._cells = [Cell(cell.line, _GROUPING.sub("", cell.text)) for cell in cells]
         self._answers = answers
+        self.has_powers_of_ten = False
+        """Whether a size that has been read was in a unit such as GB, which some tools take for GiB."""
         self._decimal_mark = answers.get(Topic.DECIMAL_MARK) or _decimal_mark(self._cells, separator)
 
     def sizes(self) -> list[int]:
@@ -71,6 +73,7 @@ class Amounts:
         if not match or (match[2] and match[2] not in _BYTES):
             raise self._wrong(cell, "a size such as 512Mi or 1.5 GB")
         unit = match[2] or self._unit(cell, _BYTES, Topic.MEMORY_UNIT, ("B", "KiB", "MiB", "GiB", "MB", "GB"))
+        self.has_powers_of_ten |= _BYTES[unit] % 1000 == 0 and bool(match[2] or Topic.MEMORY_UNIT not in self._answers)
         size = math.ceil(self._number(cell, match[1]) * _BYTES[unit])
         if size > MAX_MEMORY:
             raise self._wrong(cell, f"a size within the playground's limit of {MAX_MEMORY // 2**40}Ti")

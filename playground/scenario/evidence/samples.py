@@ -46,9 +46,12 @@ def read_samples(text: str, template: str | None = None, answers: Mapping[Topic,
         return Amounts(column.title, cells, table.separator, answers)
 
     absent = [None] * len(complete)
-    sizes = [memory_text(size) for size in amounts(table.memory).sizes()] if table.memory else absent
+    memory = amounts(table.memory) if table.memory else None
+    sizes = [memory_text(size) for size in memory.sizes()] if memory else absent
     durations = amounts(table.duration).durations() if table.duration else absent
     notes = [f"Read {words.count(len(complete), 'run')} from {_titles(columns)}."]
+    if memory and memory.has_powers_of_ten:
+        notes.append("K, M and G were read as powers of 1,000. Slurm and Nextflow mean 1,024, up to 7% more.")
     if len(columns) == 1:
         notes.append(f"The file has no column of {'durations' if table.memory else 'peak memory'}.")
     if lacking := len(rows) - len(complete):

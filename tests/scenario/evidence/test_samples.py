@@ -102,3 +102,10 @@ def test_only_the_chosen_templates_rows_are_read():
     assert read_samples(text, "merge").samples == (Sample("8192Mi"),)
     with pytest.raises(ScenarioError, match="The file has `scan` and `merge`"):
         read_samples(text, "other")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_noted"), [("MaxRSS\n1572864K", True), ("memory (GB)\n2", True), ("memory\n2Gi", False)]
+)
+def test_it_points_out_units_that_other_tools_take_for_powers_of_two(text, is_noted):
+    assert any("powers of 1,000" in note for note in read_samples(text).notes) == is_noted
