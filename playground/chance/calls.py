@@ -22,6 +22,8 @@ from playground.model.result import Node, Result
 from playground.model.timeline import PodRun
 from playground.support.work import checkpoint, run_to_end
 
+UNDER_MAX_DURATION = "have a pod fail under a `maxDuration`"
+
 _CALLER = "playground-calls-one-template"
 _STAYS_PENDING = ("rejected", "init-error", "lost")
 
@@ -115,14 +117,17 @@ class CallModel:
         for key, seconds, _ in call.attempts:
             outcome = self._outcomes[key]
             if not isinstance(step, _NextPod) or outcome.kind == "lost":
-                raise NeedsPlainRun
+                raise self._irregular()
             if seconds > step.deadline:
                 key, seconds = ~key, int(step.deadline)
             wait, step = step.after.get(key, (0, None))
             times.append(PodTime(outcome.pending + seconds, wait))
         if not isinstance(step, CallEnding) or step.phase == Phase.PENDING:
-            raise NeedsPlainRun
+            raise self._irregular()
         return times
+
+    def _irregular(self) -> NeedsPlainRun:
+        return NeedsPlainRun(UNDER_MAX_DURATION) if self.window < math.inf else NeedsPlainRun()
 
     def _play_for_real(self, call: DrawnCall) -> PlayedCall:
         checkpoint()
@@ -140,7 +145,7 @@ class CallModel:
         if is_timeless and (not self._is_timed or (succeeded and len(pods) == 1)):
             self._learn(pods, call, ending, seconds)
         if ending is None:
-            raise NeedsPlainRun
+            raise self._irregular()
         losses = [pod.finished_at for pod in pods if pod.played.outcome and pod.played.outcome.kind == "lost"]
         return PlayedCall(ending, seconds, *Usage.of(pods, seconds), losses[-1] if losses else None)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush, heapreplace
 from typing import NamedTuple
 
-from playground.chance.calls import NeedsPlainRun, PodTime
+from playground.chance.calls import UNDER_MAX_DURATION, NeedsPlainRun, PodTime
 from playground.chance.parts import ComposedRun, Drawn, Ending, Fixed, Part
 
 
@@ -48,7 +48,7 @@ class PodQueue(NamedTuple):
         starts, ends = self._schedule(timelines, start)
         for part, timeline, first, last in zip(self.parts, timelines, starts, ends, strict=True):
             if len(timeline) > 1 and isinstance(part, Drawn) and last - first >= part.model.window:
-                raise NeedsPlainRun
+                raise NeedsPlainRun(UNDER_MAX_DURATION)
         return list(zip(ends, failures, strict=True))
 
     def _schedule(self, timelines: Sequence[Sequence[PodTime]], now: float) -> tuple[list[float], list[float]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from playground.argo import run as argo_run
-from playground.chance import examples, wording
+from playground.chance import examples, templates, wording
 from playground.chance.blame import UNDECIDED
 from playground.chance.calls import NeedsPlainRun
 from playground.chance.draws import Jobs, SureCall, run_key
@@ -185,7 +185,9 @@ class Sampler:
 
     def _notes(self, tally: Tally) -> Iterator[str]:
         result = self.without_failures
-        if not self.odds.jobs:
+        if why := templates.why_no_pods(result):
+            yield why
+        elif not self.odds.jobs:
             yield "The scenario has no `odds.jobs`, so every run follows its `failures`."
         for model in self.jobs.models if result.nodes else ():
             if model.index not in tally.jobs:

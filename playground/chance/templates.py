@@ -3,6 +3,7 @@
 from collections import Counter
 
 from playground.model.errors import ScenarioError
+from playground.model.phases import NodeType
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.support import words
@@ -22,6 +23,15 @@ def by_qualified_name(result: Result) -> dict[str, str]:
 
 def has_pods(result: Result, template: str) -> bool:
     return any(node.pod and node.has_template(template) for node in result.nodes)
+
+
+def why_no_pods(result: Result) -> str:
+    """Sentences on why the run comes to no pod template, such as a missing WorkflowTemplate. Empty if it does."""
+    if any(node.type == NodeType.POD for node in result.nodes):
+        return ""
+    return words.sentence(
+        f"The workflow starts no pod. {result.reason.text if result.reason else result.message}".strip()
+    )
 
 
 def measured_template(scenario: Scenario, result: Result, named: str | None) -> str:

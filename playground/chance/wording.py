@@ -110,7 +110,7 @@ def basis(estimate: Estimate) -> str:
     """The sentence under the headline: the chance of success, and how far the runs tell it."""
     share = estimate.succeeded
     if estimate.is_certain:
-        return f"Every run is the same on Argo {estimate.argo}."
+        return f"No job of the odds matches a pod, so every run is the same on Argo {estimate.argo}."
     counted = f"{estimate.successes:,} of {words.count(estimate.runs, 'run')} succeeded on Argo {estimate.argo}"
     if estimate.undecided:
         counted += f", and {estimate.undecided:,} more still could"
@@ -171,7 +171,7 @@ def amount(value: float, of: Distribution) -> str:
 
 
 def time(seconds: float, of: Distribution) -> str:
-    coarsest = min(max(10 * of.error, seconds / 50), seconds) if of.error else 1
+    coarsest = min(max(10 * of.error, seconds / 50), seconds / 2) if of.error else 1
     step = max(step for step in _TIME_STEPS if step <= max(coarsest, 1))
     return words.duration(round(seconds / step) * step)
 

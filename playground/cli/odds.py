@@ -60,7 +60,10 @@ def with_evidence(
     """The scenario with what `--samples` and `--history` give. Raises BadInput."""
     if not (flags["samples"] or flags["history"]):
         return evidence.WithEvidence(scenario, [])
-    return evidence.apply(scenario, start(source, scenario, 1)[0].without_failures, template, flags)
+    result = start(source, scenario, 1)[0].without_failures
+    if why := templates.why_no_pods(result):
+        raise bad_input(source, scenario, ScenarioError(why, result.reason and result.reason.location))
+    return evidence.apply(scenario, result, template, flags)
 
 
 def start(source: SourceText, scenario: Scenario, runs: int | None) -> tuple[Sampler, int]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from playground.argo import workflow as argo_workflow
 from playground.argo.workflow import Workflow
+from playground.chance import templates
 from playground.chance.draws import JobModel, Site
 from playground.chance.sampler import Sampler
 from playground.explain import nodes
@@ -94,8 +95,8 @@ def _weight(job: JobModel) -> int:
 def _why_none(sampler: Sampler, template: str | None, tunable: list[str]) -> str:
     result = sampler.without_failures
     pods = [node for node in result.nodes if node.type == NodeType.POD]
-    if not pods:
-        return words.sentence(f"The workflow starts no pod, so there is nothing to tune. {result.message}".strip())
+    if why := templates.why_no_pods(result):
+        return why
     if template is not None and not any(node.has_template(template) for node in pods):
         known = words.listing([words.code(name) for name in dict.fromkeys(node.qualified_template for node in pods)])
         return f"No pod has the template {words.code(template)}. They have {known}."

@@ -43,3 +43,12 @@ def test_the_odds_from_a_history_agree_with_its_own_runs(command, write):
     write("other.yaml", manifest(growing()))
     Path("few.json").write_text(json.dumps(runs[:1]))
     assert "no template in common" in command("odds", "other.yaml", "--history", "few.json").stderr
+
+
+@pytest.mark.parametrize("flags", [("--history", str(NIGHTS)), ("--samples", "runs.csv", "--template", "scan"), ()])
+def test_a_workflow_that_cannot_start_says_why(command, write, flags):
+    write("w.yaml", "kind: Workflow\nmetadata: {name: one}\nspec:\n  workflowTemplateRef: {name: nightly-scan}\n")
+    write("runs.csv", "memory\n1Gi\n")
+    result = command("odds", "w.yaml", *flags)
+    assert "no WorkflowTemplate named" in " ".join(result.output.split())
+    assert ("w.yaml:4" in result.stderr) == bool(flags)
