@@ -25,7 +25,7 @@ def to_data(tuning: Tuning, curve: Sequence[Choice], evidence: Sequence[str]) ->
         "reached": tuning.reaches_aim,
         "before": tuning.before.to_dict(),
         "after": tuning.after.to_dict(),
-        "changes": [*map(words.plain, tuning.changes)],
+        "changes": [*map(words.plain, wording.changes(tuning))],
         "obstacles": [*map(words.plain, tuning.obstacles)],
         "notes": [*map(words.plain, tuning.notes)],
         "evidence": [*map(words.plain, evidence)],
@@ -44,7 +44,7 @@ def show(tuning: Tuning, curve: Sequence[Choice], is_priced: bool, evidence: Seq
     _show_sections(
         [*terminal.paragraph(Text(words.plain(wording.headline(tuning)), bold=True)), *_paragraphs([verdict])],
         _figures(tuning, is_priced),
-        _paragraphs([f"{words.code(tuning.template)}: {wording.choice(tuning.choice)}.", *tuning.changes])
+        _paragraphs([f"{words.code(tuning.template)}: {wording.choice(tuning.choice)}.", *wording.changes(tuning)])
         * tuning.is_changed,
     )
     if tuning.is_changed:

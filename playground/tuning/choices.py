@@ -1,8 +1,10 @@
 """Choosing among ladders of different forms, lengths and retry policies."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from playground.model.scenario import Odds
 from playground.support.work import Work
 from playground.tuning import search
 from playground.tuning.expectation import Expectation, Rungs, Sequel
@@ -23,8 +25,10 @@ _PER_SIZE = 0.001
 _PER_FORM = 0.03
 _PER_POLICY = 0.05
 _FOR_SAFETY = 0.005  # to fail half as often as the aim allows
-_IN_ALL = 0.01  # for attempts, safety and round sizes together
+_FOR_SCATTER = 0.012  # or else to have the drawn runs meet the aim too. They miss one that is just met half the time
+_FOR_ROUNDING = 0.005  # for round sizes, on top of what is left of those
 
+_STANDARD_ERRORS = 1.3  # of the drawn failures, which nine draws in ten stay below
 _NEAR_ENOUGH = 1.05  # times the fewest failures, where the goal cannot be met
 
 
@@ -38,6 +42,9 @@ class Choice(NamedTuple):
     limit: int
     form: Form
     policy: Policy
+
+    def is_same_strategy(self, other: "Choice") -> bool:
+        return self._replace(aim=other.aim, success=other.success, cost=other.cost) == other
 
 
 class Pick(NamedTuple):
@@ -99,19 +106,24 @@ class Chooser:
         pick = min(picks, key=lambda pick: _score(pick, scope))
         least = min(each.cost for each in picks if _kind(each) == _kind(pick))
 
-        safer = goal._replace(failures=goal.failures / 2)
-        if not safer.is_met(pick.ladder, pick.expected.failures(pick.ladder)):
-            same_kind = scope._replace(forms=[pick.expected.form], policies=[pick.policy])
-            for each in (yield from self._contenders(safer, same_kind))[:1]:
-                found = yield from search.improved(each.expected, each.ladder, safer)
-                if found.cost <= least * (1 + _FOR_SAFETY):
-                    pick = each._replace(ladder=found.ladder)
-        if safer.is_met(pick.ladder, pick.expected.failures(pick.ladder)):
-            goal = safer
-
-        most_cost = max(least * (1 + _IN_ALL), pick.cost)
+        pick, goal, price = yield from self._with_margin(pick, goal, scope, least)
+        most_cost = max(least * (1 + price + _FOR_ROUNDING), pick.cost)
         pick = pick._replace(ladder=(yield from search.rounded(pick.expected, pick.ladder, goal, most_cost)))
         return self._with_present_limit(pick, scope, most_cost)
+
+    def _with_margin(self, pick: Pick, goal: Goal, scope: Scope, least: float) -> Work[tuple[Pick, Goal, float]]:
+        """A safer pick where that costs little, with its goal and the share of the cost that was allowed for it."""
+        same_kind = scope._replace(forms=[pick.expected.form], policies=[pick.policy])
+        scatter = min(_STANDARD_ERRORS * math.sqrt(goal.failures / Odds().runs), goal.failures / 2)
+        for margin, price in ((goal.failures / 2, _FOR_SAFETY), (scatter, _FOR_SCATTER)):
+            safer = goal._replace(failures=goal.failures - margin)
+            if safer.is_met(pick.ladder, pick.expected.failures(pick.ladder)):
+                return pick, safer, _FOR_SAFETY
+            for each in (yield from self._contenders(safer, same_kind))[:1]:
+                found = yield from search.improved(each.expected, each.ladder, safer)
+                if found.cost <= least * (1 + price):
+                    return each._replace(ladder=found.ladder), safer, price
+        return pick, goal, _FOR_SAFETY
 
     def _within_reach(self, goal: Goal, scope: Scope) -> Goal:
         fewest = self.fewest_failures(scope.policies[-1], scope.attempts)

@@ -22,7 +22,14 @@ class Drawer(NamedTuple):
     def tally(self, sampler: Sampler, runs: range, label: str) -> Work[Tally]:
         if self.at_once and runs.start == 0:
             return self.at_once(sampler, len(runs), label)
-        return (yield from sampler.draw(runs))
+        work = sampler.draw(runs)
+        try:
+            while True:
+                next(work)
+                yield f"{label}, up to run {runs.stop:,}"
+        except StopIteration as done:
+            tally: Tally = done.value
+            return tally
 
 
 def for_searching(scenario: Scenario) -> Work[Sampler]:

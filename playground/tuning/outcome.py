@@ -37,6 +37,7 @@ class Tuning:
     obstacles: tuple[str, ...]  # sentences on why the aim is not reached
     notes: tuple[str, ...]
     saving: Saving | None  # None where there is no ladder to choose
+    fails_script: bool  # the scenario's own `failures` are survived now, and would no longer be
 
     @property
     def is_changed(self) -> bool:

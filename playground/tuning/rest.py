@@ -10,10 +10,11 @@ from playground.chance.tally import Tally
 from playground.model.scenario import Job, Spread
 from playground.support.work import Work
 from playground.tuning import time_limits
-from playground.tuning.drawing import Drawer, for_searching
+from playground.tuning.drawing import Drawer, batches, for_searching
 from playground.tuning.target import Target
 
 _GLANCE_PODS, _GLANCE_RUNS = 2_000, 50
+_CLEARLY = 5  # failed runs
 
 
 class Rest:
@@ -39,12 +40,22 @@ class Rest:
         """Draws a few runs, if there are none yet."""
         if not self._tally.runs:
             runs = min(max(_GLANCE_PODS // self._sampler.pods, 1), _GLANCE_RUNS) if self._varies else 1
-            self._tally = yield from self._sampler.draw(range(runs))
+            drawn = yield from self._sampler.draw(range(runs))
+            self._tally = max(self._tally, drawn, key=lambda tally: tally.runs)
 
-    def draw(self, drawer: Drawer) -> Work[None]:
+    def draw(self, drawer: Drawer, until_short_of: float = 0) -> Work[None]:
+        """It may stop once the rest alone clearly misses that aim, since more runs would not change the choice."""
         runs = min(drawer.runs, self._sampler.most_runs) if self._varies else 1
-        if self._tally.runs != runs:
-            self._tally = yield from drawer.tally(self._sampler, range(runs), "Drawing the other templates")
+        if self._tally.runs > runs:
+            self._tally = Tally()
+        for batch in [range(runs)] if drawer.at_once else batches(runs):
+            while (missing := range(self._tally.runs, batch.stop)) and not self._is_short_of(until_short_of):
+                drawn = yield from drawer.tally(self._sampler, missing, "Drawing the other templates")
+                if self._tally.runs == missing.start:  # or the curve has drawn them meanwhile
+                    self._tally.merge(drawn)
+
+    def _is_short_of(self, aim: float) -> bool:
+        return self.blames.total() >= _CLEARLY and 1 - self.share.high > 2 * (1 - aim)
 
     @property
     def blames(self) -> Counter[Blame]:

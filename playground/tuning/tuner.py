@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from playground.argo import run as argo_run
 from playground.chance import ladder as ladders
 from playground.chance.estimate import Estimate, Share
 from playground.chance.sampler import Sampler
@@ -11,6 +12,7 @@ from playground.chance.tally import Tally
 from playground.model.errors import ScenarioError
 from playground.model.phases import Phase
 from playground.model.scenario import Scenario
+from playground.scenario.prepare import prepare
 from playground.support import words
 from playground.support.work import Work
 from playground.tuning import bounds, reasons, time_limits, writing
@@ -24,6 +26,7 @@ from playground.tuning.time_limits import TimeLimit
 
 _AIMS = (0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999, 1)
 _WORTH_A_CHANGE = 0.01  # of the cost
+_FIRST_TRIAL, _CLEARLY = 10, 3  # runs, and how many of them a time limit must end to settle it
 _TRIAL_SIZE = 64 * words.MI
 
 
@@ -32,6 +35,7 @@ class _Written(NamedTuple):
     sampler: Sampler
     raised: dict[TimeLimit, int]
     notes: tuple[str, ...] = ()
+    fails_script: bool = False
 
 
 class Tuner:
@@ -94,8 +98,9 @@ class Tuner:
         """
         if not 0 < success <= 1:
             raise ScenarioError("The wanted chance of success must be above 0%, and at most 100%.")
-        yield from self._rest.draw(self._drawer)
+        yield from self._rest.draw(self._drawer, until_short_of=success)
         written = yield from self._write_within_time_limits(success)
+        written = written._replace(fails_script=(yield from self._fails_script(written.sampler.scenario)))
         saving = yield from self._problem.saving(success, self._rest)
         sizes = yield from self._sizes_of(self._present)
         if written.choice.ladder and self._target.pod:
@@ -142,20 +147,26 @@ class Tuner:
         return (yield from self._write(cheapest.choice, raised))
 
     def _limits_in_the_way(self, written: _Written, aim: float) -> Work[tuple[list[TimeLimit], Tally]]:
-        """Those that end more runs than the aim can spare. A tenth of the runs is enough where that is clear."""
+        """Those that end more runs than the aim can spare. A few runs are enough where that is clear."""
         sampler = yield from for_searching(written.sampler.scenario)
         spare, limits = _spare(written.choice, aim), time_limits.of(self._target)
         runs = min(self._drawer.runs, sampler.most_runs, max(math.ceil(10 / max(1 - aim, 1e-6)), 200))
-        for count in (max(runs // 10, 1), runs):
+        for count in sorted({min(_FIRST_TRIAL, runs), max(runs // 10, 1), runs}):
             tally = yield from self._drawer.tally(sampler, range(count), "Trying the time limits")
             ended = {
                 limit: sum(times for blame, times in tally.blames.items() if limit.ended(blame, self.template))
                 for limit in limits
             }
             share = Share.of(min(sum(ended.values()), count), count)
-            if (share.share if count == runs else share.low) > spare:
+            is_clear = share.low > spare and (count > _FIRST_TRIAL or sum(ended.values()) >= _CLEARLY)
+            if is_clear or (count == runs and share.share > spare):
                 return [limit for limit in limits if ended[limit] > count * spare / len(limits)], tally
         return [], tally
+
+    def _fails_script(self, tuned: Scenario) -> Work[bool]:
+        if not tuned.failures or (yield from argo_run.run(prepare(tuned))).phase == Phase.SUCCEEDED:
+            return False
+        return (yield from argo_run.run(prepare(self._present.scenario))).phase == Phase.SUCCEEDED
 
     def _sizes_of(self, sampler: Sampler) -> Work[tuple[int, ...]]:
         """The distinct sizes that the template's first call gets, if every pod runs out of memory."""
@@ -203,6 +214,7 @@ class Tuner:
             obstacles=tuple(obstacles),
             notes=tuple(dict.fromkeys([*notes, *(before if is_kept else after).notes])),
             saving=saving,
+            fails_script=written.fails_script and not is_kept,
         )
 
     def _is_no_better(

@@ -11,6 +11,8 @@ from playground.tuning.outcome import Tuning
 _LEAST_SAVING = 0.015  # below this, two searches differ by their rounding alone
 _LEAST_DELAY = 1.2
 
+FAILS_SCRIPT = "The scripted run fails with this change. Tuning goes by the odds, not by the scripted failures."
+
 
 def headline(tuning: Tuning) -> str:
     """`The present strategy fails one run in 9. The tuned one fails one run in 400 and reserves 38% less.`"""
@@ -40,6 +42,11 @@ def aim(tuning: Tuning) -> str:
         worked_out = odds_wording.exact_percent(tuning.choice.success)
         return f"It meets the aim of {wanted} by calculation, at {worked_out}. The runs are too few to confirm that."
     return f"It meets the aim of {wanted}."
+
+
+def changes(tuning: Tuning) -> list[str]:
+    """What to know before taking the change."""
+    return [*[FAILS_SCRIPT] * tuning.fails_script, *tuning.changes]
 
 
 def sizes(in_bytes: Sequence[int]) -> str:

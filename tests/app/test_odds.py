@@ -176,6 +176,17 @@ def test_the_figures_are_the_samplers_and_a_cause_loads_a_run_that_leaves_them_a
     assert visitor.store.scenario == before
 
 
+def test_a_cause_shows_the_step_that_failed_though_another_had_more_attempts(on_odds):
+    jobs = """\
+  jobs:
+  - {item: 0, failures: [{outcome: deleted, chance: 100%}]}
+"""
+    visitor = on_odds(SCAN + jobs)
+    (cause,) = run_to_end(sampler.estimate(visitor.store.scenario)).causes
+    visitor.do("odds", "cause", text=cause.text)
+    assert [row.node.message for row in visitor.store.series.rows] == ["pod deleted"]
+
+
 def test_figures_show_before_all_runs_are_drawn_and_a_slow_workflow_says_so(on_odds, monkeypatch):
     monkeypatch.setattr("playground.app.state.jobs._PROGRESS_INTERVAL", 0.001)
     visitor, seen = on_odds(SCAN + JOBS), []

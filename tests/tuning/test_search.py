@@ -79,6 +79,12 @@ def test_so_it_is_for_many_samples_that_must_all_fit(seed):
     assert cost <= 1.02 * best[0]
 
 
+@pytest.mark.parametrize(("step", "is_taken"), [(2, True), (40, False)])
+def test_a_margin_of_safety_is_taken_where_it_costs_little(step, is_taken):
+    rows = [(1024, 60)] * 90 + [(1024 + step * number, 60) for number in range(1, 11)]
+    assert (played(rows, searched(rows, 1, failures=0.1))[1] < 0.09) == is_taken
+
+
 @pytest.mark.parametrize(
     ("argo", "form"), [("3.6", Form.RETRIES), ("4.1", Form.LAST_EXIT_CODE), ("proposal", Form.EXIT_CODES)]
 )

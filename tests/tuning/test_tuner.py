@@ -1,16 +1,18 @@
 """The curve, the figures, and when the present strategy stays."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
 from playground.chance import sampler
 from playground.model.errors import ScenarioError
+from playground.model.scenario import FailureRule
 from playground.support.work import run_to_end
 from playground.tuning import wording
 from playground.tuning.tuner import Tuner
 from tests.chance.helpers import flaky, retried, with_odds
-from tests.helpers.runs import manifest, pod, shards
+from tests.helpers.runs import manifest, pod, shards, steps
 from tests.tuning.helpers import SKEWED, tuned
 
 SPREAD = flaky("5%", memory={"median": "1Gi", "p95": "3Gi"}, duration="1h")
@@ -49,6 +51,20 @@ def test_a_cheap_strategy_goes_if_it_misses_a_sample_that_was_never_drawn():
     job = {"samples": [{"memory": "1Gi"}] * 999 + [{"memory": "2Gi"}]}
     tuning = tuned(retried(0, "1Gi"), job, runs=20)
     assert tuning.before.successes == 20 and tuning.ladder[-1] == 2**31
+
+
+@pytest.mark.parametrize(("need", "is_warned"), [("8Gi", False), ("12Gi", True), ("20Gi", False)])
+def test_it_says_if_the_change_would_fail_a_scripted_run_that_succeeds_now(need, is_warned):
+    scenario = replace(with_odds(retried(1, "16Gi"), SKEWED, runs=20), failures=(FailureRule(needs={"memory": need}),))
+    tuning = run_to_end(run_to_end(Tuner.start(scenario, attempts=2)).propose(1))
+    assert tuning.is_changed and (wording.FAILS_SCRIPT in wording.changes(tuning)) == is_warned
+
+
+def test_the_other_templates_are_drawn_only_until_they_clearly_miss_the_aim():
+    text = manifest(steps(["a"], [{"name": "b", "template": "other"}]), pod(memory="8Gi"), pod(name="other"))
+    scenario = with_odds(text, SKEWED | {"template": "work"}, flaky("50%") | {"template": "other"}, runs=200)
+    progress = set(run_to_end(Tuner.start(scenario, "work", 2)).propose(0.99))
+    assert {step for step in progress if "other templates" in step} == {"Drawing the other templates, up to run 20"}
 
 
 def test_a_limit_is_not_lowered_for_nothing_unless_it_must():

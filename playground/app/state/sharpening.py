@@ -45,12 +45,12 @@ class Sharpening(Generic[T]):
         return self._collect(arguments, self._answers)
 
     def _collect(self, arguments: tuple[Any, ...], answers: list[T]) -> Work[T]:
-        """A job is rendered when its progress changes, so that counts the answers."""
+        """A job is rendered when its progress changes, so that counts the answers once there are any."""
         work = self._work(*arguments, answers.append)
         try:
             while True:
-                next(work)
-                yield f"Answer {len(answers)}"
+                step = next(work)
+                yield f"Answer {len(answers)}" if answers else step
         except StopIteration as done:
             answers.append(done.value)
             return answers[-1]

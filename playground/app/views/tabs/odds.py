@@ -16,7 +16,7 @@ from playground.app.views.tabs.odds_tune import Tune
 from playground.chance import examples, ladder, sampler, wording
 from playground.chance.estimate import Estimate, Share
 from playground.model.document import Json
-from playground.model.scenario import Scenario
+from playground.model.scenario import FailureRule, Scenario
 from playground.support import words
 from playground.support.work import Work
 
@@ -41,9 +41,11 @@ class OddsTab(Tab):
         self.tune = Tune(store, state, self)
         self._needs = self.derive(_needs, self._needs_inputs, pause=0)
         self._estimate: Sharpening[Estimate] = Sharpening(store, _estimate, self._estimate_inputs)
+        store.param.watch(self._select_culprit, "run")
 
     def reset(self) -> None:
         self.state.chosen = ""
+        self._awaited: tuple[FailureRule, ...] | None = None  # the failures of a cause whose run is yet to come
 
     @property
     def subviews(self) -> Sequence[View]:
@@ -77,8 +79,18 @@ class OddsTab(Tab):
             failures = examples.reachable(cause.scenario.failures)
             self.state.change(f"Loaded one such run. {words.plain(text)}.", failures=failures)
             self.store.select(None)
+            self._awaited = failures
+            self._select_culprit()
             self.store.result_tab = "attempts"
             self.store.send_command("focus", id="attempts")
+
+    def _select_culprit(self, *_: object) -> None:
+        """In a fan-out, the step that is shown first need not be the one that failed the run."""
+        run = self.store.run
+        if run and run.scenario.failures == self._awaited:
+            self._awaited = None
+            if run.main_series and run.verdict.node not in run.main_series.members:
+                self.store.select(run.verdict.node, show_lines=False)
 
 
 def _estimate(_: Run, scenario: Scenario, on_update: Callable[[Estimate], None]) -> Work[Estimate]:

@@ -64,10 +64,16 @@ class Tune(View):
             "proposal": self._proposal,
             "curve": self._curve,
             "chart": odds_charts.cost_chart(choices) if choices else None,
-            "chosen": next((choice for choice in choices if choice.aim == self.aim), None),
+            "chosen": self._chosen(choices),
             "wording": wording,
             "odds_wording": odds_wording,
         }
+
+    def _chosen(self, choices: tuple[Choice, ...]) -> Choice | None:
+        """The point for the aim, or else the one with the proposed strategy, since several aims can share a point."""
+        proposed = self._proposal.value and self._proposal.is_current and self._proposal.value.tuning.choice
+        same = (choice for choice in choices if proposed and choice.is_same_strategy(proposed))
+        return next((choice for choice in choices if choice.aim == self.aim), None) or next(same, None)
 
     def field(self, action: str, args: Json, value: object) -> FieldState:
         usual = fields.PERCENT.format(self.aim) if action == "aim" else str(self.attempts)
@@ -105,7 +111,8 @@ class Tune(View):
         if not (self._tuner.fresh and self._proposal.is_current and proposal):
             raise ScenarioError("Something has changed since that was found. Try again once it has been tuned.")
         tuned = proposal.tuning.scenario
-        self._state.change("Wrote it into the manifest.", manifest=tuned.manifest, files=tuned.files)
+        message = " ".join(["Wrote it into the manifest.", *[wording.FAILS_SCRIPT] * proposal.tuning.fails_script])
+        self._state.change(message, manifest=tuned.manifest, files=tuned.files)
         for file, lines in list(proposal.changes.items())[:1]:
             self.store.source_tab = "manifest"
             self.store.show_lines(*diff.first_span(lines), file=file)
