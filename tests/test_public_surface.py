@@ -1,4 +1,4 @@
-"""What version 0.1.0 made public is still there. Names may be added, but none of these may go or change."""
+"""What any release made public is still there. Names may be added, but none of these may go or change."""
 
 import json
 import re
@@ -93,19 +93,28 @@ JSON_FIELDS = {
 
 FLAGS = {
     "serve": "source --port --host --allow-origin --no-browser",
-    "run": "source --argo --fail -p --parameter --what-if --template --json",
-    "check": "paths --format --only-argo",
-    "link": "source --base",
+    "run": "source --argo --fail -p --parameter --library --workflow --entrypoint --stand-ins --what-if "
+    "--template --json",
+    "check": "paths --format --argo -p --parameter --library --ignore --fail-on --fix --diff --upgrade-to "
+    "--overview --only-argo -j --jobs",
+    "odds": "source --runs --template --samples --history --memory-unit --duration-unit --memory-column "
+    "--duration-column --decimal-mark --argo -p --parameter --library -j --jobs --json",
+    "tune": "source --success --attempts --template --samples --history --memory-unit --duration-unit "
+    "--memory-column --duration-column --decimal-mark --runs --argo -p --parameter --library -j --jobs "
+    "--json",
+    "link": "source --base --library",
     "export": "directory",
 }
 
 FINDING_CODES = """
-    assumed continue-on-hides-failure deadline-cuts-retries duplicate-key expression-broken fail-fast-cuts-retries
-    hook-taken-for-attempt invalid-spec limit-not-raised max-duration-cuts-retries memory-falls memory-grows-without-oom
-    message-never-matches names-nothing never-ends no-exit-code no-limit not-in-this-release not-simulated
-    outgrows-nodes patch-broken pod-refused policy-skips-failure retries-multiply run-error search-stopped
-    setting-has-no-effect strategy-broken string-vs-number tag-left-as-text unknown-field unrendered-template
-    value-misread waits-for-a-person
+    assumed cause-partly-covered cleanup-hides-failure continue-on-hides-failure continue-on-misses-error
+    create-is-retried deadline-cuts-retries default-cannot-be-used disk-not-raised duplicate-key expression-broken
+    fail-fast-cuts-retries hook-taken-for-attempt invalid-spec limit-not-raised lock-deadlock lock-held-through-backoff
+    max-duration-cuts-retries memory-falls memory-grows-without-oom message-never-matches names-nothing never-ends
+    no-exit-code no-limit not-in-this-release not-simulated outgrows-hosts outgrows-nodes outgrows-quota
+    parent-repeats-successes patch-broken pending-never-times-out pod-refused policy-skips-failure
+    quota-wait-forgets-oom retries-multiply run-error search-stopped setting-has-no-effect siblings-outlive-fail-fast
+    strategy-broken string-vs-number tag-left-as-text unknown-field unrendered-template value-misread waits-for-a-person
 """
 
 
@@ -127,7 +136,9 @@ def documents():
 
 
 def test_the_exported_names():
-    assert {"ScenarioError", "evaluate", "load", "simulate"} <= set(playground.__all__) <= vars(playground).keys()
+    assert (
+        {"ScenarioError", "evaluate", "load", "odds", "simulate"} <= set(playground.__all__) <= vars(playground).keys()
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,6 +147,7 @@ def test_the_exported_names():
         ("load", [("text", Parameter.empty)]),
         ("simulate", [("scenario", Parameter.empty), ("argo", None)]),
         ("evaluate", [("source", Parameter.empty), ("variables", None), ("argo", "4.1")]),
+        ("odds", [("scenario", Parameter.empty), ("argo", None), ("runs", None)]),
         ("ScenarioError", [("message", Parameter.empty), ("line", None)]),
     ],
 )
@@ -191,7 +203,7 @@ def test_commands_and_flags(command):
 
 @pytest.mark.parametrize(
     ("command", "flag", "choices"),
-    [("run", "--argo", "3.5 3.6 3.7 4.0 4.1 proposal"), ("check", "--format", "text json github")],
+    [("run", "--argo", "3.5 3.6 3.7 4.0 4.1 proposal"), ("check", "--format", "text json github sarif")],
 )
 def test_choices_of_flags(command, flag, choices):
     (option,) = (option for option in main.commands[command].params if flag in option.opts)
