@@ -103,6 +103,9 @@ class Diagnostic:
     stops_run: bool = False
     """True if the playground could not take the run past this point."""
 
+    is_before_run: bool = False
+    """True if it is only about whether or when the workflow starts, and so leaves no part of it unchecked."""
+
     waits_at: Place | None = None
     """For the cause of an endless wait, the field that `never-ends` names. It is then reported in place of that."""
 

@@ -182,6 +182,8 @@ class ManifestChecker:
 
     def _reports(self, scenario: Scenario, diagnostic: Diagnostic) -> bool:
         """A file that is only read for another is not held to what is wrong with its text alone."""
+        if diagnostic.is_before_run:
+            return True
         location = _in_project(scenario, diagnostic.location)
         is_elsewhere = location is not None and location.file not in self._batch.names
         is_about_text = diagnostic.place is None and not diagnostic.in_trials and diagnostic.rule is not assumed.RULE

@@ -22,7 +22,7 @@ def of_search(search: Search) -> Iterator[Omission]:
     if search.untried:
         diagnostics.append(search_stopped.for_untried(search.untried))
     for diagnostic in diagnostics:
-        if kind := _KINDS.get(diagnostic.rule):
+        if (kind := _KINDS.get(diagnostic.rule)) and not diagnostic.is_before_run:
             has_substitute = kind is OmissionKind.NOT_SIMULATED and not diagnostic.stops_run
             yield Omission(kind, diagnostic.location, diagnostic.message, has_substitute)
 

@@ -14,6 +14,7 @@ Nothing is wrong with the manifest. Check that part on a cluster.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from playground.lint.common import reading
 from playground.lint.engine.run_index import RunIndex
@@ -36,11 +37,13 @@ _INSTEAD: dict[SettingName, str] = {
     "RETRY_HOST_NAME_LABEL_KEY": "`nodeAntiAffinity` avoids single nodes, by their host names",
     "TASK_RESULT_TIMEOUT_DURATION": "Argo's default is used",
 }
+_BEFORE_THE_RUN = ("parallelism", "namespaceParallelism", "initialDelay", "instanceID")
 
 
 def check(run: RunIndex) -> Iterator[Diagnostic]:
     for fact in reading.facts(run, UnsimulatedSetting):
-        yield reading.report(RULE, fact, f"The controller's `{fact.name}` is not simulated: {_INSTEAD[fact.name]}.")
+        message = f"The controller's `{fact.name}` is not simulated: {_INSTEAD[fact.name]}."
+        yield replace(reading.report(RULE, fact, message), is_before_run=fact.name in _BEFORE_THE_RUN)
     for field in run.result.unsimulated:
         yield Diagnostic(RULE, field.place, f"`{field.path}` is not simulated: {field.instead}.")
     unfinished = run.result.unfinished

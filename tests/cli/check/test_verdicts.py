@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.check.samples import BAD_BACKOFF, READS_ITSELF, caller, library
+from tests.cli.check.samples import BAD_BACKOFF, READS_ITSELF, SOUND, caller, library
 from tests.helpers.runs import manifest, pod, steps
 
 MANIFESTS = Path(__file__).with_name("manifests")
@@ -133,3 +133,16 @@ def test_what_a_caller_supplies_never_fails_a_library(check, tmp_path, when, sta
     (tmp_path / "a.yaml").write_text(text)
     report = check(".")
     assert (report.status, report.statuses) == (0, {"a.yaml": status})
+
+
+@pytest.mark.parametrize(
+    ("setting", "status", "listed_in"),
+    [("parallelism: '10'", "passed", "notes"), ("resourceRateLimit: 'limit: 5'", "incomplete", "notChecked")],
+)
+def test_a_setting_that_only_holds_back_the_start_leaves_nothing_unchecked(check, write, setting, status, listed_in):
+    write(
+        "controller.yaml", f"kind: ConfigMap\nmetadata: {{name: workflow-controller-configmap}}\ndata: {{{setting}}}\n"
+    )
+    write("wf.yaml", SOUND)
+    report = check(".")
+    assert (report.statuses["wf.yaml"], report.codes(listed_in).count("not-simulated")) == (status, 1)
