@@ -27,7 +27,13 @@ _VALUE_FAULTS = (
     ReasonCode.ERROR,
 )
 # The findings that say why a strategy or a formula did not do what was written, which the run alone does not show
-_SILENT_MISTAKES = ("setting-has-no-effect", "string-vs-number", "message-never-matches", "limit-not-raised")
+_SILENT_MISTAKES = (
+    "setting-has-no-effect",
+    "string-vs-number",
+    "message-never-matches",
+    "limit-not-raised",
+    "quota-wait-forgets-oom",
+)
 _LONGEST_MESSAGE = 90  # characters; a longer message of Argo's only repeats the cause
 _LONGEST_REFUSAL = 240  # characters of a validation error in the headline
 _DETAIL_LENGTH = 200  # characters, after which no further sentence is begun

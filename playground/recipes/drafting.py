@@ -88,17 +88,21 @@ def draft(request: Request) -> Work[Draft]:
         return replace(made, refusal=str(error))
 
 
-def new_warnings(proposal: Proposal) -> Work[tuple[Finding, ...]]:
-    """The warnings and errors of the kinds that the recipe adds to, as where it meets a hook or `failFast`."""
-    after = yield from _warnings(proposal.after)
-    before = (yield from _warnings(proposal.before)) if after else []
+def new_warnings(proposal: Proposal) -> Work[tuple[Finding, ...] | None]:
+    """The warnings and errors of the kinds that the recipe adds to, as where it meets a hook or `failFast`.
+
+    None if there are none only because the workflow does not start, so that nothing was tried.
+    """
+    result = yield from simulate(proposal.after)
+    after = yield from _warnings(proposal.after, result)
+    before = (yield from _warnings(proposal.before, (yield from simulate(proposal.before)))) if after else []
     added = Counter(one.code for one in after) - Counter(one.code for one in before)
     known = {one.message for one in before}
-    return tuple(one for one in after if one.code in added and one.message not in known)
+    new = tuple(one for one in after if one.code in added and one.message not in known)
+    return new if new or result.nodes else None
 
 
-def _warnings(scenario: Scenario) -> Work[list[Finding]]:
-    result = yield from simulate(scenario)
+def _warnings(scenario: Scenario, result: Result) -> Work[list[Finding]]:
     report = yield from lint.examine(scenario, result, lint.LintOptions(fixes=lambda _: False))
     return [one for one in report.findings if one.severity != "note"]
 

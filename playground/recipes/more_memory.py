@@ -1,10 +1,12 @@
 """The recipe that retries an OOM with twice the memory, and never goes back to a size that was too small."""
 
+from contextlib import suppress
+
 from playground.cluster import quantity
 from playground.lint.edits import ladder
 from playground.lint.edits.patch_text import PatchText
 from playground.model import causes
-from playground.model.errors import ScenarioError
+from playground.model.errors import ArgoError, OverBudget, ScenarioError
 from playground.model.scenario import Outcome
 from playground.recipes import strategy
 from playground.recipes.recipe import Answers, Caveat, Demonstration, Plan, Question, Recipe, endings
@@ -20,12 +22,23 @@ _MAX_SIZES = 12
 
 def _questions(target: Target) -> list[Question]:
     pod = target.first_pod
-    first = (pod and (pod.memory_limit or pod.memory_request)) or words.GI
+    first = (pod and (pod.memory_limit or pod.memory_request)) or _written_memory(target) or words.GI
     largest = min(4 * first, _node_memory(target) or 4 * first)
     return [
         Question("first", "First attempt", "size", words.memory(first)),
         Question("largest", "At most", "size", words.memory(largest)),
     ]
+
+
+def _written_memory(target: Target) -> int | None:
+    """The limit, or else the request, of a template that has had no pod. A size with a tag in it is passed over."""
+    patch = PatchText(target.data.get("podSpecPatch", ""))
+    resources = (target.main_container or {}).get("resources", {})
+    for section in ("limits", "requests"):
+        patched = patch.memory(section)
+        with suppress(ArgoError, OverBudget):
+            return quantity.parse(patched.text if patched else str(resources.get(section, {}).get("memory", ""))).value
+    return None
 
 
 def _node_memory(target: Target) -> int | None:

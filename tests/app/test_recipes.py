@@ -72,3 +72,12 @@ def test_a_broken_manifest_is_left_alone_and_a_new_workflow_is_offered(indexer):
     assert "Start a new workflow" in indexer.text("recipes")
     indexer.do("recipes", "start_new")
     assert "It starts a small workflow" in indexer.text("recipes")
+
+
+def test_a_workflow_that_does_not_start_is_not_said_to_be_checked(indexer):
+    indexer.edit(
+        "  templates:", "  templates:\n  - {name: lost, steps: [[{name: a, templateRef: {name: b, template: c}}]]}"
+    )
+    indexer.edit("entrypoint: build-index", "entrypoint: lost")
+    choose(indexer, "time-limit")
+    assert "Not checked in trial runs" in indexer.text("recipes")

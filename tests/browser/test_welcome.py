@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.embedding import try_other_failures
 from tests.browser.journey import EXAMPLE, embed_code, expect_memory, expect_outcomes, verdict
+from tests.site.hosting import hosting
 
 
 def test_a_newcomer_pastes_their_own_makes_room_comes_back_and_embeds_it(page, browser, tmp_path):
@@ -43,3 +44,13 @@ def test_the_manual_answers_and_other_sites_may_frame_only_the_embedded_page(add
 
     assert {policy(path) for path in ("", "docs", "docs/")} == {"frame-ancestors 'self'"}
     assert policy("embed.html") is None
+
+
+def test_a_sandbox_that_is_too_strict_is_named(browser, address, tmp_path):
+    iframe = f'<iframe sandbox="allow-scripts" src="{address}embed.html"></iframe>'
+    (tmp_path / "index.html").write_text(iframe, encoding="utf-8")
+    with hosting(tmp_path) as host, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(host, wait_until="domcontentloaded")
+        expect(page.frame_locator("iframe").get_by_text("needs allow-same-origin")).to_be_visible()
+        expect(verdict(page.frame_locator("iframe"))).to_be_hidden()

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -231,6 +232,12 @@ def test_a_failure_shows_the_finding_that_explains_it_and_none_about_other_runs(
     found = caveat(verdict(result), result.findings)
     assert found.code == "setting-has-no-effect"
     assert caveat(verdict(result), [replace(found, failures=recorded("retry/plain-oom").failures)]) is None
+
+
+def test_a_failure_names_a_full_quota_even_if_the_smaller_pod_did_not_have_to_wait():
+    lesson = Path(__file__).parents[2] / "examples" / "26-quota-forgets-the-oom.yaml"
+    result = playground.simulate(playground.load(lesson.read_text(encoding="utf-8")))
+    assert "finds the quota full" in caveat(verdict(result), result.findings).message
 
 
 def test_a_template_that_was_made_up_is_not_said_to_have_no_strategy():

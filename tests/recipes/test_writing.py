@@ -39,6 +39,7 @@ spec:
         resources:
           limits: {memory: 512Mi}
 """
+PATCH = "containers: [{name: main, resources: {limits: {memory: 3Gi}}}]"
 SHARED_BY_ANCHOR = manifest(
     "{name: main, retryStrategy: &all {limit: 1}, container: {image: job, command: [job]}}",
     "{name: work, retryStrategy: *all, container: {image: job, command: [job]}}",
@@ -123,6 +124,18 @@ def test_the_ladder_starts_from_the_templates_memory_and_stops_at_the_largest_no
     assert [question.default for question in made.questions] == ["512Mi", "1.5Gi"]
     (curves,) = made.proposal.curves
     assert (curves.before, curves.after) == ((GI // 2,) * 3, (GI // 2, GI, GI * 3 // 2))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "first"),
+    [
+        ("limits: {memory: 512Mi}", "requests: {memory: 7.5Gi}", "7.5Gi"),
+        ("      container:", f"      podSpecPatch: '{PATCH}'\n      container:", "3Gi"),
+    ],
+)
+def test_the_ladder_of_a_template_that_did_not_run_starts_from_what_is_written(old, new, first):
+    skipped = COMMENTED.replace("template: work}", "template: work, when: 'false'}")
+    assert draft("more-memory", skipped.replace(old, new)).questions[0].default == first
 
 
 def test_a_higher_limit_moves_the_on_demand_attempt():

@@ -70,7 +70,7 @@ class Recipes(View):
 
     def __init__(self, store: Store, context: JobContext) -> None:
         self._drafting: Job[Draft] = Job(context)
-        self._checking: Job[tuple[Finding, ...]] = Job(context)
+        self._checking: Job[tuple[Finding, ...] | None] = Job(context)
         self.demonstrations = RecipeDemonstrations(store)
         self._is_open = False
         self._template: str | None = None
