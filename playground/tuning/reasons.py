@@ -63,7 +63,7 @@ def obstacles(problem: Problem, rest: Rest, choice: Choice, aim: float, after: E
         return
     found = list(_of_template(problem, aim))
     if rest.success < aim and (blames := rest.blames.most_common(1)):
-        share = odds_wording.percent(rest.share) if rest.success else "none"
+        share = odds_wording.chance(rest.share) if rest.success else "none"
         found.append(
             f"Even if {words.code(problem.target.name)} never failed, {share} of the runs would succeed. "
             f"The main cause is {odds_wording.clause(blames[0][0])}."

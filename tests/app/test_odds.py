@@ -210,6 +210,14 @@ def test_a_csv_asks_for_its_unit_and_replaces_the_made_up_spreads(on_odds):
     assert "Drawn from only 2 measured runs" in visitor.text("results")
 
 
+def test_an_answer_about_the_decimal_mark_is_repeated_in_words(on_odds):
+    visitor = on_odds()
+    visitor.do("odds", "part", value="evidence")
+    visitor.do("odds-evidence", "text", value="memory (MiB);duration\n1,536;14m\n")
+    visitor.do("odds-evidence", "answer", topic="decimal-mark", choice=".")
+    assert "You answered the point." in visitor.text("results")
+
+
 def test_bad_evidence_gets_a_message_and_stays_in_its_field(on_odds):
     visitor = on_odds()
     visitor.do("odds", "part", value="evidence")
@@ -250,6 +258,12 @@ def test_tune_writes_what_it_showed_and_undo_takes_it_back(on_odds):
     assert f"Chance of success {promised}," in visitor.text("results")
     visitor.undo()
     assert visitor.store.scenario == before
+
+
+def test_tune_has_no_curve_where_nothing_is_reserved(on_odds):
+    visitor = on_odds(SCAN.replace(", resources: {limits: {memory: 4Gi}}", "").replace("needs: {memory: 2Gi}, ", ""))
+    visitor.do("odds", "part", value="tune")
+    assert "Chance of success" in visitor.text("results") and "GiB-hours of a run" not in visitor.text("results")
 
 
 def test_tune_does_not_write_over_a_newer_edit(on_odds):

@@ -64,6 +64,7 @@ class Tune(View):
             "proposal": self._proposal,
             "curve": self._curve,
             "chart": odds_charts.cost_chart(choices) if choices else None,
+            "is_free": bool(choices) and not any(choice.cost for choice in choices),
             "chosen": self._chosen(choices),
             "wording": wording,
             "odds_wording": odds_wording,
