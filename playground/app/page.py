@@ -17,6 +17,7 @@ from bokeh.io import curdoc
 from jinja2 import Template
 from panel.io.state import set_curdoc
 
+from playground.app import panel_compat
 from playground.app.components.bridge import Bridge
 from playground.app.components.editor import ManifestEditor
 from playground.app.components.plot import MemoryPlot
@@ -52,7 +53,7 @@ class LivePage(Generic[R]):
 
     def __init__(self, new_renderer: Callable[[JobContext], R], executor: Executor | None) -> None:
         self._document: Document | None = pn.state.curdoc
-        self._renderer = new_renderer(JobContext(self._schedule_update, executor))
+        self._renderer = new_renderer(JobContext(self._schedule_update, executor, self._has_left))
         self._plot = MemoryPlot(self._select_attempt)
         self._bridge = Bridge(width=0, height=0, margin=0)  # type: ignore[no-untyped-call]
         self._bridge.on_msg(self._receive)
@@ -67,6 +68,9 @@ class LivePage(Generic[R]):
     def close(self) -> None:
         self._closed = True
         self._renderer.store.stop_jobs()
+
+    def _has_left(self) -> bool:
+        return self._document is not None and panel_compat.is_disconnected(self._document)
 
     def _receive(self, event: Any) -> None:
         message = json.loads(event.data)

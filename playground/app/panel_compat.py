@@ -39,6 +39,12 @@ def disable_nagle(server: Any) -> None:
     application.new_connection = new_connection
 
 
+def is_disconnected(document: Document) -> bool:
+    """Whether a server has the document's session, and no browser is connected to it."""
+    session = getattr(document.session_context, "session", None)
+    return session is not None and session.connection_count == 0
+
+
 def link_to_browser(pyodide_io: Any, document: Document, send: Callable[..., None], setter: str) -> None:
     """In a Pyodide worker, pass each change of the document to `send`, except those made by `setter`.
 

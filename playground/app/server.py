@@ -72,9 +72,10 @@ def _warm_up() -> None:
     run_to_end(run_scenario(lessons.opening()))
     templating.compile_all()
     sys.setswitchinterval(0.0002)  # the event loop waits this long for the GIL at each read and write
-    # Garbage collection stops every thread, so keep young collections small and full collections rare.
+    # Garbage collection stops every thread, so keep young collections small and full collections rare. Rarer
+    # still, and the odds' finished runs would pile up to gigabytes.
     gc.freeze()
-    gc.set_threshold(5_000, 2, 300)
+    gc.set_threshold(5_000, 2, 40)
 
 
 def _free_port() -> int:

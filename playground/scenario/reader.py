@@ -21,7 +21,7 @@ def decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        raise ScenarioError("This is not text in UTF-8 or UTF-16. If it is a manifest, save it as UTF-8.") from None
+        raise ScenarioError("This is not text in UTF-8 or UTF-16. Save it as UTF-8.") from None
 
 
 def read(text: str) -> Scenario:

@@ -82,20 +82,40 @@ def test_a_newer_start_ends_a_step_that_only_calls_checkpoint():
     assert (asyncio.run(scenario()), ran_to_the_end) == ("newer", [])
 
 
-@pytest.mark.parametrize(("other_threads", "sleeps"), [(0, False), (1, True)])
-def test_long_work_sleeps_for_other_threads_but_not_for_other_processes(monkeypatch, other_threads, sleeps):
+@pytest.mark.parametrize(("short_jobs", "long_jobs", "sleeps"), [(0, 0, False), (1, 0, True), (0, 1, False)])
+def test_long_work_sleeps_only_for_short_work_in_this_process(monkeypatch, short_jobs, long_jobs, sleeps):
     """The clocks are made up: each step takes a second of this thread's time, and ten of the wall's."""
     steps, slept = [], []
     clocks = SimpleNamespace(
         monotonic=lambda: 10 * len(steps),
         thread_time=lambda: len(steps),
-        process_time=lambda: (1 + other_threads) * len(steps),
+        process_time=lambda: (1 + short_jobs + long_jobs) * len(steps),
         sleep=slept.append,
     )
     monkeypatch.setattr(jobs, "time", clocks)
+    monkeypatch.setattr(jobs._SlicedWork, "_time_of_long_jobs", long_jobs)
     work = jobs._SlicedWork(steps.append(step) for step in range(5))
     contextvars.copy_context().run(work.run_slice_throttled)
     assert bool(slept) == sleeps
+
+
+def test_work_waits_while_its_visitor_has_left(monkeypatch):
+    monkeypatch.setattr(jobs, "_PROGRESS_INTERVAL", 0.001)
+    monkeypatch.setattr(jobs, "_TIME_SLICE", 0.001)
+    steps, looks = [], []
+
+    def has_left():
+        looks.append(len(steps))
+        return len(looks) < 5
+
+    async def scenario():
+        job = Job(JobContext(lambda: None, has_left=has_left))
+        job.start(steps.append(progress) for progress in for_ever())
+        await until(lambda: len(looks) > 7)
+        job.cancel()
+
+    asyncio.run(scenario())
+    assert looks[0] == looks[4] < looks[-1]
 
 
 def test_a_fault_of_ours_is_a_message_and_keeps_the_last_answer():

@@ -8,6 +8,8 @@ from unittest.mock import Mock
 import panel as pn
 from bokeh.document import Document
 from bokeh.document.events import MessageSentEvent
+from bokeh.server.contexts import BokehSessionContext
+from bokeh.server.session import ServerSession
 from panel.io.server import get_server
 from panel.models.esm import DataEvent
 
@@ -38,6 +40,17 @@ def test_a_new_connection_has_nagles_algorithm_off():
     server._tornado.new_connection(Mock(), websocket, Mock(), Mock())
     server.unlisten()
     websocket.set_nodelay.assert_called_once_with(True)
+
+
+def test_a_session_is_disconnected_while_it_has_no_connection():
+    document, connection = Document(), Mock()
+    assert not panel_compat.is_disconnected(document)
+    context = BokehSessionContext("id", Mock(), document)
+    document._session_context = lambda: context
+    context._set_session(ServerSession("id", document, io_loop=Mock()))
+    assert panel_compat.is_disconnected(document)
+    context.session.subscribe(connection)
+    assert not panel_compat.is_disconnected(document)
 
 
 def test_panels_worker_link_takes_the_arguments_that_it_is_given():

@@ -32,6 +32,7 @@ class JobContext(NamedTuple):
 
     notify: Callable[[], None]
     executor: Executor | None = None
+    has_left: Callable[[], bool] = lambda: False  # a server keeps the session of a closed page for a while
 
 
 class Job(Generic[T]):
@@ -71,6 +72,8 @@ class Job(Generic[T]):
         try:
             while not await self._run_slice(work):
                 await asyncio.sleep(_PAUSE_BETWEEN_SLICES)
+                while self._context.has_left():
+                    await asyncio.sleep(_PROGRESS_INTERVAL)
             self.value, self.error, self.fresh = work.result, None, True
         except ScenarioError as error:
             error.__context__ = error.__cause__ = None
@@ -102,6 +105,8 @@ class Job(Generic[T]):
 class _SlicedWork(Generic[T]):
     """Advances a `Work` generator one time slice at a time."""
 
+    _time_of_long_jobs = 0.0  # the CPU time of all of them, up to their last checkpoints
+
     def __init__(self, work: Work[T]) -> None:
         self._work = work
         self.progress = "Working"
@@ -109,6 +114,7 @@ class _SlicedWork(Generic[T]):
         self.cancelled = False
         self._cpu_time = 0.0
         self._clocks = (0.0, 0.0)  # the CPU time of the process and of this thread, at the last checkpoint
+        self._time_of_the_rest = 0.0  # the most CPU time that all but the long jobs were seen to have used
 
     def run_slice(self) -> bool:
         """Returns whether the work is done."""
@@ -133,12 +139,17 @@ class _SlicedWork(Generic[T]):
         """Give short jobs priority: a long job sleeps in proportion to the CPU time that other threads have used.
 
         Time that other processes took does not count, so a lone visitor on a busy machine is not slowed down.
+        Nor does that of other long jobs, which would all sleep for each other.
         """
         if self.cancelled:
             raise asyncio.CancelledError
         own = time.thread_time() - self._clocks[1]
         others = time.process_time() - self._clocks[0] - own
         self._cpu_time += own
-        if self._cpu_time > _THROTTLE_AFTER and others > 0.2 * own:
-            time.sleep(min(_THROTTLE_FACTOR * others, _MAX_THROTTLE_SLEEP))
+        if self._cpu_time > _THROTTLE_AFTER:
+            _SlicedWork._time_of_long_jobs += own
+            growth = max(time.process_time() - _SlicedWork._time_of_long_jobs - self._time_of_the_rest, 0)
+            self._time_of_the_rest += growth
+            if (others := min(others, growth)) > 0.2 * own:
+                time.sleep(min(_THROTTLE_FACTOR * others, _MAX_THROTTLE_SLEEP))
         self._clocks = (time.process_time(), time.thread_time())
