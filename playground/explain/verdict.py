@@ -26,13 +26,16 @@ _VALUE_FAULTS = (
     ReasonCode.HOOK_BROKEN,
     ReasonCode.ERROR,
 )
-# The findings that say why a strategy or a formula did not do what was written, which the run alone does not show
+# The findings that say why a strategy or a formula did not do what was written, which the run alone does not show.
+# The likeliest cause of a failure comes first.
 _SILENT_MISTAKES = (
     "setting-has-no-effect",
     "string-vs-number",
     "message-never-matches",
     "limit-not-raised",
     "quota-wait-forgets-oom",
+    "unknown-field",
+    "duplicate-key",
 )
 _LONGEST_MESSAGE = 90  # characters; a longer message of Argo's only repeats the cause
 _LONGEST_REFUSAL = 240  # characters of a validation error in the headline
@@ -74,6 +77,7 @@ def caveat(found: Verdict, findings: Iterable[Finding]) -> Finding | None:
     serious = [one for one in findings if one.severity != "note"]
     if found.tone == "bad" and found.node:
         serious = [one for one in serious if one.code in _SILENT_MISTAKES and not one.failures]
+        serious.sort(key=lambda one: _SILENT_MISTAKES.index(one.code))
     elif found.tone != "good" or found.node or found.location:
         return None
     return min(serious, key=lambda one: SEVERITY_RANK[one.severity], default=None)

@@ -253,3 +253,8 @@ def test_argo_retry_misses_a_step_that_was_stopped_while_it_waited_for_a_lock():
     ran_again = "wf[0].shard(1:1)"
     assert result.actions[-1].before.by_name[ran_again].waits
     assert not result.by_name[ran_again].waits
+
+
+def test_a_failure_shows_the_misspelling_that_took_its_retries():
+    result = run(manifest(pod(retryStratgy={"limit": 3})), [1])
+    assert "Did you mean `retryStrategy`?" in caveat(verdict(result), result.findings).message
