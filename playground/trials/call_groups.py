@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from playground.argo import depends, templates
+from playground.argo import depends, templates, workflow
 from playground.cluster.failure_script import FailureScript
 from playground.explain import nodes
 from playground.model.document import Place
@@ -169,9 +169,17 @@ def longest_success(rule: FailureRule, deadline: int | None) -> Outcome:
     return replace(trials.without_failures(rule).then, duration=duration, pending=max(waits))
 
 
+def _own_deadline(submission: Submission, node: Node) -> int | None:
+    """The pod's deadline, unless that is only what was left of the workflow's when the pod was made."""
+    deadline = node.pod and node.pod.active_deadline
+    overall = workflow.submit(submission).spec.get("activeDeadlineSeconds")
+    is_remainder = deadline and node.pod_runs and node.pod_runs[0].created_at + deadline + 1 == overall
+    return None if is_remainder else deadline
+
+
 def _signature(submission: Submission, result: Result, pod: Node) -> Iterator[Hashable]:
     """All that decides how a call is retried, and how much memory its attempts get."""
-    yield pod.place, pod.pod and (str((pod.pod.requests, pod.pod.limits)), pod.pod.active_deadline)
+    yield pod.place, pod.pod and (str((pod.pod.requests, pod.pod.limits)), _own_deadline(submission, pod))
     chain = [pod, *nodes.ancestors(result, pod)]
     has_retried_parent = any(node.attempt for node in chain[1:])
     for node in chain:

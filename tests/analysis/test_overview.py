@@ -58,3 +58,8 @@ def test_a_result_fits_its_scenario_however_many_others_have_been_read_since():
     for number in range(40):
         prepare(scenario(manifest(pod(f"other-{number}"))))
     assert [row.label for row in run_to_end(overview.overview(given, result)).rows] == ["work", "other"]
+
+
+def test_calls_that_start_later_under_the_workflows_deadline_share_a_row():
+    text = manifest(FAN_OUT, growing(), pod("other"), spec="parallelism: 1\nactiveDeadlineSeconds: 3600\n")
+    assert [(row.label, row.calls) for row in of(scenario(text)).rows] == [("work", 3), ("other", 1)]
