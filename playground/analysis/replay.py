@@ -158,8 +158,19 @@ def _guesses(scenario: Scenario, recorded: RecordedRun, result: Result) -> Itera
                 kind = "extra-attempt"
             elif played.assumed and not _size(node):
                 kind = "extra-attempt" if played.outcome.is_main_oom else "no-limit"
+            elif _may_have_other_disk(node):
+                kind = "disk"
             if kind:
                 yield Guess(kind, node.name, _label(node))
+
+
+def _may_have_other_disk(node: Node) -> bool:
+    """Whether the pod was evicted for its disk, and sets a size for that. A replay does not note the real pod's."""
+    outcome = node.played and node.played.outcome
+    if not (outcome and node.pod and outcome.kind == "evicted"):
+        return False
+    is_for_disk = outcome.message is None or "ephemeral" in outcome.message
+    return is_for_disk and "ephemeral-storage" in {*node.pod.requests, *node.pod.limits}
 
 
 def _preview_retry(scenario: Scenario, result: Result) -> Work[RetryPreview]:

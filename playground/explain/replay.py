@@ -18,6 +18,7 @@ _GUESSES: dict[GuessKind, str] = {
     "cleared": "How {} would end, which failed in the real run. You cleared that, so success is assumed.",
     "no-limit": "Whether a node has enough memory for {}, which now asks for none. Success is assumed.",
     "oom-at-unknown-size": "With how much memory {} was OOM-killed. That repeats at any size, until you state a need.",
+    "disk": "How much disk {} needs. Its evictions are replayed as they came, whatever `ephemeral-storage` it gets.",
 }
 
 

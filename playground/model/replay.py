@@ -46,6 +46,7 @@ GuessKind = Literal[
     "cleared",
     "no-limit",
     "oom-at-unknown-size",
+    "disk",
 ]
 
 

@@ -233,3 +233,11 @@ def test_a_renamed_step_is_said_to_have_lost_its_recorded_failures():
     replay = replayed(real, playground.simulate(real))
     result = with_name(replay, lambda document: document["spec"]["templates"][0]["steps"][0][0].update(name="b"))
     assert [guess.kind for guess in result.replay.guesses] == ["renamed"]
+
+
+def test_an_edited_replay_does_not_vouch_for_another_disk():
+    real = playground.load((CONFORMANCE / "finished/disk-grows-after-eviction.yaml").read_text())
+    assert playground.simulate(real).replay.is_certain
+    result = playground.simulate(replace(real, manifest=real.manifest.replace("2 + 3 *", "1 + 0 *")))
+    assert (result.phase, verdict(result).tone) == ("Succeeded", "unknown")
+    assert "How much disk" in words.notice(result.replay).unknown[0]
