@@ -138,6 +138,7 @@ ANSWERS = {
         ("solved", solution("limit: 4", "limit: 2")),
     ],
     "continue-on": [
+        ("goals", start(r"dependencies: \[backup\]", "depends: backup")),
         ("case", start(" +continueOn: .*\n", "")),
         ("case", solution("target: backup announce", "target: backup")),
         ("steps", start(r"(?s) +- name: announce\n +template.*?true\}\n", "")),

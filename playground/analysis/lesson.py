@@ -100,6 +100,8 @@ def assess(scenario: Scenario, result: Result | None = None) -> Work[Assessment]
     if goal.findings is not None:
         result = replace(result, findings=(yield from lint.complete(scenario, result)))
     checks = (*expect.check(goal, result), *(yield from expect_odds.check(goal, scenario)))
+    if checks and not result.nodes:  # a manifest that is turned down also ends as Failed, with no pod
+        checks = (ExpectationCheck(("phase",), "Manifest", "accepted by Argo", "turned down", False), *checks)
     assessment = Assessment(checks, tuple(breaches))
     if assessment.meets_own_run:
         for case in goal.cases:
