@@ -8,6 +8,11 @@ from tests.browser.embedding import try_other_failures
 from tests.browser.journey import EXAMPLE, embed_code, expect_memory, expect_outcomes, verdict
 from tests.site.hosting import hosting
 
+IS_UNCOVERED = """tab => {
+  const { right, top } = tab.getBoundingClientRect();
+  return tab.contains(document.elementFromPoint(right - 2, top + 10));
+}"""
+
 
 def test_a_newcomer_pastes_their_own_makes_room_comes_back_and_embeds_it(page, browser, tmp_path):
     page.evaluate("text => navigator.clipboard.writeText(text)", EXAMPLE.manifest)
@@ -30,6 +35,13 @@ def test_a_newcomer_pastes_their_own_makes_room_comes_back_and_embeds_it(page, b
     expect(page.get_by_role("region", name="Ways to start")).to_have_count(0)
     expect(width).to_have_attribute("aria-valuenow", "50")
     expect(height).to_have_attribute("aria-valuenow", "27")
+    for x in (0, 1365):
+        width.hover()
+        page.mouse.down()
+        page.mouse.move(x, 300)
+        page.mouse.up()
+        for tab in page.get_by_role("tab").all():
+            assert tab.evaluate(IS_UNCOVERED), tab.inner_text()
     width.press("Enter")
     expect(width).to_have_attribute("aria-valuenow", "40")
 
