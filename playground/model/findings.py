@@ -33,6 +33,7 @@ class Fix:
     runs: int = 0  # how many it passed
     caveats: tuple[str, ...] = ()  # sentences on what else it changes
     curves: tuple[MemoryCurves, ...] = ()  # if it changes the memory
+    comments: tuple[str, ...] = ()  # the user's, on the fields that it changes: they may no longer be true
 
     @classmethod
     def between(cls, title: str, before: Scenario, after: Scenario) -> "Fix":

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from playground import lint
 from playground.analysis.simulation import simulate
 from playground.argo.run import run
-from playground.lint.edits.changes import Change, FixProposal, Put
+from playground.lint.edits import comments
+from playground.lint.edits.changes import Change, FixProposal
 from playground.lint.edits.editor import MAX_MANIFEST, Editor
 from playground.lint.engine import fix_effects
 from playground.model.errors import ScenarioError
@@ -18,7 +19,7 @@ from playground.model.records import Pod
 from playground.model.result import Result
 from playground.model.scenario import SUCCESS, FailureRule, Scenario
 from playground.model.submission import Submission
-from playground.recipes import comments, starter, target
+from playground.recipes import starter, target
 from playground.recipes.recipe import Answers, Demonstration, Plan, Question, Recipe
 from playground.recipes.target import Target
 from playground.scenario.prepare import prepare
@@ -136,14 +137,8 @@ def _propose(chosen: Target, plan: Plan, *, is_new: bool) -> Work[Proposal]:
         for one in (before, after):
             results.append((yield from run(replace(one, scenario=replace(one.scenario, failures=failures)))))
         curves = tuple(fix_effects.curves(results[0], results[1], chosen.place.at("name").value or ""))[:1]
-    written = (one for change in plan.changes if _replaces_a_value(change) for one in comments.on(change.place))
-    kept = tuple(one for one in dict.fromkeys(written) if any(one in new[file] for file in changes))
+    kept = comments.left_behind(plan.changes, after.scenario)
     return Proposal(before.scenario, after.scenario, plan, chosen.selector, changes, curves, kept)
-
-
-def _replaces_a_value(change: Change) -> bool:
-    old = change.place.value
-    return old is not None and not (isinstance(change, Put) and str(change.value) == str(old))
 
 
 def _edit(submission: Submission, changes: Sequence[Change]) -> Work[Submission]:

@@ -106,7 +106,8 @@ def _remarks(report: CheckReport) -> Iterator[str]:
 def _fix_lines(problem: Problem) -> Iterator[Line]:
     if fix := problem.finding.fix:
         yield [Text("Fixed ", "green"), Text(f"{_where(problem)}: {problem.finding.code}. {words.sentence(fix.title)}")]
-        for caveat in fix.caveats:
+        left = (f"Your comment stays, and may no longer be true: {words.code(one, 120)}" for one in fix.comments)
+        for caveat in (*fix.caveats, *left):
             yield from paragraph(Text(caveat, dim=True), _INDENT)
 
 

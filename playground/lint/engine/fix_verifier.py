@@ -7,6 +7,7 @@ less memory after an OOM, or fail a run that succeeded. A rule with `fix_may_fai
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from playground.lint.edits import comments
 from playground.lint.edits.changes import FixProposal, TextFix
 from playground.lint.edits.editor import Editor
 from playground.lint.engine import checks, fix_effects
@@ -75,7 +76,7 @@ class FixVerifier:
                     return self._editor.apply_text_fix(proposal), ""
                 continue
             title, may_fail_runs = proposal.title, owner.rule.fix_may_fail_runs
-            caveat = proposal.caveat if isinstance(proposal, FixProposal) else ""
+            caveat, changes = (proposal.caveat, proposal.changes) if isinstance(proposal, FixProposal) else ("", ())
             report = yield from self._verify(observation, edited, may_fail_runs)
             if report.harm and not refusal and owner is observation.diagnostic:
                 refusal = f"The fix “{title}” is not offered: with it, {report.harm}."
@@ -86,10 +87,11 @@ class FixVerifier:
                 if (edited := (yield from self._editor.apply(second, edited))) is None:
                     continue
                 title = f"{title}, and {second.title[0].lower()}{second.title[1:]}"
-                caveat = caveat or second.caveat
+                caveat, changes = caveat or second.caveat, (*changes, *second.changes)
                 report = yield from self._verify(observation, edited, may_fail_runs)
             if report.is_resolved and not report.harm:
-                return self._offer(title, caveat, observation.diagnostic, edited, report), ""
+                fix = self._offer(title, caveat, observation.diagnostic, edited, report)
+                return replace(fix, comments=comments.left_behind(changes, edited.scenario)), ""
         return None, refusal
 
     def _proposals(self, diagnostic: Diagnostic) -> Iterator[tuple[Diagnostic, FixProposal | TextFix]]:
