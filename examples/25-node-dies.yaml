@@ -53,7 +53,7 @@ lesson:
     A pod that vanishes before Argo's `wait` container has reported does not count as finished. From 3.7 Argo makes it
     again as the same attempt: under any policy or none, with the same `retries`, and without using the limit. So even
     a step with no strategy must be safe to run twice. On 3.6 it is an Error like any other.
-  task: Have the run over within 40 minutes however many nodes die, and still let it survive one.
+  task: End the run within 40 minutes however many nodes die, even as a failure. If only one dies, it must still succeed.
   hint: Nothing in `retryStrategy` counts these pods, and a template's deadline starts afresh with each.
   solution:
     title: Give the workflow a deadline

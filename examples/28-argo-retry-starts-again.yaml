@@ -53,7 +53,7 @@ lesson:
     had grown is gone, and the morning fails in just the same way. What it can change is a workflow parameter, with `-p`.
   task: >-
     Let the morning choose where the doubling starts: `argo retry -p memory=16` should start at 16Gi. Without `-p`, keep
-    today's sizes.
+    today's sizes, so this run will still fail.
   hint: Declare `memory` under `spec.arguments.parameters`, and read it as `asInt(workflow.parameters.memory)`.
   solution:
     title: Take the first size from a parameter

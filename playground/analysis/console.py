@@ -25,7 +25,6 @@ _MAX_FORMULAS = 8
 _PLAIN_VALUE = re.compile(r"""[\w.:/"'-]*""")
 _COMPARISON = re.compile(r"[=!<>]=|[<>]|[=!]~|&&|\|\||\b(?:in|matches|contains)\b")
 _YAML_KEY = re.compile(r"\s*+(?:- ++)?([\w./-]++):\s++(?:[|>][-+]?\s++)?")
-_STRING_AS_NUMBER = re.compile(r"invalid operation: .*\b(?:string \S+ (?:int|float64)|(?:int|float64) \S+ string)\b")
 _NAMED_SCOPES: tuple[ScopeKey, ...] = ("expression", "when")
 _STEP_VARIABLE = re.compile(r"((?:steps|tasks)\.([^.]+)\.)")
 
@@ -160,9 +159,7 @@ def _text_answer(text: str, log: dict[str, TagUse]) -> Answer:
 def _expr_answer(source: str, scope: VariableScope, known: Scopes) -> Answer:
     evaluation, root = expr.trace(source, scope.variables, scope.release, scope.now)
     text, as_json = evaluation.text or "", evaluation.json or ""
-    hints = variable_hints.for_expression(source, scope, known)
-    if not hints and _STRING_AS_NUMBER.search(evaluation.error or ""):
-        hints = ["Every variable is a string. Make it a number with `asInt(…)`."]
+    hints = variable_hints.for_expression(source, scope, known) or variable_hints.for_error(evaluation.error or "")
     return Answer(
         value={"string": json.dumps(text, ensure_ascii=False), "<nil>": "nil"}.get(evaluation.type or "", text),
         type="" if evaluation.type == "<nil>" else evaluation.type or "",

@@ -126,11 +126,11 @@ def deciding_reason(node: Node) -> Reason | None:
     return own_reason(node) or (decision.reason if decision else node.reason)
 
 
-def explanation(node: Node, *, with_decision: bool = True) -> str:
+def explanation(node: Node, *, with_reason: bool = True, with_decision: bool = True) -> str:
     """The recorded reasons for a node's ending, and the retry decision after it, as sentences."""
     applied, decision, reason = node.played, decision_after(node), own_reason(node)
     sentences = []
-    if reason and not (decision and _are_duplicates(reason, decision.reason)):
+    if with_reason and reason and not (decision and _are_duplicates(reason, decision.reason)):
         sentences.append(words.sentence(reason.text))
     if applied and applied.override == "needs" and applied.needs_memory and mark(node)[0] == "oom":
         sentences.append(f"The job needs {words.memory(applied.needs_memory)}.")

@@ -15,10 +15,10 @@ _MOST_WAITS = 3
 
 def before_the_end(result: Result, node: Node) -> str:
     """What the node waited for, and what came of that. A wait that is its reason is left to `ending`."""
-    if not node.waits and len(node.pod_runs) < 2:
+    if not node.waits and not node.refusal and len(node.pod_runs) < 2:
         return _past_the_last(result, node)
     over = [wait for wait in node.waits if wait.ended_at is not None or node.reason is None]
-    sentences = [_past_the_last(result, node)]
+    sentences = [_past_the_last(result, node), waits.brief_refusal(node)]
     sentences += [words.sentence(waits.clause(result, wait)) for wait in over[:_MOST_WAITS]]
     sentences += [waits.ignored_timeout(result, node) if over else "", waits.forgotten_failure(result, node)]
     return " ".join(filter(None, sentences))

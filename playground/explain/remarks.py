@@ -45,7 +45,7 @@ def _pods_made_again(result: Result) -> str:
 def _forgotten_failure(result: Result) -> str:
     for node in result.nodes:
         if (node.waits or len(node.pod_runs) > 1) and (sentence := waits.forgotten_failure(result, node)):
-            why = "ran again" if len(node.pod_runs) > 1 else "waited for the quota"
+            why = "ran again" if len(node.pod_runs) > 1 else "found the quota full"
             return f"A retry of {nodes.code_title(result, node)} {why}. {sentence}"
     return ""
 

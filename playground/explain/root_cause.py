@@ -56,7 +56,7 @@ def what_happened(result: Result, chain: list[Node]) -> str:
     attempt = f" on {attempt_phrase(result, culprit)}" if culprit.attempt else ""
     opening = f"{nodes.code_title(result, culprit)} {ending}"
     text = f"{opening}{attempt}{_exact_fault(result, culprit) or because}"
-    if any(node.reason and node.reason.rule == ReasonCode.FAIL_FAST for node in chain):
+    if _failed_fast(chain):
         return f"{text}, and `failFast` allowed nothing more"
     if fault in _NOT_FOR_RETRYING:
         return text
@@ -78,6 +78,16 @@ def what_happened(result: Result, chain: list[Node]) -> str:
 def is_told_in_full(result: Result, culprit: Node) -> bool:
     """Whether `what_happened` leaves nothing to add from the culprit's own reason."""
     return bool(_exact_fault(result, culprit))
+
+
+def max_duration_named(result: Result, chain: list[Node]) -> Reason | None:
+    """Argo's decision to stop at `maxDuration`, if `what_happened` gives that as the cause."""
+    culprit, decision = chain[-1], nodes.decision_after(chain[-1])
+    if decision is None or decision.reason.rule not in (ReasonCode.MAX_DURATION, ReasonCode.BACKOFF_EXCEEDS_MAX):
+        return None
+    fault = culprit.reason.rule if culprit.reason else None
+    has_other_cause = fault in _NOT_FOR_RETRYING or _failed_fast(chain) or cause.retried_parent(result, culprit)
+    return decision.reason if fault == ReasonCode.CUT_OFF or not has_other_cause else None
 
 
 def was_overruled(result: Result, culprit: Node) -> bool:
@@ -146,6 +156,10 @@ def _held_by(result: Result, node: Node, wait: Wait) -> str:
         return ""
     is_own = waits_for_its_caller(result, node, wait)
     return f", held by {waits.holders(result, wait)}{', which is waiting for it' * is_own}"
+
+
+def _failed_fast(chain: list[Node]) -> bool:
+    return any(node.reason and node.reason.rule == ReasonCode.FAIL_FAST for node in chain)
 
 
 def _was_lost(node: Node) -> bool:

@@ -80,7 +80,7 @@ def account(this: Round) -> str:
     repeated = {node.site for node in again}
     left = {node.site: node for node in result.nodes if node.type in nodes.WORK_TYPES and this.kept(node)}
     kept = [node for node in left.values() if node.site not in repeated]
-    clauses = [f"kept {nodes.code_titles(result, kept)}" if kept else "kept no step"]
+    clauses = [f"kept {nodes.code_titles(result, kept)}"] if kept else []
     clauses.append(f"ran {nodes.code_titles(result, again)} again" if again else "repeated no step")
     sentences = [f"{words.code(command(this.retry.action), 300)} {', and '.join(clauses)}."]
     if failed := [node for node in kept if node.phase in FAILED_OR_ERROR]:

@@ -41,6 +41,7 @@ def of(result: Result, node: Node) -> TagFault | None:
     if use.problem not in _PROBLEMS:
         return None
     error = use.detail.partition("\n")[0].rstrip(". ")
+    hints = hints or variable_hints.for_error(error)
     return TagFault(_PROBLEMS[use.problem] + (f" ({words.code(error, 300)})" if error else ""), " ".join(hints))
 
 

@@ -1,6 +1,7 @@
 """Hints about the variables that a text names and its scope lacks: misspelt, out of scope or wrongly written."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from playground.explain.scopes import Scopes, Variables, VariableScope
@@ -12,6 +13,7 @@ from playground.model.releases import RELEASES, Release
 from playground.support import words
 
 _MAX_HINTS = 3
+_STRING_AS_NUMBER = re.compile(r"invalid operation: .*\b(?:string \S+ (?:int|float64)|(?:int|float64) \S+ string)\b")
 _OWNERS = {"expression": "the retry expression", "tags": "the template's tags", "when": "the calling step's tags"}
 
 
@@ -22,6 +24,11 @@ def for_expression(source: str, scope: VariableScope, scopes: Scopes, in_tag: bo
         name = max(hyphenated, key=len)
         return [f"In an expression `-` subtracts, so write {words.code(as_expression(name))}."]
     return [for_name(name, scope, scopes, in_tag) for name in missing_names(source, scope, in_tag)[:_MAX_HINTS]]
+
+
+def for_error(error: str) -> list[str]:
+    """Hints for one of expr's error messages."""
+    return ["Every variable is a string. Make it a number with `asInt(…)`."] if _STRING_AS_NUMBER.search(error) else []
 
 
 def missing_names(source: str, scope: VariableScope, in_tag: bool = False) -> list[str]:
@@ -46,6 +53,8 @@ def for_name(name: str, scope: VariableScope, scopes: Scopes, in_tag: bool) -> s
     if spelling := _respelt(name, variables):
         return f"There is no {shown}. Did you mean {words.code(spelling if in_tag else as_expression(spelling))}?"
     parent = name.rpartition(".")[0]
+    if parent == "workflow.parameters" and _fields(parent, variables) == ["json"]:  # which Argo sets by itself
+        return "The workflow has no parameters. Declare it under `spec.arguments.parameters`."
     if fields := _fields(parent, variables):
         known = words.listing([*map(words.code, fields)], 8)
         return f"There is no {shown}. " + (

@@ -168,7 +168,7 @@ def _failure(result: Result) -> Verdict:
         return Verdict("unknown", headline, f"{taken}, it ends the run: {happened}.", culprit.name, output.location)
     if last_round.kept(culprit):
         opening = f"{_phase_phrase(result)} {when}, as it had before `argo retry`"
-    own, around = [_explanation(result, culprit), *remedies.of(result, chain)], _enclosing_reactions(result, chain)
+    own, around = [_explanation(result, chain), *remedies.of(result, chain)], _enclosing_reactions(result, chain)
     was_overruled = root_cause.was_overruled(result, culprit)
     detail = _detail(
         *(around + own if was_overruled else own + around),
@@ -206,13 +206,26 @@ def _never_started(result: Result) -> Verdict:
     return Verdict("bad", headline, f"Argo's message is {words.code(result.message, 2000)}.", location=location)
 
 
-def _explanation(result: Result, culprit: Node) -> str:
+def _explanation(result: Result, chain: list[Node]) -> str:
     """The recorded reasons for the root cause, unless the headline has said it all."""
+    culprit = chain[-1]
     if root_cause.is_told_in_full(result, culprit) or root_cause.is_shutdown(culprit):
         return ""
+    if stop := root_cause.max_duration_named(result, chain):
+        was_cut_off = culprit.reason is not None and culprit.reason.rule == ReasonCode.CUT_OFF
+        own = endings.explanation(culprit, with_reason=not was_cut_off, with_decision=False)
+        return f"{own} {_time_allowed(nodes.call_of(result, culprit), stop)}".strip()
     reason = decision.reason if (decision := nodes.decision_after(culprit)) else None
     is_own_limit = reason and reason.rule == ReasonCode.LIMIT and not (reason.place and reason.place.origin)
     return endings.explanation(culprit, with_decision=not is_own_limit)
+
+
+def _time_allowed(retry: Node, stop: Reason) -> str:
+    """The figures behind a stop at `maxDuration`, which the headline has named."""
+    allowed = words.code(str(retry.strategy.data["backoff"]["maxDuration"])) if retry.strategy else "time"
+    inherited = f", inherited from {endings.inherited_from(stop.place)}," if stop.place and stop.place.origin else ""
+    backoff = f"That backoff is {words.duration(stop.details.wait)}. " if stop.details.wait else ""
+    return f"{backoff}The {allowed} allowed{inherited} counts from the first attempt's start."
 
 
 def _unscripted_cause(result: Result, chain: list[Node]) -> UnscriptedOutput | None:

@@ -97,10 +97,20 @@ def ignored_timeout(result: Result, node: Node) -> str:
     return ""
 
 
+def brief_refusal(node: Node) -> str:
+    """A sentence on a pod that a quota refused, if no wait shows that because Argo's next try was let in."""
+    refusal = node.refusal
+    if refusal is None or node.pod is None or any(wait.kind == WaitKind.QUOTA for wait in node.waits):
+        return ""
+    size = refusal.pod.memory_limit or refusal.pod.memory_request
+    pod = f"a pod of {words.memory(size)}" if size else "its pod"
+    return f"The quota {words.code(refusal.quota)} refused {pod}, and Argo tried again at once."
+
+
 def forgotten_failure(result: Result, node: Node) -> str:
     """A sentence on an attempt whose pod was built late, and so read `lastRetry` from its own unfinished node."""
     attempt = node.attempt
-    was_delayed = len(node.pod_runs) > 1 or (node.pod and any(wait.kind == WaitKind.QUOTA for wait in node.waits))
+    was_delayed = len(node.pod_runs) > 1 or (node.pod and node.refusal)
     if not (was_delayed and attempt and attempt.index and any("lastRetry" in use.tag for use in node.tags)):
         return ""
     previous = nodes.attempts_of(result, nodes.call_of(result, node))[attempt.index - 1]

@@ -22,7 +22,7 @@ from playground.model.records import (
 )
 from playground.model.replay import ReplayReport
 from playground.model.scenario import Action
-from playground.model.timeline import Lock, PodRun, Wait
+from playground.model.timeline import Lock, PodRun, QuotaRefusal, Wait
 from playground.model.unsimulated import UnsimulatedField
 
 
@@ -66,6 +66,7 @@ class Node(NamedTuple):
     pod_restarts: int = 0  # `failedPodRestarts`
     pod_runs: tuple[PodRun, ...] = ()
     waits: tuple[Wait, ...] = ()
+    refusal: QuotaRefusal | None = None  # the first of its pods that a quota refused
 
     @property
     def qualified_template(self) -> str:

@@ -28,6 +28,13 @@ class Wait(NamedTuple):
     holders: tuple[str | None, ...] = ()  # those of the lock when the wait began; see `LockHold.holder`
 
 
+class QuotaRefusal(NamedTuple):
+    """A pod that a ResourceQuota had no room for. A `Wait` follows only if Argo's next try is refused too."""
+
+    quota: str
+    pod: Pod
+
+
 class PodRun(NamedTuple):
     """One pod. A node has several if Argo made its pod again, and none if it never got one."""
 

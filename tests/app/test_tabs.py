@@ -123,6 +123,21 @@ def test_a_fix_is_previewed_applied_and_undone(show):
     assert visitor.store.scenario == before
 
 
+@pytest.mark.parametrize(("above", "is_named"), [("podSpecPatch:", True), ("retryStrategy:", False)])
+def test_the_preview_of_a_fix_names_the_comment_on_the_field_that_it_changes(show, above, is_named):
+    text = re.sub(r" *#.*\n", "", lesson("memory-that-forgets").manifest)
+    visitor = show("findings", text.replace(above, f"# Twice after an OOM\n    {above}"))
+    visitor.do("findings", "preview", place=codes(visitor).index("memory-falls"), code="memory-falls")
+    assert ("may no longer be true: # Twice after an OOM" in visitor.text("results")) == is_named
+
+
+@pytest.mark.parametrize("tab", ["attempts", "timeline"])
+def test_a_pod_that_a_quota_refused_is_told_even_if_no_wait_followed(show, tab):
+    visitor = show(tab, dump(replace(lesson("quota-forgets-the-oom"), lesson=None)))
+    assert visitor.text("results").count("refused a pod of 8Gi, and Argo tried again at once.") == 2
+    assert "forgot the OOM before" in visitor.text("results")
+
+
 def test_a_fix_is_applied_only_from_its_preview_and_only_once(show):
     main = "name: main\nsteps: [[{name: a, template: a}, {name: b, template: b}]]"
     work = "name: {}\nretryStrategy:\n  limit: 1\ncontainer: {{image: a, command: [a]}}"

@@ -258,3 +258,30 @@ def test_argo_retry_misses_a_step_that_was_stopped_while_it_waited_for_a_lock():
 def test_a_failure_shows_the_misspelling_that_took_its_retries():
     result = run(manifest(pod(retryStratgy={"limit": 3})), [1])
     assert "Did you mean `retryStrategy`?" in caveat(verdict(result), result.findings).message
+
+
+@pytest.mark.parametrize(
+    ("wait", "allowed", "opening"),
+    [("10s", "25s", ""), ("1s", "5s", ""), ("1m", "30s", "That backoff is 1 min. ")],
+    ids=["cut off", "run out", "no room for the backoff"],
+)
+def test_max_duration_is_named_once_and_the_detail_adds_its_figures(wait, allowed, opening):
+    strategy = {"limit": 9, "backoff": {"duration": wait, "maxDuration": allowed}}
+    found = verdict(run(manifest(pod(retryStrategy=strategy)), {"then": 1}))
+    assert "`maxDuration`" in found.headline and "maxDuration" not in found.detail
+    assert found.detail.startswith(f"{opening}The `{allowed}` allowed counts from the first attempt's start.")
+
+
+def test_a_retry_that_keeps_only_a_step_with_no_pod_is_not_said_to_keep_none():
+    lesson = Path(__file__).parents[2] / "examples" / "29-lock-held-through-backoff.yaml"
+    stopped = replace(playground.load(lesson.read_text()), actions=(Action("stop", at=600), Action("retry")))
+    detail = verdict(playground.simulate(stopped)).detail
+    assert detail.startswith("`argo retry` ran `tenant(0:acme)` again. It left `tenant(1:globex)` failed.")
+
+
+@pytest.mark.parametrize(
+    ("written", "hint"),
+    [("retries", "`asInt(…)`"), ("asInt(workflow.parameters.size)", "Declare it under `spec.arguments.parameters`")],
+)
+def test_a_broken_memory_formula_is_told_what_it_lacks(written, hint):
+    assert hint in verdict(run(manifest(growing()).replace("asInt(retries)", written))).detail

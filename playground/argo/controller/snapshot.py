@@ -116,4 +116,5 @@ def _node(table: NodeTable, node: LiveNode, runs: tuple[PodRun, ...], wait: Reas
         pod_restarts=node.pods.restarts,
         pod_runs=runs,
         waits=node.record.waits,
+        refusal=node.record.refusal,
     )

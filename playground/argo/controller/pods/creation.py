@@ -21,7 +21,7 @@ from playground.model.errors import ArgoError
 from playground.model.phases import NodeType, Phase
 from playground.model.reason_codes import ReasonCode
 from playground.model.records import PatchUse, Pod, Reason
-from playground.model.timeline import Wait, WaitKind
+from playground.model.timeline import QuotaRefusal, Wait, WaitKind
 
 NODE_TYPES = {"http": NodeType.HTTP, "plugin": NodeType.PLUGIN}
 MADE_IN_ANY_PHASE = ("container", "containerSet")
@@ -139,6 +139,7 @@ def _wait_or_raise(state: RunState, node: LiveNode, template: Json, pod: Pod | N
             timeouts.wake_before_expiry(state, node, template)
         if node.message != error.message and node.retried:
             node.wake()  # the next try reads `lastRetry` from this unfinished node, and so may ask for less
+        node.record.refusal = node.record.refusal or QuotaRefusal(error.quota, pod)
         node.begin_wait(Wait(WaitKind.QUOTA, reason, state.table.now, subject=error.quota))
         state.hold_back(state.pods.demand(pod))
     elif state.is_transient(error.message) and (cause := node.record.reason):

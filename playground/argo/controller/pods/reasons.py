@@ -30,7 +30,7 @@ def waiting(state: RunState, pod: LivePod, event: PodEvent) -> Reason:
         count = words.count(state.scenario.node_count or 0, "node")
         if anti_affinity.failed_hosts(state, node):
             strategy = node.parent.record.strategy if node.parent else None
-            text = f"`nodeAntiAffinity` rules out each node where a pod failed. Of {count} none is left, so it waits."
+            text = f"`nodeAntiAffinity` rules out each node where a pod failed, and the cluster has only {count}."
             at = strategy.place("affinity") if strategy else place
             return Reason(ReasonCode.NO_HOST, text, "retryStrategy.affinity", at)
         text = f"The cluster has {count}, and the pod's `affinity` or `nodeSelector` allows none, so it stays Pending."

@@ -19,7 +19,7 @@ from playground.model.records import (
     TagUse,
     UnscriptedOutput,
 )
-from playground.model.timeline import Wait
+from playground.model.timeline import QuotaRefusal, Wait
 
 _SEPARATOR = re.compile(r"(\[\d+\])?\.")
 
@@ -107,6 +107,7 @@ class NodeRecord:
     tags: Mapping[str, TagUse] = field(default_factory=dict)
     patches: tuple[PatchUse, ...] = ()
     waits: tuple[Wait, ...] = ()
+    refusal: QuotaRefusal | None = None
     last_hold: Wait | None = None  # when `parallelism` last kept Argo from visiting the node after it was made
     variables: tuple[Mapping[str, str | None], ...] = ()
     resolution: StepResolution | None = None

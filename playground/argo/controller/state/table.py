@@ -161,7 +161,7 @@ class NodeTable:
             if node in reset:
                 self.set_phase(node, Phase.SKIPPED if node.phase == Phase.SKIPPED else Phase.RUNNING)
                 node.message, node.started_at, node.finished_at, node.record.reason = "", self.now, None, None
-                node.record.waits = ()  # they belong to the round that has ended
+                node.record.waits, node.record.refusal = (), None  # they belong to the round that has ended
         for node in self.nodes:
             self._count_unfulfilled(node, 0)
         self.newly_reset = set(reset)
