@@ -24,6 +24,7 @@ class Witness(NamedTuple):
 
     story: str  # `OOM, then exit 1`, `no failure`
     failures: tuple[FailureRule, ...]  # load these to see it
+    is_own_run: bool = False  # it is the scenario as it stands, with its actions; any other is run without them
 
 
 class CallSearch:

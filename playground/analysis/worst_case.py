@@ -82,7 +82,7 @@ def search(scenario: Scenario, result: Result, slices: int = MAX_SLICES) -> Work
     yield from found.run()
     if scenario.actions:
         found.gaps.append(Gap("The search leaves out `argo stop` and `argo retry`."))
-    found.add_own_run(result, Witness("the failures as scripted", scenario.failures))
+    found.add_own_run(result, Witness("the failures as scripted", scenario.failures, is_own_run=True))
     return found.worst_case()
 
 

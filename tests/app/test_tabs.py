@@ -171,6 +171,13 @@ def test_a_finding_loads_the_failures_that_show_it(show):
     assert [size for size, _ in visitor.plotted] == [2048, 4096, 2048]
 
 
+def test_a_stop_does_not_hide_what_a_load_is_to_show(show):
+    visitor = show("findings", INDEX.partition("failures:")[0] + "actions: [{do: stop, at: 5s}]")
+    visitor.do("findings", "prove", place=codes(visitor).index("memory-falls"), code="memory-falls")
+    assert [size for size, _ in visitor.plotted] == [2048, 4096, 2048]
+    assert "taken off the timeline" in visitor.last_command("toast")["text"]
+
+
 def test_a_sound_manifest_has_no_badge_until_an_expectation_fails(show):
     visitor = show("findings", SHARDS.replace('"100"', '"2"'))
     assert "Findings What if" in visitor.text("results")

@@ -221,8 +221,13 @@ class Store(param.Parameterized):
         self._record(replace(self.history.current, scenario=scenario, draft=draft, linked=False))
         self.toast(message, undo=True)
 
-    def load_failures(self, failures: Sequence[FailureRule]) -> None:
-        self.change_with_undo("Loaded the failures that show it.", failures=tuple(failures))
+    def load_failures(
+        self, failures: Sequence[FailureRule], message: str = "Loaded the failures that show it."
+    ) -> None:
+        """Repeat a trial. That ran without the scenario's actions, which could hide what it shows."""
+        if self.scenario.actions:
+            message += " It was tried without argo stop and argo retry, so those are taken off the timeline."
+        self.change_with_undo(message, failures=tuple(failures), actions=())
 
     @contextmanager
     def typing_in(self, key: str, text: str | None) -> Iterator[None]:

@@ -109,7 +109,8 @@ class WhatIf(Tab):
         if witness := witnesses.get(which):
             self._keep_group()
             self.store.select(None)
-            self.store.change_with_undo(f"Loaded: {witness.story}.", failures=witness.failures)
+            if not witness.is_own_run:
+                self.store.load_failures(witness.failures, f"Loaded: {witness.story}.")
 
     def _play(self, table: WhatIfTable, cause_key: str, ending: str = "", is_from_overview: bool = False) -> None:
         cause = next((one for one in table.causes if one.cause.key == cause_key), None)
@@ -123,8 +124,10 @@ class WhatIf(Tab):
         self._keep_group()
         self.store.select(None)
         if is_from_overview:  # the run of a cell changes no cell
-            self._overview.keep_for(self.store.scenario, replace(self.store.scenario, failures=row.failures))
-        self.store.change_with_undo(f"Loaded: {story}.", failures=row.failures)
+            self._overview.keep_for(
+                self.store.scenario, replace(self.store.scenario, failures=row.failures, actions=())
+            )
+        self.store.load_failures(row.failures, f"Loaded: {story}.")
 
     def _keep_group(self) -> None:
         """Other failures can put another template in the plot, which must not change the one here."""
