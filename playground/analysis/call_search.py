@@ -16,6 +16,7 @@ from playground.support.work import Work
 from playground.trials import call_groups, exit_codes, failure_kinds, inspection
 from playground.trials.call_groups import GroupSetup
 from playground.trials.failure_kinds import Failure
+from playground.trials.references import strings_in
 from playground.trials.setup import Trial, TrialSetup
 
 
@@ -67,20 +68,31 @@ class CallSearch:
 
     def _may_change_patch(self) -> str:
         """What a tag in the pod's patches reads of the last attempt that has more values than were tried."""
-        submission, first = self.setup.submission, self.setup.baseline.pods[0]
-        if not (self.graph and first.attempt):
-            return ""
-        holders = (first.place.value if first.place else {}, workflow.submit(submission).spec)
-        patches = [str(one.get("podSpecPatch", "")) for one in (*holders, holders[1].get("templateDefaults") or {})]
-        for tag in (tag for patch in patches for tag in tags.find(patch) if "lastRetry" in tag):
+        release = self.setup.submission.release
+        for tag in self._tags_of_patches() if self.graph else ():
+            if not inspection.reads_last_retry(tag, release):
+                continue
             source = inspection.source_of(tag) or tag[2:-2]
-            if source.count("message") > len(inspection.inspect(source, submission.release).message_tests):
+            if source.count("message") > len(inspection.inspect(source, release).message_tests):
                 return "A message"
             if "duration" in source:
                 return "A running time"
-            if not exit_codes.are_all_named(source, submission.release):
+            if not exit_codes.are_all_named(source, release):
                 return "An exit code"
         return ""
+
+    def _tags_of_patches(self) -> list[str]:
+        """The tags in the pod's patches and, if those read parameters, the tags that parameters can bring in."""
+        baseline = self.setup.baseline
+        first, spec = baseline.pods[0], workflow.submit(self.setup.submission).spec
+        holders = (first.place.value if first.place else {}, spec, spec.get("templateDefaults") or {})
+        found = [tag for holder in holders for tag in tags.find(str(holder.get("podSpecPatch", "")))]
+        if any("parameters" in tag for tag in found):
+            bodies = (first.place.at("container"), first.place.at("script")) if first.place else ()
+            in_body = {tag for body in bodies for _, text in strings_in(body) for tag in tags.find(text)}
+            chain = (first, *nodes.ancestors(baseline.result, first))
+            found += (use.tag for node in chain for use in node.tags if use.tag not in in_body)
+        return found
 
     def _may_retry_longer(self) -> str:
         """What the retry expression reads that has more values than were tried, if those did not reach the limit."""

@@ -296,3 +296,10 @@ def test_memory_that_is_computed_from_the_last_attempt_has_no_known_peak(formula
     found = search(scenario(manifest(sized(formula, limit=1))))
     assert not found.peak_memory.is_bound
     assert f"{untried} that was not tried may give" in found.coverage
+
+
+def test_a_formula_that_a_parameter_brings_into_the_patch_has_no_known_peak_either():
+    patch = 'containers: [{name: main, resources: {limits: {memory: "{{workflow.parameters.size}}"}}}]'
+    arguments = {"parameters": [{"name": "size", "value": "{{=asInt(lastRetry.exitCode) + 1}}Mi"}]}
+    text = manifest(pod(retryStrategy={"limit": 1}, podSpecPatch=patch), arguments=arguments)
+    assert not search(scenario(text)).peak_memory.is_bound
