@@ -19,6 +19,8 @@ from playground.trials.failure_kinds import Failure
 from playground.trials.references import strings_in
 from playground.trials.setup import Trial, TrialSetup
 
+_OF_THE_ENDING = {"lastRetry.exitCode", "lastRetry.status", "lastRetry.message"}
+
 
 class Witness(NamedTuple):
     """The failures that reproduce a risk or a figure."""
@@ -69,17 +71,29 @@ class CallSearch:
     def _may_change_patch(self) -> str:
         """What a tag in the pod's patches reads of the last attempt that has more values than were tried."""
         release = self.setup.submission.release
-        for tag in self._tags_of_patches() if self.graph else ():
-            if not inspection.reads_last_retry(tag, release):
-                continue
-            source = inspection.source_of(tag) or tag[2:-2]
+        found = (tag for tag in self._tags_of_patches() if inspection.reads_last_retry(tag, release))
+        sources = [inspection.source_of(tag) or tag[2:-2] for tag in found]
+        if not (self.graph and sources):
+            return ""
+        for source in sources:
             if source.count("message") > len(inspection.inspect(source, release).message_tests):
                 return "A message"
             if "duration" in source:
                 return "A running time"
             if not exit_codes.are_all_named(source, release):
                 return "An exit code"
-        return ""
+        return self._untried_combination([*sources, self._retry_expression()])
+
+    def _untried_combination(self, sources: Sequence[str]) -> str:
+        """Each code and message is tried by itself, and not together with each other message, code or phase."""
+        facts = [inspection.inspect(source, self.setup.submission.release) for source in sources]
+        read = {name for one in facts for name in one.variables} & _OF_THE_ENDING
+        patterns = {test.pattern for one in facts for test in one.message_tests}
+        return "A combination of code, phase and message" if len(read) > 1 or len(patterns) > 1 else ""
+
+    def _retry_expression(self) -> str:
+        retry = nodes.call_of(self.setup.baseline.result, self.setup.baseline.pods[0])
+        return str(retry.strategy.data.get("expression", "")) if retry.strategy else ""
 
     def _tags_of_patches(self) -> list[str]:
         """The tags in the pod's patches and, if those read parameters, the tags that parameters can bring in."""
@@ -97,7 +111,7 @@ class CallSearch:
     def _may_retry_longer(self) -> str:
         """What the retry expression reads that has more values than were tried, if those did not reach the limit."""
         retry = nodes.call_of(self.setup.baseline.result, self.setup.baseline.pods[0])
-        source = retry.strategy.data.get("expression", "") if retry.strategy else ""
+        source = self._retry_expression()
         if not (self.graph and source) or self.is_endless:
             return ""
         longest = max(map(len, self.graph.heaviest(lambda _: 1)), default=0)
@@ -107,7 +121,9 @@ class CallSearch:
             return "A message"
         if "duration" in source:
             return "A running time"
-        return "" if exit_codes.are_all_named(source, self.setup.submission.release) else "An exit code"
+        if not exit_codes.are_all_named(source, self.setup.submission.release):
+            return "An exit code"
+        return self._untried_combination([source])
 
     def heaviest(self, weight: Callable[[Edge], int]) -> list[FailurePath]:
         """The paths among which one maximises the sum of `weight`. The empty path is last."""

@@ -33,6 +33,7 @@ def extremes(found):
 
 
 FORGETFUL = "lastRetry.exitCode == '137' ? 200 : 100"
+COMBINATION = "A combination of code, phase and message"
 COUNTING = "100 + 100 * count(split(lastRetry.exitCodes, ','), # == '137')"
 
 
@@ -290,6 +291,8 @@ def test_an_expression_that_tells_more_apart_than_was_tried_gives_no_bound(expre
         ("asInt(lastRetry.exitCode) + 1", "An exit code"),
         ("asInt(lastRetry.duration) == 7 ? 800 : 100", "A running time"),
         ("100 + len(lastRetry.message)", "A message"),
+        ("lastRetry.message contains 'heap' && lastRetry.exitCode == '3' ? 800 : 100", COMBINATION),
+        ("(lastRetry.message contains 'a' ? 2 : 1) * (lastRetry.message contains 'b' ? 400 : 100)", COMBINATION),
     ],
 )
 def test_memory_that_is_computed_from_the_last_attempt_has_no_known_peak(formula, untried):
@@ -303,3 +306,11 @@ def test_a_formula_that_a_parameter_brings_into_the_patch_has_no_known_peak_eith
     arguments = {"parameters": [{"name": "size", "value": "{{=asInt(lastRetry.exitCode) + 1}}Mi"}]}
     text = manifest(pod(retryStrategy={"limit": 1}, podSpecPatch=patch), arguments=arguments)
     assert not search(scenario(text)).peak_memory.is_bound
+
+
+def test_a_retry_that_needs_a_phase_and_a_code_together_is_not_ruled_out():
+    strategy = {"limit": 2, "expression": "lastRetry.status == 'Error' && lastRetry.exitCode == '3'"}
+    given = scenario(manifest(pod(retryStrategy=strategy)))
+    beating = scenario(given.manifest, [{"kind": "deleted", "exitCode": 3}])
+    assert len(playground.simulate(beating).pod_runs) == 2
+    assert not search(given).pods.is_bound
