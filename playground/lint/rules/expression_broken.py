@@ -134,7 +134,7 @@ def _hint(source: str, error: str, release: Release) -> str:
     """A sentence to add to expr's error message, if the mistake is a common one."""
     facts = inspection.inspect(source, release)
     if "lastRetry.duration" in facts.variables and _FRACTION_REFUSED.search(error):
-        return " The duration of a deleted pod has a fraction."
+        return " The duration of a deleted pod has a fraction, as has that of a steps or DAG template. Use `asFloat`."
     if '\\"' in source and "U+005C" in error:
         return " The backslashes before the quotes reach the expression. Write its strings in single quotes."
     return " Every variable is text." if facts.casts else ""
