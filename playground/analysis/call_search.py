@@ -63,6 +63,9 @@ class CallSearch:
             return f"The worst sequences of {name} are too long to run in full."
         if self.setup.rule.needs and (self.setup.depends_on_time or (first.pod and first.pod.active_deadline)):
             return f"The search does not combine what {name} needs with a time limit."
+        parents = (node for node in nodes.ancestors(self.setup.baseline.result, first) if node.name != first.parent)
+        if any("duration" in node.strategy.data.get("expression", "") for node in parents if node.strategy):
+            return f"A running time that was not tried may have a template around {name} retried more often."
         if untried := self._may_retry_longer():
             return f"{untried} that was not tried may have {name} retried more often."
         untried = self._may_change_patch()

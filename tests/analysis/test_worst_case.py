@@ -314,3 +314,8 @@ def test_a_retry_that_needs_a_phase_and_a_code_together_is_not_ruled_out():
     beating = scenario(given.manifest, [{"kind": "deleted", "exitCode": 3}])
     assert len(playground.simulate(beating).pod_runs) == 2
     assert not search(given).pods.is_bound
+
+
+def test_a_parent_that_is_retried_by_its_running_time_is_not_ruled_out():
+    main = steps(["a"]) | {"retryStrategy": {"limit": 2, "expression": "asFloat(lastRetry.duration) < 5"}}
+    assert not search(scenario(manifest(main, pod()))).pods.is_bound
