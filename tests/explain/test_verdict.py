@@ -285,3 +285,8 @@ def test_a_retry_that_keeps_only_a_step_with_no_pod_is_not_said_to_keep_none():
 )
 def test_a_broken_memory_formula_is_told_what_it_lacks(written, hint):
     assert hint in verdict(run(manifest(growing()).replace("asInt(retries)", written))).detail
+
+
+def test_a_tag_that_is_never_closed_is_quoted_whole():
+    tag = "{{=asInt(workflow.parameters.base) * (asInt(retries) + 1)}Gi"
+    assert tag in verdict(run(manifest(pod(podSpecPatch=f"memory: {tag}")))).headline

@@ -10,7 +10,7 @@ from playground.lang.go.fmt import quote
 from playground.model.errors import ArgoError
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
-_UNCLOSED_EXCERPT = re.compile(r'[^"\\\n]{0,40}')
+_UNCLOSED_EXCERPT = re.compile(r'[^"\\\n]{0,200}')
 
 
 class TagError(ArgoError):
