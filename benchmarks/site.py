@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.page import KEYS, PROBE, SELECT_DIGIT
 from playground.site import export
+from tests.browser.journey import in_editor
 from tests.browser.launch import chromium
 from tests.site.hosting import hosting
 
@@ -42,7 +43,7 @@ def visit(browser, address):
         page.wait_for_timeout(2000)
         page.evaluate(f"() => {{ {PROBE} }}")
         for key in range(KEYS):
-            page.evaluate(SELECT_DIGIT)
+            in_editor(page, SELECT_DIGIT)
             page.wait_for_timeout(150)
             page.keyboard.press(str(5 + key % 5))
             page.wait_for_function("count => times.keys.length > count", arg=key, polling=50)

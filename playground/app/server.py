@@ -75,7 +75,7 @@ def _warm_up() -> None:
     # Garbage collection stops every thread, so keep young collections small and full collections rare. Rarer
     # still, and the odds' finished runs would pile up to gigabytes.
     gc.freeze()
-    gc.set_threshold(5_000, 2, 40)
+    gc.set_threshold(5_000, 2, 80)
 
 
 def _free_port() -> int:

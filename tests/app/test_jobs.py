@@ -90,11 +90,11 @@ def test_long_work_sleeps_only_for_short_work_in_this_process(monkeypatch, short
         monotonic=lambda: 10 * len(steps),
         thread_time=lambda: len(steps),
         process_time=lambda: (1 + short_jobs + long_jobs) * len(steps),
-        sleep=slept.append,
     )
     monkeypatch.setattr(jobs, "time", clocks)
     monkeypatch.setattr(jobs._SlicedWork, "_time_of_long_jobs", long_jobs)
     work = jobs._SlicedWork(steps.append(step) for step in range(5))
+    monkeypatch.setattr(work.cancelled, "wait", slept.append)
     contextvars.copy_context().run(work.run_slice_throttled)
     assert bool(slept) == sleeps
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -83,7 +84,7 @@ class Job(Generic[T]):
             self.error = ScenarioError(f"The playground itself failed here ({type(error).__name__}). Please report it.")
         finally:
             reporter.cancel()
-            work.cancelled = True
+            work.cancelled.set()
         self._task, self.progress = None, ""
         if on_done:
             on_done()
@@ -111,7 +112,7 @@ class _SlicedWork(Generic[T]):
         self._work = work
         self.progress = "Working"
         self.result: T | None = None
-        self.cancelled = False
+        self.cancelled = threading.Event()
         self._cpu_time = 0.0
         self._clocks = (0.0, 0.0)  # the CPU time of the process and of this thread, at the last checkpoint
         self._time_of_the_rest = 0.0  # the most CPU time that all but the long jobs were seen to have used
@@ -141,7 +142,7 @@ class _SlicedWork(Generic[T]):
         Time that other processes took does not count, so a lone visitor on a busy machine is not slowed down.
         Nor does that of other long jobs, which would all sleep for each other.
         """
-        if self.cancelled:
+        if self.cancelled.is_set():
             raise asyncio.CancelledError
         own = time.thread_time() - self._clocks[1]
         others = time.process_time() - self._clocks[0] - own
@@ -151,5 +152,5 @@ class _SlicedWork(Generic[T]):
             growth = max(time.process_time() - _SlicedWork._time_of_long_jobs - self._time_of_the_rest, 0)
             self._time_of_the_rest += growth
             if (others := min(others, growth)) > 0.2 * own:
-                time.sleep(min(_THROTTLE_FACTOR * others, _MAX_THROTTLE_SLEEP))
+                self.cancelled.wait(min(_THROTTLE_FACTOR * others, _MAX_THROTTLE_SLEEP))  # newer work needs the thread
         self._clocks = (time.process_time(), time.thread_time())
