@@ -19,7 +19,7 @@ KEYS = 12  # in each visit
 PROBE = """
 window.times = { first: null, keys: [] };
 const look = () => {
-  const doc = window.Bokeh?.documents?.[0];
+  const doc = window.Bokeh?.documents?.at(-1); // the static site's first is its preview
   const plot = doc && [...Bokeh.index.all_views()].find((view) => view.repainted);
   if (!plot) return setTimeout(look, 5);
   const bars = doc.get_model_by_name("bars");
