@@ -110,8 +110,8 @@ def test_a_chosen_shard_aims_the_builder_and_keeps_its_templates_need(new_visito
     needy = FailureRule("scan", needs={"memory": "2Gi"})
     visitor = new_visitor(Scenario(PIPELINE, failures=(*ANSWERS, needy))).start()
     pick(visitor, template="scan")
-    visitor.store.result_tab = "timeline"
-    visitor.store.select("pipeline[2].scan(1:2)")
+    visitor.do("results", "tab", name="timeline")
+    visitor.do("timeline", "choose", name="pipeline[2].scan(1:2)")
     visitor.do("failures", "add", kind="success")
     assert [(rule.template, rule.item) for rule in visitor.store.scenario.failures if rule.sequence] == [("scan", 1)]
     assert "As stated for scan" in visitor.text("failures")
