@@ -27,6 +27,7 @@ from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
 from playground.model.findings import SEVERITY_RANK
 from playground.model.releases import RELEASES
+from playground.model.scenario import Scenario
 from playground.scenario import files
 from playground.scenario.file import links
 from playground.scenario.file.format import parse_failures
@@ -120,6 +121,23 @@ def _codes(context: click.Context, option: click.Parameter, values: tuple[str, .
     return codes
 
 
+def _overridden(scenario: Scenario, argo: str | None, parameters: dict[str, str]) -> Scenario:
+    """The scenario with what `--argo` and `-p` give."""
+    return replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameters})
+
+
+_argo_option = click.option(
+    "--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's."
+)
+_parameter_option = click.option(
+    "-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p."
+)
+_jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]"
+)
+_runs_option = click.option(
+    "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
+)
 _library_option = click.option(
     "--library",
     "libraries",
@@ -132,11 +150,11 @@ _library_option = click.option(
 
 @main.command()
 @click.argument("source")
-@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
+@_argo_option
 @click.option(
     "--fail", metavar="oom,1,oom", help="How each step's pods end, in turn. Replaces the scenario's failures."
 )
-@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_parameter_option
 @_library_option
 @click.option("--workflow", metavar="NAME", help="Which of the file's workflows runs.")
 @click.option("--entrypoint", metavar="NAME", help="As argo submit --entrypoint.")
@@ -164,7 +182,7 @@ def run(
         raise click.UsageError("--what-if prints text, so it does not go with --json.")
     chosen = {"workflow": workflow, "entrypoint": entrypoint, "stand_ins": stand_ins}
     given, scenario = sources.load(source, libraries, **{name: value for name, value in chosen.items() if value})
-    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    scenario = _overridden(scenario, argo, parameter)
     if fail is not None:
         try:
             scenario = replace(scenario, failures=(parse_failures(fail),))
@@ -204,7 +222,7 @@ def run(
 @click.option("--upgrade-to", type=click.Choice(list(RELEASES)), help="Also report what this release would change.")
 @click.option("--overview", "with_overview", is_flag=True, help="Also show how each pod template is retried.")
 @click.option("--only-argo", is_flag=True, help="Pass over named files that are not Argo's, as is done in a folder.")
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
+@_jobs_option
 @click.pass_context
 def check(
     context: click.Context,
@@ -234,15 +252,13 @@ def check(
 
 @main.command()
 @click.argument("source")
-@click.option(
-    "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
-)
+@_runs_option
 @click.option("--template", metavar="NAME", help="Whose samples they are, and whose memory sizes are shown.")
 @evidence.options
-@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
-@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_argo_option
+@_parameter_option
 @_library_option
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
+@_jobs_option
 @click.option("--json", "as_json", is_flag=True, help="Print the odds as JSON.")
 def odds(
     source: str,
@@ -261,7 +277,7 @@ def odds(
     """
     _tune_garbage_collector()
     given, scenario = sources.load(source, libraries)
-    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    scenario = _overridden(scenario, argo, parameter)
     odds_command.show(given, files.pruned(scenario), runs, template, evidence_flags, jobs or usable_cores(), as_json)
 
 
@@ -278,13 +294,11 @@ def odds(
 )
 @click.option("--template", metavar="NAME", help="The one to tune.  [default: the one that needs the most memory]")
 @evidence.options
-@click.option(
-    "--runs", type=click.IntRange(1), metavar="N", help="How many to draw.  [default: the scenario's, or 2000]"
-)
-@click.option("--argo", type=click.Choice(list(RELEASES)), help="The release, in place of the scenario's.")
-@click.option("-p", "--parameter", multiple=True, metavar="NAME=VALUE", callback=_parameters, help="As argo submit -p.")
+@_runs_option
+@_argo_option
+@_parameter_option
 @_library_option
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]")
+@_jobs_option
 @click.option("--json", "as_json", is_flag=True, help="Print the edited manifest and its odds as JSON.")
 def tune(
     source: str,
@@ -305,7 +319,7 @@ def tune(
     """
     _tune_garbage_collector()
     given, scenario = sources.load(source, libraries)
-    scenario = replace(scenario, argo=argo or scenario.argo, parameters={**scenario.parameters, **parameter})
+    scenario = _overridden(scenario, argo, parameter)
     request = tune_command.Request(tune_command.aim(success), attempts, template, runs, evidence_flags)
     tune_command.show(given, files.pruned(scenario), request, jobs or usable_cores(), as_json)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from playground import lint
 from playground.analysis.simulation import simulate
 from playground.cli.source import SourceText
-from playground.disk.folders import BadInput
 from playground.model.errors import ScenarioError
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -17,6 +16,5 @@ def run_with_findings(source: SourceText, scenario: Scenario) -> Result:
     try:
         result = run_to_end(simulate(scenario))
     except ScenarioError as error:
-        at = error.location and source.locate(error.location)
-        raise BadInput(error.message, (at and at.file) or source.name, at and at.line) from None
+        raise source.bad_input(error) from None
     return replace(result, findings=run_to_end(lint.complete(scenario, result)))

@@ -62,7 +62,7 @@ def with_evidence(
         return evidence.WithEvidence(scenario, [])
     result = start(source, scenario, 1)[0].without_failures
     if why := templates.why_no_pods(result):
-        raise bad_input(source, scenario, ScenarioError(why, result.reason and result.reason.location))
+        raise source.bad_input(ScenarioError(why, result.reason and result.reason.location), scenario)
     return evidence.apply(scenario, result, template, flags)
 
 
@@ -71,17 +71,12 @@ def start(source: SourceText, scenario: Scenario, runs: int | None) -> tuple[Sam
     try:
         sampler = run_to_end(Sampler.start(scenario))
     except ScenarioError as error:
-        raise bad_input(source, scenario, error) from None
+        raise source.bad_input(error, scenario) from None
     try:
         return sampler, sampler.checked_runs(runs)
     except ScenarioError as error:
         line = None if runs else source.line_of("odds", "runs")
         raise BadInput(f"{error.message} Ask for fewer with --runs.", source.name, line) from None
-
-
-def bad_input(source: SourceText, scenario: Scenario, error: ScenarioError) -> BadInput:
-    location = error.location and source.locate(error.location, scenario)
-    return BadInput(error.message, (location and location.file) or source.name, location and location.line)
 
 
 def draw(sampler: Sampler, runs: int, processes: int, label: str = "Drawing runs") -> Estimate:

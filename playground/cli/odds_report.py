@@ -41,7 +41,7 @@ def lines(
         *(_paragraph(text) for text in evidence),
         [line for note in notes for line in _paragraph(note, dim=True)],
     ]
-    return [line for section in sections if section for line in (*section, [])][:-1]
+    return terminal.separated(sections)
 
 
 def _paragraph(text: str, dim: bool = False) -> list[Line]:

@@ -69,6 +69,11 @@ class SourceText:
         start = self.line_of("manifest") if key is None else self.line_of("files", key)
         return Location(location.line + offset if offset else start or 1, file=self.name)
 
+    def bad_input(self, error: ScenarioError, scenario: Scenario | None = None) -> BadInput:
+        """An error in the scenario's texts, at its place in this input."""
+        at = error.location and self.locate(error.location, scenario)
+        return BadInput(error.message, (at and at.file) or self.name, at and at.line)
+
     def where(self, location: Location | None) -> str | None:
         """`line 7`, or `lib.yaml:7` for another file."""
         if location is None:

@@ -65,6 +65,11 @@ def cells(*texts: str) -> list[Line]:
     return [[Text(text)] for text in texts]
 
 
+def separated(sections: Iterable[Sequence[Line]]) -> list[Line]:
+    """The sections that are not empty, with a blank line between them."""
+    return [line for section in sections if section for line in (*section, [])][:-1]
+
+
 def columns(header: Sequence[str], rows: Sequence[Sequence[Line]]) -> list[Line]:
     """A line for the header, and one for each row of cells. A last cell that does not fit is cut short."""
     table = [[[Text(title, dim=True)] for title in header], *rows]

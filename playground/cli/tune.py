@@ -50,7 +50,7 @@ def show(source: SourceText, scenario: Scenario, request: Request, processes: in
         tuning = run_to_end(tuner.propose(request.success))
         curve = run_to_end(tuner.curve())
     except ScenarioError as error:
-        raise odds.bad_input(source, scenario, error) from None
+        raise source.bad_input(error, scenario) from None
     if as_json:
         terminal.show_json(tune_report.to_data(tuning, curve, read))
     else:

@@ -58,7 +58,7 @@ def show(tuning: Tuning, curve: Sequence[Choice], is_priced: bool, evidence: Seq
 
 
 def _show_sections(*sections: list[Line]) -> None:
-    terminal.show([line for section in sections if section for line in (*section, [])][:-1])
+    terminal.show(terminal.separated(sections))
 
 
 def _paragraphs(texts: Sequence[str], dim: bool = False) -> list[Line]:
