@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from playground.argo import workflow
-from playground.argo.controller.retry.decision import policy_of
+from playground.argo.controller.retry.decision import PHASES_BY_POLICY, policy_of
 from playground.argo.controller.transient import is_transient
 from playground.argo.pod.status import assess
 from playground.cluster import pod_status
@@ -11,7 +11,7 @@ from playground.lang import expr
 from playground.model import causes
 from playground.model.causes import Cause, Ending
 from playground.model.document import Json
-from playground.model.phases import FAILED_OR_ERROR, Phase
+from playground.model.phases import FAILED_OR_ERROR
 from playground.model.scenario import Outcome
 from playground.model.submission import Submission
 from playground.support import words
@@ -25,8 +25,6 @@ ADVICE = (
     f"`retryPolicy: Always` with `expression: {KILLED_OR_GONE}` covers them all, and no exit 1. The recipe "
     "“Retry what the cluster broke, never my code” also leaves out OOMs."
 )
-
-_ONLY_PHASE = {"OnFailure": Phase.FAILED, "OnError": Phase.ERROR}
 
 
 class Coverage(NamedTuple):
@@ -73,7 +71,7 @@ def runs_again(strategy: Json, outcome: Outcome, submission: Submission, retries
     if node.restart_message and workflow.submit(submission).max_pod_restarts:
         return True
     policy, pattern = policy_of(strategy), submission.scenario.controller.transient_error_pattern
-    if node.phase not in FAILED_OR_ERROR or _ONLY_PHASE.get(policy, node.phase) != node.phase:
+    if node.phase not in PHASES_BY_POLICY.get(policy, FAILED_OR_ERROR):
         return False
     if policy == "OnTransientError" and not is_transient(node.message, pattern, release):
         return False

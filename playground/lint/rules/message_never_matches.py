@@ -25,7 +25,7 @@ from functools import partial
 
 from playground.lint.common import conditions, message_patterns
 from playground.lint.common.message_patterns import NearMiss
-from playground.lint.edits import expressions
+from playground.lint.edits import expressions, formulas
 from playground.lint.engine.run_index import RunIndex
 from playground.lint.rule import Category, Diagnostic, Rule
 from playground.support import words
@@ -54,7 +54,7 @@ def check(run: RunIndex) -> Iterator[Diagnostic]:
                 fixes=fixes,
                 node=node,
                 occurred=miss.message in seen,
-                advice=f"Write {words.code(_edited(source, edits), 200)}.",
+                advice=f"Write {words.code(formulas.apply(source, edits).strip(), 200)}.",
             )
 
 
@@ -75,12 +75,6 @@ def _edits(source: str, test: MessageTest, miss: NearMiss) -> list[Edit]:
     if miss.by_case:
         edits.append(Edit(start + 1, end - 1, _as_cased(miss.pattern, test.transform(miss.message))))
     return edits
-
-
-def _edited(source: str, edits: list[Edit]) -> str:
-    for start, end, new in sorted(edits, reverse=True):
-        source = source[:start] + new + source[end:]
-    return source.strip()
 
 
 def _as_cased(phrase: str, message: str) -> str:
