@@ -135,11 +135,12 @@ def of_run(submission: Submission, failures: tuple[FailureRule, ...], result: Re
     """The groups of the calls that a run made."""
     script = FailureScript(submission.scenario.failures)
     first_pods = {pod.site: pod for pod in reversed(result.nodes) if trials.is_work(pod)}
+    overall = workflow.submit(submission).spec.get("activeDeadlineSeconds") if first_pods else None
     by_template: dict[str, list[Node]] = {}
     by_signature: dict[Hashable, tuple[FailureRule, list[Node]]] = {}
     for pod in (node for node in result.nodes if first_pods.get(node.site) is node and node.place):
         scripted = scripted_rule(script, pod)
-        signature = (tuple(timings(scripted)), str(scripted.needs), *_signature(submission, result, pod))
+        signature = (tuple(timings(scripted)), str(scripted.needs), *_signature(submission, result, pod, overall))
         by_signature.setdefault(signature, (scripted, []))[1].append(pod)
         by_template.setdefault(pod.qualified_template, []).append(pod)
     return [
@@ -169,17 +170,16 @@ def longest_success(rule: FailureRule, deadline: int | None) -> Outcome:
     return replace(trials.without_failures(rule).then, duration=duration, pending=max(waits))
 
 
-def _own_deadline(submission: Submission, node: Node) -> int | None:
-    """The pod's deadline, unless that is only what was left of the workflow's when the pod was made."""
+def _own_deadline(node: Node, overall: int | None) -> int | None:
+    """The pod's deadline, unless that is only what was left of the workflow's, `overall`, when the pod was made."""
     deadline = node.pod and node.pod.active_deadline
-    overall = workflow.submit(submission).spec.get("activeDeadlineSeconds")
     is_remainder = deadline and node.pod_runs and node.pod_runs[0].created_at + deadline + 1 == overall
     return None if is_remainder else deadline
 
 
-def _signature(submission: Submission, result: Result, pod: Node) -> Iterator[Hashable]:
+def _signature(submission: Submission, result: Result, pod: Node, overall: int | None) -> Iterator[Hashable]:
     """All that decides how a call is retried, and how much memory its attempts get."""
-    yield pod.place, pod.pod and (str((pod.pod.requests, pod.pod.limits)), _own_deadline(submission, pod))
+    yield pod.place, pod.pod and (str((pod.pod.requests, pod.pod.limits)), _own_deadline(pod, overall))
     chain = [pod, *nodes.ancestors(result, pod)]
     has_retried_parent = any(node.attempt for node in chain[1:])
     for node in chain:
