@@ -73,8 +73,7 @@ class EditorAssistant(View):
         if not self._text.strip():
             return []
         if error := store.error:
-            marker = {"severity": "error", "message": prose(error.message)}
-            return [(error.location, marker)] if self._text.strip() else []
+            return [(error.location, {"severity": "error", "message": prose(error.message)})]
         if self._hides_run():
             return []
         if job.fresh and job.value is not None:

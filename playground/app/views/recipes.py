@@ -1,6 +1,6 @@
 """The dialog in which a recipe is chosen, filled in and previewed, and the failures that are offered afterwards."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from playground.app.components import fix_curves
 from playground.app.state.jobs import Job, JobContext
@@ -26,11 +26,6 @@ _FIELD_TYPES: dict[str, FieldType[Any]] = {
 _NEW_WORKFLOW = ""  # in the list of templates
 
 
-class _Written(NamedTuple):
-    recipe: Recipe
-    proposal: Proposal
-
-
 class RecipeDemonstrations(View):
     """A bar under the editor. It shows for as long as the text is as a recipe left it."""
 
@@ -38,22 +33,20 @@ class RecipeDemonstrations(View):
     template = "recipe_demos.html"
 
     def reset(self) -> None:
-        self._written: _Written | None = None
+        self._written: Proposal | None = None
 
-    def offer(self, recipe: Recipe, proposal: Proposal) -> None:
-        self._written = _Written(recipe, proposal)
+    def offer(self, proposal: Proposal) -> None:
+        self._written = proposal
 
     def context(self) -> Json:
-        scenario = self.store.scenario
-        if self._written is None or self._written.proposal.after.texts != scenario.texts:
+        scenario, proposal = self.store.scenario, self._written
+        if proposal is None or proposal.after.texts != scenario.texts:
             return {"offered": ()}
-        proposal = self._written.proposal
         shown = [proposal.failures(one, scenario.failures) == scenario.failures for one in proposal.plan.demonstrations]
         return {"offered": list(zip(proposal.plan.demonstrations, shown, strict=True))}
 
     def on_show(self, position: int) -> None:
-        if self._written:
-            proposal = self._written.proposal
+        if proposal := self._written:
             self.store.select(None)
             self.store.load_failures(
                 proposal.failures(proposal.plan.demonstrations[position], self.store.scenario.failures)
@@ -163,7 +156,7 @@ class Recipes(View):
             file, changed = next(iter(proposal.changes.items()))
             store.source_tab = "manifest"
             store.show_lines(*diff.first_span(changed), file=file)
-        self.demonstrations.offer(recipe, proposal)
+        self.demonstrations.offer(proposal)
         store.send_command("focus", id="recipe-demo-0")
 
     def _choose(self, recipe: Recipe | None) -> None:
