@@ -34,7 +34,8 @@ from playground.model.phases import NodeType
 from playground.model.result import Node
 from playground.model.scenario import Alternative, FailureRule, Scenario
 from playground.scenario.file.format import from_data, to_data
-from playground.support import words
+from playground.support import diff, words
+from playground.support.diff import DiffLine
 from playground.support.work import Work
 
 T = TypeVar("T")
@@ -381,6 +382,11 @@ class Store(param.Parameterized):
         """Highlight lines of the manifest or of `file`, leaving the focus where it is."""
         self.show_file(file)
         self.send_command("reveal", file=file, first=first, last=last or first, focus=False)
+
+    def show_change(self, lines: list[DiffLine], file: str | None) -> None:
+        """Bring the editor to the front, and highlight the first lines that an edit has changed in `file`."""
+        self.source_tab = "manifest"
+        self.show_lines(*diff.first_span(lines), file=file)
 
     def go_to_line(self, line: int, file: str | None = None) -> None:
         self.source_tab = "manifest"

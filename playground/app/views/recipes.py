@@ -15,7 +15,7 @@ from playground.recipes import RECIPES, drafting
 from playground.recipes.drafting import Draft, Proposal, Request
 from playground.recipes.recipe import Question, Recipe
 from playground.recipes.strategy import MAX_LIMIT
-from playground.support import diff, words
+from playground.support import words
 
 _FIELD_TYPES: dict[str, FieldType[Any]] = {
     "count": fields.whole_number(1, MAX_LIMIT),
@@ -154,8 +154,7 @@ class Recipes(View):
             message = f"Written: {words.sentence(recipe.title)}"
             store.change_with_undo(message, manifest=proposal.after.manifest, files=proposal.after.files)
             file, changed = next(iter(proposal.changes.items()))
-            store.source_tab = "manifest"
-            store.show_lines(*diff.first_span(changed), file=file)
+            store.show_change(changed, file)
         self.demonstrations.offer(proposal)
         store.send_command("focus", id="recipe-demo-0")
 

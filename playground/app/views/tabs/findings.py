@@ -95,8 +95,7 @@ class Findings(Tab):
         message = f"Applied: {words.sentence(words.plain(fix.title))}"
         store.change_with_undo(message, manifest=fixed.manifest, files=fixed.files)
         if changed := preview.changes.get(fix.file):
-            store.source_tab = "manifest"
-            store.show_lines(*diff.first_span(changed), file=fix.file)
+            store.show_change(changed, fix.file)
         store.send_command("focus", id=self.name)
 
     def on_more(self) -> None:

@@ -114,9 +114,9 @@ class Tune(View):
         tuned = proposal.tuning.scenario
         message = " ".join(["Wrote it into the manifest.", *[wording.FAILS_SCRIPT] * proposal.tuning.fails_script])
         self._state.change(message, manifest=tuned.manifest, files=tuned.files)
-        for file, lines in list(proposal.changes.items())[:1]:
-            self.store.source_tab = "manifest"
-            self.store.show_lines(*diff.first_span(lines), file=file)
+        if proposal.changes:
+            file, changed = next(iter(proposal.changes.items()))
+            self.store.show_change(changed, file)
         self._tab.on_part("odds")
         self.store.send_command("focus", id=self._tab.name)
 
