@@ -81,10 +81,6 @@ class OddsState:
         if self._store.change(**{"odds": self.odds, **fields}) and message:
             self._store.toast(message, undo=True)
 
-    def typed_without(self, prefix: str) -> dict[str, str]:
-        """The fields as typed, less those whose keys will stand for other values."""
-        return {key: text for key, text in self._store.scenario.typed.items() if not key.startswith(prefix)}
-
     def _label(self, job: Job) -> str:
         others = [f"{name} {value}" for name in ("step", "item", "site") if (value := getattr(job, name)) is not None]
         label = words.shorten(", ".join(filter(None, [job.template, *others])) or "All pods", 80)

@@ -142,6 +142,10 @@ class Store(param.Parameterized):
         """The `ignore` of the settings file, for a scenario that was chosen from a folder."""
         return copy.scope.settings.ignore if (copy := self.working_copy) else frozenset()
 
+    def typed_without(self, prefix: str) -> dict[str, str]:
+        """The fields as typed, less those whose keys will stand for other values."""
+        return {key: text for key, text in self.scenario.typed.items() if not key.startswith(prefix)}
+
     def with_view(self, scenario: Scenario) -> Scenario:
         """The scenario for a link, which opens on the tab and the part that are selected now."""
         tab = "" if self.result_tab == self.param.result_tab.default else self.result_tab

@@ -249,7 +249,7 @@ class Failures(View):
         target, failures = self._target, self.store.scenario.failures
         self._picked, self._editing = target, None
         kept = tuple(rule for rule in failures if PodSelector.of(rule) != target)
-        typed = {key: text for key, text in self.store.scenario.typed.items() if not key.startswith(self._key_prefix())}
+        typed = self.store.typed_without(self._key_prefix())
         message = f"Cleared the failures of {words.shorten(target.title, 60)}."
         self.store.change_with_undo(message, failures=kept, typed=typed)
         self.store.send_command("focus", id="target")

@@ -90,8 +90,8 @@ class Evidence(View):
     def on_use(self) -> None:
         if not (self._reading.fresh and (reading := self._reading.value) and reading.odds):
             return
-        state = self._state
-        state.change("The odds now rest on those runs.", odds=reading.odds, typed=state.typed_without("odds.jobs."))
+        state, typed = self._state, self.store.typed_without("odds.jobs.")
+        state.change("The odds now rest on those runs.", odds=reading.odds, typed=typed)
         if not (state.shown and state.shown.job.template in reading.templates):
             state.chosen = next(one.key for one in state.choices() if one.job.template in reading.templates)
         self.reset()

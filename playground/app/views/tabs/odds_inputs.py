@@ -65,7 +65,7 @@ class Inputs(View):
             self._state.chosen = f"job-{odds.jobs.index(shown.job)}"
 
     def on_remove_job(self, job: int) -> None:
-        odds, typed = self._state.with_job(job, None), self._state.typed_without("odds.jobs.")
+        odds, typed = self._state.with_job(job, None), self.store.typed_without("odds.jobs.")
         self._state.change("Removed those figures.", odds=None if odds == Odds() else odds, typed=typed)
 
     @scenario_field(fields.TEXT, _FIGURE_KEY)
@@ -101,7 +101,7 @@ class Inputs(View):
     def on_remove_failure(self, job: int, place: int, length: int) -> None:
         """`length` is that of the list that the visitor saw. If it has shrunk since, `place` is out of date."""
         if len(self._state.job(job).failures) == length:
-            typed = self._state.typed_without(f"odds.jobs.{job}.failures.")
+            typed = self.store.typed_without(f"odds.jobs.{job}.failures.")
             self._state.change(odds=self._state.with_job(job, self._with_failure(job, place, None)), typed=typed)
             self.store.send_command("focus", id="odds-add-cause")
 

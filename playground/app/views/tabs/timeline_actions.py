@@ -85,7 +85,7 @@ class ActionEditor(Tab):
     def _rearrange(self, entries: list[int | Action]) -> None:
         """Set the list to these new actions and old positions. The text typed in their fields moves with them."""
         scenario = self.store.scenario
-        typed = {key: text for key, text in scenario.typed.items() if not key.startswith(_KEY)}
+        typed = self.store.typed_without(_KEY)
         for new, old in enumerate(entries):
             moved = ((key.removeprefix(f"{_KEY}{old}."), key) for key in scenario.typed)
             typed |= {f"{_KEY}{new}.{name}": scenario.typed[key] for name, key in moved if name != key}
