@@ -31,7 +31,7 @@ class Scope:
     def repository(self) -> Repository:
         """The files that its workflows are read with: its folder, its `libraries` and its `controller`."""
         controller = self._controller
-        prefixes = tuple(f"{key}/".removeprefix("./") for key in map(_key, self._folders) if key)
+        prefixes = _prefixes(self.settings.folder or _ROOT, *self.settings.libraries)
         texts = {
             path: text
             for path, text in self.texts.items()
@@ -49,14 +49,10 @@ class Scope:
             name = words.code(self.settings.controller_file.name, 60)
             yield f"Its `controller`, {name}, is not among these files, so it is not read."
         for library in self.settings.libraries:
-            key = _key(library)
-            if not (key and any(path.startswith(f"{key}/".removeprefix("./")) for path in self.texts)):
+            prefixes = _prefixes(library)
+            if not any(path.startswith(prefixes) for path in self.texts):
                 name = words.code(library.name, 60)
                 yield f"{name}, of its `libraries`, is not among these files, so it is not read."
-
-    @property
-    def _folders(self) -> tuple[Path, ...]:
-        return self.settings.folder or _ROOT, *self.settings.libraries
 
     @property
     def _controller(self) -> str | None:
@@ -70,6 +66,11 @@ def nearest(scopes: Mapping[str, Scope], path: str) -> Scope:
     while folder not in scopes:
         folder = folder.rpartition("/")[0]
     return scopes[folder]
+
+
+def _prefixes(*places: Path) -> tuple[str, ...]:
+    """How the paths of the texts in these folders start. A folder outside the opened one has none."""
+    return tuple(f"{key}/".removeprefix("./") for key in map(_key, places) if key)
 
 
 def _key(path: Path) -> str | None:
