@@ -127,7 +127,7 @@ class Chooser:
 
     def _within_reach(self, goal: Goal, scope: Scope) -> Goal:
         fewest = self.fewest_failures(scope.policies[-1], scope.attempts)
-        failures = goal.failures if fewest <= goal.failures + 1e-11 else fewest * _NEAR_ENOUGH
+        failures = goal.failures if goal.allows(fewest) else fewest * _NEAR_ENOUGH
         return Goal(failures, min(goal.top, self._coarse[-1]))
 
     def _with_present_limit(self, pick: Pick, scope: Scope, most_cost: float) -> Pick:
@@ -145,7 +145,7 @@ class Chooser:
             for form in self._distinct_forms(policy, scope):
                 picks: list[Pick] = []
                 for attempts in range(1, scope.attempts + 1):
-                    if self.fewest_failures(policy, attempts) > goal.failures + 1e-11:
+                    if not goal.allows(self.fewest_failures(policy, attempts)):
                         continue
                     expected = self._expectation(policy, form, min(attempts, scope.rungs), attempts)
                     if expected not in self._found:

@@ -24,8 +24,11 @@ class Goal(NamedTuple):
     failures: float  # the most calls that may fail in a mean run
     top: int = 0  # the least index of the last size
 
+    def allows(self, failures: float) -> bool:
+        return failures <= self.failures + _NOISE
+
     def is_met(self, ladder: Rungs, failures: float) -> bool:
-        return failures <= self.failures + _NOISE and ladder[-1] >= self.top
+        return self.allows(failures) and ladder[-1] >= self.top
 
 
 class Found(NamedTuple):
