@@ -26,6 +26,11 @@ IN_PLACE_OF_CERTAINTY = 0.9999
 _TIE_BREAKER = 1e-9  # a price of memory where only CPU has one
 
 
+def nearly_meets(success: float, aim: float) -> bool:
+    """Whether a chance that was worked out has at most a twentieth more failures than the aim allows."""
+    return success >= aim - (1 - aim) / 20 - 1e-9
+
+
 class Problem:
     """One template's workload, with the prices, bounds and policies that its choices are made under."""
 
@@ -65,6 +70,10 @@ class Problem:
         *released, proposed = found
         return Saving(min(released, key=lambda choice: choice.cost), proposed)
 
+    def searched_aim(self, aim: float) -> float:
+        """The aim as it was asked, unless that is 100% and the template's own odds rule it out."""
+        return IN_PLACE_OF_CERTAINTY if aim == 1 and (self.has_spread or self.has_failures) else aim
+
     def most_success(self, attempts: int) -> float:
         """Of the template alone: with the widest policy, and the largest size on each of so many attempts."""
         calls = sum(self.target.calls.values())
@@ -90,10 +99,8 @@ class Problem:
 
     def _goal(self, aim: float, rest: Rest) -> Goal:
         """Where the other templates alone miss the aim, this one is held to it by itself."""
-        top = 0
-        if aim == 1:
-            top = bisect_left(self._chooser.workload.sizes, self.largest_need)
-            aim = IN_PLACE_OF_CERTAINTY if self.has_spread or self.has_failures else 1
+        top = bisect_left(self._chooser.workload.sizes, self.largest_need) if aim == 1 else 0
+        aim = self.searched_aim(aim)
         if rest.success > aim:
             aim = min(aim / rest.cautious_success, 1 - (1 - aim) / 10)
         calls = sum(self.target.calls.values())

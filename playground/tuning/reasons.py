@@ -14,7 +14,7 @@ from playground.support import words
 from playground.tuning import wording
 from playground.tuning.choices import Choice
 from playground.tuning.forms import Form
-from playground.tuning.problem import IN_PLACE_OF_CERTAINTY, MOST_ATTEMPTS, Problem
+from playground.tuning.problem import IN_PLACE_OF_CERTAINTY, MOST_ATTEMPTS, Problem, nearly_meets
 from playground.tuning.rest import Rest
 from playground.tuning.target import Target
 from playground.tuning.time_limits import TimeLimit
@@ -68,7 +68,7 @@ def obstacles(problem: Problem, rest: Rest, choice: Choice, aim: float, after: E
             f"Even if {words.code(problem.target.name)} never failed, {share} of the runs would succeed. "
             f"The main cause is {odds_wording.clause(blames[0][0])}."
         )
-    elif not found and choice.success < aim - (1 - aim) / 20 - 1e-9 and aim < 1:
+    elif not found and not nearly_meets(choice.success, aim) and aim < 1:
         found.append(f"With the failures of the other templates, about {exact_percent(choice.success)} can be had.")
     if aim == 1 and (problem.has_spread or problem.has_failures or rest.has_risks):
         found.insert(0, _no_certainty(problem))
@@ -119,9 +119,7 @@ def not_followed(target: Target, sizes: Sequence[int], wanted: Sequence[int], re
 
 def _of_template(problem: Problem, aim: float) -> Iterator[str]:
     name = words.code(problem.target.name)
-    if aim == 1 and (problem.has_spread or problem.has_failures):
-        aim = IN_PLACE_OF_CERTAINTY
-    aim -= 1e-9
+    aim = problem.searched_aim(aim) - 1e-9
     if problem.most_success(problem.attempts) >= aim:
         return
     if (with_many := problem.most_success(MOST_ATTEMPTS)) >= aim:

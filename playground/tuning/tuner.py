@@ -20,7 +20,7 @@ from playground.tuning import target as targets
 from playground.tuning.choices import Choice
 from playground.tuning.drawing import Draw, Drawer, batches, for_searching
 from playground.tuning.outcome import Saving, Tuning
-from playground.tuning.problem import DEFAULT_ATTEMPTS, MOST_ATTEMPTS, Problem
+from playground.tuning.problem import DEFAULT_ATTEMPTS, MOST_ATTEMPTS, Problem, nearly_meets
 from playground.tuning.rest import Rest
 from playground.tuning.time_limits import TimeLimit
 
@@ -230,7 +230,7 @@ class Tuner:
         # So few failures cannot be told from none by drawing, so the present sizes are worked out too.
         is_safe = before.succeeded.low >= aim or (
             before.succeeded.share >= min(aim, after.succeeded.share)
-            and problem.success_of_present(sizes) * self._rest.success >= wanted - (1 - wanted) / 20 - 1e-9
+            and nearly_meets(problem.success_of_present(sizes) * self._rest.success, wanted)
         )
         old, new = (each.cost if self.is_priced else each.gib_hours for each in (before, after))
         return is_safe and old is not None and new is not None and new.mean >= old.mean * (1 - _WORTH_A_CHANGE)
