@@ -9,13 +9,8 @@ from playground.model.scenario import Scenario
 from playground.support import words
 
 
-def pod_templates(result: Result) -> list[str]:
-    """Those that the run starts pods of, each by its own name unless a library repeats that."""
-    return list(by_qualified_name(result).values())
-
-
 def by_qualified_name(result: Result) -> dict[str, str]:
-    """The names of `pod_templates`."""
+    """The templates that the run starts pods of, each with its own name unless a library repeats that."""
     own = {node.qualified_template: node.template for node in result.nodes if node.pod}
     counts = Counter(own.values())
     return {qualified: name if counts[name] == 1 else qualified for qualified, name in own.items()}
@@ -39,7 +34,8 @@ def measured_template(scenario: Scenario, result: Result, named: str | None) -> 
 
     Raises ScenarioError if that leaves none or several.
     """
-    names = pod_templates(result)
+    short = by_qualified_name(result)
+    names = list(short.values())
     if named is not None and (has_pods(result, named) or not names):
         return named
     known = words.listing([words.code(name) for name in names], 12)
@@ -48,7 +44,6 @@ def measured_template(scenario: Scenario, result: Result, named: str | None) -> 
     if not names:
         raise ScenarioError("The workflow starts no pod.")
     with_jobs = {job.template for job in scenario.odds.jobs if job.template} if scenario.odds else set()
-    short = by_qualified_name(result)
     retried = {short[node.qualified_template] for node in result.nodes if node.pod and node.attempt}
     for candidates in (names, [name for name in with_jobs if has_pods(result, name)], retried):
         if len(candidates) == 1:
