@@ -81,11 +81,14 @@ class CallSearch:
         for source in sources:
             if source.count("message") > len(inspection.inspect(source, release).message_tests):
                 return "A message"
-            if "duration" in source:
-                return "A running time"
-            if not exit_codes.are_all_named(source, release):
-                return "An exit code"
+            if untried := self._untried_number(source):
+                return untried
         return self._untried_combination([*sources, self._retry_expression()])
+
+    def _untried_number(self, source: str) -> str:
+        if "duration" in source:
+            return "A running time"
+        return "" if exit_codes.are_all_named(source, self.setup.submission.release) else "An exit code"
 
     def _untried_combination(self, sources: Sequence[str]) -> str:
         """Each code and message is tried by itself, and not together with each other message, code or phase."""
@@ -122,11 +125,7 @@ class CallSearch:
             return ""
         if "message" in source:
             return "A message"
-        if "duration" in source:
-            return "A running time"
-        if not exit_codes.are_all_named(source, self.setup.submission.release):
-            return "An exit code"
-        return self._untried_combination([source])
+        return self._untried_number(source) or self._untried_combination([source])
 
     def heaviest(self, weight: Callable[[Edge], int]) -> list[FailurePath]:
         """The paths among which one maximises the sum of `weight`. The empty path is last."""
