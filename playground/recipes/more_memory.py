@@ -12,6 +12,7 @@ from playground.recipes import strategy
 from playground.recipes.recipe import Answers, Caveat, Demonstration, Plan, Question, Recipe, endings
 from playground.recipes.target import Target
 from playground.support import words
+from playground.tuning.forms import Form
 
 _OOMS = [
     ending.outcome for ending in causes.OUT_OF_MEMORY.endings_for(has_memory_limit=True) if ending.outcome.exit_code
@@ -61,22 +62,16 @@ def _sizes(target: Target, answers: Answers) -> list[int]:
     return sizes
 
 
-def _formula(target: Target, sizes: list[int]) -> str:
-    if not target.release.binds_retry_history:
-        return ladder.size_text(sizes)
-    steps, unit = ladder.in_one_unit(sizes)
-    return f"{{{{={steps}[min(count(split(lastRetry.exitCodes, ','), # == '137'), {len(steps) - 1})]}}}}{unit}"
-
-
 def _plan(target: Target, answers: Answers) -> Plan:
     if target.main_container is None:
         raise ScenarioError("This container set has no container named `main`, which is the one that the recipe sizes.")
     sizes = _sizes(target, answers)
-    patch = ladder.changes(target.place, _formula(target, sizes), target.data.get("podSpecPatch", ""))
+    formula = (Form.EXIT_CODES if target.release.binds_retry_history else Form.RETRIES).text(sizes)
+    patch = ladder.changes(target.place, formula, target.data.get("podSpecPatch", ""))
     if patch is None:
         raise ScenarioError(
             "The template's `podSpecPatch` is one tag, or lists containers and none is `main`, so the recipe cannot "
-            f"add to it. Set the memory request and limit of `main` to `{_formula(target, sizes)}` yourself."
+            f"add to it. Set the memory request and limit of `main` to `{formula}` yourself."
         )
     old = strategy.active(target) or {}
     is_tag = "limit" in old and strategy.limit_of(old) is None
