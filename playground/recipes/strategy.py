@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from playground.argo.controller.retry.decision import policy_of
+from playground.cluster.merge import strategic_merge
 from playground.lang.go import duration
 from playground.lint.common import coverage
 from playground.lint.edits.changes import Change, Folded, Put, Splice
@@ -90,7 +91,7 @@ def write(target: Target, fields: Json) -> list[Change]:
     current = target.strategy or {}
     changed = {key: value for key, value in fields.items() if key == "limit" or not _is_same(current.get(key), value)}
     if changed and "retryStrategy" not in target.data:
-        changed = _merged(current, changed)  # a strategy of its own takes nothing from `spec.retryStrategy`
+        changed = strategic_merge(current, changed)  # a strategy of its own takes nothing from `spec.retryStrategy`
     return [*_follow_limit(target, changed), *put(target.place.at("retryStrategy"), changed)]
 
 
@@ -110,10 +111,6 @@ def _is_same(written: object, wanted: object) -> bool:
     if isinstance(written, dict) and isinstance(wanted, dict):
         return all(_is_same(written.get(key), value) for key, value in wanted.items())
     return str(written) == str(wanted)
-
-
-def _merged(old: Json, new: Json) -> Json:
-    return old | {key: old.get(key, {}) | value if isinstance(value, dict) else value for key, value in new.items()}
 
 
 def _follow_limit(target: Target, changed: Json) -> Iterator[Change]:
