@@ -58,7 +58,7 @@ def _plan(target: Target, answers: Answers) -> Plan:
         changes,
         effects,
         [
-            *_caveats(target, templates, default),
+            *_caveats(target, with_own, default),
             *(cluster_failures.caveats(target.release) if answers["retried"] == _CLUSTER else ()),
         ],
         list(_demonstrations(target, default, limit)),
@@ -77,12 +77,11 @@ def _keep_own(template: Target, default: Json) -> Iterator[Change]:
     return strategy.put(template.place.at("retryStrategy"), fields)
 
 
-def _caveats(target: Target, templates: list[Target], default: Json) -> Iterator[Caveat]:
+def _caveats(target: Target, with_own: list[Target], default: Json) -> Iterator[Caveat]:
     yield Caveat('Argo has no default for pods alone: a steps or DAG template that you add needs its own `limit: "0"`.')
-    own = [one for one in templates if "retryStrategy" in one.place.value and strategy.active(one) is not None]
-    if parents := [one for one in own if not one.is_pod]:
+    if parents := [one for one in with_own if not one.is_pod]:
         yield Caveat(f"The strategy on {_names(parents)} is kept, so its retries multiply with those of the pods.")
-    if own and "backoff" in default and "backoff" not in _lent(target):
+    if with_own and "backoff" in default and "backoff" not in _lent(target):
         yield Caveat("A template with a strategy of its own now takes the default's `backoff`, unless it sets one.")
     if target.submission.main.kind.endswith("WorkflowTemplate"):
         yield Caveat("A workflow that calls these templates with `templateRef` does not get the default.")
