@@ -11,6 +11,9 @@ from playground.recipes.target import Target
 from playground.support import words
 from playground.trials import inspection
 
+LOST = (*endings(causes.SPOT_RECLAIMED, "lost"), *endings(causes.NODE_DIES))
+"""The endings that `lost_pod` is about."""
+
 
 def _plan(target: Target, answers: Answers) -> Plan:
     limit, keeps_ooms = answers["retries"], _has_memory_ladder(target)

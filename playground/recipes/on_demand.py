@@ -9,7 +9,7 @@ from playground.model.document import Json
 from playground.model.errors import ScenarioError
 from playground.model.scenario import Outcome
 from playground.recipes import cluster_failures, strategy
-from playground.recipes.recipe import Answers, Caveat, Demonstration, Plan, Question, Recipe, endings
+from playground.recipes.recipe import Answers, Caveat, Demonstration, Plan, Question, Recipe
 from playground.recipes.target import Target
 from playground.support import words
 
@@ -81,8 +81,8 @@ def _plan(target: Target, answers: Answers) -> Plan:
         Caveat("The playground has no node pools. Check that your nodes have this label, and tolerate their taints."),
     ]
     if target.release.nodes_await_task_results:
-        lost = (*endings(causes.SPOT_RECLAIMED, "lost"), *endings(causes.NODE_DIES))
-        caveats.insert(0, Caveat(f"{cluster_failures.lost_pod(target.release)} It stays on spot.", lost))
+        stays = f"{cluster_failures.lost_pod(target.release)} It stays on spot."
+        caveats.insert(0, Caveat(stays, cluster_failures.LOST))
     reclaimed = Demonstration(f"Spot is reclaimed {words.count(limit, 'time')}", (Outcome.of("preempted"),) * limit)
     return Plan([*strategy.put(place, selector), *of_strategy], effects, caveats, [reclaimed])
 

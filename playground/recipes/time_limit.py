@@ -69,10 +69,8 @@ def _caveats(target: Target) -> list[Caveat]:
     pulling = "A retry that cannot pull its image waits for a whole time limit of its own."
     caveats = [Caveat(waiting), Caveat(pulling, endings(causes.BAD_IMAGE))]
     if target.release.nodes_await_task_results:
-        lost = (*endings(causes.SPOT_RECLAIMED, "lost"), *endings(causes.NODE_DIES))
-        caveats.append(
-            Caveat(f"{cluster_failures.lost_pod(target.release)} A first attempt then has the whole time again.", lost)
-        )
+        again = f"{cluster_failures.lost_pod(target.release)} A first attempt then has the whole time again."
+        caveats.append(Caveat(again, cluster_failures.LOST))
     return caveats
 
 
