@@ -13,6 +13,7 @@ import playground
 from benchmarks import shapes
 from playground.chance import sampler
 from playground.chance.estimate import Estimate
+from playground.model.scenario import Scenario
 from playground.support.work import run_to_end
 from playground.tuning.tuner import Tuner
 
@@ -32,8 +33,12 @@ SHAPES: dict[str, tuple[Callable[[], str], int]] = {
 }
 
 
+def with_odds(text: str) -> Scenario:
+    return playground.load(json.dumps(json.loads(text) | {"failures": [], "odds": {"jobs": [_JOB]}}))
+
+
 def measure(label: str, text: str, runs: int) -> None:
-    scenario = playground.load(json.dumps(json.loads(text) | {"failures": [], "odds": {"jobs": [_JOB]}}))
+    scenario = with_odds(text)
     first: list[float] = []
 
     def note(_: Estimate) -> None:
@@ -53,7 +58,7 @@ def measure(label: str, text: str, runs: int) -> None:
 
 
 def measure_tuning(label: str, text: str) -> None:
-    scenario = playground.load(json.dumps(json.loads(text) | {"failures": [], "odds": {"jobs": [_JOB]}}))
+    scenario = with_odds(text)
     updates: list[float] = []
     started = time.process_time()
     tuner = run_to_end(Tuner.start(scenario))
