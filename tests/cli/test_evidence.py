@@ -12,7 +12,7 @@ NIGHTS = Path(__file__).parents[1] / "scenario/evidence/nightly-scan.json"
 
 def test_bare_numbers_are_asked_about_and_then_drawn(command, write):
     write("s.yaml", manifest(growing()))
-    Path("runs.csv").write_text("memory;duration\n150;1h\n")
+    write("runs.csv", "memory;duration\n150;1h\n")
     asked = command("odds", "s.yaml", "--samples", "runs.csv")
     assert (asked.exit_code, "runs.csv:2" in asked.stderr, "--memory-unit" in asked.stderr) == (2, True, True)
     data = json.loads(command("odds", "s.yaml", "--samples", "runs.csv", "--memory-unit", "MiB", "--json").stdout)
@@ -22,18 +22,19 @@ def test_bare_numbers_are_asked_about_and_then_drawn(command, write):
 
 def test_samples_need_a_template_where_several_could_be_meant(command, write):
     write("s.yaml", manifest(steps(["a", {"name": "b", "template": "other"}]), pod(), pod(name="other")))
-    Path("runs.csv").write_text("memory\n1Gi\n")
+    write("runs.csv", "memory\n1Gi\n")
     assert "Say which template" in command("odds", "s.yaml", "--samples", "runs.csv").stderr
     assert command("odds", "s.yaml", "--samples", "runs.csv", "--template", "other", "--runs", "5").exit_code == 0
 
 
 def test_the_odds_from_a_history_agree_with_its_own_runs(command, write):
     runs = json.loads(NIGHTS.read_text())["items"]
-    Path("one.json").write_text(
+    write(
+        "one.json",
         json.dumps(
             {key: value for key, value in runs[0].items() if key != "status"}
             | {"spec": runs[0]["status"]["storedWorkflowTemplateSpec"] | {"workflowTemplateRef": None}}
-        )
+        ),
     )
     data = json.loads(command("odds", "one.json", "--history", str(NIGHTS), "--runs", "300", "--json").stdout)
     assert data["succeeded"]["share"] == pytest.approx(
@@ -41,7 +42,7 @@ def test_the_odds_from_a_history_agree_with_its_own_runs(command, write):
     )
     assert data["evidence"][0] == "Read 20 finished runs."
     write("other.yaml", manifest(growing()))
-    Path("few.json").write_text(json.dumps(runs[:1]))
+    write("few.json", json.dumps(runs[:1]))
     assert "no template in common" in command("odds", "other.yaml", "--history", "few.json").stderr
 
 

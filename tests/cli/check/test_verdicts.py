@@ -98,25 +98,25 @@ def test_a_strategy_that_is_switched_off_is_still_read(check, write):
     assert check("wf.yaml").codes() == ["strategy-broken"]
 
 
-def test_a_hang_on_the_assumed_release_names_those_that_run(check, tmp_path):
-    (tmp_path / "own.yaml").write_text(READS_ITSELF)
+def test_a_hang_on_the_assumed_release_names_those_that_run(check, write):
+    write("own.yaml", READS_ITSELF)
     assert "4.1, which was assumed: it runs on 3.5 and 3.6." in check(".").messages()
     chosen = check(".", "--argo", "4.1")
     assert (chosen.codes(), "assumed" in chosen.messages()) == (["never-ends"], False)
 
 
 @pytest.mark.parametrize("field", ['retryStrategy: {limit: "${TRIES:=3}"}', "parallelism: $WIDTH"])
-def test_a_variable_that_a_deployment_replaces_leaves_a_file_incomplete(check, tmp_path, field):
-    (tmp_path / "own.yaml").write_text(READS_ITSELF.replace("{name: say, cont", f"{{name: say, {field}, cont"))
+def test_a_variable_that_a_deployment_replaces_leaves_a_file_incomplete(check, write, field):
+    write("own.yaml", READS_ITSELF.replace("{name: say, cont", f"{{name: say, {field}, cont"))
     report = check(".")
     assert (report.status, report.statuses) == (0, {"own.yaml": "incomplete"})
     assert check("own.yaml").status == 2
 
 
-def test_a_task_that_waits_for_a_person_is_no_hang_beside_a_lock(check, tmp_path):
+def test_a_task_that_waits_for_a_person_is_no_hang_beside_a_lock(check, write):
     gate = {"name": "main", "dag": {"tasks": [{"name": "approve", "template": "gate"}]}}
     text = manifest(gate, {"name": "gate", "suspend": {}}, synchronization={"mutexes": [{"name": "deploy"}]})
-    (tmp_path / "a.yaml").write_text(text)
+    write("a.yaml", text)
     assert check(".").statuses == {"a.yaml": "passed"}
 
 
@@ -128,9 +128,9 @@ def test_a_task_that_waits_for_a_person_is_no_hang_beside_a_lock(check, tmp_path
         ("'{{=sprig.splitList('/', workflow.parameters.ref)[2]}}' != ''", "incomplete"),
     ],
 )
-def test_what_a_caller_supplies_never_fails_a_library(check, tmp_path, when, status):
+def test_what_a_caller_supplies_never_fails_a_library(check, write, when, status):
     text = manifest(steps([{"name": "tell", "when": when}]), pod()).replace("Workflow", "WorkflowTemplate")
-    (tmp_path / "a.yaml").write_text(text)
+    write("a.yaml", text)
     report = check(".")
     assert (report.status, report.statuses) == (0, {"a.yaml": status})
 
