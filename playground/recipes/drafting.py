@@ -128,8 +128,7 @@ def _answer(question: Question, answers: Answers) -> int | str:
 def _propose(chosen: Target, plan: Plan, *, is_new: bool) -> Work[Proposal]:
     before = chosen.submission
     after = yield from _edit(before, plan.changes)
-    old, new = before.scenario.texts, after.scenario.texts
-    changes = {file: diff.between(old[file], text) for file, text in new.items() if text != old[file]}
+    changes = diff.by_file(before.scenario.text_of, after.scenario.texts)
     curves: tuple[MemoryCurves, ...] = ()
     if changes and not is_new and plan.demonstrations and plan.demonstrations[0].needs_memory:
         failures = _failures(chosen.selector, plan.demonstrations[0], before.scenario.failures)

@@ -1,5 +1,6 @@
 """A short line diff of two texts, to preview a fix or a solution."""
 
+from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple
@@ -36,6 +37,11 @@ def between(before: str, after: str) -> list[DiffLine]:
     if rest := changes[_MAX_SHOWN:]:
         return [*changes[:_MAX_SHOWN], DiffLine("", rest[0].number, f"and {len(rest):,} more")]
     return changes
+
+
+def by_file(before: Callable[[str | None], str], after: Mapping[str | None, str]) -> dict[str | None, list[DiffLine]]:
+    """The changes of each text that differs from what `before` gives for its file."""
+    return {file: between(old, new) for file, new in after.items() if new != (old := before(file))}
 
 
 def first_span(changes: list[DiffLine]) -> tuple[int, int]:

@@ -103,5 +103,4 @@ class Findings(Tab):
 
 
 def _changes(scenario: Scenario, fix: Fix) -> dict[str | None, list[DiffLine]]:
-    texts = [(None, fix.manifest), *fix.files.items()]
-    return {file: diff.between(old, new) for file, new in texts if new != (old := scenario.text_of(file))}
+    return diff.by_file(scenario.text_of, dict([(None, fix.manifest), *fix.files.items()]))

@@ -33,8 +33,7 @@ class Proposal(NamedTuple):
 
     @classmethod
     def of(cls, tuning: Tuning) -> "Proposal":
-        old, new = tuning.original.texts, tuning.scenario.texts
-        return cls(tuning, {file: diff.between(old[file], new[file]) for file in new if new[file] != old[file]})
+        return cls(tuning, diff.by_file(tuning.original.text_of, tuning.scenario.texts))
 
 
 class Tune(View):
