@@ -35,8 +35,7 @@ def of_workflow(submission: Submission, baseline: Result) -> Iterator[Gap]:
     if _branches_on_failure(submission, references, baseline):
         yield Gap("Failures decide which steps run or what they get, and not every combination was tried.")
     has_branches = any(node.item is not None or node.type == NodeType.SKIPPED for node in baseline.nodes)
-    is_made_up = any(isinstance(fact, StandIn) and fact.value for fact in submission.facts)
-    if has_branches and (baseline.questions or is_made_up):
+    if has_branches and (baseline.questions or submission.made_up_values):
         yield Gap("Loops or conditions may read values that were made up. Script the outputs and set the parameters.")
     if any(isinstance(fact, StandIn) and fact.kind is StandInKind.TEMPLATE for fact in submission.facts):
         yield Gap("A template is not in the text, so its retries are unknown.")

@@ -13,7 +13,6 @@ from playground.explain import nodes
 from playground.model.causes import CAUSES
 from playground.model.document import Place
 from playground.model.location import Location
-from playground.model.reading import StandIn
 from playground.model.result import Result
 from playground.model.scenario import Scenario
 from playground.support import words
@@ -105,7 +104,7 @@ def _run_notes(survey: Survey, result: Result) -> list[str]:
     if not result.nodes:
         cause = result.unfinished.message if result.unfinished else result.message
         return [f"The workflow does not start, so nothing was tried. {words.sentence(cause)}"]
-    names = [fact.name for fact in survey.submission.facts if isinstance(fact, StandIn) and fact.value]
+    names = [fact.name for fact in survey.submission.made_up_values]
     names += (question.parameter or "result" for question in result.questions)
     if not names:
         return []

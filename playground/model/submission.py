@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from playground.model.document import Document, Place
-from playground.model.reading import ReadingFact
+from playground.model.reading import ReadingFact, StandIn
 from playground.model.releases import Release
 from playground.model.scenario import Scenario
 
@@ -41,3 +41,8 @@ class Submission:
     controller_settings: tuple[Document, ...] = ()  # `mainContainer` and the like: the scenario's, then pasted ones
     isolation: Isolation | None = None  # set only for a trial of one template
     cache_entry: object = None  # while this is held, preparing the scenario again gives the same documents
+
+    @property
+    def made_up_values(self) -> list[StandIn]:
+        """The stand-ins that have a value, which a loop or a condition may read."""
+        return [fact for fact in self.facts if isinstance(fact, StandIn) and fact.value]

@@ -11,7 +11,6 @@ from playground.explain.verdict import Verdict, verdict
 from playground.model.errors import ScenarioError
 from playground.model.findings import Finding
 from playground.model.phases import Phase
-from playground.model.reading import StandIn
 from playground.model.records import UnscriptedOutput
 from playground.model.result import Result
 from playground.model.scenario import Scenario
@@ -72,7 +71,7 @@ def run_scenario(scenario: Scenario) -> Work[Run]:
         series=series,
         main_series=_series_in_doubt(result, series) or attempts.main_series(series),
         outline=contents,
-        has_made_up_values=any(isinstance(fact, StandIn) and bool(fact.value) for fact in submission.facts),
+        has_made_up_values=bool(submission.made_up_values),
         assumptions=tuple(finding for finding in result.findings if finding.code == "assumed"),
         unmatched_rules=failure_rules.unmatched(scenario, contents, result),
         questions=failure_rules.missing_outputs(result),

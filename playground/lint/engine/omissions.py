@@ -56,6 +56,6 @@ def of_ending(submission: Submission, result: Result, findings: Sequence[Finding
     if unfinished or not result.nodes or all(outcome.kind == "success" for outcome in scripted):
         found = verdict(result)
         message = found.headline + " What would come after that was not run." * bool(result.nodes)
-        is_made_up = bool(result.nodes) and any(isinstance(one, StandIn) and one.value for one in submission.facts)
+        is_made_up = bool(result.nodes and submission.made_up_values)
         message += " A made-up value may be the cause." * is_made_up
         yield Omission(OmissionKind.RUN_STOPPED, found.location, message, has_substitute=is_made_up)
