@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from playground.lang.go.duration import format_seconds
 from playground.lint.common.time_limits import seconds
 from playground.lint.edits.changes import Change, Put, Remove
 from playground.model import causes
@@ -34,7 +35,7 @@ def _plan(target: Target, answers: Answers) -> Plan:
     wait = {} if "duration" in (target.strategy or {}).get("backoff", {}) else {"duration": "1s"}
     fields: Json = {"limit": str(answers["retries"])} if "retries" in answers else {}
     fields |= {"retryPolicy": "Always"} if old is None else {}
-    fields["backoff"] = wait | {"maxDuration": _go_duration(window)}
+    fields["backoff"] = wait | {"maxDuration": format_seconds(window)}
 
     effects = [f"No attempt runs later than {words.duration(window)} after the first one started."]
     if old is None:
@@ -49,7 +50,7 @@ def _plan(target: Target, answers: Answers) -> Plan:
     if (seconds(target.data.get("timeout")) or 0) > window:
         is_own = "timeout" not in target.workflow.spec.get("templateDefaults", {})
         place = target.place.at("timeout")
-        changes.append(Remove(place) if is_own else Put(place, _go_duration(window)))
+        changes.append(Remove(place) if is_own else Put(place, format_seconds(window)))
         effects.append("The longer `timeout` goes, because it would overrule that.")
 
     failures = (Outcome.of("exit"), Outcome.of("preempted"), Outcome.of("deleted"), Outcome.of("oom"))
@@ -72,11 +73,6 @@ def _caveats(target: Target) -> list[Caveat]:
         again = f"{cluster_failures.lost_pod(target.release)} A first attempt then has the whole time again."
         caveats.append(Caveat(again, cluster_failures.LOST))
     return caveats
-
-
-def _go_duration(time: int) -> str:
-    parts = zip((time // _HOUR, time // 60 % 60, time % 60), "hms", strict=True)
-    return "".join(f"{amount}{unit}" for amount, unit in parts if amount)
 
 
 RECIPE = Recipe(

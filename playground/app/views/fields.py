@@ -54,11 +54,6 @@ def _parse_seconds(text: str) -> int:
     return whole
 
 
-def _format_seconds(time: int) -> str:
-    parts = zip((time // 3600, time // 60 % 60, time % 60), "hms", strict=True)
-    return "".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"
-
-
 def _parse_size(text: str) -> str:
     """A quantity, with or without a space before its unit. A small bare number is a size that lacks its unit."""
     size = re.sub(r"(?<=\d)\s+(?=[A-Za-z])", "", text.strip())
@@ -109,7 +104,7 @@ def yaml_mapping(first_key: str) -> FieldType[Mapping[str, Any] | None]:
 
 TEXT: FieldType[str] = FieldType(str)
 OPTIONAL_TEXT: FieldType[str | None] = FieldType(lambda text: text or None, lambda value: value or "")
-DURATION = FieldType(_parse_seconds, _format_seconds)
+DURATION = FieldType(_parse_seconds, duration.format_seconds)
 SIZE = FieldType(_parse_size)
 PATTERN = FieldType(_parse_pattern)
 EXIT_CODE = whole_number(0, _MAX_EXIT_CODE)

@@ -74,6 +74,12 @@ def format_go(nanoseconds: int) -> str:
     return f"{larger}{_decimal(rest, SECOND)}s"
 
 
+def format_seconds(seconds: int) -> str:
+    """As a person writes it in a manifest: `1h30m`, where Go writes `1h30m0s`."""
+    parts = ((seconds // 3600, "h"), (seconds // 60 % 60, "m"), (seconds % 60, "s"))
+    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
+
+
 def _decimal(amount: int, unit: int) -> str:
     whole, rest = divmod(amount, unit)
     return f"{whole}.{str(unit + rest)[1:]}".rstrip("0").rstrip(".")

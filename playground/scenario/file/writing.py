@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import yaml
 
+from playground.lang.go.duration import format_seconds
 from playground.model.document import Json
 from playground.model.scenario import (
     DEFAULT_DURATION,
@@ -84,11 +85,6 @@ def _given(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _duration(seconds: int) -> str:
-    parts = ((seconds // 3600, "h"), (seconds // 60 % 60, "m"), (seconds % 60, "s"))
-    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
-
-
 def _outcome(outcome: Outcome) -> Json | str | int:
     if outcome.exit_code and outcome == Outcome("exit", outcome.exit_code):
         return outcome.exit_code
@@ -98,8 +94,8 @@ def _outcome(outcome: Outcome) -> Json | str | int:
     if outcome.kind == "exit" or outcome.exit_code != DEFAULT_EXIT_CODES[outcome.kind]:
         data["exitCode"] = outcome.exit_code
     return data | _given(
-        duration=None if outcome.duration == DEFAULT_DURATION else _duration(outcome.duration),
-        pending=_duration(outcome.pending) if outcome.pending else None,
+        duration=None if outcome.duration == DEFAULT_DURATION else format_seconds(outcome.duration),
+        pending=format_seconds(outcome.pending) if outcome.pending else None,
         container=outcome.container,
         reason=outcome.reason,
         memory=outcome.memory,
@@ -121,7 +117,7 @@ def _rule(rule: FailureRule) -> Json:
         needs=dict(rule.needs) or None,
         inheritNeeds=rule.inherits_needs or None,
         shared=rule.shared or None,
-        resume=None if rule.resume is None else _duration(rule.resume),
+        resume=None if rule.resume is None else format_seconds(rule.resume),
     )
 
 
@@ -137,7 +133,7 @@ def _odds(odds: Odds) -> Json:
 
 def _job(job: Job) -> Json:
     samples = [
-        _given(memory=memory, duration=None if seconds is None else _duration(seconds))
+        _given(memory=memory, duration=None if seconds is None else format_seconds(seconds))
         for memory, seconds in job.samples
     ]
     return _given(
@@ -145,7 +141,7 @@ def _job(job: Job) -> Json:
         step=job.step,
         item=job.item,
         site=job.site,
-        duration=job.duration and _spread(job.duration, _duration),
+        duration=job.duration and _spread(job.duration, format_seconds),
         memory=job.memory and _spread(job.memory, str),
         oomAt=None if job.oom_at == Job.oom_at else _percent(job.oom_at),
         failures=[_random_failure(failure) for failure in job.failures] or None,
@@ -186,10 +182,10 @@ def _as_dict(mapping: Mapping[str, Any] | None) -> Json | None:
 
 def _action(action: Action) -> Json:
     if action.do != "retry":
-        return {"do": action.do, "at": _duration(action.at)}
+        return {"do": action.do, "at": format_seconds(action.at)}
     return _given(
         do=action.do,
-        after=_duration(action.after),
+        after=format_seconds(action.after),
         parameters=dict(action.parameters) or None,
         restartSuccessful=action.restart_successful or None,
         nodeFieldSelector=action.node_field_selector or None,
@@ -241,7 +237,7 @@ def _step_expect(step: StepExpect) -> Json:
         pods=_bounds(step.pods),
         succeeded=_bounds(step.succeeded),
         atOnce=_bounds(step.at_once),
-        waits=None if step.waits is None else [_duration(wait) for wait in step.waits],
+        waits=None if step.waits is None else [format_seconds(wait) for wait in step.waits],
         duration=_bounds(step.duration),
         finishedAt=_bounds(step.finished_at),
         memory=None if step.memory is None else list(step.memory),
