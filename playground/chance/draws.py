@@ -154,8 +154,7 @@ class Jobs:
         return self._sites[template, name]
 
     def site_of(self, node: Node) -> Site | None:
-        template = node.place.document.full_name(node.template) if node.place else node.template
-        return self.site(template, node.step, node.item, node.site)
+        return self.site(node.full_template, node.step, node.item, node.site)
 
 
 class DrawnScript(FailureScript):

@@ -13,7 +13,7 @@ from playground.cluster.failure_script import FailureScript, recorded_memory
 from playground.cluster.kubelet import available_memory
 from playground.model.causes import CODE_FAILS, NODE_DRAINED
 from playground.model.records import Pod
-from playground.model.result import Node, Result
+from playground.model.result import Result
 from playground.model.scenario import (
     DEFAULT_DURATION,
     FailureRule,
@@ -52,7 +52,7 @@ def start(scenario: Scenario) -> Work[Start]:
     for node in result.nodes:
         if node.pod:
             name = names[node.qualified_template]
-            cursor = script.find(_full_template(node), node.step, node.item, node.site)
+            cursor = script.find(node.full_template, node.step, node.item, node.site)
             rules[name][cursor.rule_index] = cursor.rule
             pods.setdefault(name, node.pod)
     jobs = tuple(_job(name, pod, list(rules[name].values())) for name, pod in pods.items())
@@ -70,10 +70,6 @@ def round_size(size: float) -> str:
     """A quantity of about that many bytes, in two or three digits."""
     unit, name = (GI, "Gi") if size >= GI else (MI, "Mi")
     return f"{max(round(size / unit, 1 if unit == GI else None), 1):.12g}{name}"
-
-
-def _full_template(node: Node) -> str:
-    return node.place.document.full_name(node.template) if node.place else node.template
 
 
 def _job(template: str, pod: Pod, rules: Sequence[FailureRule]) -> Job:

@@ -73,11 +73,14 @@ class Node(NamedTuple):
         """`template`, as `LIBRARY/TEMPLATE` if another document has one of that name. Group and select by this."""
         return self.place.document.qualified(self.template) if self.place else self.template
 
+    @property
+    def full_template(self) -> str:
+        """`template` with its library, which is how the failure script looks it up."""
+        return self.place.document.full_name(self.template) if self.place else self.template
+
     def has_template(self, selector: str) -> bool:
         """Whether the `template` of a failure rule, with or without its library, selects this node."""
-        return selector == self.template or bool(
-            self.place and selector == self.place.document.full_name(self.template)
-        )
+        return selector == self.template or selector == self.full_template
 
     def to_dict(self) -> Json:
         data: Json = {

@@ -154,8 +154,7 @@ def of_run(submission: Submission, failures: tuple[FailureRule, ...], result: Re
 
 
 def scripted_rule(script: FailureScript, pod: Node) -> FailureRule:
-    name = pod.place.document.full_name(pod.template) if pod.place else pod.template
-    return script.find(name, pod.step, pod.item, pod.site).rule
+    return script.find(pod.full_template, pod.step, pod.item, pod.site).rule
 
 
 def timings(rule: FailureRule) -> list[tuple[int, int]]:
